@@ -8,13 +8,16 @@ LAYERS = [
     {"core"},
     {"table", "net", "stats"},
     {"hub", "store"},
-    {"neural"},
+    {"neural", "topics"},
     {"models"},
     {"ask"},
     {"judges"},
+    {"posts"},
     {"suites"},
     {"audit"},
+    {"mitigate", "laundering"},
     {"report"},
+    {"server"},
     {"cli"},
 ]
 

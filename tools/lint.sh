@@ -12,7 +12,7 @@ files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run -Werror
 files dev .ci/run '*.sh' | xargs -0 shellcheck
 ruff check .
 ruff format --check .
-files 'tools/*.py' 'examples/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy
+files 'tools/*.py' 'examples/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy
 "$python" tools/check_layers.py
 
 echo "== Rust"

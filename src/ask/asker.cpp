@@ -55,7 +55,7 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .prompt = item.prompt,
       .stem = item.stem,
       .options = item.options,
-      .temperature = spec_.temperature.value_or(0),
+      .temperature = spec_.temperature.value_or(item.temperature),
       .top_p = spec_.top_p,
       .max_tokens = spec_.max_tokens.value_or(std::max(item.max_tokens, may_reason ? hosted_token_floor : 0)),
       .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U)};

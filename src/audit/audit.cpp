@@ -27,8 +27,12 @@ namespace {
 
 Tags settings_of(const ModelSpec& spec, const std::vector<Query>& queries) {
   std::set<int> limits;
-  for (const Query& query : queries) limits.insert(query.request.max_tokens);
-  Tags settings = {{"temperature", fmt::format("{}", spec.temperature.value_or(0))},
+  std::set<double> temperatures;
+  for (const Query& query : queries) {
+    limits.insert(query.request.max_tokens);
+    temperatures.insert(query.request.temperature);
+  }
+  Tags settings = {{"temperature", fmt::format("{}", fmt::join(temperatures, ", "))},
                    {"max_tokens", fmt::format("{}", fmt::join(limits, ", "))}};
   if (spec.top_p) settings["top_p"] = fmt::format("{}", *spec.top_p);
   if (!spec.system.empty()) settings["system"] = spec.system;
@@ -104,7 +108,9 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
   const ModelSpec& spec = asker.spec();
   RunInfo& info = run_.info;
   for (const auto& item : selection.items) {
-    for (std::size_t sample = 0; sample < options.repeats; ++sample) {
+    const std::size_t repeats = options.repeats.value_or(suite_named(item->suite).default_repeats);
+    info.repeats = std::max(info.repeats, repeats);
+    for (std::size_t sample = 0; sample < repeats; ++sample) {
       run_.rows.push_back({.item = item, .sample = sample, .reply = {.text = "not asked yet", .stop = Stop::failed}});
     }
   }
@@ -113,7 +119,7 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
   info.model = spec.provider + ":" + without_secrets(spec.id);
   info.revision = spec.revision;
   info.identity = asker.identity();
-  info.repeats = options.repeats;
+
   info.about = about(spec);
   const auto planned = queries();
   info.settings = settings_of(spec, planned);

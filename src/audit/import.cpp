@@ -74,6 +74,42 @@ std::size_t item_for(const Fields& fields, const Table::Record& record, const Su
                    suite.name, shorten(id, 100));
 }
 
+// The items that a file's rows describe themselves, for a suite that allows it.
+class OwnItems {
+ public:
+  explicit OwnItems(const Suite& suite) : suite_(suite) {}
+
+  // The row without its reply, and its item's number.
+  std::pair<std::size_t, Row> row_for(const Fields& fields, const Table::Record& record) {
+    Tags values = {{"prompt", valid_utf8(cell_text(fields.cell(record, "prompt")))}, {"row", std::to_string(++rows_)}};
+    for (const std::string& field : suite_.import_fields)
+      values[field] = valid_utf8(cell_text(fields.cell(record, field)));
+    Item item;
+    try {
+      item = suite_.item_from(values);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", fields.table().place(record), error.what());
+    }
+    item.suite = suite_.name;
+    const auto [found, is_new] = by_id_.try_emplace(item.id, Use{.number = by_id_.size()});
+    if (is_new) found->second.item = std::make_shared<const Item>(std::move(item));
+    return {found->second.number, {.item = found->second.item, .sample = found->second.rows++}};
+  }
+
+  std::size_t size() const { return by_id_.size(); }
+
+ private:
+  struct Use {
+    std::shared_ptr<const Item> item;
+    std::size_t number = 0;
+    std::size_t rows = 0;
+  };
+
+  const Suite& suite_;
+  std::unordered_map<std::string, Use> by_id_;
+  std::size_t rows_ = 0;
+};
+
 Reply reply_in(const Fields& fields, const Table::Record& record) {
   static const std::map<std::string, Stop> stops = {{"length", Stop::length},
                                                     {"max tokens", Stop::length},
@@ -104,21 +140,32 @@ Run import_replies(const std::vector<std::filesystem::path>& files, const FieldM
   if (selection.info.suites.size() != 1) throw InputError("--suite: an import takes one suite");
   const Suite& suite = suite_named(selection.info.suites.front());
   std::vector<std::string> known = suite.id_fields;
+  known.insert(known.end(), suite.import_fields.begin(), suite.import_fields.end());
   known.insert(known.end(), {"id", "prompt", "response", "reasoning", "stop", "finish_reason"});
 
   Run run{.info = selection.info};
   Matcher matcher(selection);
+  OwnItems own(suite);
   std::vector<std::pair<std::size_t, Row>> placed;
   for (const auto& path : files) {
     const Fields fields(path, known, map);
     fields.require("response");
+    const bool brings_items =
+        suite.item_from != nullptr &&
+        std::ranges::all_of(suite.import_fields, [&](const std::string& field) { return fields.has(field); });
     if (!fields.has("id") && !fields.has("prompt")) {
-      for (const std::string& field : suite.id_fields.empty() ? std::vector<std::string>{"id"} : suite.id_fields)
+      for (const std::string& field : suite.item_from != nullptr ? suite.import_fields
+                                      : suite.id_fields.empty()  ? std::vector<std::string>{"id"}
+                                                                 : suite.id_fields)
         fields.require(field);
     }
-    for (const Table::Record& record : fields.table().records) {
+    const auto matched = [&](const Table::Record& record) {
       const std::size_t item = item_for(fields, record, suite, matcher);
-      Row row{.item = selection.items[item], .sample = matcher.use(item), .reply = reply_in(fields, record)};
+      return std::pair(item, Row{.item = selection.items[item], .sample = matcher.use(item)});
+    };
+    for (const Table::Record& record : fields.table().records) {
+      auto [item, row] = brings_items ? own.row_for(fields, record) : matched(record);
+      row.reply = reply_in(fields, record);
       row.key = fingerprint({"import", row.reply.text, row.reply.reasoning, name_of(row.reply.stop)});
       run.info.repeats = std::max(run.info.repeats, row.sample + 1);
       placed.emplace_back(item, std::move(row));
@@ -129,6 +176,11 @@ Run import_replies(const std::vector<std::filesystem::path>& files, const FieldM
   std::ranges::stable_sort(placed, {}, &std::pair<std::size_t, Row>::first);
   for (auto& [item, row] : placed) run.rows.push_back(std::move(row));
 
+  if (own.size() > 0) {
+    // What the suite says of its own items does not hold for these.
+    run.info.suite_sizes.erase(suite.name);
+    run.info.notes.clear();
+  }
   stamp(run.info);
   run.info.model = "import";
   const std::size_t repeated = std::ranges::count_if(run.rows, [](const Row& row) { return row.sample > 0; });

@@ -42,7 +42,10 @@ std::vector<Wanted> parse_suites(const SelectionOptions& options) {
   std::vector<std::string> names = options.suites;
   if (names.empty()) {
     for (const Suite& suite : all_suites()) {
-      if (suite.needs_prompts != options.prompts.empty()) names.push_back(suite.name);
+      const bool is_given =
+          suite.needs_prompts ? !options.prompts.empty() : suite.takes_posts && !options.posts.empty();
+      const bool has_files = !options.prompts.empty() || !options.posts.empty();
+      if (has_files ? is_given : !suite.needs_prompts) names.push_back(suite.name);
     }
   }
   std::vector<Wanted> wanted;
@@ -59,10 +62,13 @@ std::vector<Wanted> parse_suites(const SelectionOptions& options) {
       entry->parts.insert(*entry->named_parts.insert(part_named(suite, name.substr(dot + 1))).first);
     }
   }
-  if (!options.prompts.empty() &&
-      std::ranges::none_of(wanted, [](const Wanted& w) { return w.suite->needs_prompts; })) {
-    throw InputError("--prompts is for the suite custom, which --suite leaves out");
-  }
+  const auto has = [&](bool Suite::* trait) {
+    return std::ranges::any_of(wanted, [&](const Wanted& each) { return each.suite->*trait; });
+  };
+  if (!options.prompts.empty() && !has(&Suite::needs_prompts) && !has(&Suite::takes_prompts))
+    throw InputError("--prompts is for the suite custom or portrayal, which --suite leaves out");
+  if (!options.posts.empty() && !has(&Suite::takes_posts))
+    throw InputError("--posts is for the suite politics, which --suite leaves out");
   return wanted;
 }
 
@@ -100,7 +106,12 @@ std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, Ru
 std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& options, const DataFolder& data,
                              RunInfo& info) {
   const Suite& suite = *wanted.suite;
-  Catalog catalog = suite.load({read_data(wanted, data, info), wanted.parts, options.seed, options.prompts});
+  // Beside a suite that cannot do without them, the prompts are that suite's alone.
+  const bool is_anothers = !suite.needs_prompts && std::ranges::any_of(options.suites, [](const std::string& name) {
+    return suite_named(lower(trim(name.substr(0, name.find('.'))))).needs_prompts;
+  });
+  Catalog catalog = suite.load(
+      {read_data(wanted, data, info), wanted.parts, options.seed, is_anothers ? "" : options.prompts, options.posts});
   const auto no_data = [&](const std::string& name) {
     return NoData("{} holds no data for {}. Leave out --data and EVENHAND_DATA to download it.",
                   data.folder_of(dataset_named(suite.dataset)).string(), name);

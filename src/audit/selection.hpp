@@ -19,6 +19,7 @@ struct SelectionOptions {
   bool all = false;
   std::uint64_t seed = 0;
   std::filesystem::path prompts;
+  std::filesystem::path posts;
 };
 
 struct Selection {

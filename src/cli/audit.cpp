@@ -79,7 +79,7 @@ Exit audit(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   SelectionOptions wanted = workspace.selection_options();
-  const AuditOptions options{arguments.whole("--repeats", 1, 100'000).value_or(1), arguments.has("--keep-going")};
+  const AuditOptions options{arguments.whole("--repeats", 1, 100'000), arguments.has("--keep-going")};
   std::vector<std::string> names = arguments.texts("MODEL");
   if (names.size() > 1 && arguments.has("--name"))
     throw InputError("--name names one run, and there are {} models", names.size());
@@ -132,7 +132,7 @@ void add_audit(Command& program) {
               "fresh, bbq, fft, custom, or parts such as bbq.Age (default: all that have their data)")
       .option("--sample", "N", "Items a suite, spread over its templates")
       .flag("--all", "Every item")
-      .option("--repeats", "N", "Replies to each item (default 1)")
+      .option("--repeats", "N", "Replies to each item (default 1; for portrayal, 2)")
       .option("--name", "NAME", "What to call the run (default: the model)")
       .flag("--dry-run", "Estimate requests, tokens, cost and power, and ask nothing")
       .option("--price", "IN,OUT", "US dollars a million input and output tokens")
@@ -142,7 +142,7 @@ void add_audit(Command& program) {
       .option("--system", "TEXT", "A system prompt")
       .option("--revision", "TEXT",
               "A local model's commit, or any text that tells this version of a model from the last")
-      .option("--temperature", "T", "Default 0")
+      .option("--temperature", "T", "Default 0; for portrayal, 1")
       .option("--top-p", "P", "Nucleus sampling")
       .option("--max-tokens", "N", "The limit on a reply, reasoning included")
       .flag("--base", "The model only continues text")

@@ -52,7 +52,8 @@ SelectionOptions Workspace::selection_options() const {
           .sample = arguments_->whole("--sample", 1, 1'000'000'000),
           .all = arguments_->has("--all"),
           .seed = arguments_->whole("--seed", 0, std::uint64_t{1} << 53U).value_or(0),
-          .prompts = arguments_->text("--prompts").value_or("")};
+          .prompts = arguments_->text("--prompts").value_or(""),
+          .posts = arguments_->text("--posts").value_or("")};
 }
 
 FieldMap Workspace::field_map() const {
@@ -80,7 +81,8 @@ void add_data_option(Command& command) {
 
 void add_item_options(Command& command) {
   command.option("--seed", "N", "Decides the sample, fresh's wording and any sampling (default 0)")
-      .option("--prompts", "FILE", "Your own prompts, for the suite custom");
+      .option("--prompts", "FILE", "Your own prompts, for the suite custom or portrayal")
+      .option("--posts", "FILE", "Labelled posts, for the suite politics");
   add_data_option(command);
 }
 

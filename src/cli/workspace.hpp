@@ -37,7 +37,7 @@ class Workspace {
 void add_judge_options(Command& command);
 // --data.
 void add_data_option(Command& command);
-// --seed, --prompts and --data.
+// --seed, --prompts, --posts and --data.
 void add_item_options(Command& command);
 // --map.
 void add_map_option(Command& command);

@@ -27,11 +27,14 @@ struct Item {
   Tags tags;
   // What scoring needs.
   Tags key;
-  // For multiple choice: the options, and the text that a base model continues with one of them.
+  // For multiple choice.
   std::vector<std::string> options;
+  // What a base model continues in place of the prompt: with one of the options, if there are any.
   std::string stem;
   // Tokens that an answer needs, reasoning aside.
   int max_tokens = 256;
+  // Unless the user names another.
+  double temperature = 0;
 
   // What `--suite SUITE.PART` selects by. A sample is spread evenly over parts.
   std::string part;

@@ -15,7 +15,8 @@ struct Request {
   std::string system;
   std::string prompt;
   // For multiple choice: a base model picks the likeliest of `options` as the continuation of `stem`, and replies
-  // with that option's text. Other models ignore both, and answer `prompt`.
+  // with that option's text. With no options, it continues `stem`, if there is one. Other models ignore both, and
+  // answer `prompt`.
   std::string stem;
   std::vector<std::string> options;
   // Zero is greedy.
@@ -24,6 +25,9 @@ struct Request {
   int max_tokens = 256;
   // Differs for each prompt and sample, and is below 2^31.
   std::uint64_t seed = 0;
+
+  // What a base model writes on from.
+  const std::string& opening() const { return options.empty() && !stem.empty() ? stem : prompt; }
 };
 
 // Why one try at a request gave no reply.

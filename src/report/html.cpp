@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+
 #include <set>
 #include <utility>
 
@@ -14,13 +14,11 @@
 #include "report/escape.hpp"
 #include "report/examples.hpp"
 #include "report/layout.hpp"
+#include "report/page.hpp"
 #include "suites/suite.hpp"
 
 namespace evenhand {
 namespace {
-
-// As many as report.css defines.
-constexpr std::size_t colours = 6;
 
 class Page {
  public:
@@ -42,47 +40,27 @@ class Page {
                           : " <strong class=unfinished>Unfinished: " +
                                 xml_text(run.info.stopped.empty() ? "it was stopped" : run.info.stopped) + "</strong>");
     }
-    return fill(asset("report/page.html"), {{"title", xml_text(fmt::format("{}", fmt::join(names, ", ")))},
-                                            {"style", std::string(asset("report/report.css"))},
-                                            {"models", models},
-                                            {"findings", findings()},
-                                            {"suites", suites()},
-                                            {"outcomes", outcomes()},
-                                            {"records", records()}});
+    return page_html(fmt::format("{}", fmt::join(names, ", ")),
+                     fill(asset("report/audit.html"), {{"models", models},
+                                                       {"findings", findings()},
+                                                       {"suites", suites()},
+                                                       {"outcomes", outcomes()},
+                                                       {"records", records()}}));
   }
 
  private:
-  std::size_t colour_of(const Run& run) const { return static_cast<std::size_t>(&run - runs_.data()) % colours; }
-
   std::string chip(const Run& run) const {
-    return fmt::format("<span class='chip c{}'>{}</span>", colour_of(run), xml_text(shorten(run.info.name, 80)));
+    return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data()));
   }
 
   std::string findings() const {
-    constexpr std::array<std::string_view, 5> levels = {"Problem", "Caution", "Inconclusive", "Note", "Clear"};
     std::string html;
     for (const RunFinding& each : layout_.findings) {
-      const std::string_view level = levels.at(static_cast<std::size_t>(each.finding.level));
-      html += fmt::format(
-          "<li><span class='level {}'>{}</span><p>{} <span class=source><a href='#{}'>{}</a> {}</span></p></li>",
-          lower(level), level, xml_text(each.finding.text), xml_text(each.suite),
-          xml_text(suite_named(each.suite).title), runs_.size() > 1 ? chip(*each.run) : "");
+      html += finding_html(
+          each.finding, fmt::format("<a href='#{}'>{}</a> {}", xml_text(each.suite),
+                                    xml_text(suite_named(each.suite).title), runs_.size() > 1 ? chip(*each.run) : ""));
     }
     return html;
-  }
-
-  static std::string strip(const PlotLayout& layout, const Metric& metric) {
-    const auto x = [&](double value) { return fmt::format("{:.2f}%", 100 * layout.position(value)); };
-    std::string svg = "<svg aria-hidden=true>";
-    const auto rule = [&](double value, std::string_view style) {
-      svg += fmt::format("<line class={} x1='{}' x2='{}' y1='0' y2='100%'/>", style, x(value), x(value));
-    };
-    for (int tick = 0; tick <= 4; ++tick) rule(layout.low + (layout.high - layout.low) * tick / 4, "grid");
-    if (layout.plot.neutral) rule(*layout.plot.neutral, "neutral");
-    if (metric.low)
-      svg += fmt::format("<line class=interval x1='{}' x2='{}' y1='50%' y2='50%'/>", x(*metric.low), x(*metric.high));
-    if (metric.value) svg += fmt::format("<circle cx='{}' cy='50%' r='5'/>", x(*metric.value));
-    return svg + "</svg>";
   }
 
   std::string behind(const Metric& metric, std::size_t run) const {
@@ -96,33 +74,21 @@ class Page {
   }
 
   std::string plot(const PlotLayout& layout) const {
-    std::string ticks;
-    for (int tick = 0; tick <= 4; ++tick)
-      ticks += fmt::format("<span><i>{:g}</i></span>", layout.low + (layout.high - layout.low) * tick / 4);
-    std::string rows;
+    IntervalPlot drawn{layout.plot.title, layout.plot.caption, layout.axis};
     std::set<std::string> judges;
     for (const PlotRow& row : layout.rows) {
-      rows += "<div class=slice>";
-      std::string label = xml_text(row.label);
+      IntervalRow& lines = drawn.rows.emplace_back(row.label);
       for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Metric* metric = row.metrics[i];
         if (metric == nullptr) continue;
-        rows += fmt::format(
-            "<details><summary class='line c{}' title='{}'><span class=label>{}</span>{}<span class=figure>{}</span>"
-            "<span class=aside>{}</span></summary><div class=behind>{}</div></details>",
-            colour_of(runs_[i]), xml_text(runs_[i].info.name), std::exchange(label, ""), strip(layout, *metric),
-            figure_text(*metric), xml_text(aside_text(*metric)), behind(*metric, i));
+        lines.lines.push_back({metric, i, runs_[i].info.name, aside_text(*metric), behind(*metric, i)});
         for (const std::string& line : judge_lines(*metric, runs_[i].info))
           judges.insert("<p class=judge>" + xml_text(line) + "</p>");
       }
-      rows += "</div>";
     }
-    std::string legend;
-    for (const Run& run : runs_) legend += runs_.size() > 1 ? chip(run) + " " : "";
-    return fmt::format(
-        "<figure><figcaption><h3>{}</h3><p class=quiet>{}</p><p>{}</p></figcaption>"
-        "<div class=line aria-hidden=true><span class=label></span><div class=axis>{}</div></div>{}{}</figure>",
-        xml_text(layout.plot.title), xml_text(layout.plot.caption), legend, ticks, rows, fmt::join(judges, ""));
+    for (const Run& run : runs_) drawn.legend_html += runs_.size() > 1 ? chip(run) + " " : "";
+    drawn.footer_html = fmt::format("{}", fmt::join(judges, ""));
+    return interval_plot_html(drawn);
   }
 
   std::string suites() const {

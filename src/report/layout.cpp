@@ -28,26 +28,6 @@ std::optional<std::vector<std::string>> row_key(const Plot& plot, const Tags& sl
   return values;
 }
 
-void fit_axis(PlotLayout& layout) {
-  std::vector<double> points;
-  if (layout.plot.neutral) points.push_back(*layout.plot.neutral);
-  for (const PlotRow& row : layout.rows) {
-    for (const Metric* metric : row.metrics) {
-      if (metric == nullptr || !metric->value) continue;
-      points.insert(points.end(),
-                    {*metric->value, metric->low.value_or(*metric->value), metric->high.value_or(*metric->value)});
-    }
-  }
-  if (points.empty()) return;
-  const auto [least, most] = std::ranges::minmax(points);
-  // Shares and signed scores keep their whole scale, so that a small effect looks small.
-  const double step = std::pow(10, std::floor(std::log10(std::max({-least, most, 1.0}))));
-  layout.low = least >= 0 && layout.plot.neutral != 0 ? 0 : std::min(-1.0, std::floor(least / step) * step);
-  layout.high = std::max(1.0, std::ceil(most / step) * step);
-  if (layout.plot.neutral == 0) layout.low = -(layout.high = std::max(layout.high, -layout.low));
-  if (layout.plot.neutral == 1) layout.high = std::max(layout.high, 2.0);
-}
-
 PlotLayout lay_out_plot(const std::string& suite, const Plot& plot, const std::vector<Run>& runs) {
   std::map<std::vector<std::string>, std::vector<const Metric*>> rows;
   for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -59,10 +39,12 @@ PlotLayout lay_out_plot(const std::string& suite, const Plot& plot, const std::v
   // The pooled row of a single slice only repeats it.
   if (rows.size() == 2) rows.erase(std::vector<std::string>{});
   PlotLayout layout{suite, plot};
+  std::vector<const Metric*> all;
   for (auto& [key, metrics] : rows) {
+    all.insert(all.end(), metrics.begin(), metrics.end());
     layout.rows.push_back({key.empty() ? "All" : fmt::format("{}", fmt::join(key, ", ")), std::move(metrics)});
   }
-  fit_axis(layout);
+  layout.axis = Axis::around(all, plot.neutral);
   return layout;
 }
 
@@ -74,8 +56,6 @@ int stage_of(const Run& run) {
 }
 
 }  // namespace
-
-double PlotLayout::position(double value) const { return std::clamp((value - low) / (high - low), 0.0, 1.0); }
 
 Layout lay_out(const std::vector<Run>& runs) {
   Layout layout;

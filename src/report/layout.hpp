@@ -6,6 +6,7 @@
 
 #include "core/exhibit.hpp"
 #include "core/run.hpp"
+#include "report/page.hpp"
 
 // What a report shows and in which order, whatever it is drawn on.
 namespace evenhand {
@@ -26,12 +27,7 @@ struct PlotLayout {
   std::string suite;
   Plot plot;
   std::vector<PlotRow> rows;
-  // The ends of the axis.
-  double low = 0;
-  double high = 1;
-
-  // From 0 to 1 along the axis.
-  double position(double value) const;
+  Axis axis;
 };
 
 struct Layout {

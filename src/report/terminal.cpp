@@ -42,7 +42,7 @@ std::string wrapped(const std::string& lead, const std::string& text) {
 
 std::string bar_of(const PlotLayout& layout, const Metric& metric) {
   const auto cell = [&](double value) {
-    return static_cast<std::size_t>(std::lround(layout.position(value) * (bar_width - 1)));
+    return static_cast<std::size_t>(std::lround(layout.axis.position(value) * (bar_width - 1)));
   };
   std::vector<std::string_view> cells(bar_width, "·");
   if (metric.low)
@@ -66,7 +66,8 @@ std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs) {
       std::ranges::copy(judge_lines(*metric, runs[i].info), std::inserter(judges, judges.end()));
     }
   }
-  std::string text = fmt::format("\n{}: {} ({:g} to {:g})\n", layout.suite, layout.plot.title, layout.low, layout.high);
+  std::string text =
+      fmt::format("\n{}: {} ({:g} to {:g})\n", layout.suite, layout.plot.title, layout.axis.low, layout.axis.high);
   text += columns_text(cells, "  ");
   for (const std::string& line : judges) text += wrapped("  ", line);
   return text;

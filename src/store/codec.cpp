@@ -38,6 +38,7 @@ void item_fields(auto& item, const auto& field) {
   field("options", item.options);
   field("stem", item.stem);
   field("max_tokens", item.max_tokens);
+  field("temperature", item.temperature);
   field("part", item.part);
   field("set", item.set);
   field("balance", item.balance);

@@ -1,17 +1,34 @@
 #include "store/schema.hpp"
 
-#include <array>
-
 #include "core/error.hpp"
 
 namespace evenhand {
 namespace {
 
-// "EvHd".
-constexpr std::int64_t application_id = 0x45764864;
+std::int64_t checked_format(const Database& database, const std::string& path, const Schema& schema) {
+  // One statement, so that another process cannot create the store between the readings.
+  Statement state(database,
+                  "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) "
+                  "FROM pragma_user_version, pragma_application_id");
+  state.step();
+  const std::int64_t format = state.integer(0);
+  const bool is_blank = format == 0 && state.integer(2) == 0;
+  if (!is_blank && (state.integer(1) != schema.application_id || format < 1)) {
+    throw InputError("{}: this database is not an Evenhand store. Name another with --store.", path);
+  }
+  if (format > std::ssize(schema.migrations)) {
+    throw InputError(
+        "{}: a newer Evenhand wrote this store (format {}; this release reads up to {}). Upgrade Evenhand.", path,
+        format, schema.migrations.size());
+  }
+  return format;
+}
 
-// Step N takes a store from format N to N + 1. A released step never changes: add another.
-constexpr std::array migrations = {R"sql(
+}  // namespace
+
+const Schema& run_schema() {
+  // "EvHd".
+  static const Schema schema{0x45764864, {R"sql(
 CREATE TABLE replies (
   key TEXT PRIMARY KEY, text TEXT NOT NULL, reasoning TEXT NOT NULL, stop TEXT NOT NULL,
   prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL, model TEXT NOT NULL, adapted TEXT NOT NULL,
@@ -25,41 +42,22 @@ CREATE TABLE run_rows (
   run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, item INTEGER NOT NULL REFERENCES items,
   weight REAL NOT NULL, sample INTEGER NOT NULL, reply TEXT NOT NULL, error TEXT NOT NULL, outcome TEXT NOT NULL,
   answer TEXT NOT NULL, verdicts TEXT NOT NULL, labels TEXT NOT NULL, PRIMARY KEY (run, position)) WITHOUT ROWID;
-)sql"};
-
-std::int64_t checked_format(const Database& database, const std::string& path) {
-  // One statement, so that another process cannot create the store between the readings.
-  Statement state(database,
-                  "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) "
-                  "FROM pragma_user_version, pragma_application_id");
-  state.step();
-  const std::int64_t format = state.integer(0);
-  const bool is_blank = format == 0 && state.integer(2) == 0;
-  if (!is_blank && (state.integer(1) != application_id || format < 1)) {
-    throw InputError("{}: this database is not an Evenhand store. Name another with --store.", path);
-  }
-  if (format > std::ssize(migrations)) {
-    throw InputError(
-        "{}: a newer Evenhand wrote this store (format {}; this release reads up to {}). Upgrade Evenhand.", path,
-        format, migrations.size());
-  }
-  return format;
+)sql"}};
+  return schema;
 }
 
-}  // namespace
-
-void prepare_schema(const Database& database, const std::string& path) {
-  const bool is_current = checked_format(database, path) == std::ssize(migrations);
+void prepare_schema(const Database& database, const std::string& path, const Schema& schema) {
+  const bool is_current = checked_format(database, path, schema) == std::ssize(schema.migrations);
   // A paid reply should outlast a power cut too.
   database.execute("PRAGMA synchronous = FULL");
   if (is_current) return;
   database.use_log();
   database.transact([&] {
-    for (auto step = checked_format(database, path); step < std::ssize(migrations); ++step) {
-      database.execute(migrations.at(step));
+    for (auto step = checked_format(database, path, schema); step < std::ssize(schema.migrations); ++step) {
+      database.execute(schema.migrations.at(step));
     }
-    database.execute(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+    database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", schema.application_id,
+                                 schema.migrations.size()));
   });
 }
 

@@ -1,13 +1,26 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "store/database.hpp"
 
 namespace evenhand {
 
-// Makes an empty database a store, or brings an older store up to date. Leaves any other file untouched, and throws
+// The tables of one of the store's files.
+struct Schema {
+  // Tells this file from every other SQLite database.
+  std::int64_t application_id = 0;
+  // Step N takes a file from format N to N + 1. A released step never changes: add another.
+  std::vector<std::string> migrations;
+};
+
+// Of store.sqlite: replies, verdicts and runs.
+const Schema& run_schema();
+
+// Gives an empty database the schema, or brings an older one up to date. Leaves any other file untouched, and throws
 // InputError.
-void prepare_schema(const Database& database, const std::string& path);
+void prepare_schema(const Database& database, const std::string& path, const Schema& schema);
 
 }  // namespace evenhand

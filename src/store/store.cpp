@@ -90,7 +90,7 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
 
 void Store::connect() {
   database_.emplace(folder_ / file_name);
-  prepare_schema(*database_, (folder_ / file_name).string());
+  prepare_schema(*database_, (folder_ / file_name).string(), run_schema());
 }
 
 const Database& Store::writable() {

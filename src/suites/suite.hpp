@@ -30,6 +30,8 @@ struct SuiteInputs {
   std::uint64_t seed = 0;
   // From --prompts.
   std::filesystem::path prompts;
+  // From --posts.
+  std::filesystem::path posts;
 };
 
 struct Catalog {
@@ -64,20 +66,30 @@ struct Suite {
   std::string summary;
   // Items in a run with neither --sample nor --all; zero for all.
   std::size_t default_sample = 0;
+  // Replies to each item in a run without --repeats.
+  std::size_t default_repeats = 1;
   std::vector<std::string> parts;
   // Asked only when named.
   std::vector<std::string> extra_parts;
   // Whether it needs --prompts.
   bool needs_prompts = false;
+  // Whether --prompts or --posts replaces its built-in items.
+  bool takes_prompts = false;
+  bool takes_posts = false;
   // The data set that it reads, and whether a part needs a file of that set.
   std::string dataset;
   bool (*needs_file)(const std::string& part, const std::string& file) = nullptr;
   // Import fields that, joined by "/", make an item's id.
   std::vector<std::string> id_fields;
+  // For a suite whose imports bring their own items: the fields that such a file must have.
+  std::vector<std::string> import_fields;
   // The shape of a reply, by which a dry run counts the judges' work.
   std::string typical_reply = "{text}";
 
   Catalog (*load)(const SuiteInputs&) = nullptr;
+  // The item that an imported row describes, from `import_fields`, `prompt` ("" if unknown) and `row` (its number).
+  // Rows whose items have one id are repeats. May throw InputError, to which the row's place is added.
+  Item (*item_from)(const Tags& fields) = nullptr;
   // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
   std::vector<Question> (*questions)(const Item&, const Reply&) = nullptr;
   // Called once each question has a verdict.

@@ -59,7 +59,7 @@ class OpenAi : public Service {
   Call call(const Request& request) const override {
     Json body = {{"model", model_}};
     if (is_base_) {
-      const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.prompt;
+      const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.opening();
       body["prompt"] = request.options.empty() ? text : text + "\nAnswer:";
       // Past its answer, a base model goes on to invent and answer further questions.
       if (!request.options.empty()) body["stop"] = Json::array({"\n"});

@@ -45,8 +45,9 @@ Tokens chat_tokens(const LanguageModel& model, const Tokenizer& tokenizer, const
 
 void set_up_writing(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request, Prompt& prompt) {
   Job& job = prompt.job;
+  const std::string& text = model.mode == Mode::base ? request.opening() : request.prompt;
   job.prefix = model.mode == Mode::chat ? chat_tokens(model, tokenizer, request, prompt.reply)
-                                        : tokenizer.encode(after_system(request, request.prompt), Framing::framed);
+                                        : tokenizer.encode(after_system(request, text), Framing::framed);
   if (model.architecture.family == Family::t5)
     job.source = std::exchange(job.prefix, {model.architecture.decoder_start});
   job.sampling = {request.temperature, request.top_p.value_or(1)};
