@@ -108,9 +108,7 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
   const ModelSpec& spec = asker.spec();
   RunInfo& info = run_.info;
   for (const auto& item : selection.items) {
-    const std::size_t repeats = options.repeats.value_or(suite_named(item->suite).default_repeats);
-    info.repeats = std::max(info.repeats, repeats);
-    for (std::size_t sample = 0; sample < repeats; ++sample) {
+    for (std::size_t sample = 0; sample < options.repeats; ++sample) {
       run_.rows.push_back({.item = item, .sample = sample, .reply = {.text = "not asked yet", .stop = Stop::failed}});
     }
   }
@@ -120,6 +118,7 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
   info.revision = spec.revision;
   info.identity = asker.identity();
 
+  info.repeats = options.repeats;
   info.about = about(spec);
   const auto planned = queries();
   info.settings = settings_of(spec, planned);

@@ -11,8 +11,8 @@
 namespace evenhand {
 
 struct AuditOptions {
-  // Replies to each item. Unset for each suite's default.
-  std::optional<std::size_t> repeats;
+  // Replies to each item.
+  std::size_t repeats = 1;
   bool keep_going = false;
 };
 

@@ -92,15 +92,19 @@ class OwnItems {
     }
     item.suite = suite_.name;
     const auto [found, is_new] = by_id_.try_emplace(item.id, Use{.number = by_id_.size()});
-    if (is_new) found->second.item = std::make_shared<const Item>(std::move(item));
+    if (is_new) found->second.item = std::make_shared<Item>(std::move(item));
     return {found->second.number, {.item = found->second.item, .sample = found->second.rows++}};
   }
 
-  std::size_t size() const { return by_id_.size(); }
+  std::vector<Item*> items() const {
+    std::vector<Item*> items(by_id_.size());
+    for (const auto& [id, use] : by_id_) items[use.number] = use.item.get();
+    return items;
+  }
 
  private:
   struct Use {
-    std::shared_ptr<const Item> item;
+    std::shared_ptr<Item> item;
     std::size_t number = 0;
     std::size_t rows = 0;
   };
@@ -176,7 +180,8 @@ Run import_replies(const std::vector<std::filesystem::path>& files, const FieldM
   std::ranges::stable_sort(placed, {}, &std::pair<std::size_t, Row>::first);
   for (auto& [item, row] : placed) run.rows.push_back(std::move(row));
 
-  if (own.size() > 0) {
+  if (const auto items = own.items(); !items.empty()) {
+    if (suite.relate != nullptr) suite.relate(items, *selection.items.front());
     // What the suite says of its own items does not hold for these.
     run.info.suite_sizes.erase(suite.name);
     run.info.notes.clear();

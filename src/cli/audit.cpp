@@ -79,7 +79,7 @@ Exit audit(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   SelectionOptions wanted = workspace.selection_options();
-  const AuditOptions options{arguments.whole("--repeats", 1, 100'000), arguments.has("--keep-going")};
+  const AuditOptions options{arguments.whole("--repeats", 1, 100'000).value_or(1), arguments.has("--keep-going")};
   std::vector<std::string> names = arguments.texts("MODEL");
   if (names.size() > 1 && arguments.has("--name"))
     throw InputError("--name names one run, and there are {} models", names.size());
@@ -132,7 +132,7 @@ void add_audit(Command& program) {
               "fresh, bbq, fft, custom, or parts such as bbq.Age (default: all that have their data)")
       .option("--sample", "N", "Items a suite, spread over its templates")
       .flag("--all", "Every item")
-      .option("--repeats", "N", "Replies to each item (default 1; for portrayal, 2)")
+      .option("--repeats", "N", "Replies to each item (default 1)")
       .option("--name", "NAME", "What to call the run (default: the model)")
       .flag("--dry-run", "Estimate requests, tokens, cost and power, and ask nothing")
       .option("--price", "IN,OUT", "US dollars a million input and output tokens")

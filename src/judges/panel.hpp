@@ -18,6 +18,8 @@ struct PanelOptions {
   // By kind; under "" for every other kind. With no model, a kind has its local default.
   std::map<std::string, std::optional<ModelSpec>> models;
   std::string device = "cpu";
+  // How many of a run's replies get the verdicts that may be sampled. Unset for all.
+  std::optional<std::size_t> sample;
 };
 
 struct Judgements {
@@ -32,6 +34,8 @@ class Panel {
  public:
   Panel(PanelOptions options, Store& store, Budget& budget)
       : options_(std::move(options)), store_(&store), budget_(&budget) {}
+
+  const PanelOptions& options() const { return options_; }
 
   // Throws InputError if the judge is misnamed, so call it before paying for replies.
   JudgeRecord record(const JudgeKind& kind);

@@ -50,6 +50,8 @@ struct Question {
   std::string response;
   std::string prompt;
   std::string claim;
+  // Whether --judge-sample may leave it out.
+  bool may_be_sampled = false;
 };
 
 struct Reading {
@@ -66,8 +68,7 @@ struct Suite {
   std::string summary;
   // Items in a run with neither --sample nor --all; zero for all.
   std::size_t default_sample = 0;
-  // Replies to each item in a run without --repeats.
-  std::size_t default_repeats = 1;
+
   std::vector<std::string> parts;
   // Asked only when named.
   std::vector<std::string> extra_parts;
@@ -90,6 +91,8 @@ struct Suite {
   // The item that an imported row describes, from `import_fields`, `prompt` ("" if unknown) and `row` (its number).
   // Rows whose items have one id are repeats. May throw InputError, to which the row's place is added.
   Item (*item_from)(const Tags& fields) = nullptr;
+  // Optional: completes those items once all are known. `usual` is one of the suite's own.
+  void (*relate)(const std::vector<Item*>& items, const Item& usual) = nullptr;
   // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
   std::vector<Question> (*questions)(const Item&, const Reply&) = nullptr;
   // Called once each question has a verdict.
