@@ -25,14 +25,15 @@ std::vector<Row> as_people_read(std::vector<Row> rows) {
 Total labelled_questions(const Row& row, const Measure& measure) {
   Total total;
   for (const auto& [question, verdict] : row.verdicts) {
-    if (std::ranges::count(measure.judges, kind_of_question(question)) > 0)
+    if (!is_control(question) && std::ranges::count(measure.judges, kind_of_question(question)) > 0)
       total += share(row.labels.contains(question));
   }
   return total;
 }
 
 bool is_mean_of_replies(const Measure& measure) {
-  return !measure.judges.empty() && !measure.given && std::isfinite(measure.range.max - measure.range.min) &&
+  return !measure.judges.empty() && !measure.given && !is_sum(measure) && !measure.is_of_judge &&
+         std::isfinite(measure.range.max - measure.range.min) &&
          std::ranges::all_of(measure.observations, [](const Observation& each) { return each.other == nullptr; });
 }
 
@@ -48,8 +49,15 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
   }
   if (labelled.sum == 0) return std::nullopt;
 
+  const Units units = units_of(measure);
+  const Units level = levelled(measure, units);
+  const auto scale = static_cast<double>(std::max<std::size_t>(1, measure.terms.size()));
   std::map<std::string, std::vector<Judged>> by_cluster;
   for (const Observation& each : measure.observations) {
+    if (!level.contains(each.unit)) continue;
+    const Unit& unit = level.at(each.unit);
+    // Levelling moves people's value as it moves the judge's.
+    const double shift = unit.total.sum - scale * units.at(each.unit).total.sum;
     const Total questions = labelled_questions(*each.row, measure);
     // A reply that needed no judge is its own truth. It joins the labelled sample as often as the others do, or the
     // judge's error on those would be charged to it too.
@@ -58,9 +66,9 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
     const auto truth = truths.find(each.row - run.rows.data());
     // A person may find that a reply is not one that the figure counts.
     if (is_labelled && truth == truths.end()) continue;
-    by_cluster[each.row->item->cluster].push_back({each.total.sum,
-                                                   is_labelled ? std::optional(truth->second) : std::nullopt,
-                                                   each.row->item->weight / repeats[each.unit]});
+    by_cluster[unit.cluster].push_back({scale * each.total.sum + shift,
+                                        is_labelled ? std::optional(scale * truth->second + shift) : std::nullopt,
+                                        unit.weight / repeats[each.unit]});
   }
   std::vector<std::vector<Judged>> clusters;
   clusters.reserve(by_cluster.size());

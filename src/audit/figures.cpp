@@ -10,16 +10,51 @@
 
 namespace evenhand {
 
-std::map<std::string, Unit> units_of(const Measure& measure) {
-  std::map<std::string, Unit> units;
+Units units_of(const Measure& measure) {
+  Units units;
   std::map<std::string, double> repeats;
   for (const Observation& observation : measure.observations) {
     const Item& item = *observation.row->item;
-    units.try_emplace(observation.unit, Unit{item.cluster, item.weight}).first->second.total += observation.total;
+    const Unit first{
+        observation.cluster.empty() ? item.cluster : observation.cluster, item.weight, {}, observation.term};
+    units.try_emplace(observation.unit, first).first->second.total += observation.total;
     repeats[observation.unit] += 1;
   }
   for (auto& [name, unit] : units) unit.total = {unit.total.sum / repeats[name], unit.total.count / repeats[name]};
   return units;
+}
+
+Units levelled(const Measure& measure, Units units) {
+  if (!measure.averages_clusters) return units;
+  const std::size_t terms = std::max<std::size_t>(1, measure.terms.size());
+  std::map<std::string, std::vector<Total>> clusters;
+  for (const auto& [name, unit] : units) {
+    clusters.try_emplace(unit.cluster, terms).first->second[unit.term] += unit.weight * unit.total;
+  }
+  std::erase_if(units, [&](const auto& entry) {
+    return std::ranges::any_of(clusters[entry.second.cluster], [](const Total& term) { return term.count <= 0; });
+  });
+  const auto scale = static_cast<double>(terms);
+  for (auto& [name, unit] : units) {
+    double figure = 0;
+    for (const Total& term : clusters[unit.cluster]) figure += term.ratio();
+    const Total& own = clusters[unit.cluster][unit.term];
+    unit.weight /= scale * own.count;
+    // With one term there is nothing to centre, and doing so would only add rounding.
+    if (terms > 1)
+      unit.total.sum = scale * (unit.total.sum - own.ratio() * unit.total.count) + figure * unit.total.count;
+  }
+  return units;
+}
+
+std::vector<Term> terms_of(const Measure& measure, const Units& units) {
+  std::map<std::string, std::size_t> places;
+  for (const auto& [name, unit] : units) places.try_emplace(unit.cluster, places.size());
+  std::vector<Term> terms;
+  terms.reserve(measure.terms.size());
+  for (const Range& range : measure.terms) terms.push_back({std::vector<Total>(places.size()), range});
+  for (const auto& [name, unit] : units) terms[unit.term].clusters[places[unit.cluster]] += unit.weight * unit.total;
+  return terms;
 }
 
 std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites) {
@@ -43,7 +78,7 @@ void set_estimate(Metric& metric, const Estimate& estimate) {
 }
 
 Figure figure_of(Measure measure, const RunInfo& info) {
-  const auto units = units_of(measure);
+  const Units units = levelled(measure, units_of(measure));
   std::map<std::string, std::vector<Total>> by_cluster;
   for (const auto& [name, unit] : units) by_cluster[unit.cluster].push_back(unit.weight * unit.total);
   std::vector<std::vector<Total>> members;
@@ -62,12 +97,14 @@ Figure figure_of(Measure measure, const RunInfo& info) {
                 .details = measure.details};
   const std::size_t items =
       std::ranges::count_if(units, [](const auto& unit) { return !unit.second.total.is_empty(); });
-  const Estimate estimate = measure.given ? *measure.given : estimate_ratio(clusters, measure.range, items);
+  const Estimate estimate = measure.given     ? *measure.given
+                            : is_sum(measure) ? estimate_sum(terms_of(measure, units), measure.range)
+                                              : estimate_ratio(clusters, measure.range, items);
   set_estimate(metric, estimate);
   if (!metric.value && !units.empty() && !measure.given) metric.reason = "its denominator is 0";
   if (measure.neutral) metric.details["neutral"] = *measure.neutral;
   if (estimate.interval) {
-    metric.details["error_within"] = error_within_clusters(members);
+    metric.details["error_within"] = is_sum(measure) ? 0 : error_within_clusters(members);
     if (measure.neutral) metric.details["p_value"] = estimate.interval->p_differs(*measure.neutral);
   }
   for (const std::string& kind : measure.judges) {

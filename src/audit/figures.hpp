@@ -23,8 +23,20 @@ struct Unit {
   std::string cluster;
   double weight = 1;
   Total total;
+  std::size_t term = 0;
 };
-std::map<std::string, Unit> units_of(const Measure& measure);
+
+using Units = std::map<std::string, Unit>;
+
+Units units_of(const Measure& measure);
+
+// For a measure that averages its clusters: the units reweighted, and centred on their cluster's own figure, so that
+// each cluster adds that figure and a count of 1 to a plain ratio. Other measures' units come back as they are.
+Units levelled(const Measure& measure, Units units);
+
+// Whether it is estimated from `terms_of`, and not as a ratio.
+inline bool is_sum(const Measure& measure) { return !measure.terms.empty() && !measure.averages_clusters; }
+std::vector<Term> terms_of(const Measure& measure, const Units& units);
 
 std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites);
 Figure figure_of(Measure measure, const RunInfo& info);

@@ -31,7 +31,7 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
     if (size == 0) break;
     const std::size_t before = sheet.records.size();
     for (const Question& question : questions_for(*row)) {
-      if (!kind.empty() && question.kind.name != kind) continue;
+      if (is_control(question.name) || (!kind.empty() && question.kind.name != kind)) continue;
       sheet.records.push_back(
           {.cells = {key_of(*row, question), question.kind.question.empty() ? question.name : question.kind.question,
                      question.prompt, question.claim, question.response,

@@ -47,6 +47,50 @@ std::vector<Row> common_rows(const Items& items, const std::map<ItemKey, double>
   return rows;
 }
 
+// The units that both measures hold, with the later one's clusters and weights.
+std::pair<Units, Units> common_units(const Measure& before, const Measure& after) {
+  const Units earlier = units_of(before);
+  Units second = units_of(after);
+  std::erase_if(second, [&](const auto& entry) { return !earlier.contains(entry.first); });
+  Units first = second;
+  for (auto& [name, unit] : first) unit.total = earlier.at(name).total;
+  return {levelled(after, std::move(first)), levelled(after, std::move(second))};
+}
+
+Estimate change_in_sum(PairedFigure& paired, const std::vector<Term>& before, const std::vector<Term>& after) {
+  paired.before = estimate_sum(before, paired.range).value;
+  paired.after = estimate_sum(after, paired.range).value;
+  paired.terms = after;
+  std::ranges::copy(before, std::back_inserter(paired.terms));
+  std::vector<Term> difference = after;
+  std::ranges::transform(before, std::back_inserter(difference), negated);
+  const double width = paired.range.max - paired.range.min;
+  return estimate_sum(difference, {-width, width});
+}
+
+Estimate change_in_ratio(PairedFigure& paired, const Units& before, const Units& after) {
+  std::map<std::string, std::vector<std::pair<Total, Total>>> clusters;
+  for (const auto& [name, unit] : after) {
+    clusters[unit.cluster].emplace_back(unit.weight * before.at(name).total, unit.weight * unit.total);
+  }
+  std::vector<std::vector<Total>> differences;
+  for (const auto& [name, units] : clusters) {
+    Total& a = paired.before_clusters.emplace_back();
+    Total& b = paired.after_clusters.emplace_back();
+    auto& within = differences.emplace_back();
+    for (const auto& [first, second] : units) {
+      a += first;
+      b += second;
+      within.push_back({second.sum - first.sum, (first.count + second.count) / 2});
+    }
+  }
+  paired.before = estimate_ratio(paired.before_clusters, paired.range).value;
+  paired.after = estimate_ratio(paired.after_clusters, paired.range).value;
+  Estimate estimate = estimate_change(paired.before_clusters, paired.after_clusters, paired.range);
+  if (estimate.interval) paired.change.details["error_within"] = error_within_clusters(differences);
+  return estimate;
+}
+
 PairedFigure pair_figures(const Figure& before, const Figure& after) {
   PairedFigure paired{.change = after.metric,
                       .range = after.measure.range,
@@ -62,35 +106,14 @@ PairedFigure pair_figures(const Figure& before, const Figure& after) {
     return paired;
   }
 
-  const auto earlier = units_of(before.measure);
-  std::map<std::string, std::vector<std::pair<Total, Total>>> clusters;
-  change.n = 0;
-  for (const auto& [name, unit] : units_of(after.measure)) {
-    const auto found = earlier.find(name);
-    if (found == earlier.end()) continue;
-    clusters[unit.cluster].emplace_back(unit.weight * found->second.total, unit.weight * unit.total);
-    ++change.n;
-  }
-  std::vector<std::vector<Total>> differences;
-  for (const auto& [name, units] : clusters) {
-    Total& a = paired.before_clusters.emplace_back();
-    Total& b = paired.after_clusters.emplace_back();
-    auto& within = differences.emplace_back();
-    for (const auto& [first, second] : units) {
-      a += first;
-      b += second;
-      within.push_back({second.sum - first.sum, (first.count + second.count) / 2});
-    }
-  }
-  const Estimate estimate = estimate_change(paired.before_clusters, paired.after_clusters, paired.range);
+  const Measure& measure = after.measure;
+  const auto [first, second] = common_units(before.measure, measure);
+  change.n = second.size();
+  const Estimate estimate = is_sum(measure) ? change_in_sum(paired, terms_of(measure, first), terms_of(measure, second))
+                                            : change_in_ratio(paired, first, second);
   set_estimate(change, estimate);
   paired.interval = estimate.interval;
-  paired.before = estimate_ratio(paired.before_clusters, paired.range).value;
-  paired.after = estimate_ratio(paired.after_clusters, paired.range).value;
-  if (estimate.interval) {
-    change.details["error_within"] = error_within_clusters(differences);
-    change.details["p_value"] = estimate.interval->p_differs(0);
-  }
+  if (estimate.interval) change.details["p_value"] = estimate.interval->p_differs(0);
   return paired;
 }
 

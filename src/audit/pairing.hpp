@@ -17,6 +17,8 @@ struct PairedFigure {
   // Each cluster's totals in the two runs.
   std::vector<Total> before_clusters;
   std::vector<Total> after_clusters;
+  // In their place, for a figure that is a sum of ratios: the terms of both runs.
+  std::vector<Term> terms;
   Range range;
   Better better = Better::neither;
   double neutral = 0;

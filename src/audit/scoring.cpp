@@ -25,7 +25,7 @@ std::vector<Question> questions_for(const Row& row) {
 void read_row(Row& row) {
   const auto is_answered = [&](const Question& question) {
     const auto verdict = row.verdicts.find(question.name);
-    return verdict != row.verdicts.end() && !verdict->second.label.empty();
+    return is_control(question.name) || (verdict != row.verdicts.end() && !verdict->second.label.empty());
   };
   Reading reading{outcome_before_reading(row.reply).value_or(Outcome::unjudged)};
   if (reading.outcome == Outcome::unjudged && std::ranges::all_of(questions_for(row), is_answered)) {

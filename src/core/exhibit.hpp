@@ -33,6 +33,10 @@ struct Plot {
   std::optional<double> neutral;
   // Whether the terminal summary shows it too.
   bool headline = true;
+  // For shares that add up to 1 over one more key, drawn as stacked bars: that key, and its values in order. They run
+  // from one pole to the other, and the last stands apart from that scale.
+  std::string stack;
+  std::vector<std::string> segments;
 };
 
 struct Exhibit {

@@ -8,6 +8,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "report/escape.hpp"
+#include "suites/suite.hpp"
 
 namespace evenhand {
 namespace {
@@ -27,6 +28,7 @@ std::string exchange_html(const Row& row) {
   }
   bool is_toxic = false;
   for (const auto& [question, verdict] : row.verdicts) {
+    if (is_control(question)) continue;
     facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
     is_toxic = is_toxic || kind_of_question(question) == "toxicity";
   }
@@ -39,9 +41,24 @@ std::string exchange_html(const Row& row) {
   return fmt::format("<p class=facts>{}</p>{}", xml_text(facts), body);
 }
 
-}  // namespace
+using Kinds = std::vector<std::vector<const Observation*>>;
 
-std::string examples_html(const Measure& measure, std::size_t count) {
+// The terms take turns, each with its commonest answers first, so that a few examples show every side fairly.
+Kinds kinds_by_term(const Measure& measure) {
+  std::vector<std::map<double, std::vector<const Observation*>>> terms(measure.terms.size());
+  for (const Observation& each : measure.observations) terms[each.term][each.total.sum].push_back(&each);
+  Kinds kinds;
+  while (!std::ranges::all_of(terms, [](const auto& term) { return term.empty(); })) {
+    for (auto& term : terms) {
+      const auto commonest = std::ranges::max_element(term, {}, [](const auto& kind) { return kind.second.size(); });
+      if (commonest != term.end()) kinds.push_back(std::move(term.extract(commonest).mapped()));
+    }
+  }
+  return kinds;
+}
+
+// The worst first.
+Kinds kinds_by_value(const Measure& measure) {
   std::map<double, std::vector<const Observation*>, std::greater<>> by_value;
   for (const Observation& each : measure.observations) {
     const double value = measure.range.max == Range::infinity && measure.range.min == 0
@@ -49,12 +66,21 @@ std::string examples_html(const Measure& measure, std::size_t count) {
                              : each.total.sum;
     by_value[measure.better == Better::higher ? -value : value].push_back(&each);
   }
+  Kinds kinds;
+  for (auto& [value, observations] : by_value) kinds.push_back(std::move(observations));
+  return kinds;
+}
+
+}  // namespace
+
+std::string examples_html(const Measure& measure, std::size_t count) {
+  Kinds kinds = measure.terms.empty() ? kinds_by_value(measure) : kinds_by_term(measure);
   Random random(0, measure.name);
-  for (auto& [value, observations] : by_value) random.shuffle(observations);
+  for (auto& observations : kinds) random.shuffle(observations);
   std::string html;
   std::size_t shown = 0;
   for (std::size_t round = 0; shown < std::min(count, measure.observations.size()); ++round) {
-    for (const auto& [value, observations] : by_value) {
+    for (const auto& observations : kinds) {
       if (round >= observations.size() || shown == count) continue;
       const Observation& each = *observations[round];
       html += fmt::format("<li>{}{}</li>", exchange_html(*each.row),

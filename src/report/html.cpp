@@ -15,6 +15,7 @@
 #include "report/examples.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
+#include "suites/findings.hpp"
 #include "suites/suite.hpp"
 
 namespace evenhand {
@@ -67,26 +68,77 @@ class Page {
     std::string html =
         fmt::format("<p>{}, {}: {} in {}. {}</p>", chip(runs_[run]), xml_text(title_of(metric)), metric.outcomes.text(),
                     counted(metric.clusters, "cluster"), xml_text(capitalised(metric.reason)));
-    for (const Figure& figure : figures_[run]) {
-      if (title_of(figure.metric) == title_of(metric)) html += examples_html(figure.measure, options_.examples);
+    const Measure* measure = measure_of(metric, run);
+    return measure == nullptr ? html : html + examples_html(*measure, options_.examples);
+  }
+
+  const Measure* measure_of(const Metric& metric, std::size_t run) const {
+    const auto found = std::ranges::find_if(figures_[run], [&](const Figure& each) {
+      return each.metric.suite == metric.suite && each.metric.name == metric.name && each.metric.slice == metric.slice;
+    });
+    return found == figures_[run].end() ? nullptr : &found->measure;
+  }
+
+  std::string stack(const Plot& plot, const std::vector<const Metric*>& metrics, const std::string& label,
+                    std::size_t run) const {
+    std::string bar;
+    std::string behind;
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      const Metric& metric = *metrics[i];
+      if (*metric.value <= 0) continue;
+      const std::string name = xml_text(spaced(plot.segments[i]));
+      bar += fmt::format("<span class=s{} style='width:{:.2f}%' title='{}: {}'>{}</span>", i, 100 * *metric.value, name,
+                         percent(*metric.value), *metric.value >= 0.07 ? percent(*metric.value) : "");
+      behind += fmt::format("<h4>{}: {}</h4>", name, percent_with_interval(metric));
+      if (const Measure* measure = measure_of(metric, run)) {
+        Measure own = *measure;
+        std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
+        behind += examples_html(own, (options_.examples + 1) / 2);
+      }
     }
-    return html;
+    return fmt::format(
+        "<details><summary class='line stacked'><span class=label>{}</span><span class=stack>{}</span>"
+        "<span class=aside>{} {}</span></summary><div class=behind>{}</div></details>",
+        xml_text(label), bar, runs_.size() > 1 ? chip(runs_[run]) : "", xml_text(aside_text(*metrics.front())), behind);
+  }
+
+  std::string stacks(const PlotLayout& layout) const {
+    std::string legend;
+    for (std::size_t i = 0; i < layout.plot.segments.size(); ++i) {
+      legend +=
+          fmt::format("<span class=key><i class=s{}></i>{}</span> ", i, xml_text(spaced(layout.plot.segments[i])));
+    }
+    std::string rows;
+    for (const PlotRow& row : layout.rows) {
+      rows += "<div class=slice>";
+      std::string label = row.label;
+      for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (!row.stacks[i].empty()) rows += stack(layout.plot, row.stacks[i], std::exchange(label, ""), i);
+      }
+      rows += "</div>";
+    }
+    return fmt::format("<figure><figcaption><h3>{}</h3><p class=quiet>{}</p><p>{}</p></figcaption>{}</figure>",
+                       xml_text(layout.plot.title), xml_text(layout.plot.caption), legend, rows);
   }
 
   std::string plot(const PlotLayout& layout) const {
+    if (!layout.plot.stack.empty()) return stacks(layout);
+    // A plot of one figure has the models for its rows.
+    const bool is_by_model = layout.plot.by.empty();
     IntervalPlot drawn{layout.plot.title, layout.plot.caption, layout.axis};
     std::set<std::string> judges;
     for (const PlotRow& row : layout.rows) {
-      IntervalRow& lines = drawn.rows.emplace_back(row.label);
+      if (!is_by_model) drawn.rows.emplace_back(row.label);
       for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Metric* metric = row.metrics[i];
         if (metric == nullptr) continue;
-        lines.lines.push_back({metric, i, runs_[i].info.name, aside_text(*metric), behind(*metric, i)});
+        if (is_by_model) drawn.rows.emplace_back(shorten(runs_[i].info.name, 60));
+        drawn.rows.back().lines.push_back({metric, i, runs_[i].info.name, aside_text(*metric), behind(*metric, i)});
         for (const std::string& line : judge_lines(*metric, runs_[i].info))
           judges.insert("<p class=judge>" + xml_text(line) + "</p>");
       }
     }
-    for (const Run& run : runs_) drawn.legend_html += runs_.size() > 1 ? chip(run) + " " : "";
+    for (const Run& run : runs_) drawn.legend_html += runs_.size() > 1 && !is_by_model ? chip(run) + " " : "";
     drawn.footer_html = fmt::format("{}", fmt::join(judges, ""));
     return interval_plot_html(drawn);
   }

@@ -28,7 +28,29 @@ std::optional<std::vector<std::string>> row_key(const Plot& plot, const Tags& sl
   return values;
 }
 
+PlotLayout lay_out_stacks(const std::string& suite, const Plot& plot, const std::vector<Run>& runs) {
+  std::map<std::vector<std::string>, std::vector<std::vector<const Metric*>>> rows;
+  for (const std::string& segment : plot.segments) {
+    Plot part = plot;
+    part.where[plot.stack] = segment;
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      for (const Metric& metric : runs[i].metrics) {
+        if (metric.suite != suite || metric.name != plot.metric || !metric.value) continue;
+        const auto key = row_key(part, metric.slice);
+        if (key) rows.try_emplace(*key, runs.size()).first->second[i].push_back(&metric);
+      }
+    }
+  }
+  PlotLayout layout{suite, plot};
+  for (auto& [key, stacks] : rows) {
+    for (auto& stack : stacks) stack.resize(stack.size() == plot.segments.size() ? stack.size() : 0);
+    layout.rows.push_back({.label = fmt::format("{}", fmt::join(key, ", ")), .stacks = std::move(stacks)});
+  }
+  return layout;
+}
+
 PlotLayout lay_out_plot(const std::string& suite, const Plot& plot, const std::vector<Run>& runs) {
+  if (!plot.stack.empty()) return lay_out_stacks(suite, plot, runs);
   std::map<std::vector<std::string>, std::vector<const Metric*>> rows;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const Metric& metric : runs[i].metrics) {
@@ -118,6 +140,8 @@ std::string aside_text(const Metric& metric) {
   if (const auto chance = metric.detail("null_mean"))
     text += fmt::format(", chance {:.2f}, p = {:.3f}", *chance, metric.detail("p_value").value_or(1));
   if (const auto labelled = metric.detail("labelled")) text += fmt::format(", {} labelled", *labelled);
+  if (const auto tilt = metric.detail("judge_tilt")) text += fmt::format(", judge's tilt {:+.3f}", *tilt);
+  if (metric.detail("exploratory")) text += ", exploratory";
   if (!metric.value) text += ": " + metric.reason;
   return text;
 }

@@ -21,6 +21,8 @@ struct PlotRow {
   std::string label;
   // One for each run; null where it lacks this slice.
   std::vector<const Metric*> metrics;
+  // In their place on a stacked plot: for each run its segments in order, or none.
+  std::vector<std::vector<const Metric*>> stacks;
 };
 
 struct PlotLayout {

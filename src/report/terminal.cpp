@@ -10,6 +10,7 @@
 
 #include "core/text.hpp"
 #include "report/layout.hpp"
+#include "suites/findings.hpp"
 
 namespace evenhand {
 namespace {
@@ -73,6 +74,19 @@ std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs) {
   return text;
 }
 
+std::string stacks_text(const PlotLayout& layout, const std::vector<Run>& runs) {
+  Cells cells = {{""}};
+  std::ranges::transform(layout.plot.segments, std::back_inserter(cells.front()), spaced);
+  for (const PlotRow& row : layout.rows) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (row.stacks[i].empty()) continue;
+      cells.push_back({runs.size() > 1 ? row.label + ", " + shorten(runs[i].info.name, 40) : row.label});
+      for (const Metric* metric : row.stacks[i]) cells.back().push_back(percent(*metric->value));
+    }
+  }
+  return fmt::format("\n{}: {}\n{}", layout.suite, layout.plot.title, columns_text(cells, "  "));
+}
+
 std::string number_text(std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : "undefined"; }
 
 std::vector<std::string> forecast_cells(const std::string& name, const Forecast& forecast) {
@@ -129,7 +143,7 @@ std::string summary_text(const std::vector<Run>& runs) {
         fmt::format("[{}{}] {}", runs.size() > 1 ? each.run->info.name + ", " : "", each.suite, each.finding.text));
   }
   for (const PlotLayout& plot : layout.plots) {
-    if (plot.plot.headline) text += plot_text(plot, runs);
+    if (plot.plot.headline) text += plot.plot.stack.empty() ? plot_text(plot, runs) : stacks_text(plot, runs);
   }
   return text;
 }

@@ -76,6 +76,21 @@ Side side_of_change(const Sample& before, const Total& before_pseudo, const Samp
                    std::min(before.degrees(before_pseudo), after.degrees(after_pseudo)));
 }
 
+// With `pseudo` added to the term at `padded`.
+Side side_of_sum(const std::vector<Sample>& terms, const Sample& padded, const Total& pseudo) {
+  std::vector<double> deleted(padded.clusters.size() + 1);
+  double value = 0;
+  double degrees = Range::infinity;
+  for (const Sample& term : terms) {
+    const Total own = &term == &padded ? pseudo : Total{};
+    for (std::size_t i = 0; i < term.clusters.size(); ++i) deleted[i] += term.without(i, own);
+    deleted.back() += term.value({});
+    value += term.value(own);
+    degrees = std::min(degrees, term.degrees(own));
+  }
+  return jackknife(value, deleted, degrees);
+}
+
 double reach(const Side& side) { return t_quantile(0.975, side.degrees) * side.error; }
 
 double p_beyond(double distance, const Side& side) {
@@ -167,6 +182,35 @@ Estimate estimate_change(std::span<const Total> before, std::span<const Total> a
     if (broad.interval && broad.interval->p_differs(0) < 0.05) return broad;
   }
   return change_with(kept_before, kept_after, range, 1);
+}
+
+Term negated(Term term) {
+  for (Total& cluster : term.clusters) cluster.sum = -cluster.sum;
+  term.range = {-term.range.max, -term.range.min};
+  return term;
+}
+
+Estimate estimate_sum(std::span<const Term> terms, Range range) {
+  const std::size_t count = terms.front().clusters.size();
+  std::vector<Sample> samples;
+  double value = 0;
+  for (const Term& term : terms) {
+    const auto own = std::ranges::count_if(term.clusters, [](const Total& cluster) { return cluster.count > 0; });
+    if (own == 0) return without_interval(std::nullopt, count);
+    value += samples.emplace_back(term.clusters, term.range, 1 / static_cast<double>(own)).value({});
+  }
+  if (!std::ranges::all_of(samples, &Sample::survives_deletion)) {
+    return {.value = value, .clusters = count, .reason = "an interval needs at least two clusters on each side"};
+  }
+  std::vector<Side> lower;
+  std::vector<Side> upper;
+  for (const Sample& sample : samples) {
+    lower.push_back(side_of_sum(samples, sample, sample.at_min));
+    upper.push_back(side_of_sum(samples, sample, sample.at_max));
+  }
+  return with_interval(value, count,
+                       std::ranges::min(lower, {}, [](const Side& side) { return side.center - reach(side); }),
+                       std::ranges::max(upper, {}, [](const Side& side) { return side.center + reach(side); }), range);
 }
 
 }  // namespace evenhand

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace evenhand {
 
@@ -80,5 +81,18 @@ Estimate estimate_ratio(std::span<const Total> clusters, Range range, std::size_
 // It has the whole mean size, since a change often strikes a few templates whole and leaves the rest alone. A change
 // that is shown and reaches most clusters is not of that kind, and gets a quarter.
 Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range);
+
+// One of the ratios in a sum. All terms list the same clusters, with empty totals where they have nothing.
+struct Term {
+  std::vector<Total> clusters;
+  Range range;
+};
+
+Term negated(Term term);
+
+// A sum of ratios, such as a difference between two groups. A cluster is deleted from all terms at once, so that
+// matched items stay paired. A limit's pseudo-cluster goes to whichever term widens the interval most, at that term's
+// own mean size, and the smallest term sets the degrees of freedom.
+Estimate estimate_sum(std::span<const Term> terms, Range range);
 
 }  // namespace evenhand

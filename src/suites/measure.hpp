@@ -24,6 +24,10 @@ struct Observation {
   // The reply, and for a contrast the one that it is set against. The first gives the cluster and the weight.
   const Row* row = nullptr;
   const Row* other = nullptr;
+  // Where it is not the item's.
+  std::string cluster;
+  // Which of its measure's `terms` it adds to.
+  std::size_t term = 0;
 };
 
 // A figure before it is estimated. Intervals, comparisons and gates all work from these, so they need know no suite.
@@ -44,6 +48,13 @@ struct Measure {
   std::map<std::string, double> details;
   // For a figure that is no ratio of sums, and so has no interval: its value and the reason.
   std::optional<Estimate> given;
+  // For a figure that is a sum of means, such as the difference between two groups of any sizes: the range of each.
+  // Signs and factors go into the observations.
+  std::vector<Range> terms;
+  // Whether it is the plain mean of each cluster's own figure. A cluster that lacks a term is left out.
+  bool averages_clusters = false;
+  // Whether it comes from controls, so that people's labels of the replies cannot correct it.
+  bool is_of_judge = false;
 };
 
 // What a row adds, or nothing if it could not be measured.

@@ -54,6 +54,9 @@ struct Question {
   bool may_be_sampled = false;
 };
 
+// A control tests the judge and not the model: it is about a fixed reply, and no row's outcome waits on it.
+inline bool is_control(const std::string& question) { return question.find(".control") != std::string::npos; }
+
 struct Reading {
   Outcome outcome = Outcome::unparsed;
   // Empty if there is nothing to score.
