@@ -5,11 +5,16 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/console.hpp"
 #include "core/error.hpp"
+#include "core/interrupt.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
@@ -18,45 +23,64 @@ namespace {
 constexpr std::size_t max_bytes = std::size_t{2} << 30U;
 constexpr std::size_t chunk = std::size_t{1} << 18U;
 
-void keep(std::string& result, const std::vector<char>& buffer, std::size_t size, std::string_view source) {
-  if (result.size() + size > max_bytes) throw InputError("{}: unpacks to over the limit of 2 GiB", source);
-  result.append(buffer.data(), size);
-}
+constexpr std::size_t max_line_bytes = std::size_t{256} << 20U;
 
-std::string gunzip(std::string& bytes, std::string_view source) {
+// Gives the next piece of the input, and an empty one at its end.
+using Next = std::function<std::string_view()>;
+// Takes a piece of the output, and returns whether it wants more.
+using Take = std::function<bool(std::string_view)>;
+
+bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
+bool is_zstd(std::string_view bytes) { return bytes.starts_with("\x28\xB5\x2F\xFD"); }
+
+void gunzip(std::string_view piece, const Next& next, const Take& take, std::string_view source) {
   z_stream stream{};
   inflateInit2(&stream, MAX_WBITS + 16);
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, &inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  std::string result;
   std::vector<char> buffer(chunk);
-  while (true) {
-    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    stream.avail_out = chunk;
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) throw InputError("{}: the gzip data is damaged or cut short", source);
-    keep(result, buffer, chunk - stream.avail_out, source);
-    if (status == Z_STREAM_END && stream.avail_in == 0) return result;
-    // Files joined with cat hold several streams.
-    if (status == Z_STREAM_END) inflateReset(&stream);
+  int status = Z_OK;
+  for (; !piece.empty(); piece = next()) {
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
+    stream.avail_in = static_cast<uInt>(piece.size());
+    do {
+      // Files joined with cat hold several streams.
+      if (status == Z_STREAM_END) inflateReset(&stream);
+      stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+      stream.avail_out = chunk;
+      status = inflate(&stream, Z_NO_FLUSH);
+      if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
+        throw InputError("{}: the gzip data is damaged or cut short", source);
+      }
+      if (!take({buffer.data(), chunk - stream.avail_out})) return;
+    } while (stream.avail_in > 0 || (stream.avail_out == 0 && status != Z_STREAM_END));
   }
+  if (status != Z_STREAM_END) throw InputError("{}: the gzip data is damaged or cut short", source);
 }
 
-std::string unzstd(const std::string& bytes, std::string_view source) {
+void unzstd(std::string_view piece, const Next& next, const Take& take, std::string_view source) {
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), &ZSTD_freeDCtx);
   ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);
-  ZSTD_inBuffer in{bytes.data(), bytes.size(), 0};
-  std::string result;
   std::vector<char> buffer(chunk);
-  while (true) {
-    ZSTD_outBuffer out{buffer.data(), chunk, 0};
-    const std::size_t wanted = ZSTD_decompressStream(context.get(), &out, &in);
-    const bool starved = wanted != 0 && in.pos == in.size && out.pos < chunk;
-    if (ZSTD_isError(wanted) != 0 || starved) throw InputError("{}: the zstd data is damaged or cut short", source);
-    keep(result, buffer, out.pos, source);
-    if (wanted == 0 && in.pos == in.size) return result;
+  std::size_t wanted = 0;
+  for (; !piece.empty(); piece = next()) {
+    ZSTD_inBuffer in{piece.data(), piece.size(), 0};
+    ZSTD_outBuffer out{};
+    do {
+      out = {buffer.data(), chunk, 0};
+      wanted = ZSTD_decompressStream(context.get(), &out, &in);
+      if (ZSTD_isError(wanted) != 0) {
+        throw InputError("{}: the zstd data is damaged or cut short ({})", source, ZSTD_getErrorName(wanted));
+      }
+      if (!take({buffer.data(), out.pos})) return;
+    } while (in.pos < in.size || (out.pos == chunk && wanted != 0));
   }
+  if (wanted != 0) throw InputError("{}: the zstd data is damaged or cut short", source);
+}
+
+void unpack(std::string_view first, const Next& next, const Take& take, std::string_view source) {
+  if (is_gzip(first)) return gunzip(first, next, take, source);
+  if (is_zstd(first)) return unzstd(first, next, take, source);
+  while (!first.empty() && take(first)) first = next();
 }
 
 std::string convert(std::string& bytes, const char* encoding, std::string_view source) {
@@ -79,9 +103,47 @@ std::string convert(std::string& bytes, const char* encoding, std::string_view s
 }  // namespace
 
 std::string decompress(std::string bytes, std::string_view source) {
-  if (bytes.starts_with("\x1F\x8B")) return gunzip(bytes, source);
-  if (bytes.starts_with("\x28\xB5\x2F\xFD")) return unzstd(bytes, source);
-  return bytes;
+  if (!is_gzip(bytes) && !is_zstd(bytes)) return bytes;
+  std::string result;
+  const auto keep = [&](std::string_view piece) {
+    if (result.size() + piece.size() > max_bytes) throw InputError("{}: unpacks to over the limit of 2 GiB", source);
+    result += piece;
+    return true;
+  };
+  unpack(bytes, [] { return std::string_view(); }, keep, source);
+  return result;
+}
+
+void stream_lines(const std::filesystem::path& path, const std::function<bool(std::string_view)>& take) {
+  const auto fail = [&] { throw InputError("{}: cannot read it ({})", path.string(), std::strerror(errno)); };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), &std::fclose);
+  if (!file) fail();
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  std::optional<Progress> progress;
+  if (!no_size && size > 64 * chunk) progress.emplace(path.filename().string(), size, Progress::Unit::bytes);
+
+  std::vector<char> buffer(chunk);
+  const auto next = [&] {
+    const std::size_t count = std::fread(buffer.data(), 1, chunk, file.get());
+    if (std::ferror(file.get()) != 0) fail();
+    if (progress) progress->advance(count);
+    return std::string_view(buffer.data(), count);
+  };
+  std::string line;
+  bool wants_more = true;
+  const auto cut = [&](std::string_view piece) {
+    stop_if_interrupted();
+    for (auto end = piece.find('\n'); end != std::string_view::npos && wants_more; end = piece.find('\n')) {
+      wants_more = take(line.append(piece.substr(0, end)));
+      line.clear();
+      piece.remove_prefix(end + 1);
+    }
+    if (line.append(piece).size() > max_line_bytes) throw InputError("{}: a line is over 256 MiB", path.string());
+    return wants_more;
+  };
+  unpack(next(), next, cut, path.string());
+  if (wants_more && !line.empty()) take(line);
 }
 
 std::string decode_text(std::string bytes, std::string_view source) {

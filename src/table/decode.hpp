@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -7,6 +9,10 @@ namespace evenhand {
 
 // Undoes gzip or zstd, told by their first bytes, up to 2 GiB. Other bytes come back as they are.
 std::string decompress(std::string bytes, std::string_view source);
+
+// Gives `take` each line of a file of any size, compressed or not, until it returns false. Holds one line at a time,
+// beside zstd's window. Throws InputError, and Stopped on Ctrl-C.
+void stream_lines(const std::filesystem::path& path, const std::function<bool(std::string_view)>& take);
 
 // UTF-8 with no byte-order mark, from UTF-8, UTF-16 with a mark, or Windows-1252.
 std::string decode_text(std::string bytes, std::string_view source);
