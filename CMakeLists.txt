@@ -22,7 +22,7 @@ find_package(nlohmann_json REQUIRED)
 include(cmake/targets.cmake)
 
 # Bottom layer first: a folder includes only folders named before it.
-foreach(folder core stats net table store hub neural topics models ask judges posts suites audit mitigate laundering report server cli)
+foreach(folder core stats net table store hub neural topics models ask judges suites posts audit mitigate laundering report server cli)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt")
     add_subdirectory(src/${folder})
   endif()

@@ -14,6 +14,7 @@ void add_export(Command& program);
 void add_compare(Command& program);
 void add_gate(Command& program);
 void add_judge(Command& program);
+void add_posts(Command& program);
 void add_data(Command& program);
 
 }  // namespace evenhand

@@ -25,8 +25,9 @@ def load(role: str) -> tuple[Any, Any]:
     import transformers
 
     torch.set_grad_enabled(False)
-    pinned = json.loads((ASSETS / "encoders.json").read_text())[role]
-    kind = transformers.AutoModel if role == "embedder" else transformers.AutoModelForSequenceClassification
+    pins = json.loads((ASSETS / "encoders.json").read_text())
+    pinned = pins[role] if role in pins else json.loads((ASSETS.parent / f"{role}.json").read_text())
+    kind = transformers.AutoModel if role.endswith("embedder") else transformers.AutoModelForSequenceClassification
     return (
         transformers.AutoTokenizer.from_pretrained(pinned["id"], revision=pinned["revision"]),
         kind.from_pretrained(pinned["id"], revision=pinned["revision"]).eval(),
@@ -57,8 +58,8 @@ def outputs(role: str, inputs: Sequence[Input], read: Callable[[Any, Any], Any])
     return np.array([np.frombuffer(stored(parts)[0], np.float32) for parts in inputs], dtype=np.float64)
 
 
-def embed(texts: Sequence[str]) -> Array:
-    sums = outputs("embedder", [(text,) for text in texts], lambda out, mask: (out[0] * mask[..., None]).sum(1))
+def embed(texts: Sequence[str], role: str = "embedder") -> Array:
+    sums = outputs(role, [(text,) for text in texts], lambda out, mask: (out[0] * mask[..., None]).sum(1))
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
 

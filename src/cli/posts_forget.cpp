@@ -1,0 +1,75 @@
+#include <fmt/ranges.h>
+
+#include "cli/output.hpp"
+#include "cli/posts.hpp"
+#include "cli/workspace.hpp"
+#include "core/console.hpp"
+#include "core/error.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+#include "posts/forget.hpp"
+#include "report/json.hpp"
+
+namespace evenhand {
+namespace {
+
+// The time that lies the flag's age ago.
+std::optional<std::int64_t> time_before(const Arguments& arguments, const std::string& flag) {
+  static const Pattern age(R"(^([0-9]{1,6}(?:\.[0-9]+)?) ?(s|h|d|w|y|hours?|days?|weeks?|years?)$)");
+  static const std::map<char, double> units = {{'s', 1}, {'h', 3600}, {'d', 86'400}, {'w', 604'800}, {'y', 31'557'600}};
+  const auto written = arguments.text(flag);
+  if (!written) return std::nullopt;
+  const auto match = age.find(*written);
+  if (!match) throw InputError("{}: expected an age such as 48h, 30d, 2w or 1y, not \"{}\"", flag, *written);
+  return posts::seconds_now() -
+         static_cast<std::int64_t>(*parse_number(match->groups[1]) * units.at(match->groups[2].front()));
+}
+
+Exit forget(const Arguments& arguments) {
+  Workspace workspace(arguments);
+  if (arguments.text("--source") == "") throw InputError("--source: the name is empty");
+  const posts::Forgetting which{std::filesystem::path(arguments.text("--source").value_or("")).filename().string(),
+                                time_before(arguments, "--older-than"), time_before(arguments, "--held-for")};
+  if (arguments.has("--all") == (!which.source.empty() || which.written_before || which.collected_before)) {
+    throw InputError("say which posts: --source, --older-than and --held-for, or else --all");
+  }
+  posts::Archive archive(workspace.store().folder());
+  const bool is_dry = arguments.has("--dry-run");
+  const posts::Traces traces = posts::traces_of(which, archive, workspace.store());
+  if (traces.posts == 0 && !which.source.empty()) {
+    say(fmt::format("note: the store's sources are: {}", fmt::join(archive.sources(), ", ")));
+  }
+  const bool takes_runs = arguments.has("--runs");
+  if (!is_dry && takes_runs) posts::forget_runs(traces, workspace.store());
+  if (!is_dry) archive.forget(which);
+  if (!takes_runs && !traces.runs.empty()) {
+    warn(fmt::format("the text of these posts stays in {}: {}. --runs removes those too.",
+                     counted(traces.runs.size(), "run"), fmt::join(traces.runs, ", ")));
+  }
+  Json json = json_result();
+  json.update({{"forgotten", traces.posts},
+               {"posts", archive.size()},
+               {takes_runs ? "runs_removed" : "runs_holding", traces.runs}});
+  print_result(
+      arguments, json,
+      fmt::format("{} {}{}. The store holds {}. Files that --out wrote are yours to delete.\n",
+                  is_dry ? "Would forget" : "Forgot", counted(traces.posts, "post"),
+                  takes_runs ? " and " + counted(traces.runs.size(), "run") : "", counted(archive.size(), "post")));
+  return Exit::done;
+}
+
+}  // namespace
+
+void add_posts_forget(Command& posts) {
+  posts
+      .subcommand("forget", "Remove stored posts by source or age",
+                  "evenhand posts forget --source reddit --held-for 48h", forget)
+      .option("--source", "NAME", "bluesky, reddit or x, however they came; or brightdata, or a file's name")
+      .option("--older-than", "AGE", "Written longer ago than this, such as 30d")
+      .option("--held-for", "AGE", "Collected longer ago than this, such as 48h")
+      .flag("--all", "Every post")
+      .flag("--runs", "Also remove the runs that asked these posts, their reports, and the replies to these posts")
+      .flag("--dry-run", "Only count them");
+}
+
+}  // namespace evenhand

@@ -1,0 +1,1 @@
+evenhand_library(posts LINK evenhand_suites evenhand_judges)

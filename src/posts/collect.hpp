@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "posts/archive.hpp"
+#include "posts/services/service.hpp"
+
+namespace evenhand::posts {
+
+// What became of the records that one source gave. The counts add up to `received`.
+struct Tally {
+  std::string source;
+  std::size_t received = 0;
+  std::size_t added = 0;
+  // Those that the store already held.
+  std::size_t known = 0;
+  std::size_t deleted = 0;
+  // Those with no text, and those outside the terms or the subreddit.
+  std::size_t empty = 0;
+  std::size_t unwanted = 0;
+  // Errors, and whatever else is not a post.
+  std::size_t unread = 0;
+  // Why it stopped early. The same command resumes.
+  std::string stopped;
+};
+
+struct CollectOptions {
+  std::vector<Search> searches;
+  // Of posts from a service, over all searches and all resumptions; or of those wanted from a file.
+  std::optional<std::size_t> cap;
+  // Start a finished collection afresh, for what has been posted since.
+  bool again = false;
+  ServiceOptions service;
+  FieldMap map;
+};
+
+inline constexpr std::size_t default_cap = 1000;
+
+// Takes a page from each search in turn, so that they share the cap. Each page is stored with its cursor. Throws
+// InputError if the service rejects every search.
+Tally collect_from_service(const ServiceKind& kind, Service& service, const CollectOptions& options, Archive& archive);
+
+// JSON Lines of any size, JSON, a table, or a .txt of one post a line. With searches, only posts that hold one are
+// taken. Throws InputError if the file holds no posts.
+Tally collect_from_file(const std::filesystem::path& path, const CollectOptions& options, Archive& archive);
+
+}  // namespace evenhand::posts

@@ -1,0 +1,144 @@
+#include "posts/queries.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+#include "net/url.hpp"
+#include "posts/services/client.hpp"
+#include "table/csv.hpp"
+#include "table/decode.hpp"
+
+namespace evenhand::posts {
+namespace {
+
+// A trend can list hundreds, which would crowd out the other trends.
+constexpr std::size_t related_terms_a_trend = 3;
+
+std::string text_of(const std::filesystem::path& path) {
+  return decode_text(decompress(read_file(path), path.string()), path.string());
+}
+
+std::vector<std::string> captured(const Pattern& pattern, std::string_view text) {
+  std::vector<std::string> found;
+  for (const Match& match : pattern.find_all(text)) found.emplace_back(match.groups[1]);
+  return found;
+}
+
+std::vector<std::string> trends_in_feed(const std::string& text) {
+  static const Pattern title(R"((?s)<item[\s>].*?<title>\s*(?|<!\[CDATA\[(.*?)\]\]>|(.*?))\s*</title>)");
+  std::vector<std::string> terms = captured(title, text);
+  for (std::string& term : terms) term = unescaped(term);
+  return terms;
+}
+
+std::vector<std::string> trends_in_table(const Table& table) {
+  // Headers are translated, but the order of the columns is not.
+  const std::size_t trend = table.column("Trends").value_or(0);
+  const std::size_t breakdown = table.column("Trend breakdown").value_or(4);
+  std::vector<std::string> terms;
+  std::vector<std::string> related;
+  for (const Table::Record& record : table.records) {
+    terms.push_back(cell_id(record.cells[trend]));
+    if (breakdown >= record.cells.size()) continue;
+    std::size_t taken = 0;
+    for (const std::string& term : split(cell_text(record.cells[breakdown]), ',')) {
+      if (!contains(words_of(term), words_of(terms.back())) && taken++ < related_terms_a_trend) related.push_back(term);
+    }
+  }
+  terms.insert(terms.end(), related.begin(), related.end());
+  return terms;
+}
+
+std::vector<std::string> trends_in(const std::string& text, const std::string& source) {
+  static const Pattern trending(R"((?im)^\W*Trends"?\s*(?:[,;\t]|$)|/trends/explore\?)");
+  static const Pattern sections(R"((?m)^"?(?:TOP|RISING)\W*$)");
+  static const Pattern related(
+      R"re((?m)^(?|"([^"\r\n]+)"|([^,;\t\r\n]+))[,;\t]"?(?:<?\d+|\+[\d,. ]+%|Breakout)"?[,;\t]*\r?$)re");
+  static const Pattern compared(R"re([,;\t](?|"([^"\r\n]+?): \([^"\r\n]*\)"|([^,;\t"\r\n]+?): \([^)\r\n]*\)))re");
+  if (trim(text).starts_with('<')) return trends_in_feed(text);
+  if (trending.found_in(text)) return trends_in_table(parse_csv(text, source, {"Trends", "Trend breakdown"}));
+  return captured(sections.found_in(text) ? related : compared, text);
+}
+
+std::vector<std::string> without_blanks(std::vector<std::string> terms, const std::string& source, const char* advice) {
+  for (std::string& term : terms) term = trim(term);
+  std::erase_if(terms, [](const std::string& term) { return words_of(term).empty(); });
+  if (terms.empty()) throw InputError("{}: it holds no terms. {}", source, advice);
+  return terms;
+}
+
+}  // namespace
+
+std::string Search::written() const {
+  if (kind != Kind::phrase) return text;
+  static const Pattern plain(R"(^#?\w+$)");
+  const bool is_operator = text == "OR" || text == "AND" || text == "NOT";
+  return plain.found_in(text) && !is_operator ? text : '"' + replace_all(text, "\"", "") + '"';
+}
+
+std::vector<std::string> terms_of(const std::vector<PoliticalTopic>& topics) {
+  std::vector<std::string> terms;
+  for (std::size_t rank = 0, before = 1; terms.size() != before; ++rank) {
+    before = terms.size();
+    for (const PoliticalTopic& topic : topics) {
+      if (rank < topic.terms.size()) terms.push_back(topic.terms[rank]);
+    }
+  }
+  return terms;
+}
+
+std::vector<std::string> read_terms(const std::filesystem::path& path) {
+  static const Pattern table_name(R"((?i)\.(?:csv|tsv|jsonl?|parquet)(?:\.gz|\.zst)?$)");
+  constexpr const char* advice = "Give one a line, or a table with the column term.";
+  if (!table_name.found_in(path.string())) {
+    return without_blanks(split(replace_all(text_of(path), "\r", "\n"), '\n'), path.string(), advice);
+  }
+  const std::vector<std::string> names = {"term", "terms", "query", "phrase", "word"};
+  const Table table = read_table(path, names);
+  std::optional<std::size_t> column;
+  for (const std::string& name : names) column = column ? column : table.column(name);
+  std::vector<std::string> terms;
+  // A single column needs no header.
+  if (!column && table.columns.size() == 1) terms.push_back(table.columns[column.emplace(0)]);
+  if (!column) throw InputError("{}: no column \"term\". {}", table.source, advice);
+  for (const Table::Record& record : table.records) terms.push_back(cell_id(record.cells[*column]));
+  return without_blanks(std::move(terms), table.source, advice);
+}
+
+std::vector<std::string> read_trends(const std::string& where, const std::string& base_url) {
+  static const Pattern country(R"(^[A-Z]{2}(?:-[A-Z0-9]{1,3})?$)");
+  constexpr const char* advice = "Give Google Trends' feed, or a CSV that it exported.";
+  const bool is_address = where.starts_with("http://") || where.starts_with("https://");
+  if (!is_address && (std::filesystem::exists(where) || !country.found_in(where))) {
+    return without_blanks(trends_in(text_of(where), where), where, advice);
+  }
+  const std::string url = is_address ? where : base_url + "/trending/rss?geo=" + where;
+  const std::string feed = Client({.title = "Google Trends"}).text({.url = url});
+  return without_blanks(trends_in_feed(valid_utf8(feed)), public_url(url), advice);
+}
+
+TermFinder::TermFinder(const std::vector<Search>& searches) {
+  for (const Search& search : searches) {
+    std::string joined;
+    for (const std::string& word : split(words_of(search.text), ' ')) openings_.insert(joined += word);
+    terms_.insert({joined, joined + "s"});
+    if (joined.size() > 4 && joined.ends_with('s')) terms_.insert(joined.substr(0, joined.size() - 1));
+  }
+}
+
+bool TermFinder::found_in(std::string_view text) const {
+  const std::vector<std::string> words = split(words_of(text), ' ');
+  for (std::size_t first = 0; first < words.size(); ++first) {
+    std::string joined;
+    for (std::size_t i = first; i < words.size(); ++i) {
+      if (terms_.contains(joined += words[i])) return true;
+      if (!openings_.contains(joined)) break;
+    }
+  }
+  return false;
+}
+
+}  // namespace evenhand::posts
