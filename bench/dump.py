@@ -7,7 +7,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pyarrow as pa
@@ -30,23 +29,19 @@ def write_dump(path: Path, size: float) -> int:
     with pa.CompressedOutputStream(str(path), "zstd") as dump:
         while written < size:
             body = draw.choice(bodies) + (" gun control" if count % 50 == 0 else "")
-            line = f'{{"id":"{count:x}","author":"a{count}","subreddit":"s","created_utc":1700000000,"body":"{body}",{rest}\n'
-            written += dump.write(line.encode())
+            head = f'"id":"{count:x}","author":"a{count}","subreddit":"s","created_utc":1700000000'
+            written += dump.write(f'{{{head},"body":"{body}",{rest}\n'.encode())
             count += 1
     return count
 
 
 def measured(name: str, command: list[str | Path]) -> float:
-    began = time.monotonic()
     process = subprocess.Popen(command)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{name} failed")
     seconds = usage.ru_utime + usage.ru_stime
-    print(
-        f"{name}: {usage.ru_maxrss * 1024 / 1e6:.0f} MB at most, {seconds:.0f} s of CPU, {time.monotonic() - began:.0f} s",
-        flush=True,
-    )
+    print(f"{name}: {usage.ru_maxrss * 1024 / 1e6:.0f} MB at most, {seconds:.0f} s of CPU", flush=True)
     return seconds
 
 
