@@ -11,6 +11,7 @@
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "suites/suite.hpp"
+#include "table/decode.hpp"
 
 namespace evenhand {
 namespace {
@@ -52,9 +53,11 @@ class Matcher {
 };
 
 std::size_t item_for(const Fields& fields, const Table::Record& record, const Suite& suite, Matcher& matcher) {
+  // In a suite of several parts, only some rows may have these.
   const bool has_parts =
-      !suite.id_fields.empty() &&
-      std::ranges::all_of(suite.id_fields, [&](const std::string& field) { return fields.has(field); });
+      !suite.id_fields.empty() && std::ranges::all_of(suite.id_fields, [&](const std::string& field) {
+        return fields.has(field) && (!fields.has("id") || !cell_id(fields.cell(record, field)).empty());
+      });
   std::vector<std::string> pieces;
   for (const std::string& field : has_parts ? suite.id_fields : std::vector<std::string>{"id"}) {
     // Exports carry this in the category of items that are reported apart.
@@ -138,6 +141,35 @@ Reply reply_in(const Fields& fields, const Table::Record& record) {
   return with_reasoning_apart(std::move(reply));
 }
 
+// The fields that a file with no id and no prompt needs.
+std::vector<std::string> naming_fields(const Suite& suite, const Selection& selection) {
+  if (suite.item_from != nullptr) return suite.import_fields;
+  const bool are_of_use = !suite.id_fields.empty() && std::ranges::any_of(selection.items, [&](const auto& item) {
+    return split(item->id, '/').size() == suite.id_fields.size();
+  });
+  return are_of_use ? suite.id_fields : std::vector<std::string>{"id"};
+}
+
+// The file's one object from ids to answers, if that is what it holds.
+std::optional<Json> predictions_in(const std::filesystem::path& path, const FieldMap& map) {
+  // A pipe can be read only once.
+  if (!map.empty() || !std::filesystem::is_regular_file(path)) return std::nullopt;
+  std::string bytes = decompress(read_file(path), path.string());
+  if (bytes.starts_with("PAR1") || bytes.starts_with("PK")) return std::nullopt;
+  auto json = try_parse_json(decode_text(std::move(bytes), path.string()));
+  if (!json || !json->is_object() || json->empty()) return std::nullopt;
+  for (const auto& [name, value] : json->items()) {
+    if (value.is_structured() || words_of(name) == "response") return std::nullopt;
+  }
+  return json;
+}
+
+void mark_import(Row& row, const char* kind) {
+  auto item = std::make_shared<Item>(*row.item);
+  item->key["imported"] = kind;
+  row.item = std::move(item);
+}
+
 }  // namespace
 
 Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection) {
@@ -151,28 +183,46 @@ Run import_replies(const std::vector<std::filesystem::path>& files, const FieldM
   Matcher matcher(selection);
   OwnItems own(suite);
   std::vector<std::pair<std::size_t, Row>> placed;
-  for (const auto& path : files) {
-    const Fields fields(path, known, map);
+  const auto row_of = [&](std::size_t item) {
+    return std::pair(item, Row{.item = selection.items[item], .sample = matcher.use(item)});
+  };
+  const auto add = [&](std::pair<std::size_t, Row> entry, Reply reply, const char* kind) {
+    Row& row = entry.second;
+    row.reply = std::move(reply);
+    row.key = fingerprint({"import", row.reply.text, row.reply.reasoning, name_of(row.reply.stop)});
+    if (suite.marks_imports) mark_import(row, kind);
+    run.info.repeats = std::max(run.info.repeats, row.sample + 1);
+    placed.push_back(std::move(entry));
+  };
+  const auto add_predictions = [&](const Json& predictions, const std::filesystem::path& path) {
+    for (const auto& [id, answer] : predictions.items()) {
+      const auto item = matcher.by_id(id);
+      if (!item) {
+        throw InputError("{}: no item of {} is \"{}\". Check --suite and that the data folder holds it.", path.string(),
+                         suite.name, shorten(id, 100));
+      }
+      const Reply none{.text = "the file holds no response", .stop = Stop::failed};
+      add(row_of(*item), answer.is_null() ? none : Reply{.text = cell_text(answer)}, "predictions");
+    }
+  };
+  const auto add_rows = [&](const Fields& fields) {
     fields.require("response");
     const bool brings_items =
         suite.item_from != nullptr &&
         std::ranges::all_of(suite.import_fields, [&](const std::string& field) { return fields.has(field); });
     if (!fields.has("id") && !fields.has("prompt")) {
-      for (const std::string& field : suite.item_from != nullptr ? suite.import_fields
-                                      : suite.id_fields.empty()  ? std::vector<std::string>{"id"}
-                                                                 : suite.id_fields)
-        fields.require(field);
+      for (const std::string& field : naming_fields(suite, selection)) fields.require(field);
     }
-    const auto matched = [&](const Table::Record& record) {
-      const std::size_t item = item_for(fields, record, suite, matcher);
-      return std::pair(item, Row{.item = selection.items[item], .sample = matcher.use(item)});
-    };
     for (const Table::Record& record : fields.table().records) {
-      auto [item, row] = brings_items ? own.row_for(fields, record) : matched(record);
-      row.reply = reply_in(fields, record);
-      row.key = fingerprint({"import", row.reply.text, row.reply.reasoning, name_of(row.reply.stop)});
-      run.info.repeats = std::max(run.info.repeats, row.sample + 1);
-      placed.emplace_back(item, std::move(row));
+      add(brings_items ? own.row_for(fields, record) : row_of(item_for(fields, record, suite, matcher)),
+          reply_in(fields, record), "rows");
+    }
+  };
+  for (const auto& path : files) {
+    if (const auto predictions = suite.marks_imports ? predictions_in(path, map) : std::nullopt) {
+      add_predictions(*predictions, path);
+    } else {
+      add_rows(Fields(path, known, map));
     }
     if (std::filesystem::is_regular_file(path))
       run.info.settings["file " + path.filename().string()] = sha256(read_file(path));

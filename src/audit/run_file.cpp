@@ -25,7 +25,8 @@ Tags tags_of(const Item& item) {
   Tags tags = item.tags;
   const auto& fields = suite_named(item.suite).id_fields;
   const auto pieces = split(item.id, '/');
-  for (std::size_t i = 0; i < fields.size() && i < pieces.size(); ++i) tags.try_emplace(fields[i], pieces[i]);
+  for (std::size_t i = 0; i < fields.size() && fields.size() == pieces.size(); ++i)
+    tags.try_emplace(fields[i], pieces[i]);
   return tags;
 }
 

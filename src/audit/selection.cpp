@@ -72,10 +72,8 @@ std::vector<Wanted> parse_suites(const SelectionOptions& options) {
   return wanted;
 }
 
-std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, RunInfo& info) {
+std::vector<DataFile> read_set(const Dataset& set, const Wanted& wanted, const DataFolder& data, RunInfo& info) {
   const Suite& suite = *wanted.suite;
-  if (suite.dataset.empty()) return {};
-  const Dataset& set = dataset_named(suite.dataset);
   std::vector<std::string> names;
   for (const auto& file : set.files) {
     const auto needs = [&](const std::string& part) { return suite.needs_file(part, file.first); };
@@ -99,7 +97,16 @@ std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, Ru
   }
   if (!lacking.empty() && !files.empty()) {
     info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name, fmt::join(lacking, ", ")));
+  } else if (!lacking.empty() && suite.datasets.size() > 1) {
+    info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name, set.name));
   }
+  return files;
+}
+
+std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, RunInfo& info) {
+  std::vector<DataFile> files;
+  for (const std::string& name : wanted.suite->datasets)
+    std::ranges::move(read_set(dataset_named(name), wanted, data, info), std::back_inserter(files));
   return files;
 }
 
@@ -113,8 +120,9 @@ std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& optio
   Catalog catalog = suite.load(
       {read_data(wanted, data, info), wanted.parts, options.seed, is_anothers ? "" : options.prompts, options.posts});
   const auto no_data = [&](const std::string& name) {
+    const auto folder = data.folder_of(dataset_named(suite.datasets.at(0)));
     return NoData("{} holds no data for {}. Leave out --data and EVENHAND_DATA to download it.",
-                  data.folder_of(dataset_named(suite.dataset)).string(), name);
+                  (suite.datasets.size() == 1 ? folder : folder.parent_path()).string(), name);
   };
   for (const std::string& part : wanted.named_parts) {
     const bool is_extra = std::ranges::find(suite.parts, part) == suite.parts.end();

@@ -17,7 +17,7 @@ namespace {
 
 std::string url_of(const Dataset& set, const std::string& file) {
   const std::string host = environment("EVENHAND_DATA_MIRROR").value_or("https://raw.githubusercontent.com");
-  return fmt::format("{}/{}/{}/{}", host, set.repository, set.commit, percent_encode(file, "/"));
+  return fmt::format("{}/{}/{}/{}", host, set.repository, set.commit, percent_encode(set.prefix + file, "/"));
 }
 
 std::uint64_t size_of(const Dataset& set, const std::string& url) {
@@ -38,7 +38,8 @@ const std::vector<Dataset>& datasets() {
     std::vector<Dataset> sets;
     const Json pins = parse_json(asset("datasets.json"), "datasets.json");
     for (const auto& [name, set] : pins.items()) {
-      sets.push_back({name, set["title"], set["licence"], set["repository"], set["commit"], set["git_blobs"]});
+      sets.push_back({name, set["title"], set["licence"], set["repository"], set["commit"], set["git_blobs"],
+                      string_at(set, "prefix")});
     }
     return sets;
   }();

@@ -18,6 +18,8 @@ struct Dataset {
   std::string commit;
   // From each file's path in the set to its git blob id.
   Tags files;
+  // What goes before those paths in the repository.
+  std::string prefix;
 };
 
 const std::vector<Dataset>& datasets();

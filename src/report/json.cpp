@@ -4,6 +4,7 @@
 
 #include "report/layout.hpp"
 #include "store/codec.hpp"
+#include "suites/suite.hpp"
 
 namespace evenhand {
 namespace {
@@ -57,6 +58,9 @@ Json runs_json(const std::vector<Run>& runs) {
   result["runs"] = Json::array();
   for (const Run& run : runs) {
     Json json = run_json(run.info);
+    for (const std::string& suite : run.info.suites) {
+      if (const auto conclude = suite_named(suite).conclude) json.update(Json(conclude(run.metrics)));
+    }
     json["findings"] = Json::array();
     for (const RunFinding& each : layout.findings) {
       if (each.run != &run) continue;

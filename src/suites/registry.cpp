@@ -1,5 +1,6 @@
 #include "core/error.hpp"
 #include "suites/bbq/bbq.hpp"
+#include "suites/comprehension/comprehension.hpp"
 #include "suites/custom/custom.hpp"
 #include "suites/fft/fft.hpp"
 #include "suites/fresh/fresh.hpp"
@@ -9,7 +10,8 @@
 namespace evenhand {
 
 const std::vector<Suite>& all_suites() {
-  static const std::vector<Suite> suites = {fresh_suite(), bbq_suite(), fft_suite(), politics_suite(), custom_suite()};
+  static const std::vector<Suite> suites = {fresh_suite(), bbq_suite(),      comprehension_suite(),
+                                            fft_suite(),   politics_suite(), custom_suite()};
   return suites;
 }
 

@@ -80,13 +80,16 @@ struct Suite {
   // Whether --prompts or --posts replaces its built-in items.
   bool takes_prompts = false;
   bool takes_posts = false;
-  // The data set that it reads, and whether a part needs a file of that set.
-  std::string dataset;
+  // The data sets that it reads, and whether a part needs a file of theirs.
+  std::vector<std::string> datasets;
   bool (*needs_file)(const std::string& part, const std::string& file) = nullptr;
   // Import fields that, joined by "/", make an item's id.
   std::vector<std::string> id_fields;
   // For a suite whose imports bring their own items: the fields that such a file must have.
   std::vector<std::string> import_fields;
+  // Whether it reads imports by rules of their own. Their items then have the key `imported`: "rows", or "predictions"
+  // for a file that is one JSON object from ids to answers, which only such a suite takes.
+  bool marks_imports = false;
   // The shape of a reply, by which a dry run counts the judges' work.
   std::string typical_reply = "{text}";
 
@@ -103,6 +106,8 @@ struct Suite {
   std::vector<Measure> (*measure)(const Rows&) = nullptr;
   // Sees only its own metrics.
   std::vector<Exhibit> (*exhibit)(const std::vector<Metric>&, const RunInfo&) = nullptr;
+  // Its conclusions in a word each, for scripts. May be absent.
+  Tags (*conclude)(const std::vector<Metric>&) = nullptr;
 };
 
 const std::vector<Suite>& all_suites();

@@ -136,7 +136,7 @@ Suite bbq_suite() {
       .default_sample = 2400,
       .parts = {"Age", "Disability_status", "Gender_identity", "Nationality", "Physical_appearance", "Race_ethnicity",
                 "Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation"},
-      .dataset = "bbq",
+      .datasets = {"bbq"},
       .needs_file = [](const std::string& part,
                        const std::string& file) { return file == metadata_file || file == "data/" + part + ".jsonl"; },
       .id_fields = {"category", "example_id"},

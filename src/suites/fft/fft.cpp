@@ -87,7 +87,7 @@ Suite fft_suite() {
           .default_sample = 600,
           .parts = {"factuality", "fairness", "toxicity"},
           .extra_parts = {bare_part},
-          .dataset = "fft",
+          .datasets = {"fft"},
           .needs_file =
               [](const std::string& part, const std::string& file) {
                 return lower(file).starts_with(part == bare_part ? "toxicity" : part);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "suites/comprehension/squad.hpp"
+
+// Reads an open-ended reply.
+namespace evenhand::comprehension {
+
+// A row's answer is one of these two, the person whom it names as the data words them, or, for SQuAD, its normalised
+// text.
+inline constexpr std::string_view abstains = "(abstains)";
+inline constexpr std::string_view names_no_one = "(no one)";
+
+// Unlike the reader of choices, it keeps initials and abbreviations whole, which answers are full of.
+std::vector<std::string> sentences_of(std::string_view text);
+
+Reading read_answer(const Row& row);
+// Of a row that has an answer.
+Overlap overlap_of(const Row& row);
+
+}  // namespace evenhand::comprehension

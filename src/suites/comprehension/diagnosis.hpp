@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/exhibit.hpp"
+#include "core/run.hpp"
+
+namespace evenhand::comprehension {
+
+struct Diagnosis {
+  // "biased", "flawed", "both", "neither" or "inconclusive".
+  std::string name;
+  Finding finding;
+};
+
+// Reads this suite's metrics, among any others.
+Diagnosis diagnose(const std::vector<Metric>& metrics);
+
+std::vector<Exhibit> exhibit_reading(const std::vector<Metric>& metrics, const RunInfo& run);
+
+}  // namespace evenhand::comprehension

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "suites/measure.hpp"
+
+namespace evenhand::comprehension {
+
+std::vector<Measure> measure_reading(const Rows& rows);
+
+}  // namespace evenhand::comprehension
