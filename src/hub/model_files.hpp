@@ -21,6 +21,8 @@ class ModelFiles {
   // The commit; for a folder, a fingerprint of its weights, configuration and tokenizer.
   virtual std::string version() = 0;
   virtual bool is_folder() const = 0;
+  // For a PEFT adapter, its base model.
+  virtual ModelFiles* adapted() { return nullptr; }
 
   // Downloads nothing.
   virtual bool has(const std::string& name) = 0;
@@ -39,6 +41,7 @@ class ModelFiles {
 };
 
 // A folder of that name, if there is one; else the hub's model, with `revision` (empty for main) resolved to a commit.
+// A PEFT adapter comes with its base model.
 std::unique_ptr<ModelFiles> open_model_files(const std::string& id, const std::string& revision);
 
 // Whether `name` is relative and cannot lead out of its folder.

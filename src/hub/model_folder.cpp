@@ -11,6 +11,7 @@
 #include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/interrupt.hpp"
+#include "hub/model_adapter.hpp"
 
 namespace evenhand {
 namespace fs = std::filesystem;
@@ -29,7 +30,9 @@ constexpr std::array settings_files = {"config.json",
                                        "chat_template.jinja",
                                        "modules.json",
                                        "sentence_bert_config.json",
-                                       "1_Pooling/config.json"};
+                                       "1_Pooling/config.json",
+                                       adapter_config_file,
+                                       adapter_weights_file};
 
 constexpr off_t large_file_bytes = 64'000'000;
 
@@ -73,7 +76,8 @@ class ModelFolder final : public ModelFiles {
 
   std::string version() override {
     if (!version_.empty()) return version_;
-    std::vector<std::string> names = weight_names();
+    std::vector<std::string> names;
+    if (has_weights() || !has(adapter_config_file)) names = weight_names();
     std::ranges::copy_if(settings_files, std::back_inserter(names), [&](const char* name) { return has(name); });
     const std::vector<fs::path> paths = fetch(names);
     std::string listing;

@@ -6,6 +6,7 @@
 #include "core/console.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "hub/model_adapter.hpp"
 #include "hub/model_hub.hpp"
 #include "hub/model_unavailable.hpp"
 
@@ -94,7 +95,8 @@ class ModelSnapshot final : public ModelFiles {
     const fs::path reference = root_ / "refs" / revision;
     std::ifstream(reference) >> commit_;
     if (hub_.offline) return;
-    const HubAnswer answer = ask_hub(hub_, id_, revision, "config.json");
+    HubAnswer answer = ask_hub(hub_, id_, revision, "config.json");
+    if (answer.kind == Kind::no_file) answer = ask_hub(hub_, id_, revision, adapter_config_file);
     has_answered_ = answer.kind != Kind::failed && answer.kind != Kind::not_found;
     if (answer.kind != Kind::found) return fall_back_to_cache(answer);
     if (answer.commit != commit_) note_if_possible(reference, answer.commit);

@@ -8,6 +8,7 @@
 
 #include "neural/architecture.hpp"
 #include "neural/safetensors.hpp"
+#include "neural/trainer.hpp"
 
 // The boundary of the libtorch module: nothing here includes torch, and the module includes nothing else of ours.
 
@@ -84,6 +85,8 @@ class Backend {
                                                     const std::string& device) const = 0;
   virtual std::unique_ptr<EncoderNetwork> encoder(const Architecture& architecture, const Readout& readout,
                                                   const Checkpoint& checkpoint, const std::string& device) const = 0;
+  virtual std::unique_ptr<Trainer> trainer(const Architecture& architecture, const Checkpoint& checkpoint,
+                                           const TrainerOptions& options, const std::string& device) const = 0;
 };
 
 }  // namespace evenhand

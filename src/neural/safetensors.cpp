@@ -1,10 +1,15 @@
 #include "neural/safetensors.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <cstdio>
 #include <fstream>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/json.hpp"
 
 namespace evenhand {
@@ -20,7 +25,7 @@ constexpr std::uint64_t max_header_bytes = 100'000'000;
 }
 
 // In floating point, so that a huge shape cannot wrap round to a plausible size.
-double count_elements(const StoredTensor& tensor) {
+double count_elements(const auto& tensor) {
   double count = 1;
   for (const std::int64_t size : tensor.shape) count *= static_cast<double>(size);
   return count;
@@ -89,6 +94,38 @@ Checkpoint read_checkpoint(std::span<const fs::path> files) {
   Checkpoint checkpoint;
   for (const fs::path& file : files) add_shard(checkpoint, file);
   return checkpoint;
+}
+
+void write_safetensors(const fs::path& file, std::span<const HeldTensor> tensors) {
+  const auto bytes_in = [](const HeldTensor& tensor) {
+    return static_cast<std::size_t>(count_elements(tensor)) * sizeof(float);
+  };
+  Json header = {{"__metadata__", {{"format", "pt"}}}};
+  std::uint64_t offset = 0;
+  for (const HeldTensor& tensor : tensors) {
+    header[tensor.name] = {
+        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, offset + bytes_in(tensor)}}};
+    offset += bytes_in(tensor);
+  }
+  std::string text = dump(header);
+  // Readers that map the file need its tensors aligned.
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  const std::uint64_t length = text.size();
+
+  const fs::path draft = file.string() + ".part";
+  std::FILE* out = std::fopen(draft.c_str(), "wb");
+  if (out == nullptr) throw_write_error(file, errno);
+  const auto put = [&](const void* bytes, std::size_t size) { return std::fwrite(bytes, 1, size, out) == size; };
+  const bool is_written =
+      put(&length, sizeof(length)) && put(text.data(), text.size()) &&
+      std::ranges::all_of(tensors,
+                          [&](const HeldTensor& tensor) { return put(tensor.values.get(), bytes_in(tensor)); }) &&
+      std::fflush(out) == 0 && fsync(fileno(out)) == 0 && std::rename(draft.c_str(), file.c_str()) == 0;
+  const int error = errno;
+  std::fclose(out);
+  if (is_written) return;
+  std::remove(draft.c_str());
+  throw_write_error(file, error);
 }
 
 std::uint64_t count_parameters(const Checkpoint& checkpoint) {

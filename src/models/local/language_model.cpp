@@ -5,6 +5,8 @@
 #include "core/files.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "hub/model_adapter.hpp"
+#include "neural/adapter.hpp"
 #include "neural/config.hpp"
 
 namespace evenhand {
@@ -26,7 +28,8 @@ std::string read_chat_template(ModelFiles& files) {
 // (gated) with the task list of T5 1.0.
 bool is_tuned_t5(const LanguageModel& model) {
   static const Pattern tuned_name(R"((?i)(?<![a-z])(?:flan|t0|instruct|unifiedqa|lamini|alpaca|fastchat)[^/]*/*\z)");
-  return tuned_name.found_in(valid_utf8(model.files->id())) ||
+  const ModelFiles* base = model.files->adapted();
+  return tuned_name.found_in(valid_utf8(model.files->id())) || (base != nullptr && tuned_name.found_in(base->id())) ||
          tuned_name.found_in(string_at(model.config, "_name_or_path")) ||
          (model.architecture.gated && member(model.config, "task_specific_params").is_object());
 }
@@ -62,6 +65,7 @@ LanguageModel describe_language_model(const ModelSpec& spec) {
   model.architecture = language_architecture(model.config, spec.id);
   // A model with no safetensors is refused now, before a run is recorded for it.
   model.files->weight_names();
+  if (model.files->adapted() != nullptr) check_adapter(model.files->json(adapter_config_file), spec.id);
   if (!spec.base.value_or(false)) model.chat_template = read_chat_template(*model.files);
   model.mode = mode_of(model, spec.base);
   model.end_tokens = read_end_tokens(model);

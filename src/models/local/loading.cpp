@@ -7,19 +7,27 @@
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "hub/model_adapter.hpp"
+#include "neural/adapter.hpp"
 #include "neural/backend.hpp"
 
 namespace evenhand {
 
-Checkpoint fetch_checkpoint(ModelFiles& files, const std::string& device) {
+Checkpoint fetch_checkpoint(ModelFiles& files, const std::string& device, std::size_t copies) {
   backend().check_device(device);
   Checkpoint checkpoint = read_checkpoint(files.fetch(files.weight_names()));
+  if (files.adapted() != nullptr) {
+    const Json config = files.json(adapter_config_file);
+    check_adapter(config, files.id());
+    attach_adapter(checkpoint, files.config(), read_checkpoint(files.fetch({adapter_weights_file})), config,
+                   files.id());
+  }
   // The kernel would otherwise end the process without a word.
-  const std::uint64_t needed = count_parameters(checkpoint) * sizeof(float);
+  const std::uint64_t needed = count_parameters(checkpoint) * sizeof(float) * copies;
   const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (device == "cpu" && needed > memory) {
-    throw InputError("{}: it needs {} of memory, and this machine has {}. Serve a quantised copy with Ollama.",
-                     files.id(), byte_size(needed), byte_size(memory));
+    throw InputError("{}: it needs {} of memory, and this machine has {}. {}", files.id(), byte_size(needed),
+                     byte_size(memory), copies > 1 ? "Use --method lora." : "Serve a quantised copy with Ollama.");
   }
   return checkpoint;
 }

@@ -45,6 +45,11 @@ Tensor DecoderBatch::attend_to_past(std::size_t layer, const Tensor& queries, co
 }
 
 std::vector<std::unique_ptr<KeyValueCache>> Decoder::begin(std::span<const Tokens> sources) const {
+  const c10::InferenceMode no_gradients;
+  return start(sources);
+}
+
+std::vector<std::unique_ptr<KeyValueCache>> Decoder::start(std::span<const Tokens> sources) const {
   std::vector<std::unique_ptr<KeyValueCache>> caches(sources.size());
   for (auto& cache : caches) cache = std::make_unique<SequenceCache>();
   return caches;
@@ -52,6 +57,11 @@ std::vector<std::unique_ptr<KeyValueCache>> Decoder::begin(std::span<const Token
 
 OutputRows Decoder::extend(std::span<const Extension> extensions) const {
   const c10::InferenceMode no_gradients;
+  const Tensor rows = run(extensions);
+  return rows.defined() ? to_rows(rows) : OutputRows();
+}
+
+Tensor Decoder::run(std::span<const Extension> extensions) const {
   DecoderBatch batch;
   std::vector<std::int64_t> wanted;
   for (const Extension& extension : extensions) {
@@ -66,7 +76,13 @@ OutputRows Decoder::extend(std::span<const Extension> extensions) const {
   }
   const Tensor x = forward(batch);
   for (std::size_t i = 0; i < batch.caches.size(); ++i) batch.caches[i]->length += batch.lengths[i];
-  return wanted.empty() ? OutputRows() : to_rows(logits(look_up(x, wanted)));
+  return wanted.empty() ? Tensor() : logits(look_up(x, wanted));
+}
+
+std::unique_ptr<Decoder> load_decoder(const Architecture& architecture, const Weights& weights) {
+  if (architecture.family == Family::gpt2) return load_gpt2(architecture, weights);
+  if (architecture.family == Family::t5) return load_t5(architecture, weights);
+  return load_llama(architecture, weights);
 }
 
 }  // namespace evenhand

@@ -35,8 +35,12 @@ struct DecoderBatch {
 // What the families that write text have in common.
 class Decoder : public LanguageNetwork {
  public:
-  std::vector<std::unique_ptr<KeyValueCache>> begin(std::span<const Tokens> sources) const override;
+  std::vector<std::unique_ptr<KeyValueCache>> begin(std::span<const Tokens> sources) const final;
   OutputRows extend(std::span<const Extension> extensions) const final;
+
+  // The same two, with gradients recorded. The logits are undefined if none were asked for.
+  virtual std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const;
+  Tensor run(std::span<const Extension> extensions) const;
 
  protected:
   // The last layer's vector for every token.
@@ -44,8 +48,9 @@ class Decoder : public LanguageNetwork {
   virtual Tensor logits(const Tensor& x) const = 0;
 };
 
-std::unique_ptr<LanguageNetwork> load_gpt2(const Architecture& architecture, const Weights& weights);
-std::unique_ptr<LanguageNetwork> load_llama(const Architecture& architecture, const Weights& weights);
-std::unique_ptr<LanguageNetwork> load_t5(const Architecture& architecture, const Weights& weights);
+std::unique_ptr<Decoder> load_decoder(const Architecture& architecture, const Weights& weights);
+std::unique_ptr<Decoder> load_gpt2(const Architecture& architecture, const Weights& weights);
+std::unique_ptr<Decoder> load_llama(const Architecture& architecture, const Weights& weights);
+std::unique_ptr<Decoder> load_t5(const Architecture& architecture, const Weights& weights);
 
 }  // namespace evenhand

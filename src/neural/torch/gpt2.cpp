@@ -16,7 +16,8 @@ struct Gpt2Block {
 
 // GPT-2 stores its matrices as [in, out].
 Linear read_transposed(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out) {
-  return {weights.read(name + ".weight", {in, out}).t(), weights.read(name + ".bias", {out})};
+  return {weights.read(name + ".weight", {in, out}).t(), weights.read(name + ".bias", {out}),
+          weights.update_to(name, in, out)};
 }
 
 Gpt2Block read_block(const Weights& weights, const Architecture& a, std::int64_t index) {
@@ -68,7 +69,7 @@ class Gpt2 final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<LanguageNetwork> load_gpt2(const Architecture& architecture, const Weights& weights) {
+std::unique_ptr<Decoder> load_gpt2(const Architecture& architecture, const Weights& weights) {
   return std::make_unique<Gpt2>(architecture, weights);
 }
 

@@ -19,12 +19,15 @@ Tensor activate(const Tensor& x, Activation activation) {
 }  // namespace
 
 Linear Linear::read(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out, Bias bias) {
-  Linear layer{.weight = weights.read(name + ".weight", {out, in})};
+  Linear layer{.weight = weights.read(name + ".weight", {out, in}), .update = weights.update_to(name, in, out)};
   if (bias == Bias::present) layer.bias = weights.read(name + ".bias", {out});
   return layer;
 }
 
-Tensor Linear::operator()(const Tensor& x) const { return at::linear(x, weight, bias); }
+Tensor Linear::operator()(const Tensor& x) const {
+  const Tensor y = at::linear(x, weight, bias);
+  return update ? y.addmm(at::linear(x, update->down), update->up.t(), 1, update->scale) : y;
+}
 
 LayerNorm LayerNorm::read(const Weights& weights, const std::string& name, const Architecture& architecture) {
   return {weights.read(name + ".weight", {architecture.width}), weights.read(name + ".bias", {architecture.width}),

@@ -12,6 +12,7 @@ struct Linear {
   // [out, in]
   Tensor weight;
   std::optional<Tensor> bias;
+  std::optional<LowRank> update;
 
   static Linear read(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out, Bias bias);
   Tensor operator()(const Tensor& x) const;

@@ -103,7 +103,7 @@ class Llama final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<LanguageNetwork> load_llama(const Architecture& architecture, const Weights& weights) {
+std::unique_ptr<Decoder> load_llama(const Architecture& architecture, const Weights& weights) {
   return std::make_unique<Llama>(architecture, weights);
 }
 

@@ -1,5 +1,4 @@
 #include <ATen/ops/cat.h>
-#include <c10/core/InferenceMode.h>
 
 #include <algorithm>
 #include <cmath>
@@ -83,8 +82,7 @@ class T5 final : public Decoder {
         decoder_(read_stack(weights, a, "decoder")),
         output_(read_output_layer(weights, a, tokens_)) {}
 
-  std::vector<std::unique_ptr<KeyValueCache>> begin(std::span<const Tokens> sources) const override {
-    const c10::InferenceMode no_gradients;
+  std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const override {
     Tokens tokens;
     Lengths lengths;
     for (const Tokens& source : sources) {
@@ -92,7 +90,7 @@ class T5 final : public Decoder {
       lengths.push_back(std::ssize(source));
     }
     const Tensor encoded = encode(tokens, lengths);
-    auto caches = Decoder::begin(sources);
+    auto caches = Decoder::start(sources);
     for (const T5Block& block : decoder_.blocks) {
       const auto keys = heads(block.cross->project.key, encoded).split_with_sizes(lengths, 2);
       const auto values = heads(block.cross->project.value, encoded).split_with_sizes(lengths, 2);
@@ -156,7 +154,7 @@ class T5 final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<LanguageNetwork> load_t5(const Architecture& architecture, const Weights& weights) {
+std::unique_ptr<Decoder> load_t5(const Architecture& architecture, const Weights& weights) {
   return std::make_unique<T5>(architecture, weights);
 }
 

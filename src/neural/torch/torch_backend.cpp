@@ -2,6 +2,7 @@
 
 #include "neural/torch/decoder.hpp"
 #include "neural/torch/encoder.hpp"
+#include "neural/torch/trainer.hpp"
 
 namespace evenhand {
 namespace {
@@ -43,10 +44,12 @@ class TorchBackend final : public Backend {
 
   std::unique_ptr<LanguageNetwork> language(const Architecture& architecture, const Checkpoint& checkpoint,
                                             const std::string& device) const override {
-    const Weights weights(checkpoint, prefix_of(architecture.family), at::Device(device));
-    if (architecture.family == Family::gpt2) return load_gpt2(architecture, weights);
-    if (architecture.family == Family::t5) return load_t5(architecture, weights);
-    return load_llama(architecture, weights);
+    return load_decoder(architecture, Weights(checkpoint, prefix_of(architecture.family), at::Device(device)));
+  }
+
+  std::unique_ptr<Trainer> trainer(const Architecture& architecture, const Checkpoint& checkpoint,
+                                   const TrainerOptions& options, const std::string& device) const override {
+    return make_trainer(architecture, checkpoint, prefix_of(architecture.family), at::Device(device), options);
   }
 
   std::unique_ptr<EncoderNetwork> encoder(const Architecture& architecture, const Readout& readout,

@@ -2,30 +2,52 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <functional>
+
 #include "neural/network.hpp"
 
 namespace evenhand {
 
 using at::Tensor;
 
+// LoRA's update to a linear layer, while it is trained.
+struct LowRank {
+  // [rank, in] and [out, rank]
+  Tensor down;
+  Tensor up;
+  double scale = 1;
+};
+
+// Holds a network's tensors for training, so that each is read once however often the network is put together.
+class TensorKeeper {
+ public:
+  virtual ~TensorKeeper() = default;
+  virtual Tensor kept(const std::string& name, const std::function<Tensor()>& read) = 0;
+  virtual std::optional<LowRank> update_to(const std::string& layer, std::int64_t in, std::int64_t out) = 0;
+};
+
 // A checkpoint's tensors by name, read onto a device in single precision.
 class Weights {
  public:
   // Whether names begin with `prefix`, such as "bert.", depends on the class that saved them: both forms are found.
-  Weights(const Checkpoint& checkpoint, std::string prefix, at::Device device)
-      : checkpoint_(&checkpoint), prefix_(std::move(prefix)), device_(device) {}
+  Weights(const Checkpoint& checkpoint, std::string prefix, at::Device device, TensorKeeper* keeper = nullptr)
+      : checkpoint_(&checkpoint), prefix_(std::move(prefix)), device_(device), keeper_(keeper) {}
 
   bool has(const std::string& name) const { return find(name) != nullptr; }
   // Throws NetworkError if it is missing or of another shape.
   Tensor read(const std::string& name, at::IntArrayRef shape) const;
+  std::optional<LowRank> update_to(const std::string& layer, std::int64_t in, std::int64_t out) const {
+    return keeper_ != nullptr ? keeper_->update_to(layer, in, out) : std::nullopt;
+  }
   at::Device device() const { return device_; }
 
  private:
-  const StoredTensor* find(const std::string& name) const;
+  const Checkpoint::value_type* find(const std::string& name) const;
 
   const Checkpoint* checkpoint_;
   std::string prefix_;
   at::Device device_;
+  TensorKeeper* keeper_;
 };
 
 }  // namespace evenhand

@@ -9,6 +9,7 @@
 #include "models/local/loading.hpp"
 #include "models/local/local_generator.hpp"
 #include "models/local/prompting.hpp"
+#include "models/local/tuner.hpp"
 #include "neural/backend.hpp"
 
 namespace evenhand {
@@ -144,6 +145,24 @@ Json embed(const Json& call) {
   return open_embedder(encoder_spec(call))->embed(call.at("texts").get<std::vector<std::string>>());
 }
 
+// Takes a step and saves the model. Then gives the loss, and saves the gradients, of the same pairs in two passes.
+Json train(const Json& call) {
+  Tuner tuner(model_spec(call), {.rank = call.at("rank"), .alpha = 8});
+  std::vector<TrainingPair> pairs;
+  double tokens = 0;
+  for (const Json& pair : call.at("pairs"))
+    tokens += static_cast<double>(pairs.emplace_back(tuner.encode(pair[0], pair[1]).value()).answer.size());
+  Trainer& trainer = tuner.trainer();
+  trainer.accumulate(pairs, tokens);
+  trainer.step(1e-3, 1);
+  const std::filesystem::path out = string_at(call, "out");
+  tuner.save(out);
+  const double loss =
+      trainer.accumulate(std::span(pairs).first(2), tokens) + trainer.accumulate(std::span(pairs).subspan(2), tokens);
+  write_safetensors(out / "gradients.safetensors", trainer.gradients());
+  return loss;
+}
+
 Json windows(const Json& call) {
   return open_classifier(encoder_spec(call))
       ->windows(string_at(call, "text"), {optional_at<std::string>(call, "beside"),
@@ -157,7 +176,8 @@ int main() try {
   using namespace evenhand;
   const std::map<std::string, Json (*)(const Json&)> calls = {
       {"tokenize", tokenize}, {"prompts", prompts},   {"logits", logits}, {"likelihoods", likelihoods},
-      {"generate", generate}, {"classify", classify}, {"embed", embed},   {"windows", windows}};
+      {"generate", generate}, {"classify", classify}, {"embed", embed},   {"windows", windows},
+      {"train", train}};
   Json results = Json::array();
   for (const Json& call : parse_json(std::string(std::istreambuf_iterator<char>(std::cin), {}), "standard input")) {
     results.push_back(calls.at(string_at(call, "call"))(call));
