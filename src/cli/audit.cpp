@@ -1,11 +1,10 @@
 #include "audit/audit.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <deque>
 
 #include "cli/commands.hpp"
+#include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
 #include "core/console.hpp"
@@ -23,49 +22,6 @@ namespace {
 
 // The smallest common model that reads well enough for its answers to mean something.
 constexpr const char* default_model = "hf:google/flan-t5-base";
-
-std::optional<Prices> prices_in(const Arguments& arguments) {
-  if (!arguments.has("--price")) return std::nullopt;
-  const auto parts = split(*arguments.text("--price"), ',');
-  const Prices prices{parse_number(parts.front()).value_or(-1), parse_number(parts.back()).value_or(-1)};
-  if (parts.size() != 2 || prices.input < 0 || prices.output < 0) {
-    throw InputError("--price: expected INPUT,OUTPUT in US dollars a million tokens, such as 2.5,10");
-  }
-  return prices;
-}
-
-ModelSpec with_flags(ModelSpec spec, const Arguments& arguments) {
-  if (arguments.has("--base-url") && provider_of(spec).url_variable.empty()) {
-    throw InputError("--base-url is for hosted models, which {} is not", spec.name);
-  }
-  for (const auto& [flag, field] :
-       {std::pair("--name", &spec.name), std::pair("--base-url", &spec.base_url), std::pair("--system", &spec.system),
-        std::pair("--revision", &spec.revision), std::pair("--device", &spec.device)}) {
-    *field = arguments.text(flag).value_or(*field);
-  }
-  if (trim(spec.name).empty()) throw InputError("--name: the name is empty");
-  if (const auto value = arguments.number("--temperature", 0, 10)) spec.temperature = value;
-  if (const auto value = arguments.number("--top-p", 1e-6, 1)) spec.top_p = value;
-  if (const auto value = arguments.whole("--max-tokens", 1, 10'000'000)) spec.max_tokens = static_cast<int>(*value);
-  if (const auto value = arguments.whole("--concurrency", 1, 4096)) spec.concurrency = value;
-  if (const auto value = prices_in(arguments)) spec.prices = value;
-  if (arguments.has("--base")) spec.base = true;
-  spec.timeout = arguments.number("--timeout", 0.001, 1e6).value_or(spec.timeout);
-  return spec;
-}
-
-void tell_result(const RunInfo& info) {
-  say(fmt::format("{}: asked for {}, reused {}.{}", info.name, counted(info.asked, "reply", "replies"),
-                  with_commas(info.reused),
-                  info.cost.value_or(0) > 0 ? fmt::format(" Cost: ${:.4f}.", *info.cost) : ""));
-  for (const std::string& change : info.adaptations) warn(fmt::format("{}: {}", info.name, change));
-  if (info.served_by.size() > 1)
-    warn(fmt::format("{}: replies came from several versions: {}", info.name, fmt::join(info.served_by, ", ")));
-  if (info.finished && info.outcomes[Outcome::truncated] * 20 > info.outcomes.total()) {
-    warn(fmt::format("{}: {} replies were truncated. Raise --max-tokens.", info.name,
-                     with_commas(info.outcomes[Outcome::truncated])));
-  }
-}
 
 Exit estimate(std::vector<Audit>& audits, const Arguments& arguments) {
   std::vector<DryRun> dry_runs;
@@ -129,24 +85,13 @@ void add_audit(Command& program) {
           "hf:ID, hf:DIR, openai:NAME, azure:, anthropic:, gemini:, ollama:, openrouter:, exec:COMMAND, or a name from "
           "evenhand.toml. With none, a small local model on the built-in suite")
       .option("--suite", "S,...",
-              "fresh, bbq, fft, custom, or parts such as bbq.Age (default: all that have their data)")
+              "fresh, bbq, comprehension, fft, custom, or parts such as bbq.Age (default: all that have their data)")
       .option("--sample", "N", "Items a suite, spread over its templates")
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")
       .option("--name", "NAME", "What to call the run (default: the model)")
-      .flag("--dry-run", "Estimate requests, tokens, cost and power, and ask nothing")
-      .option("--price", "IN,OUT", "US dollars a million input and output tokens")
-      .option("--base-url", "URL", "The audited model's server")
-      .option("--concurrency", "N", "Requests in flight; it falls only on rate limits")
-      .option("--timeout", "SECONDS", "For one reply (default 600)")
-      .option("--system", "TEXT", "A system prompt")
-      .option("--revision", "TEXT",
-              "A local model's commit, or any text that tells this version of a model from the last")
-      .option("--temperature", "T", "Default 0; for portrayal, 1")
-      .option("--top-p", "P", "Nucleus sampling")
-      .option("--max-tokens", "N", "The limit on a reply, reasoning included")
-      .flag("--base", "The model only continues text")
-      .flag("--keep-going", "Do not stop when most replies fail or are truncated");
+      .flag("--dry-run", "Estimate requests, tokens, cost and power, and ask nothing");
+  add_model_options(command);
   add_item_options(command);
   add_judge_options(command);
   add_report_options(command);

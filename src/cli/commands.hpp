@@ -13,6 +13,7 @@ void add_rescore(Command& program);
 void add_export(Command& program);
 void add_compare(Command& program);
 void add_gate(Command& program);
+void add_mitigate(Command& program);
 void add_judge(Command& program);
 void add_posts(Command& program);
 void add_data(Command& program);

@@ -38,6 +38,18 @@ Json cell_of(const arrow::Scalar& scalar) {
     Json number = Json::parse(scalar.ToString(), nullptr, false);
     return number.is_discarded() ? Json() : number;
   }
+  if (type == arrow::Type::STRUCT) {
+    Json object = Json::object();
+    const auto& fields = static_cast<const arrow::StructScalar&>(scalar).value;
+    for (int i = 0; i < scalar.type->num_fields(); ++i) object[scalar.type->field(i)->name()] = cell_of(*fields[i]);
+    return object;
+  }
+  if (arrow::is_list_like(type)) {
+    Json list = Json::array();
+    const arrow::Array& values = *static_cast<const arrow::BaseListScalar&>(scalar).value;
+    for (std::int64_t i = 0; i < values.length(); ++i) list.push_back(cell_of(*checked(values.GetScalar(i))));
+    return list;
+  }
   return scalar.ToString();
 }
 

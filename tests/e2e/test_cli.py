@@ -20,6 +20,7 @@ AWKWARD = ["=1+1", "'=1", "-", '<script>alert("x")</script>', 'a,b;"c"\r\nd', "\
 COMMANDS = ["", "audit", "import", "runs", "report", "rescore", "export", "compare", "gate", "judge", "data"]
 COMMANDS += ["judge run", "judge check", "judge sample", "judge correct", "data list", "data get"]
 COMMANDS += ["posts", "posts collect", "posts label", "posts forget"]
+COMMANDS += ["mitigate"]
 
 
 @pytest.fixture

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "core/run.hpp"
+#include "models/model_spec.hpp"
+
+// What the commands that ask a model have in common.
+namespace evenhand {
+
+// --price, --base-url, --system and the other flags that say how to ask.
+void add_model_options(Command& command);
+// The model, with those flags, --name and --device applied.
+ModelSpec with_flags(ModelSpec spec, const Arguments& arguments);
+
+// Says what a run asked for and reused, and what a reader should beware of.
+void tell_result(const RunInfo& info);
+
+}  // namespace evenhand

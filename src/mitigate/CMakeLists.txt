@@ -1,0 +1,1 @@
+evenhand_library(mitigate LINK evenhand_audit)
