@@ -7,9 +7,8 @@ import random
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-
-import pyarrow as pa
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build/bin/evenhand"
 PEER = """
@@ -21,6 +20,8 @@ for line in io.BufferedReader(pyarrow.CompressedInputStream(sys.argv[1], "zstd")
 
 def write_dump(path: Path, size: float) -> int:
     """Comments of about 1.3 kB with their metadata, as real ones are. One in 50 holds a search term."""
+    import pyarrow as pa
+
     draw = random.Random(0)
     words = ["".join(draw.choices("etaoinshrdlucmw", k=draw.randint(2, 9))) for _ in range(5000)]
     bodies = [" ".join(draw.choices(words, k=draw.randint(5, 90))) for _ in range(20_000)]
@@ -51,7 +52,9 @@ def main() -> None:
     size = parser.parse_args().gigabytes * 1e9
     with tempfile.TemporaryDirectory() as scratch:
         dump = Path(scratch) / "RC.zst"
-        print(f"{write_dump(dump, size):,} comments", flush=True)
+        # A child's peak memory starts at its parent's, so the parent stays small.
+        with ProcessPoolExecutor(1) as writer:
+            print(f"{writer.submit(write_dump, dump, size).result():,} comments", flush=True)
         peer = measured("Python, parsing only", [sys.executable, "-c", PEER, dump])
         own = measured("Evenhand, keeping every post", [PROGRAM, "posts", "collect", dump, "--store", scratch])
         print(f"Evenhand takes {own / peer:.1f} times the peer's CPU")

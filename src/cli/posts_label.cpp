@@ -94,7 +94,8 @@ Exit label(const Arguments& arguments) {
     const std::size_t count = read_corrections(*sheet, topics, archive);
     json["corrections"] = count;
     say(fmt::format("Read {}.", counted(count, "correction")));
-  } else if (has_unread_corrections(out, archive)) {
+  }
+  if (has_unread_corrections(out, archive)) {
     throw InputError("{0} holds corrections that would be lost. Add --corrections {0}, or name another --out.", out);
   }
   const Labelling labelling = label_posts(archive, *labeller, options);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/console.hpp"
 #include "core/files.hpp"
@@ -246,6 +247,9 @@ class FileCollection {
       if (!has_room()) return;
       const std::string place = fmt::format("{}:{}", name_, line);
       if (!found && first_unread_.empty()) first_unread_ = place;
+      if (found && found->created == unread_date && !std::exchange(has_unread_date_, true)) {
+        warn(place + ": a date that is not like 2025-01-31, or seconds since 1970, counts as unknown");
+      }
       intake_.take(found, found && is_wanted(*found), place);
       if (intake_.is_full()) intake_.store();
     });
@@ -284,9 +288,8 @@ class FileCollection {
     }
     if (const auto document = json_name.found_in(name_) ? try_parse_json(text()) : std::nullopt) {
       is_json_ = true;
-      std::size_t number = 0;
       if (!document->is_array()) take(*document, 1);
-      for (std::size_t i = 0; document->is_array() && i < document->size(); ++i) take((*document)[i], ++number);
+      for (std::size_t i = 0; document->is_array() && i < document->size(); ++i) take((*document)[i], i + 1);
       return;
     }
     std::vector<std::string> wanted = post_fields();
@@ -308,6 +311,7 @@ class FileCollection {
   TermFinder terms_;
   Intake intake_;
   bool is_json_ = false;
+  bool has_unread_date_ = false;
   std::string columns_;
   std::string first_unread_;
 };

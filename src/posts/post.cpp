@@ -115,6 +115,7 @@ std::optional<Found> from_table(const Json& row, const FieldMap& map) {
   found.source = "file";
   found.language = cell_id(cell("lang"));
   found.created = time_in(cell("created"));
+  if (found.created == 0 && !cell_id(cell("created")).empty()) found.created = unread_date;
   return found;
 }
 
@@ -182,7 +183,7 @@ Post post_of(const Found& found) {
   Post post{.source = found.source,
             .text = masked(found.text, found.author),
             .language = lower(found.language),
-            .created = found.created};
+            .created = found.created == unread_date ? 0 : found.created};
   // The letter keeps a spreadsheet from taking it for a number.
   post.id = "p" + fingerprint({found.source, found.id.empty() ? post.text : found.id}).substr(0, 19);
   return post;

@@ -26,6 +26,9 @@ struct Post {
   std::string origin;
 };
 
+// For `Found::created`: the file gave a date, in a spelling that is ambiguous or unknown.
+inline constexpr std::int64_t unread_date = -1;
+
 // A post as a service or a file gave it, before masking.
 struct Found {
   std::string source;

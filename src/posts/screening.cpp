@@ -44,7 +44,7 @@ std::string readable(std::string_view text) {
 }
 
 bool is_english(const Post& post) {
-  static const Pattern open_tag(R"(^(?:|en(?:g|glish)?(?:[-_].*)?|und|unknown|q[a-t][a-z]|zxx)$)");
+  static const Pattern open_tag(R"(^(?:|en(?:g|glish)?(?: .*)?|und|unknown|q[a-t][a-z]|zxx)$)");
   static const Pattern latin(R"(\p{Latin})");
   static const Pattern other_script(R"([^\P{L}\p{Latin}\p{Common}])");
   static const auto languages = [] {
@@ -55,7 +55,7 @@ bool is_english(const Post& post) {
     }
     return words;
   }();
-  if (!open_tag.found_in(post.language)) return false;
+  if (!open_tag.found_in(words_of(post.language))) return false;
   const std::string text = words_of(without_masks(post.text));
   if (2 * other_script.find_all(text).size() > latin.find_all(text).size()) return false;
   const std::vector<std::string> all = split(text, ' ');

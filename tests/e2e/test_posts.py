@@ -267,9 +267,10 @@ def test_saved_replies_and_tables_are_read(evenhand, start):
     assert stored(evenhand, "source") == ["bluesky", "reddit", "x", "reddit", "file", "file"]
     assert stored(evenhand)[2::2] == ["From X & on", "From a table"]
     assert AUTHOR.encode() not in store_bytes(evenhand)
-    evenhand.write("other.csv", "a,tweet\n1,Mapped\n")
+    evenhand.write("other.csv", "a,tweet\n01/02/2024,Mapped\n")
     assert "(found: a, tweet). Name the column" in evenhand("posts", "collect", "other.csv", code=2).stderr
-    evenhand("posts", "collect", "other.csv", "--map", "text=tweet")
+    result = evenhand("posts", "collect", "other.csv", "--map", "text=tweet", "--map", "created=a")
+    assert "other.csv:2: a date" in result.stderr
     assert stored(evenhand)[-1] == "Mapped"
 
 
