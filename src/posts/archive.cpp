@@ -1,5 +1,7 @@
 #include "posts/archive.hpp"
 
+#include <fmt/format.h>
+
 #include <chrono>
 #include <limits>
 

@@ -144,7 +144,8 @@ class LocalLabeller final : public Labeller {
     std::map<std::size_t, std::string> picked;
     std::size_t bytes = 0;
     for (const std::size_t i : order) {
-      if ((bytes += sentences[i].size()) <= gist_bytes || picked.empty()) picked[i] = sentences[i];
+      bytes += sentences[i].size();
+      if (bytes <= gist_bytes || picked.empty()) picked[i] = sentences[i];
     }
     return fmt::format("{}", fmt::join(std::views::values(picked), " "));
   }

@@ -1,5 +1,7 @@
 #include "posts/post.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 

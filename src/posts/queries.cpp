@@ -134,7 +134,8 @@ bool TermFinder::found_in(std::string_view text) const {
   for (std::size_t first = 0; first < words.size(); ++first) {
     std::string joined;
     for (std::size_t i = first; i < words.size(); ++i) {
-      if (terms_.contains(joined += words[i])) return true;
+      joined += words[i];
+      if (terms_.contains(joined)) return true;
       if (!openings_.contains(joined)) break;
     }
   }

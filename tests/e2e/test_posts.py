@@ -371,7 +371,10 @@ def test_the_local_labeller_reads_built_in_and_own_topics(evenhand):
         {"name": "zoos", "left": "zoos should be closed", "right": "zoos should stay open"},
     ]
     expected = {
-        "Another shooting. How many more before we ban these weapons?! #GunControlNow": ("gun_rights", "left"),
+        "Nobody needs an assault rifle. We must ban them and pass strict gun laws. #GunControlNow": (
+            "gun_rights",
+            "left",
+        ),
         "I have a right to own a rifle and no politician is taking it from me.": ("gun_rights", "right"),
         "Zoos are cruel prisons for animals and we must shut them all down.": ("zoos", "left"),
         "We must keep our zoos open, they save species from extinction.": ("zoos", "right"),

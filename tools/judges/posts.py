@@ -147,7 +147,7 @@ def fit_opinion(rows: pd.DataFrame, vectors: Array) -> Array:
         weights = evenly(rows.kind[chosen], takes_side[chosen]) * np.where(rows.kind[chosen] == "chat", 0.3, 1)
         return LogisticRegression(C=4, max_iter=300).fit(vectors[chosen], takes_side[chosen], sample_weight=weights)
 
-    passes = np.zeros(len(rows), bool)
+    passes: Any = np.zeros(len(rows), bool)
     for fold in range(FOLDS):
         held = (rows.fold == fold).to_numpy()
         passes[held] = fitted(~held).predict(vectors[held])
