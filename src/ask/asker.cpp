@@ -1,10 +1,10 @@
 #include "ask/asker.hpp"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "ask/dispatch.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/json.hpp"
@@ -96,6 +96,43 @@ Forecast Asker::forecast(std::span<const Query> queries) const {
   return forecast;
 }
 
+Dispatched Asker::send(std::span<const PendingRequest> jobs, DispatchOptions options) {
+  options.label = spec_.name;
+  options.concurrency = spec_.concurrency.value_or(generator_->default_concurrency());
+  options.prices = spec_.prices.value_or(Prices{});
+  Dispatched done = dispatch(jobs, *generator_, *store_, *budget_, options);
+  // Requests that were abandoned in flight must not turn up in a later call.
+  if (done.is_cut_short && !provider_of(spec_).is_local) generator_ = provider_of(spec_).open(spec_);
+  return done;
+}
+
+std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
+                          const std::function<void(std::uint64_t, const Reply&)>& deliver) {
+  // A dispatch remembers every job, so one that never fell idle would grow without end.
+  constexpr std::size_t most_jobs = 100'000;
+  std::map<std::size_t, std::pair<Ticketed, Reply>> open;
+  std::size_t jobs = 0;
+  const auto more = [&]() -> std::optional<PendingRequest> {
+    while (auto taken = jobs < most_jobs ? next() : std::nullopt) {
+      if (const auto found = cached({&taken->query, 1}); found.front()) {
+        deliver(taken->ticket, *found.front());
+        continue;
+      }
+      auto& [asked, reply] = open[jobs++];
+      asked = std::move(*taken);
+      return PendingRequest{asked.query.key, &asked.query.request, &reply};
+    }
+    return std::nullopt;
+  };
+  const auto on_end = [&](std::size_t job) {
+    const auto ended = open.extract(job);
+    deliver(ended.mapped().first.ticket, ended.mapped().second);
+  };
+  const Dispatched done = send({}, {.keep_going = true, .more = more, .on_end = on_end});
+  while (!open.empty()) on_end(open.begin()->first);
+  return done.stopped;
+}
+
 Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
   Answers answers{.replies = std::vector<Reply>(queries.size())};
   auto found = cached(queries);
@@ -113,15 +150,9 @@ Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
     return reply.stop == Stop::length && options.is_truncated &&
            options.is_truncated(first_with_key.at(jobs[job].key), reply);
   };
-  const Dispatched done = dispatch(jobs, *generator_, *store_, *budget_,
-                                   {.label = spec_.name,
-                                    .concurrency = spec_.concurrency.value_or(generator_->default_concurrency()),
-                                    .prices = spec_.prices.value_or(Prices{}),
-                                    .keep_going = options.keep_going,
-                                    .is_truncated = is_truncated,
-                                    .truncation_advice = options.truncation_advice});
-  // Requests that were abandoned in flight must not turn up in a later call.
-  if (done.is_cut_short && !provider_of(spec_).is_local) generator_ = provider_of(spec_).open(spec_);
+  const Dispatched done = send(
+      jobs,
+      {.keep_going = options.keep_going, .is_truncated = is_truncated, .truncation_advice = options.truncation_advice});
 
   for (std::size_t i = 0; i < queries.size(); ++i) {
     if (!found[i]) answers.replies[i] = answers.replies[first_with_key.at(queries[i].key)];

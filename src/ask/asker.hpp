@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ask/budget.hpp"
+#include "ask/dispatch.hpp"
 #include "core/item.hpp"
 #include "models/generator.hpp"
 #include "models/model_spec.hpp"
@@ -68,7 +69,18 @@ class Asker {
   // Equal queries are asked once.
   Answers ask(std::span<const Query> queries, const AskOptions& options = {});
 
+  struct Ticketed {
+    std::uint64_t ticket = 0;
+    Query query;
+  };
+  // For queries that keep coming: takes one from `next` whenever a slot is free, and delivers each reply, `failed` or
+  // not, as it comes. Returns when all are delivered and `next` has none, with the reason if some failed.
+  std::string stream(const std::function<std::optional<Ticketed>()>& next,
+                     const std::function<void(std::uint64_t ticket, const Reply&)>& deliver);
+
  private:
+  Dispatched send(std::span<const PendingRequest> jobs, DispatchOptions options);
+
   ModelSpec spec_;
   Store* store_;
   Budget* budget_;

@@ -31,11 +31,15 @@ bool is_most(std::size_t bad, std::size_t all) {
   return all >= 16 && static_cast<double>(bad) > count / 2 + 1.5 * std::sqrt(count);
 }
 
+void mark_unasked(const PendingRequest& job) {
+  *job.reply = {.text = "not asked: the run stopped first", .stop = Stop::failed};
+}
+
 class Dispatcher {
  public:
   Dispatcher(std::span<const PendingRequest> jobs, Generator& generator, Store& store, Budget& budget,
              const DispatchOptions& options)
-      : jobs_(jobs),
+      : jobs_(jobs.begin(), jobs.end()),
         generator_(generator),
         store_(store),
         budget_(budget),
@@ -43,8 +47,7 @@ class Dispatcher {
         throttle_(options.concurrency) {}
 
   Dispatched run() {
-    for (const PendingRequest& job : jobs_)
-      *job.reply = {.text = "not asked: the run stopped first", .stop = Stop::failed};
+    for (const PendingRequest& job : jobs_) mark_unasked(job);
     while (true) {
       if (interrupted()) stop("interrupted", grace_after_interrupt);
       if (stopped_.empty()) launch();
@@ -70,11 +73,18 @@ class Dispatcher {
     deadline_ = std::min(deadline_, Clock::now() + grace);
   }
 
+  bool has_next() {
+    if (next_ < jobs_.size()) return true;
+    auto job = options_.more ? options_.more() : std::nullopt;
+    if (job) mark_unasked(jobs_.emplace_back(std::move(*job)));
+    return next_ < jobs_.size();
+  }
+
   void launch() {
     while (throttle_.admits(in_flight_.size(), Clock::now())) {
       const bool is_retry = !delayed_.empty() && delayed_.begin()->first <= Clock::now();
       // While many wait to be retried, the service is in trouble, and new requests would only join them.
-      if (!is_retry && (next_ == jobs_.size() || delayed_.size() >= 2 * options_.concurrency + 16)) return;
+      if (!is_retry && (delayed_.size() >= 2 * options_.concurrency + 16 || !has_next())) return;
       const std::size_t job = is_retry ? delayed_.begin()->second : next_;
       const double most = most_tokens(*jobs_[job].request).cost(options_.prices);
       if (!budget_.reserve(most)) {
@@ -121,12 +131,17 @@ class Dispatcher {
     if (!options_.keep_going) stop_if_hopeless();
   }
 
+  void end(std::size_t job) {
+    progress_->advance();
+    if (options_.on_end) options_.on_end(job);
+  }
+
   void on_reply(std::size_t job, Reply reply) {
     if (options_.is_truncated && options_.is_truncated(job, reply)) ++truncated_;
     *jobs_[job].reply = std::move(reply);
     retries_.erase(job);
     throttle_.on_reply();
-    progress_->advance();
+    end(job);
   }
 
   void on_fault(std::size_t job, const Fault& fault) {
@@ -146,7 +161,7 @@ class Dispatcher {
     }
     retries_.erase(job);
     ++failed_;
-    progress_->advance();
+    end(job);
     const bool is_ours_alone = fault.kind != Kind::fatal && fault.kind != Kind::unreachable &&
                                (fault.kind != Kind::rate_limited || options_.keep_going);
     if (!is_ours_alone) stop(fault.message, replies_ == 0 ? Clock::duration(grace_after_interrupt) : grace_after_stop);
@@ -169,7 +184,7 @@ class Dispatcher {
     }
   }
 
-  std::span<const PendingRequest> jobs_;
+  std::vector<PendingRequest> jobs_;
   Generator& generator_;
   Store& store_;
   Budget& budget_;

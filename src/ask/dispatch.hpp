@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -28,6 +29,10 @@ struct DispatchOptions {
   std::function<bool(std::size_t job, const Reply&)> is_truncated;
   // What to tell a user whose replies are mostly truncated.
   std::string truncation_advice;
+  // Asked for one more job whenever a slot is free and none is waiting. Jobs are numbered on from those given.
+  std::function<std::optional<PendingRequest>()> more;
+  // Told as soon as a job has its reply, or has failed for good.
+  std::function<void(std::size_t job)> on_end;
 };
 
 struct Dispatched {
