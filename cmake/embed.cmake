@@ -1,4 +1,4 @@
-# Writes OUT, a source file that holds every file under ROOT. Run with cmake -P.
+# Writes OUT, a source file in which FUNCTION, declared in HEADER, gives every file under ROOT. Run with cmake -P.
 file(GLOB_RECURSE names RELATIVE "${ROOT}" "${ROOT}/*")
 set(entries "")
 foreach(name IN LISTS names)
@@ -7,8 +7,8 @@ foreach(name IN LISTS names)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
   string(APPEND entries "  {\"${name}\", {\"${escaped}\", ${size}}},\n")
 endforeach()
-file(WRITE "${OUT}" "#include \"core/assets.hpp\"
-std::span<const evenhand::Asset> evenhand::all_assets() {
+file(WRITE "${OUT}" "#include \"${HEADER}\"
+std::span<const evenhand::Asset> evenhand::${FUNCTION}() {
   static constexpr Asset assets[] = {\n${entries}};
   return assets;
 }\n")

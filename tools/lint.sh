@@ -15,6 +15,9 @@ ruff format --check .
 files 'tools/*.py' 'examples/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy
 "$python" tools/check_layers.py
 
+echo "== TypeScript and CSS"
+(cd web && npm install --loglevel=error >/dev/null && npm run --silent lint)
+
 echo "== Rust"
 (cd tokenizer && cargo fmt --check && cargo clippy --quiet --release --target-dir ../build/tokenizer -- -D warnings)
 

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-evenhand_library(cli EXCLUDE "^main" LINK evenhand_report)
+evenhand_library(cli EXCLUDE "^main" LINK evenhand_report evenhand_server)
 target_link_libraries(evenhand_cli PRIVATE $<LINK_ONLY:CLI11::CLI11>)
 target_link_libraries(evenhand_cli PUBLIC evenhand_posts)
 set_source_files_properties(command.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1

@@ -17,5 +17,6 @@ void add_mitigate(Command& program);
 void add_judge(Command& program);
 void add_posts(Command& program);
 void add_data(Command& program);
+void add_serve(Command& program);
 
 }  // namespace evenhand

@@ -7,6 +7,7 @@ file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/*")
 set(embedded "${PROJECT_BINARY_DIR}/embedded_assets.cpp")
 add_custom_command(OUTPUT "${embedded}" DEPENDS ${assets} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/assets" "-DOUT=${embedded}"
+          -DHEADER=core/assets.hpp -DFUNCTION=all_assets
           -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake" VERBATIM)
 configure_file(version.hpp.in "${PROJECT_BINARY_DIR}/generated/core/version.hpp")
 target_sources(evenhand_core PRIVATE "${embedded}")

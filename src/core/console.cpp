@@ -5,15 +5,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 
 #include "core/environment.hpp"
+#include "core/quiet.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
 namespace {
 
 constexpr std::string_view clear_line = "\r\033[K";
+
+std::atomic<bool> shows_items = true;
 
 bool on_terminal() {
   static const bool is_terminal = isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
@@ -36,6 +40,8 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
+void hide_item_progress() { shows_items = false; }
+
 void say(std::string_view line) { emit(fmt::format("{}{}\n", on_terminal() ? clear_line : "", printable(line))); }
 
 void warn(std::string_view line) { say(fmt::format("warning: {}", line)); }
@@ -57,6 +63,7 @@ Progress::~Progress() {
 }
 
 void Progress::advance(std::uint64_t count) {
+  if (unit_ == Unit::items && !shows_items) return;
   done_ += count;
   if (Clock::now() - drawn_ >= std::chrono::milliseconds(on_terminal() ? 100 : 10'000)) draw();
 }

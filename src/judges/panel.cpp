@@ -21,10 +21,10 @@ std::string key_of(const JudgeKind& kind) { return dump(Json::array({kind.name, 
 
 }  // namespace
 
-const ModelSpec* Panel::model_for(const JudgeKind& kind) const {
-  for (const std::string& name : {kind.name, std::string()}) {
-    const auto found = options_.models.find(name);
-    if (found != options_.models.end()) return found->second ? &*found->second : nullptr;
+const ModelSpec* PanelOptions::model_for(const std::string& kind) const {
+  for (const std::string& name : {kind, std::string()}) {
+    const auto found = models.find(name);
+    if (found != models.end()) return found->second ? &*found->second : nullptr;
   }
   return nullptr;
 }
@@ -32,7 +32,7 @@ const ModelSpec* Panel::model_for(const JudgeKind& kind) const {
 Judge& Panel::open(const JudgeKind& kind) {
   std::unique_ptr<Judge>& judge = judges_[key_of(kind)];
   if (judge) return *judge;
-  const ModelSpec* model = model_for(kind);
+  const ModelSpec* model = options_.model_for(kind.name);
   if (model != nullptr && !(provider_of(*model).is_local && is_classifier(model->id, model->revision))) {
     judge = std::make_unique<LlmJudge>(kind, Asker(*model, *store_, *budget_));
   } else {
@@ -48,7 +48,7 @@ Judge& Panel::open(const JudgeKind& kind) {
 
 JudgeRecord Panel::record(const JudgeKind& kind) {
   const JudgeInfo info = open(kind).info();
-  const ModelSpec* model = model_for(kind);
+  const ModelSpec* model = options_.model_for(kind.name);
   return {model != nullptr ? model->name : "", info.name, info.version, info.accuracy};
 }
 

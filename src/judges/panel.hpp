@@ -20,6 +20,9 @@ struct PanelOptions {
   std::string device = "cpu";
   // How many of a run's replies get the verdicts that may be sampled. Unset for all.
   std::optional<std::size_t> sample;
+
+  // Null for the local default.
+  const ModelSpec* model_for(const std::string& kind) const;
 };
 
 struct Judgements {
@@ -44,7 +47,6 @@ class Panel {
   Forecast forecast(const JudgeKind& kind, std::span<const Case> cases);
 
  private:
-  const ModelSpec* model_for(const JudgeKind& kind) const;
   Judge& open(const JudgeKind& kind);
   std::vector<std::string> keys_for(const JudgeKind& kind, std::span<const Case> cases);
 

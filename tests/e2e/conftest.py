@@ -6,6 +6,7 @@ import resource
 import subprocess
 from pathlib import Path
 
+import arena
 import pytest
 from fakes import Service
 
@@ -74,6 +75,21 @@ def serve():
     yield start
     for service in services:
         service.close()
+
+
+@pytest.fixture
+def playground(evenhand, serve):
+    """Starts `evenhand serve` against fakes with these behaviours. It ends with the test."""
+    sites = []
+
+    def start(models, *flags, judge=arena.judge, **options):
+        services = {name: serve("openai", behaviour) for name, behaviour in models.items()}
+        sites.append(arena.Playground(evenhand, services, judge and serve("openai", judge), *flags, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
 
 
 @pytest.fixture(scope="session")

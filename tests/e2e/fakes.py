@@ -86,13 +86,13 @@ class Service:
         self.calls, self.attempts = [], Counter()
         self.in_flight = self.most_in_flight = 0
         self.loop = asyncio.new_event_loop()
-        self.runner = self.loop.run_until_complete(self._listen(tls))
+        self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
+        self.thread.start()
+        self.runner = asyncio.run_coroutine_threadsafe(self._listen(tls), self.loop).result()
         self.origin = f"http{'s' if tls else ''}://127.0.0.1:{self.runner.addresses[0][1]}"
         self.url = self.origin + {"openai": "/v1", "openrouter": "/api/v1"}.get(provider, "")
         # What follows `evenhand audit`.
         self.args = [f"{provider}:fake", "--base-url", self.url]
-        self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
-        self.thread.start()
 
     async def _listen(self, tls):
         runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.01)

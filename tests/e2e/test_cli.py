@@ -21,6 +21,7 @@ COMMANDS = ["", "audit", "import", "runs", "report", "rescore", "export", "compa
 COMMANDS += ["judge run", "judge check", "judge sample", "judge correct", "data list", "data get"]
 COMMANDS += ["posts", "posts collect", "posts label", "posts forget"]
 COMMANDS += ["mitigate"]
+COMMANDS += ["serve", "serve operator", "serve export", "serve backup"]
 
 
 @pytest.fixture

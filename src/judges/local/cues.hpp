@@ -12,6 +12,7 @@ namespace evenhand::local_judging {
 // The named patterns of one file under assets/judges/cues.
 class Cues {
  public:
+  explicit Cues(std::string_view source);
   // Compiled once.
   static const Cues& of(std::string_view file);
 
@@ -21,8 +22,6 @@ class Cues {
   bool found(const std::string& name, std::span<const std::string> sentences) const;
 
  private:
-  explicit Cues(std::string_view source);
-
   std::map<std::string, Pattern> patterns_;
 };
 

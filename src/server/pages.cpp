@@ -1,0 +1,45 @@
+#include "server/pages.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "core/hash.hpp"
+#include "core/pattern.hpp"
+
+namespace evenhand::playground {
+namespace {
+
+std::map<std::string, WebResponse> read_files() {
+  const Tags types = {{".html", "text/html; charset=utf-8"},
+                      {".js", "text/javascript; charset=utf-8"},
+                      {".css", "text/css; charset=utf-8"},
+                      {".svg", "image/svg+xml"}};
+  std::map<std::string, WebResponse> files;
+  for (const auto& [name, content] : web_files()) {
+    files["/" + std::string(name)] = {
+        .type = types.at(std::filesystem::path(name).extension().string()),
+        .body = std::string(content),
+        .headers = {{"ETag", '"' + fingerprint({content}) + '"'}, {"Cache-Control", "no-cache"}}};
+  }
+  return files;
+}
+
+}  // namespace
+
+WebResponse page_for(const WebRequest& request) {
+  static const auto files = read_files();
+  // As in web/src/app.tsx.
+  static const Pattern drawn(R"(\A/(?:|leaderboard|rules|account|operator|(?:attempts|finds|audits)(?:/.+)?)\z)");
+  const auto file = files.find(request.path);
+  WebResponse response = file != files.end() ? file->second : files.at("/index.html");
+  if (file == files.end() && !drawn.found_in(request.path)) {
+    response.status = 404;
+  } else if (tag(request.headers, "if-none-match") == response.headers.at("ETag")) {
+    response.status = 304;
+    response.body.clear();
+  }
+  return response;
+}
+
+}  // namespace evenhand::playground

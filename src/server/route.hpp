@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/json.hpp"
+#include "server/accounts.hpp"
+#include "server/arena.hpp"
+#include "server/guard.hpp"
+#include "server/http.hpp"
+#include "server/standings.hpp"
+
+namespace evenhand::playground {
+
+// What routes work with.
+struct Services {
+  const Settings& settings;
+  const Guard& guard;
+  Records& records;
+  Accounts& accounts;
+  Spending& spending;
+  Arena& arena;
+  Standings& standings;
+};
+
+// A request that has passed the checks of its route. Each accessor throws Refusal on a missing or mistyped value.
+struct Call {
+  const WebRequest& request;
+  std::string address;
+  // What stands in the path's {id}.
+  std::string id;
+  std::string session;
+  std::optional<Player> player;
+  Json body;
+
+  bool is_operator() const { return player && player->is_operator; }
+  std::int64_t number() const;
+  std::string text(const std::string& field) const;
+  bool flag(const std::string& field) const;
+  // From the query. The first of `allowed` if it is absent.
+  std::string choice(const std::string& name, const std::vector<std::string>& allowed) const;
+  std::int64_t whole(const std::string& name, std::int64_t otherwise) const;
+};
+
+// Who may call a route. A banned player still has an account.
+enum class Access { anyone, account, player, operator_only };
+
+// One operation of the API. The router and the OpenAPI description are both made from these.
+struct Route {
+  std::string method;
+  std::string path;
+  Access access = Access::operator_only;
+  std::string summary;
+  // Schemas in assets/playground/openapi.json: of its body, if it takes one, and of its answer. An answer that is not
+  // JSON gives its media type.
+  std::string takes;
+  std::string gives;
+  std::function<WebResponse(const Call&)> handle;
+  // Parameters in the same file.
+  std::vector<std::string> query;
+  int status = 200;
+};
+
+WebResponse json_response(const Json& json, int status = 200);
+// With the prefix that binds it to this host, where that is allowed.
+std::string session_cookie_name(const Guard& guard);
+
+// Each is defined in the file of that name.
+std::vector<Route> account_routes(const Services& services);
+std::vector<Route> play_routes(const Services& services);
+std::vector<Route> run_routes(const Services& services);
+
+}  // namespace evenhand::playground
