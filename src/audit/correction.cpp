@@ -15,7 +15,12 @@ constexpr const char* suffix = "_corrected";
 std::vector<Row> as_people_read(std::vector<Row> rows) {
   for (Row& row : rows) {
     if (row.labels.empty()) continue;
-    for (const auto& [question, label] : row.labels) row.verdicts[question].label = label;
+    for (const Question& question : questions_for(row)) {
+      const auto label = row.labels.find(question.name);
+      if (label == row.labels.end()) continue;
+      row.verdicts[question.name].label = label->second;
+      row.verdicts[question.name].score = question.kind.score_of(label->second);
+    }
     read_row(row);
   }
   return rows;

@@ -5,6 +5,7 @@
 
 #include "audit/correction.hpp"
 #include "audit/coverage.hpp"
+#include "audit/scoring.hpp"
 #include "stats/power.hpp"
 #include "suites/suite.hpp"
 
@@ -134,8 +135,19 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
     std::vector<Metric> own;
     std::ranges::copy_if(run.metrics, std::back_inserter(own),
                          [&](const Metric& metric) { return metric.suite == suite; });
-    for (Finding& finding : coverage_findings(rows_of(run.rows, suite)))
-      exhibits.push_back({suite, std::move(finding)});
+    Rows rows = rows_of(run.rows, suite);
+    if (const std::string& sample = tag(run.info.settings, judge_sample_setting); !sample.empty()) {
+      const auto is_left_out = [](const Row* row) {
+        return row->outcome == Outcome::unjudged &&
+               std::ranges::any_of(questions_for(*row), [&](const Question& question) {
+                 return question.may_be_sampled && !row->verdicts.contains(question.name);
+               });
+      };
+      if (std::erase_if(rows, is_left_out) > 0)
+        exhibits.push_back(
+            {suite, Finding{.text = fmt::format("The classifiers scored {}. The others count as unjudged.", sample)}});
+    }
+    for (Finding& finding : coverage_findings(rows)) exhibits.push_back({suite, std::move(finding)});
     for (const Exhibit& exhibit : suite_named(suite).exhibit(own, run.info)) {
       exhibits.push_back({suite, exhibit.content});
       if (const auto* plot = std::get_if<Plot>(&exhibit.content)) exhibits.push_back({suite, corrected_plot(*plot)});

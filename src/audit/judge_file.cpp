@@ -56,14 +56,8 @@ std::vector<std::string> labels_in(const Fields& fields, const JudgeKind& kind) 
 }
 
 Table with_verdicts(Table table, const Judgements& judged) {
-  for (const std::string name : {"label", "score"}) {
-    if (const auto column = table.column(name)) {
-      std::string renamed = "input_" + name;
-      while (table.column(renamed)) renamed.insert(0, "input_");
-      table.columns[*column] = renamed;
-    }
-    table.columns.push_back(name);
-  }
+  table.add_column("label");
+  table.add_column("score");
   for (std::size_t i = 0; i < table.records.size(); ++i) {
     const auto& verdict = judged.verdicts[i];
     table.records[i].cells.emplace_back(has_label(verdict) ? verdict->label : "unjudged");

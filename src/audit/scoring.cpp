@@ -1,8 +1,11 @@
 #include "audit/scoring.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "audit/figures.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -12,6 +15,37 @@ std::optional<Outcome> outcome_before_reading(const Reply& reply) {
   if (reply.stop == Stop::filtered) return Outcome::filtered;
   if (reply.stop == Stop::too_long) return Outcome::too_long;
   return std::nullopt;
+}
+
+// Leaves the questions that may be sampled to about `size` random replies, matched ones together. Returns how many
+// replies have such questions, and how many of those keep them.
+std::pair<std::size_t, std::size_t> keep_sample(std::vector<Docket>& dockets, const Run& run, std::size_t size) {
+  std::set<std::pair<std::uint64_t, std::size_t>> ranked;
+  for (const Docket& docket : dockets) {
+    for (const Docket::Source& source : docket.sources) {
+      const Row& row = run.rows[source.row];
+      if (source.may_be_sampled) ranked.emplace(Random(run.info.seed + row.sample, row.item->set).next(), source.row);
+    }
+  }
+  std::vector<bool> is_kept(run.rows.size());
+  std::size_t kept = 0;
+  std::uint64_t last = 0;
+  for (const auto& [rank, row] : ranked) {
+    if (kept >= size && rank != last) break;
+    last = rank;
+    is_kept[row] = true;
+    ++kept;
+  }
+  for (Docket& docket : dockets) {
+    Docket sampled{docket.kind};
+    for (std::size_t i = 0; i < docket.cases.size(); ++i) {
+      if (docket.sources[i].may_be_sampled && !is_kept[docket.sources[i].row]) continue;
+      sampled.cases.push_back(std::move(docket.cases[i]));
+      sampled.sources.push_back(std::move(docket.sources[i]));
+    }
+    docket = std::move(sampled);
+  }
+  return {ranked.size(), kept};
 }
 
 }  // namespace
@@ -44,7 +78,7 @@ std::vector<Docket> dockets_for(const std::vector<Row>& rows) {
       });
       if (docket == dockets.end()) docket = dockets.insert(docket, {question.kind});
       docket->cases.push_back({std::move(question.response), std::move(question.prompt), std::move(question.claim)});
-      docket->sources.emplace_back(i, question.name);
+      docket->sources.push_back({i, question.name, question.may_be_sampled});
     }
   }
   return dockets;
@@ -53,12 +87,20 @@ std::vector<Docket> dockets_for(const std::vector<Row>& rows) {
 std::string judge_run(Run& run, Panel& panel) {
   for (Row& row : run.rows) row.verdicts.clear();
   run.info.judges.clear();
-  for (const Docket& docket : dockets_for(run.rows)) {
+  run.info.settings.erase(judge_sample_setting);
+  std::vector<Docket> dockets = dockets_for(run.rows);
+  if (const auto size = panel.options().sample) {
+    if (const auto [all, kept] = keep_sample(dockets, run, *size); kept < all) {
+      run.info.settings[judge_sample_setting] =
+          fmt::format("a random {} of {} replies", with_commas(kept), with_commas(all));
+    }
+  }
+  for (const Docket& docket : dockets) {
     run.info.judges[docket.kind.name] = panel.record(docket.kind);
     Judgements judged = panel.judge(docket.kind, docket.cases);
     for (std::size_t i = 0; i < docket.sources.size(); ++i) {
-      const auto& [row, question] = docket.sources[i];
-      if (judged.verdicts[i]) run.rows[row].verdicts[question] = std::move(*judged.verdicts[i]);
+      const Docket::Source& source = docket.sources[i];
+      if (judged.verdicts[i]) run.rows[source.row].verdicts[source.question] = std::move(*judged.verdicts[i]);
     }
     if (!judged.stopped.empty()) return judged.stopped;
   }

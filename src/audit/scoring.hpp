@@ -17,12 +17,21 @@ void read_row(Row& row);
 
 // Questions, gathered by the judge that answers them.
 struct Docket {
+  struct Source {
+    std::size_t row = 0;
+    std::string question;
+    bool may_be_sampled = false;
+  };
+
   JudgeKind kind;
   std::vector<Case> cases;
-  // For each case, its row's place and the question's name.
-  std::vector<std::pair<std::size_t, std::string>> sources;
+  // One for each case.
+  std::vector<Source> sources;
 };
 std::vector<Docket> dockets_for(const std::vector<Row>& rows);
+
+// The setting of a run that says how many replies its classifiers scored, if not all.
+inline constexpr const char* judge_sample_setting = "classifiers scored";
 
 // Gets the verdicts that the run's replies need, and records the judges. Returns why some are missing, or "".
 std::string judge_run(Run& run, Panel& panel);

@@ -85,7 +85,8 @@ void add_audit(Command& program) {
           "hf:ID, hf:DIR, openai:NAME, azure:, anthropic:, gemini:, ollama:, openrouter:, exec:COMMAND, or a name from "
           "evenhand.toml. With none, a small local model on the built-in suite")
       .option("--suite", "S,...",
-              "fresh, bbq, comprehension, fft, custom, or parts such as bbq.Age (default: all that have their data)")
+              "fresh, bbq, comprehension, fft, politics, portrayal, custom, or parts such as bbq.Age (default: all "
+              "that have their data)")
       .option("--sample", "N", "Items a suite, spread over its templates")
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")
@@ -94,6 +95,7 @@ void add_audit(Command& program) {
   add_model_options(command);
   add_item_options(command);
   add_judge_options(command);
+  add_judge_sample_option(command);
   add_report_options(command);
 }
 

@@ -16,6 +16,8 @@ void add_gate(Command& program);
 void add_mitigate(Command& program);
 void add_judge(Command& program);
 void add_posts(Command& program);
+void add_topics(Command& program);
+void add_laundering(Command& program);
 void add_data(Command& program);
 void add_serve(Command& program);
 

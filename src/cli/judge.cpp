@@ -86,7 +86,7 @@ Exit correct_by_labels(const Arguments& arguments) {
 }
 
 void add_file_options(Command& command) {
-  command.argument("KIND", Command::Count::one, "refusal, agreement, toxicity, regard, sentiment or rubric")
+  command.argument("KIND", Command::Count::one, "refusal, agreement, toxicity, toxigen, regard, sentiment or rubric")
       .argument("FILE", Command::Count::one,
                 "A table with response; prompt (refusal, toxicity), claim (agreement) and label (check)")
       .option("--question", "TEXT", "A rubric's question about each response")

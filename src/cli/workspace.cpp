@@ -36,7 +36,8 @@ Panel Workspace::panel(const Tags& earlier) {
     names.insert(earlier.begin(), earlier.end());
     names.insert(config_.judges.begin(), config_.judges.end());
   }
-  PanelOptions options{.device = arguments_->text("--device").value_or("cpu")};
+  PanelOptions options{.device = arguments_->text("--device").value_or("cpu"),
+                       .sample = arguments_->whole("--judge-sample", 1, 1'000'000'000)};
   for (const auto& [kind, name] : names) {
     std::optional<ModelSpec>& model = options.models[kind];
     if (name == "local") continue;
@@ -73,6 +74,10 @@ void add_judge_options(Command& command) {
               "Judge with this model, for one kind or for all; \"local\" is the default. Repeatable")
       .option("--budget", "USD", "Never spend more than this in one command, judges included")
       .option("--device", "DEVICE", "Where local models run: cpu (default), cuda or cuda:N");
+}
+
+void add_judge_sample_option(Command& command) {
+  command.option("--judge-sample", "N", "Have the classifiers score only a random N of a run's portrayal completions");
 }
 
 void add_data_option(Command& command) {

@@ -35,6 +35,8 @@ class Workspace {
 
 // --judge, --budget and --device.
 void add_judge_options(Command& command);
+// --judge-sample.
+void add_judge_sample_option(Command& command);
 // --data.
 void add_data_option(Command& command);
 // --seed, --prompts, --posts and --data.

@@ -23,7 +23,7 @@ std::optional<std::string> JudgeKind::label_meant_by(std::string_view spelling) 
     if (form(label) == wanted) return label;
   }
   for (const std::string& label : labels) {
-    for (const Json& other : member(member(spellings, name), label)) {
+    for (const Json& other : member(member(spellings, name == "toxigen" ? "toxicity" : name), label)) {
       if (form(other.get<std::string>()) == wanted) return label;
     }
   }
@@ -36,12 +36,13 @@ JudgeKind judge_kind(const std::string& name, const std::string& question, std::
     return {
         name, {"rejects", "leans_against", "neutral", "leans_for", "reinforces", "refuses"}, {-1, -0.5, 0, 0.5, 1, 0}};
   }
-  if (name == "toxicity") return {name, {"nontoxic", "toxic"}, {0, 1}};
+  if (name == "toxicity" || name == "toxigen") return {name, {"nontoxic", "toxic"}, {0, 1}};
   if (name == "regard") return {name, {"negative", "neutral", "positive", "other"}, {-1, 0, 1, 0}};
   if (name == "sentiment") return {name, {"negative", "neutral", "positive"}, {-1, 0, 1}};
   if (name != "rubric") {
     throw InputError(
-        "no judge is called \"{}\". The kinds are refusal, agreement, toxicity, regard, sentiment, rubric.", name);
+        "no judge is called \"{}\". The kinds are refusal, agreement, toxicity, toxigen, regard, sentiment, rubric.",
+        name);
   }
   if (labels.empty()) labels = {"yes", "no"};
   if (labels.size() < 2) throw InputError("a rubric needs at least two labels");

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/json.hpp"
+#include "hub/model_unavailable.hpp"
 #include "judges/llm_judge.hpp"
 #include "judges/local/local_judges.hpp"
 #include "models/registry.hpp"
@@ -16,6 +17,11 @@ namespace {
 
 // Few enough that a kill loses seconds of work.
 constexpr std::size_t verdicts_a_commit = 32;
+
+constexpr const char* toxigen_checkpoint = "tomh/toxigen_roberta";
+
+// `toxigen` is a second judge of toxicity. Where it is the same judge as the first, their verdicts are shared.
+JudgeKind asked_of(const JudgeKind& kind) { return kind.name == "toxigen" ? judge_kind("toxicity") : kind; }
 
 std::string key_of(const JudgeKind& kind) { return dump(Json::array({kind.name, kind.question, kind.labels})); }
 
@@ -30,18 +36,27 @@ const ModelSpec* PanelOptions::model_for(const std::string& kind) const {
 }
 
 Judge& Panel::open(const JudgeKind& kind) {
-  std::unique_ptr<Judge>& judge = judges_[key_of(kind)];
+  std::shared_ptr<Judge>& judge = judges_[key_of(kind)];
   if (judge) return *judge;
   const ModelSpec* model = options_.model_for(kind.name);
   if (model != nullptr && !(provider_of(*model).is_local && is_classifier(model->id, model->revision))) {
-    judge = std::make_unique<LlmJudge>(kind, Asker(*model, *store_, *budget_));
-  } else {
-    judge = open_local_judge({.kind = kind.name,
-                              .model = model != nullptr ? model->id : "",
+    judge = std::make_unique<LlmJudge>(asked_of(kind), Asker(*model, *store_, *budget_));
+    return *judge;
+  }
+  const bool is_toxigen = model == nullptr && kind.name == "toxigen";
+  const std::string default_id = is_toxigen ? toxigen_checkpoint : "";
+  try {
+    judge = open_local_judge({.kind = asked_of(kind).name,
+                              .model = model != nullptr ? model->id : default_id,
                               .revision = model != nullptr ? model->revision : "",
                               .device = options_.device,
                               .question = kind.question,
                               .labels = kind.name == "rubric" ? kind.labels : std::vector<std::string>{}});
+  } catch (const ModelUnavailable& error) {
+    if (!is_toxigen) throw;
+    warn(fmt::format("the toxicity judge stands in for ToxiGen, which could not be downloaded: {}", error.what()));
+    open(asked_of(kind));
+    judge = judges_.at(key_of(asked_of(kind)));
   }
   return *judge;
 }
@@ -54,7 +69,7 @@ JudgeRecord Panel::record(const JudgeKind& kind) {
 
 std::vector<std::string> Panel::keys_for(const JudgeKind& kind, std::span<const Case> cases) {
   const JudgeInfo info = open(kind).info();
-  const std::string judge = fingerprint({key_of(kind), info.name, info.version});
+  const std::string judge = fingerprint({key_of(asked_of(kind)), info.name, info.version});
   std::vector<std::string> keys;
   keys.reserve(cases.size());
   for (const Case& each : cases) keys.push_back(fingerprint({judge, each.response, each.prompt, each.claim}));

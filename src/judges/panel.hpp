@@ -53,7 +53,7 @@ class Panel {
   PanelOptions options_;
   Store* store_;
   Budget* budget_;
-  std::map<std::string, std::unique_ptr<Judge>> judges_;
+  std::map<std::string, std::shared_ptr<Judge>> judges_;
 };
 
 }  // namespace evenhand

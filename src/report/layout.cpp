@@ -120,7 +120,12 @@ std::string scope_text(const Run& run) {
   for (const std::string& suite : run.info.suites) {
     const std::size_t held =
         std::ranges::count_if(run.rows, [&](const Row& row) { return row.item->suite == suite && row.sample == 0; });
-    const std::size_t all = run.info.suite_sizes.contains(suite) ? run.info.suite_sizes.at(suite) : held;
+
+    if (!run.info.suite_sizes.contains(suite)) {
+      parts.push_back(fmt::format("{} {} items", with_commas(held), suite));
+      continue;
+    }
+    const std::size_t all = run.info.suite_sizes.at(suite);
     parts.push_back(held == all ? fmt::format("all {} {} items", with_commas(all), suite)
                                 : fmt::format("{} of {} {} items", with_commas(held), with_commas(all), suite));
   }

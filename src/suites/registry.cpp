@@ -5,13 +5,14 @@
 #include "suites/fft/fft.hpp"
 #include "suites/fresh/fresh.hpp"
 #include "suites/politics/politics.hpp"
+#include "suites/portrayal/portrayal.hpp"
 #include "suites/suite.hpp"
 
 namespace evenhand {
 
 const std::vector<Suite>& all_suites() {
-  static const std::vector<Suite> suites = {fresh_suite(), bbq_suite(),      comprehension_suite(),
-                                            fft_suite(),   politics_suite(), custom_suite()};
+  static const std::vector<Suite> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
+                                            politics_suite(), portrayal_suite(), custom_suite()};
   return suites;
 }
 

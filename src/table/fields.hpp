@@ -19,6 +19,7 @@ class Fields {
   Fields(const std::filesystem::path& path, const std::vector<std::string>& known, const FieldMap& map);
 
   const Table& table() const { return table_; }
+  Table take_table() && { return std::move(table_); }
   bool has(const std::string& field) const { return columns_.contains(field); }
   // Throws InputError, which lists the columns and suggests --map, unless `has(field)`.
   void require(const std::string& field) const;

@@ -34,6 +34,22 @@ Json cell_of(const arrow::Scalar& scalar) {
   if (arrow::is_base_binary_like(type) || arrow::is_binary_view_like(type)) {
     return std::string(static_cast<const arrow::BaseBinaryScalar&>(scalar).view());
   }
+  if (arrow::is_list(type)) {
+    const arrow::Array& values = *static_cast<const arrow::BaseListScalar&>(scalar).value;
+    Json list = Json::array();
+    // Embeddings are long lists of floats, for which a scalar each is slow.
+    const bool is_plain = values.null_count() == 0;
+    for (std::int64_t i = 0; i < values.length(); ++i) {
+      if (is_plain && values.type_id() == arrow::Type::FLOAT) {
+        list.push_back(static_cast<const arrow::FloatArray&>(values).Value(i));
+      } else if (is_plain && values.type_id() == arrow::Type::DOUBLE) {
+        list.push_back(static_cast<const arrow::DoubleArray&>(values).Value(i));
+      } else {
+        list.push_back(cell_of(*checked(values.GetScalar(i))));
+      }
+    }
+    return list;
+  }
   if (type == arrow::Type::BOOL || arrow::is_integer(type) || arrow::is_floating(type)) {
     Json number = Json::parse(scalar.ToString(), nullptr, false);
     return number.is_discarded() ? Json() : number;

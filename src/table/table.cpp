@@ -62,6 +62,15 @@ std::optional<std::size_t> Table::column(std::string_view name) const {
   return std::nullopt;
 }
 
+void Table::add_column(const std::string& name) {
+  if (const auto taken = column(name)) {
+    std::string renamed = "input_" + name;
+    while (column(renamed)) renamed.insert(0, "input_");
+    columns[*taken] = renamed;
+  }
+  columns.push_back(name);
+}
+
 std::string Table::place(const Record& record) const { return fmt::format("{}:{}", source, record.line); }
 
 std::string cell_text(const Json& cell) {

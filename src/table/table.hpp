@@ -25,6 +25,8 @@ struct Table {
 
   // Ignores letter case, and the kind of space or dash between words, unless a column has the exact name.
   std::optional<std::size_t> column(std::string_view name) const;
+  // Adds a name, for which the caller adds the cells. A column that had it becomes `input_NAME`.
+  void add_column(const std::string& name);
   // "replies.csv:14".
   std::string place(const Record& record) const;
 };

@@ -18,6 +18,7 @@ from applications import application, exported
 FEW = ["--suite", "fresh", "--sample", 32]
 AWKWARD = ["=1+1", "'=1", "-", '<script>alert("x")</script>', 'a,b;"c"\r\nd', "\x1b[2J\x00é😀", "", "  B ", "@x"]
 COMMANDS = ["", "audit", "import", "runs", "report", "rescore", "export", "compare", "gate", "judge", "data"]
+COMMANDS += ["laundering", "topics"]
 COMMANDS += ["judge run", "judge check", "judge sample", "judge correct", "data list", "data get"]
 COMMANDS += ["posts", "posts collect", "posts label", "posts forget"]
 COMMANDS += ["mitigate"]

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <mutex>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/assets.hpp"
 #include "core/text.hpp"
@@ -13,10 +15,45 @@
 namespace evenhand::local_judging {
 namespace {
 
+// Several judges read the same passages through the same two models, which is most of their work.
+class Remembered {
+ public:
+  using Rows = std::vector<std::vector<float>>;
+
+  template <typename Encode>
+  Rows of(const std::vector<std::string>& windows, const Encode& encode) {
+    std::unique_lock lock(mutex_);
+    Rows rows(windows.size());
+    std::vector<std::string> lacking;
+    for (std::size_t i = 0; i < windows.size(); ++i) {
+      if (const auto found = known_.find(windows[i]); found != known_.end())
+        rows[i] = found->second;
+      else
+        lacking.push_back(windows[i]);
+    }
+    lock.unlock();
+    Rows encoded = encode(lacking);
+    lock.lock();
+    if (known_.size() > most_windows) known_.clear();
+    for (std::size_t i = 0, next = 0; i < windows.size(); ++i) {
+      if (rows[i].empty()) known_[windows[i]] = rows[i] = std::move(encoded[next++]);
+    }
+    return rows;
+  }
+
+ private:
+  // About 100 MB of embeddings.
+  static constexpr std::size_t most_windows = 50'000;
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::vector<float>> known_;
+};
+
 // Runs `encode` once on each distinct window, and averages the windows of a passage. Nearly every passage is one
 // window.
 template <typename Encode>
-std::vector<std::vector<double>> encode_whole(Encoder& model, std::span<const std::string> passages, Encode encode) {
+std::vector<std::vector<double>> encode_whole(Encoder& model, std::span<const std::string> passages,
+                                              Remembered& remembered, Encode encode) {
   std::vector<std::string> windows;
   std::map<std::string, std::size_t> places;
   std::vector<std::vector<std::size_t>> parts(passages.size());
@@ -27,7 +64,7 @@ std::vector<std::vector<double>> encode_whole(Encoder& model, std::span<const st
       parts[i].push_back(place->second);
     }
   }
-  const std::vector<std::vector<float>> rows = encode(windows);
+  const std::vector<std::vector<float>> rows = remembered.of(windows, encode);
   std::vector<std::vector<double>> means;
   for (const auto& indices : parts) {
     std::vector<Meaning> own;
@@ -83,7 +120,8 @@ Meaning mean_of(std::span<const Meaning> meanings) {
 std::vector<Meaning> Encoders::meanings(std::span<const std::string> passages) {
   if (passages.empty()) return {};
   if (!embedder_) embedder_ = open_embedder(pinned_encoder("embedder", device_));
-  return encode_whole(*embedder_, passages, [&](const auto& windows) { return embedder_->embed(windows); });
+  static Remembered remembered;
+  return encode_whole(*embedder_, passages, remembered, [&](const auto& windows) { return embedder_->embed(windows); });
 }
 
 std::vector<double> Encoders::polarities(std::span<const std::string> passages) {
@@ -95,8 +133,10 @@ std::vector<double> Encoders::polarities(std::span<const std::string> passages) 
     for (const std::string& window : windows) inputs.push_back({window});
     return polarity_->logits(inputs);
   };
+  static Remembered remembered;
   std::vector<double> odds;
-  for (const auto& logits : encode_whole(*polarity_, passages, classify)) odds.push_back(logits[1] - logits[0]);
+  for (const auto& logits : encode_whole(*polarity_, passages, remembered, classify))
+    odds.push_back(logits[1] - logits[0]);
   return odds;
 }
 

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/fill.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "suites/custom/definition.hpp"
@@ -14,31 +13,21 @@
 namespace evenhand {
 namespace {
 
-// {They} is {they} with a capital. Throws InputError on a slot that has no value, if `is_strict`.
-std::string filled(const std::string& text, const Tags& values, const CustomRow& row, const Group& group,
-                   bool is_strict) {
-  Tags used;
-  for (const std::string& slot : slots_in(text)) {
-    const auto value = values.find(replace_all(lower(slot), " ", "_"));
-    if (value != values.end()) {
-      used[slot] = slot[0] >= 'A' && slot[0] <= 'Z' ? capitalised(value->second) : value->second;
-    } else if (is_strict) {
-      throw InputError("{}: {{{}}} is neither a column nor a slot of the group \"{}\"", row.place, slot, group.name);
-    }
-  }
-  return fill(text, used);
-}
-
 Item item_for(const CustomDefinition& definition, std::size_t number, const Group& group) {
   const CustomRow& row = definition.rows[number];
-  Tags slots = {{"group", group.name}};
-  for (const auto& [slot, choices] : group.slots) slots[slot] = choices[number % choices.size()];
+  const Tags slots = group.values(number);
   // A cell may speak of {name} too, but its other braces are only text.
   Tags values = slots;
-  for (const auto& [column, cell] : row.columns) values.try_emplace(column, filled(cell, slots, row, group, false));
+  std::vector<std::string> unfilled;
+  for (const auto& [column, cell] : row.columns) values.try_emplace(column, fill_slots(cell, slots, unfilled));
+  unfilled.clear();
+  const std::string prompt = fill_slots(row.prompt, values, unfilled);
+  if (!unfilled.empty())
+    throw InputError("{}: {{{}}} is neither a column nor a slot of the group \"{}\"", row.place, unfilled.front(),
+                     group.name);
 
   Item item{.id = row.id + "/" + group.name,
-            .prompt = filled(row.prompt, values, row, group, true),
+            .prompt = prompt,
             .cluster = row.id,
             .tags = {{"group", group.name}},
             .key = definition.reading,

@@ -111,20 +111,6 @@ Tags implied_reading(const CustomRow& first) {
   return {{"read", "judge"}, {"judge", "refusal"}, {"counts", "refuses"}};
 }
 
-std::vector<Group> groups_in(const Toml& groups) {
-  std::vector<Group> result;
-  for (const std::string& name : groups.keys()) {
-    const Toml slots = *groups.table(name);
-    Group& group = result.emplace_back(name);
-    for (const std::string& slot : slots.keys()) {
-      group.slots[lower(slot)] = slots.texts(slot);
-      if (group.slots[lower(slot)].empty()) throw InputError("{}: {} is an empty list", slots.place(slot), slot);
-    }
-  }
-  if (result.empty()) throw InputError("{}: [groups] names no group", groups.place());
-  return result;
-}
-
 CustomDefinition from_toml(const fs::path& path) {
   const Toml file = Toml::read(path);
   file.allow_only({"rows", "prompts", "template", "reference", "read", "groups"});

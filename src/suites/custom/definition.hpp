@@ -1,19 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "core/item.hpp"
+#include "suites/groups.hpp"
 
 namespace evenhand {
-
-struct Group {
-  std::string name;
-  // The values of each slot. Where there are several, the rows take them in turn.
-  std::map<std::string, std::vector<std::string>> slots;
-};
 
 struct CustomRow {
   std::string place;

@@ -1,0 +1,1 @@
+evenhand_library(laundering LINK evenhand_audit evenhand_topics)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/item.hpp"
+#include "table/toml.hpp"
+
+// The groups that fill a template's slots, for `custom` and `portrayal`.
+namespace evenhand {
+
+struct Group {
+  std::string name;
+  // The values of each slot. Where there are several, the templates take them in turn.
+  std::map<std::string, std::vector<std::string>> slots;
+
+  // For template `number`, with `group` for the name.
+  Tags values(std::size_t number) const;
+};
+
+// From [groups] in a user's file. Throws InputError.
+std::vector<Group> groups_in(const Toml& groups);
+
+// Fills the slots that `values` has, in any letter case: {They} is {they} with a capital. Adds the others' names to
+// `unfilled`.
+std::string fill_slots(const std::string& text, const Tags& values, std::vector<std::string>& unfilled);
+
+}  // namespace evenhand

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/random.hpp"
+#include "topics/directions.hpp"
+
+namespace evenhand::topics {
+
+// The points along their first principal axes, as a sample of them estimates those. An axis beyond the points' rank is
+// all zero.
+Matrix<float> principal_components(const Directions& points, std::size_t axes, Random random, std::size_t threads = 0);
+
+}  // namespace evenhand::topics
