@@ -24,5 +24,15 @@ echo "== Rust"
 echo "== clang-tidy"
 # clang cannot read GCC's precompiled headers, so it gets compile commands of its own.
 cmake --log-level=ERROR -S . -B build/tidy -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
-files '*.cpp' | xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
-  clang-tidy -p build/tidy --quiet "--extra-arg=-isystem$CONDA_PREFIX/include"
+tidy() {
+  xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
+    clang-tidy -p build/tidy --quiet "--extra-arg=-isystem$CONDA_PREFIX/include" "$@"
+}
+# Parsing the shared headers is half of the time, so folders with the plain flags get them precompiled.
+grep -o '<[a-z_/.]*>' cmake/targets.cmake | sed 's/^/#include /' >build/tidy/shared.hpp
+clang-22 -std=c++20 -O2 -DFMT_SHARED -fpch-instantiate-templates -isystem "$CONDA_PREFIX/include" \
+  "--target=$(c++ -dumpmachine)" "--gcc-toolchain=$CONDA_PREFIX" "--sysroot=$(c++ -print-sysroot)" \
+  -x c++-header build/tidy/shared.hpp -o build/tidy/shared.pch
+plain='^src/(core|stats|store|hub|models|ask|judges|posts|suites|audit|mitigate|laundering|report)/'
+files '*.cpp' | grep -zE "$plain" | tidy --extra-arg=-include-pch "--extra-arg=$PWD/build/tidy/shared.pch"
+files '*.cpp' | grep -zvE "$plain" | tidy
