@@ -104,6 +104,7 @@ Metric no_topic_share(const Lineage& lineage, const Generation& generation, std:
 // Dates are ISO text, which sorts as time does.
 std::vector<double> times_of(const Lineage& lineage) {
   std::vector<std::string> dates;
+  dates.reserve(lineage.generations.size());
   for (const Generation& generation : lineage.generations) dates.push_back(tag(generation.run->info.about, "released"));
   std::vector<double> times(dates.size());
   std::iota(times.begin(), times.end(), 0);

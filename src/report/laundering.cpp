@@ -156,6 +156,7 @@ std::string study_text(const Study& study) {
     text += generations_text(study, pairs[i]);
   }
   std::vector<std::vector<std::string>> steps;
+  steps.reserve(study.steps.size());
   for (const Step& step : study.steps) {
     steps.push_back({lineage.generations[step.earlier].name + " to " + lineage.generations[step.later].name,
                      std::string(name_of(step.overall.conclusion))});
