@@ -13,6 +13,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import hdbscan
 import numpy as np
@@ -22,8 +23,8 @@ from numpy.typing import NDArray
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 BUILD = Path(os.environ.get("EVENHAND_BUILD", Path(__file__).resolve().parents[1] / "build"))
-Floats = NDArray[np.float32]
-Labels = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
+Labels: TypeAlias = NDArray[np.int64]
 
 
 @dataclass
