@@ -28,11 +28,11 @@ tidy() {
   xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy -p build/tidy --quiet "--extra-arg=-isystem$CONDA_PREFIX/include" "$@"
 }
-# Parsing the shared headers is half of the time, so folders with the plain flags get them precompiled.
+# Parsing the shared headers is half of the time, so files with the plain flags get them precompiled.
 grep -o '<[a-z_/.]*>' cmake/targets.cmake | sed 's/^/#include /' >build/tidy/shared.hpp
 clang-22 -std=c++20 -O2 -DFMT_SHARED -fpch-instantiate-templates -isystem "$CONDA_PREFIX/include" \
   "--target=$(c++ -dumpmachine)" "--gcc-toolchain=$CONDA_PREFIX" "--sysroot=$(c++ -print-sysroot)" \
   -x c++-header build/tidy/shared.hpp -o build/tidy/shared.pch
-plain='^src/(core|stats|store|hub|models|ask|judges|posts|suites|audit|mitigate|laundering|report)/'
-files '*.cpp' | grep -zE "$plain" | tidy --extra-arg=-include-pch "--extra-arg=$PWD/build/tidy/shared.pch"
-files '*.cpp' | grep -zvE "$plain" | tidy
+plain='^src/(?!neural/|topics/|table/parquet_module|cli/command|server/listener)'
+files '*.cpp' | grep -zP "$plain" | tidy --extra-arg=-include-pch "--extra-arg=$PWD/build/tidy/shared.pch"
+files '*.cpp' | grep -zvP "$plain" | tidy
