@@ -21,16 +21,14 @@ CACHE = Path(os.environ.get("EVENHAND_FIT_CACHE", Path(tempfile.gettempdir()) / 
 
 @cache
 def load(role: str) -> tuple[Any, Any]:
-    import torch
     import transformers
 
-    torch.set_grad_enabled(False)
     pins = json.loads((ASSETS / "encoders.json").read_text())
     pinned = pins[role] if role in pins else json.loads((ASSETS.parent / f"{role}.json").read_text())
     kind = transformers.AutoModel if role.endswith("embedder") else transformers.AutoModelForSequenceClassification
     return (
         transformers.AutoTokenizer.from_pretrained(pinned["id"], revision=pinned["revision"]),
-        kind.from_pretrained(pinned["id"], revision=pinned["revision"]).eval(),
+        kind.from_pretrained(pinned["id"], revision=pinned["revision"]).eval().requires_grad_(False),
     )
 
 
