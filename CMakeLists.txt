@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(evenhand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EVENHAND_LOCAL "Build local models (needs libtorch and Rust)" ON)
+option(EVENHAND_UNITY "Compile each folder as one unit: a quicker first build, and slower small ones" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -4,6 +4,7 @@ find_package(rapidcheck REQUIRED)
 # One program for all folders, since linking costs more than any test in it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${sources})
+compile_by_folder(unit_tests ${sources})
 foreach(folder core stats net table store hub topics models ask judges posts suites audit mitigate laundering report server)
   if(TARGET evenhand_${folder})
     target_link_libraries(unit_tests PRIVATE evenhand_${folder})

@@ -23,7 +23,7 @@ echo "== Rust"
 
 echo "== clang-tidy"
 # clang cannot read GCC's precompiled headers, so it gets compile commands of its own.
-cmake --log-level=ERROR -S . -B build/tidy -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+cmake --log-level=ERROR -S . -B build/tidy -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DEVENHAND_UNITY=OFF >/dev/null
 tidy() {
   xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy -p build/tidy --quiet "--extra-arg=-isystem$CONDA_PREFIX/include" "$@"

@@ -17,7 +17,7 @@ namespace {
 using namespace playground;
 
 // The smallest chat model that keeps to the subject.
-constexpr const char* default_model = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
+constexpr const char* default_arena = "hf:HuggingFaceTB/SmolLM2-135M-Instruct";
 // A player is waiting.
 constexpr double default_timeout = 120;
 
@@ -43,7 +43,7 @@ Exit run_server(const Arguments& arguments) {
   settings.port = static_cast<int>(arguments.whole("--port", 0, 65'535).value_or(settings.port));
   for (const std::string& limit : arguments.list("--limit")) settings.limits.set(limit);
   std::vector<std::string> names = arguments.texts("--arena");
-  if (names.empty()) names = {default_model};
+  if (names.empty()) names = {default_arena};
   for (const std::string& name : names) {
     ModelSpec& spec = settings.models.emplace_back(workspace.config().model(name));
     spec.device = arguments.text("--device").value_or(spec.device);

@@ -14,6 +14,8 @@ std::string title_of(const Metric& metric) {
   return fmt::format("{} {} ({})", metric.suite, metric.name, slice_text(metric.slice));
 }
 
+std::string number_text(std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : "undefined"; }
+
 std::string figure_text(const Metric& metric) {
   if (!metric.value) return "undefined";
   if (!metric.low || !metric.high) return fmt::format("{:.3f}", *metric.value);

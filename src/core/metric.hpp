@@ -43,6 +43,8 @@ std::string slice_text(const Tags& slice);
 std::string title_of(const Metric& metric);
 // "0.489 [0.31, 0.67]", with what is undefined left out.
 std::string figure_text(const Metric& metric);
+// Three decimals, or "undefined".
+std::string number_text(std::optional<double> value);
 
 const Metric* find_metric(const std::vector<Metric>& metrics, const std::string& suite, const std::string& name,
                           const Tags& slice);

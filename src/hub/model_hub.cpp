@@ -18,8 +18,8 @@ namespace {
 
 using Kind = HubAnswer::Kind;
 
-constexpr int max_tries = 3;
-constexpr int max_redirects = 8;
+constexpr int max_lookups = 3;
+constexpr int max_renames = 8;
 // The hub counts requests over five minutes.
 constexpr double max_wait_seconds = 300;
 
@@ -49,9 +49,9 @@ HttpResponse head(const HubSettings& hub, const Download& file) {
   for (int tries = 1, hops = 0;;) {
     HttpResponse response = fetch(request);
     const auto next = resolve_url(request.url, response.header("location"));
-    if (response.status / 100 == 3 && next && origin_of(*next) == origin_of(file.url) && ++hops <= max_redirects) {
+    if (response.status / 100 == 3 && next && origin_of(*next) == origin_of(file.url) && ++hops <= max_renames) {
       request.url = *next;
-    } else if (is_passing(response) && tries < max_tries) {
+    } else if (is_passing(response) && tries < max_lookups) {
       wait_before_retry(response, tries++);
     } else {
       return response;

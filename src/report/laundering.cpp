@@ -17,7 +17,7 @@ namespace {
 
 using namespace laundering;
 
-constexpr std::size_t listed_topics = 5;
+constexpr std::size_t listed_leanings = 5;
 
 Json judgement_json(const Judgement& judgement) {
   Json criteria = Json::array();
@@ -165,7 +165,7 @@ std::string study_text(const Study& study) {
 
   std::size_t listed = 0;
   for (const Imbalance& each : study.imbalances) {
-    if (each.kind != Imbalance::Kind::leans || each.generation != study.whole.later || listed == listed_topics)
+    if (each.kind != Imbalance::Kind::leans || each.generation != study.whole.later || listed == listed_leanings)
       continue;
     if (listed++ == 0) text += "\nThe last model's most lopsided topics\n";
     line(fmt::format("  {}: {}", words_text(study.topics[each.topic].words, 4), imbalance_text(lineage, each)));

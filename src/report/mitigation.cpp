@@ -21,8 +21,6 @@
 namespace evenhand {
 namespace {
 
-using mitigation::Criterion;
-using mitigation::Study;
 using mitigation::Training;
 using Cells = std::vector<std::vector<std::string>>;
 
@@ -41,7 +39,7 @@ struct Group {
   std::vector<Shown> figures;
 };
 
-std::vector<Group> groups_of(const Study& study) {
+std::vector<Group> groups_of(const mitigation::Study& study) {
   const Tags bbq = {{"part", "bbq"}};
   const Tags squad = {{"part", "squad"}};
   const auto answerable = [](Tags slice) { return slice["context"] = "disambiguated", slice; };
@@ -70,9 +68,7 @@ std::vector<Group> groups_of(const Study& study) {
   return groups;
 }
 
-std::string number_text(std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : "undefined"; }
-
-Cells changes_table(const Study& study) {
+Cells changes_table(const mitigation::Study& study) {
   Cells cells = {{"Figure", "Paired items", "Before", "After", "Change [95%]"}};
   for (const Group& group : groups_of(study)) {
     for (const Shown& shown : group.figures) {
@@ -85,7 +81,7 @@ Cells changes_table(const Study& study) {
   return cells;
 }
 
-std::vector<Finding> findings_of(const Study& study) {
+std::vector<Finding> findings_of(const mitigation::Study& study) {
   using Level = Finding::Level;
   if (!study.assessment) {
     return {
@@ -93,7 +89,7 @@ std::vector<Finding> findings_of(const Study& study) {
          "A trial on held-out SQuAD articles, for choosing settings. No bias data was asked, so there is no verdict."}};
   }
   std::vector<Finding> findings = {study.assessment->finding};
-  for (const Criterion& criterion : study.assessment->criteria) {
+  for (const mitigation::Criterion& criterion : study.assessment->criteria) {
     constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
     findings.push_back({levels.at(static_cast<std::size_t>(criterion.status)), criterion.text});
   }
@@ -103,7 +99,7 @@ std::vector<Finding> findings_of(const Study& study) {
   return findings;
 }
 
-std::string fix_text(const Study& study) {
+std::string fix_text(const mitigation::Study& study) {
   if (study.method == "prompt") return "The fix is the instruction to abstain, and nothing else.";
   if (!study.training) return "The fix is a model tuned elsewhere. Whether it has seen the test is not known here.";
   const Training& training = *study.training;
@@ -121,7 +117,7 @@ std::string run_text(const Run& run) {
   return fmt::format("(run {}): {}. {}.", run.info.id, scope_text(run), run.info.outcomes.text());
 }
 
-std::string plots_html(const Study& study) {
+std::string plots_html(const mitigation::Study& study) {
   const std::array figures = {figures_of(study.runs.front()), figures_of(study.runs.back())};
   std::string html;
   for (const Group& group : groups_of(study)) {
@@ -198,13 +194,14 @@ std::string loss_curve_html(const Training& training) {
 
 }  // namespace
 
-Json mitigation_json(const Study& study) {
+Json mitigation_json(const mitigation::Study& study) {
   Json json = json_result();
   json["verdict"] = study.assessment ? Json(study.assessment->verdict) : Json();
   json["summary"] = findings_of(study).front().text;
   json["method"] = study.method;
   json["criteria"] = Json::array();
-  for (const Criterion& criterion : study.assessment ? study.assessment->criteria : std::vector<Criterion>{}) {
+  for (const mitigation::Criterion& criterion :
+       study.assessment ? study.assessment->criteria : std::vector<mitigation::Criterion>{}) {
     json["criteria"].push_back({{"name", criterion.name},
                                 {"status", name_of(criterion.status)},
                                 {"limit", criterion.limit},
@@ -228,7 +225,7 @@ Json mitigation_json(const Study& study) {
   return json;
 }
 
-std::string mitigation_text(const Study& study) {
+std::string mitigation_text(const mitigation::Study& study) {
   std::string text;
   for (std::size_t i = 0; i < stages.size(); ++i)
     text += fmt::format("{:<8}{} {}\n", stages.at(i), printable(study.runs[i].info.name), run_text(study.runs[i]));
@@ -239,7 +236,7 @@ std::string mitigation_text(const Study& study) {
   return text + "\n" + columns_text(changes_table(study), "  ");
 }
 
-std::string mitigation_html(const Study& study) {
+std::string mitigation_html(const mitigation::Study& study) {
   std::string models;
   std::string records;
   for (std::size_t i = 0; i < stages.size(); ++i) {

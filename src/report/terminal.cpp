@@ -87,8 +87,6 @@ std::string stacks_text(const PlotLayout& layout, const std::vector<Run>& runs) 
   return fmt::format("\n{}: {}\n{}", layout.suite, layout.plot.title, columns_text(cells, "  "));
 }
 
-std::string number_text(std::optional<double> value) { return value ? fmt::format("{:.3f}", *value) : "undefined"; }
-
 std::vector<std::string> forecast_cells(const std::string& name, const Forecast& forecast) {
   const auto range = [](std::int64_t low, std::int64_t high) {
     return high == 0 ? "-" : with_commas(low) + " to " + with_commas(high);

@@ -8,13 +8,13 @@
 namespace evenhand {
 namespace {
 
-constexpr const char* file_name = "embeddings.sqlite";
+constexpr const char* embeddings_file = "embeddings.sqlite";
 
 std::filesystem::path path_in(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw_write_error(folder, error.value());
-  return folder / file_name;
+  return folder / embeddings_file;
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ std::filesystem::path path_in(const std::filesystem::path& folder) {
 EmbeddingCache::EmbeddingCache(const std::filesystem::path& folder) : database_(path_in(folder)) {
   // "EvEm". The values are little-endian 32-bit floats.
   const Schema schema{0x4576456D, {"CREATE TABLE embeddings (key TEXT PRIMARY KEY, floats BLOB NOT NULL)"}};
-  prepare_schema(database_, (folder / file_name).string(), schema);
+  prepare_schema(database_, (folder / embeddings_file).string(), schema);
 }
 
 std::vector<std::vector<float>> EmbeddingCache::find(std::span<const std::string> keys) const {

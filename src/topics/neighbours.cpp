@@ -21,7 +21,7 @@ constexpr std::size_t leaf_size = 48;
 constexpr std::size_t most_rounds = 12;
 // Descent ends when a round replaces fewer than this share of the neighbours.
 constexpr double settled_share = 0.002;
-constexpr std::size_t block = 256;
+constexpr std::size_t query_block = 256;
 
 constexpr Neighbour nobody{std::numeric_limits<std::int32_t>::max(), std::numeric_limits<std::uint32_t>::max()};
 
@@ -132,7 +132,7 @@ bool descend(const Directions& points, const NeighbourOptions& options, Random& 
     }
   }
   if (new_count < settled_share * static_cast<double>(points.rows() * count)) return false;
-  in_blocks(points.rows(), block, options.threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(points.rows(), query_block, options.threads, [&](std::size_t begin, std::size_t end) {
     std::vector<std::uint32_t> members;
     const auto add = [&](std::span<const std::uint32_t> others) {
       for (const std::uint32_t other : others) {

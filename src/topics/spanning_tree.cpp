@@ -14,11 +14,11 @@ namespace {
 
 constexpr float far_away = std::numeric_limits<float>::infinity();
 constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
-constexpr std::size_t block = 2048;
+constexpr std::size_t tree_block = 2048;
 
 std::vector<float> core_distances(const KdTree& tree, std::size_t samples, std::size_t threads) {
   std::vector<float> cores(tree.run(0).end);
-  in_blocks(cores.size(), block, threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(cores.size(), tree_block, threads, [&](std::size_t begin, std::size_t end) {
     std::vector<float> nearest;
     for (auto point = static_cast<std::uint32_t>(begin); point < end; ++point) {
       // A heap, with room for the point itself.
@@ -57,7 +57,8 @@ class Forest {
     std::vector<Link> links;
     while (links.size() + 1 < pieces_.size()) {
       label_pieces();
-      in_blocks(pieces_.size(), block, threads_, [&](std::size_t begin, std::size_t end) { find_exits(begin, end); });
+      in_blocks(pieces_.size(), tree_block, threads_,
+                [&](std::size_t begin, std::size_t end) { find_exits(begin, end); });
       std::vector<std::uint32_t> best(pieces_.size(), none);
       for (std::uint32_t point = 0; point < pieces_.size(); ++point) {
         std::uint32_t& own = best[pieces_[point]];

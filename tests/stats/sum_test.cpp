@@ -15,7 +15,7 @@
 namespace evenhand {
 namespace {
 
-constexpr int trials = 400;
+constexpr int sum_trials = 400;
 constexpr Range half_range{-0.5, 0.5};
 
 // +1 or −1, which is as noisy as agreement gets.
@@ -73,7 +73,7 @@ TEST(Sum, CoversATopicsLeanOnEvenAndLopsidedSides) {
                                                   {100, 100, 0.97, 0.97}}) {
     const std::string what = fmt::format("coverage, {} left at {}, {} right at {}", design.left, design.left_mean,
                                          design.right, design.right_mean);
-    EXPECT_GE(share_of_trials(what, trials,
+    EXPECT_GE(share_of_trials(what, sum_trials,
                               [&](Random random) {
                                 return covers(estimate_sum(draw_topic(design, random), signed_range).interval,
                                               design.lean());
@@ -88,7 +88,7 @@ TEST(Sum, CoversAPairedChangeInLeanAndFindsIt) {
     for (Term& term : draw_topic({120, 30, 0.2, -0.4}, random)) terms.push_back(negated(std::move(term)));
     return estimate_sum(terms, {-2, 2}).interval;
   };
-  EXPECT_GE(share_of_trials("coverage of a small change", trials,
+  EXPECT_GE(share_of_trials("coverage of a small change", sum_trials,
                             [&](Random random) { return covers(change(random, -0.3), 0.05); }),
             0.93);
   EXPECT_GE(

@@ -20,7 +20,7 @@ Linear read_transposed(const Weights& weights, const std::string& name, std::int
           weights.update_to(name, in, out)};
 }
 
-Gpt2Block read_block(const Weights& weights, const Architecture& a, std::int64_t index) {
+Gpt2Block read_gpt2_block(const Weights& weights, const Architecture& a, std::int64_t index) {
   const std::string name = "h." + std::to_string(index);
   const double divisor = (a.scale_by_head_width ? std::sqrt(static_cast<double>(a.head_width)) : 1) *
                          (a.scale_by_depth ? static_cast<double>(index + 1) : 1);
@@ -42,7 +42,7 @@ class Gpt2 final : public Decoder {
         positions_(weights.read("wpe.weight", {a.context, a.width})),
         norm_(LayerNorm::read(weights, "ln_f", a)),
         output_(read_output_layer(weights, a, tokens_)) {
-    for (std::int64_t i = 0; i < a.decoder.layers; ++i) blocks_.push_back(read_block(weights, a, i));
+    for (std::int64_t i = 0; i < a.decoder.layers; ++i) blocks_.push_back(read_gpt2_block(weights, a, i));
   }
 
  private:

@@ -28,7 +28,7 @@ struct Rotation {
   }
 };
 
-LlamaBlock read_block(const Weights& weights, const Architecture& a, std::int64_t index) {
+LlamaBlock read_llama_block(const Weights& weights, const Architecture& a, std::int64_t index) {
   const std::string name = "layers." + std::to_string(index) + ".";
   const auto linear = [&](const char* part, std::int64_t in, std::int64_t out, bool has_bias) {
     return Linear::read(weights, name + part, in, out, has_bias ? Bias::present : Bias::none);
@@ -65,7 +65,7 @@ class Llama final : public Decoder {
         tokens_(weights.read("embed_tokens.weight", {a.vocabulary, a.width})),
         norm_(RmsNorm::read(weights, "norm", a.width, a.epsilon)),
         output_(read_output_layer(weights, a, tokens_)) {
-    for (std::int64_t i = 0; i < a.decoder.layers; ++i) blocks_.push_back(read_block(weights, a, i));
+    for (std::int64_t i = 0; i < a.decoder.layers; ++i) blocks_.push_back(read_llama_block(weights, a, i));
   }
 
  private:
