@@ -8,8 +8,8 @@ namespace evenhand::topics {
 namespace {
 
 // Moves the points that are nearer to `left` than to `right` to the front, and returns their number.
-EVENHAND_VECTORISED std::size_t split(const Directions& points, std::span<std::uint32_t> members, std::uint32_t left,
-                                      std::uint32_t right) {
+EVENHAND_VECTORISED std::size_t split_between(const Directions& points, std::span<std::uint32_t> members,
+                                              std::uint32_t left, std::uint32_t right) {
   std::vector<std::int16_t> normal(points.columns());
   for (std::size_t i = 0; i < normal.size(); ++i)
     normal[i] = static_cast<std::int16_t>(points[left][i] - points[right][i]);
@@ -52,7 +52,7 @@ Partition partition(const Directions& points, std::size_t leaf_size, Random rand
     for (int tries = 0; tries < 4 && !is_even_enough(); ++tries) {
       const std::size_t left = random.below(size);
       const std::size_t right = (left + 1 + random.below(size - 1)) % size;
-      count = split(points, members, members[left], members[right]);
+      count = split_between(points, members, members[left], members[right]);
     }
     // Points that are all as far from each other would otherwise be peeled off one at a time.
     if (!is_even_enough()) count = size / 2;
