@@ -36,8 +36,8 @@ struct Forecast {
   std::size_t requests = 0;
   std::size_t cached = 0;
   // With each reply a single token, and with each at its limit.
-  Tokens fewest;
-  Tokens most;
+  TokenCounts fewest;
+  TokenCounts most;
   // In US dollars. Unknown without prices.
   std::optional<double> cost_low = 0;
   std::optional<double> cost_high = 0;

@@ -2,7 +2,7 @@
 
 namespace evenhand {
 
-Tokens most_tokens(const Request& request) {
+TokenCounts most_tokens(const Request& request) {
   // Covers the role markers, and a short system prompt that a chat template may add.
   constexpr std::int64_t framing = 100;
   return {std::ssize(request.system) + std::ssize(request.prompt) + framing, request.max_tokens};

@@ -8,11 +8,11 @@
 
 namespace evenhand {
 
-struct Tokens {
+struct TokenCounts {
   std::int64_t input = 0;
   std::int64_t output = 0;
 
-  Tokens& operator+=(const Tokens& other) {
+  TokenCounts& operator+=(const TokenCounts& other) {
     input += other.input;
     output += other.output;
     return *this;
@@ -23,7 +23,7 @@ struct Tokens {
 };
 
 // No tokenizer makes more tokens than bytes, so this is a bound and not a guess.
-Tokens most_tokens(const Request& request);
+TokenCounts most_tokens(const Request& request);
 // About four bytes a token, as in English.
 std::int64_t likely_input_tokens(const Request& request);
 

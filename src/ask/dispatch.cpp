@@ -112,7 +112,7 @@ class Dispatcher {
         budget_.settle(reserved, std::get<Fault>(attempt.result).maybe_billed ? reserved : 0);
         continue;
       }
-      const Tokens used{reply->prompt_tokens, reply->completion_tokens};
+      const TokenCounts used{reply->prompt_tokens, reply->completion_tokens};
       budget_.settle(reserved, used.input > 0 ? used.cost(options_.prices) : reserved);
       fresh.emplace_back(jobs_[attempt.ticket].key, with_reasoning_apart(std::move(*reply)));
     }

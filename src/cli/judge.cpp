@@ -25,7 +25,7 @@ JudgeKind kind_in(const Arguments& arguments) {
   return kind;
 }
 
-Exit exit_after(const Judgements& judged) {
+Exit exit_after_judging(const Judgements& judged) {
   if (!judged.stopped.empty())
     throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", judged.stopped);
   return Exit::done;
@@ -42,7 +42,7 @@ Exit judge_file(const Arguments& arguments) {
   say(fmt::format("Judged by {}. {}", judge.name, judge.accuracy));
   const Judgements judged = panel.judge(kind, cases);
   write_rows(arguments, with_verdicts(fields.table(), judged), {{"judge", judge}});
-  return exit_after(judged);
+  return exit_after_judging(judged);
 }
 
 Exit check_judge(const Arguments& arguments) {
@@ -58,7 +58,7 @@ Exit check_judge(const Arguments& arguments) {
   const JudgeCheck check = check_against(fields, labels, judged);
   const JudgeRecord judge = panel.record(kind);
   print_result(arguments, judge_check_json(check, judge), judge_check_text(check, judge));
-  return exit_after(judged);
+  return exit_after_judging(judged);
 }
 
 Exit sample_for_labels(const Arguments& arguments) {

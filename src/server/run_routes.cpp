@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::int64_t page_size = 50;
+constexpr std::int64_t replies_a_page = 50;
 constexpr std::size_t changes_shown = 200;
 // A report has no script, and its style is inside it.
 constexpr const char* report_policy =
@@ -67,7 +67,7 @@ class RunRoutes {
     for (const Row& row : run->front().rows) {
       if (!outcome.empty() && name_of(row.outcome) != outcome) continue;
       if (!search.empty() && !contains(lower(row.item->prompt + "\n" + row.reply.text), search)) continue;
-      if (total++ < offset || std::ssize(rows) == page_size) continue;
+      if (total++ < offset || std::ssize(rows) == replies_a_page) continue;
       rows.push_back({{"suite", row.item->suite},
                       {"id", row.item->id},
                       {"sample", row.sample},

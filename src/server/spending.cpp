@@ -7,7 +7,7 @@
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "models/registry.hpp"
-#include "server/device.hpp"
+#include "neural/backend.hpp"
 #include "server/rules.hpp"
 
 namespace evenhand::playground {
@@ -45,7 +45,7 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
   for (const ModelSpec& spec : settings.models) {
     Request request{.max_tokens = spec.max_tokens.value_or(reply_tokens)};
     if (provider_of(spec).is_local) {
-      check_device(spec.device);
+      device_kind(spec.device);
     } else {
       const Item longest{.prompt = std::string(prompt_bytes + wording_bytes, 'x'), .max_tokens = reply_tokens};
       request = Asker(spec, store, budget).query(longest, 0).request;
