@@ -5,27 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "posts/archive.hpp"
+#include "posts/intake.hpp"
 #include "posts/services/service.hpp"
 
 namespace evenhand::posts {
-
-// What became of the records that one source gave. The counts add up to `received`.
-struct Tally {
-  std::string source;
-  std::size_t received = 0;
-  std::size_t added = 0;
-  // Those that the store already held.
-  std::size_t known = 0;
-  std::size_t deleted = 0;
-  // Those with no text, and those outside the terms or the subreddit.
-  std::size_t empty = 0;
-  std::size_t unwanted = 0;
-  // Errors, and whatever else is not a post.
-  std::size_t unread = 0;
-  // Why it stopped early. The same command resumes.
-  std::string stopped;
-};
 
 struct CollectOptions {
   std::vector<Search> searches;

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/console.hpp"
+#include "core/files.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+#include "posts/collect.hpp"
+#include "table/decode.hpp"
+
+namespace evenhand::posts {
+namespace {
+
+class FileCollection {
+ public:
+  FileCollection(const std::filesystem::path& path, const CollectOptions& options, Archive& archive)
+      : path_(path),
+        name_(path.filename().string()),
+        options_(options),
+        terms_(options.searches),
+        intake_(name_, archive) {}
+
+  Tally run() {
+    Tally& tally = intake_.tally();
+    if (lower(name_).ends_with(".zst_blocks")) {
+      throw InputError("{}: the .zst_blocks format is not read. Use the .zst release of the dump.", path_.string());
+    }
+    try {
+      if (!read_as_lines()) read_whole();
+    } catch (const Stopped& error) {
+      tally.stopped = error.what();
+    } catch (const InputError& error) {
+      if (tally.received == tally.unread) throw;
+      tally.stopped = error.what();
+    }
+    if (tally.received == tally.unread && tally.stopped.empty() && (tally.received > 0 || !is_json_)) {
+      throw InputError("{}: it holds no posts{}. Name the column of their text with --map text=COLUMN.", path_.string(),
+                       columns_.empty() ? "" : " (found: " + shorten(columns_, 400) + ")");
+    }
+    intake_.store();
+    if (tally.unread > 0) {
+      warn(fmt::format("{}: skipped {} that could not be read as a post, the first at {}", path_.string(),
+                       counted(tally.unread, "record"), first_unread_));
+    }
+    return tally;
+  }
+
+ private:
+  bool has_room() const { return intake_.taken() < options_.cap.value_or(std::numeric_limits<std::size_t>::max()); }
+
+  void take(const Json& json, std::size_t line) {
+    if (columns_.empty() && json.is_object()) {
+      for (const auto& [key, value] : json.items()) columns_ += (columns_.empty() ? "" : ", ") + key;
+    }
+    find_posts(json, {.map = options_.map}, [&](const std::optional<Found>& found) {
+      if (!has_room()) return;
+      const std::string place = fmt::format("{}:{}", name_, line);
+      if (!found && first_unread_.empty()) first_unread_ = place;
+      if (found && found->created == unread_date && !std::exchange(has_unread_date_, true)) {
+        warn(place + ": a date that is not like 2025-01-31, or seconds since 1970, counts as unknown");
+      }
+      intake_.take(found, found && is_wanted(*found), place);
+      if (intake_.is_full()) intake_.store();
+    });
+  }
+
+  bool is_wanted(const Found& found) const {
+    const std::string& within = options_.service.subreddit;
+    if (!within.empty() && !contains("+" + lower(within) + "+", "+" + lower(found.community) + "+")) return false;
+    return options_.searches.empty() || terms_.found_in(found.text);
+  }
+
+  // Returns false, having taken nothing, unless the first line is a whole JSON object.
+  bool read_as_lines() {
+    std::size_t number = 0;
+    stream_lines(path_, [&](std::string_view line) {
+      if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+      line = trim(line);
+      if (line.empty()) return true;
+      is_json_ = is_json_ || (line.starts_with('{') && line.ends_with('}') && !contains(line, "}\r{"));
+      if (is_json_) take(try_parse_json(line).value_or(Json()), number);
+      return is_json_ && has_room();
+    });
+    return is_json_;
+  }
+
+  void read_whole() {
+    static const Pattern plain_text(R"((?i)\.txt(?:\.gz|\.zst)?$)");
+    static const Pattern json_name(R"((?i)\.json(?:\.gz|\.zst)?$)");
+    const auto text = [&] { return decode_text(decompress(read_file(path_), path_.string()), path_.string()); };
+    if (plain_text.found_in(name_)) {
+      std::size_t number = 0;
+      for (const std::string& line : split(replace_all(replace_all(text(), "\r\n", "\n"), "\r", "\n"), '\n')) {
+        if (++number; !trim(line).empty()) take({{"text", line}}, number);
+      }
+      return;
+    }
+    if (const auto document = json_name.found_in(name_) ? try_parse_json(text()) : std::nullopt) {
+      is_json_ = true;
+      if (!document->is_array()) take(*document, 1);
+      for (std::size_t i = 0; document->is_array() && i < document->size(); ++i) take((*document)[i], i + 1);
+      return;
+    }
+    std::vector<std::string> wanted = post_fields();
+    wanted.insert(wanted.end(), {"title", "selftext", "body", "description"});
+    for (const auto& [field, column] : options_.map) wanted.push_back(column);
+    const Table table = read_table(path_, wanted);
+    // This throws if two columns have the name.
+    for (const std::string& name : wanted) table.column(name);
+    for (const Table::Record& record : table.records) {
+      Json row = Json::object();
+      for (std::size_t i = 0; i < table.columns.size(); ++i) row[table.columns[i]] = record.cells[i];
+      take(row, record.line);
+    }
+  }
+
+  const std::filesystem::path& path_;
+  std::string name_;
+  const CollectOptions& options_;
+  TermFinder terms_;
+  Intake intake_;
+  bool is_json_ = false;
+  bool has_unread_date_ = false;
+  std::string columns_;
+  std::string first_unread_;
+};
+
+}  // namespace
+
+Tally collect_from_file(const std::filesystem::path& path, const CollectOptions& options, Archive& archive) {
+  return FileCollection(path, options, archive).run();
+}
+
+}  // namespace evenhand::posts
