@@ -95,7 +95,7 @@ Exit label(const Arguments& arguments) {
     json["corrections"] = count;
     say(fmt::format("Read {}.", counted(count, "correction")));
   }
-  if (has_unread_corrections(out, archive)) {
+  if (has_unread_corrections(out, topics, archive)) {
     throw InputError("{0} holds corrections that would be lost. Add --corrections {0}, or name another --out.", out);
   }
   const Labelling labelling = label_posts(archive, *labeller, options);

@@ -151,7 +151,8 @@ std::size_t read_corrections(const std::filesystem::path& sheet, const std::vect
   return changed.size();
 }
 
-bool has_unread_corrections(const std::filesystem::path& sheet, const Archive& archive) {
+bool has_unread_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
+                            const Archive& archive) {
   if (!std::filesystem::is_regular_file(sheet)) return false;
   std::vector<Change> changes;
   try {
@@ -163,7 +164,11 @@ bool has_unread_corrections(const std::filesystem::path& sheet, const Archive& a
   const auto stored = archive.labels(Archive::by_hand);
   return std::ranges::any_of(changes, [&](const Change& change) {
     const auto found = stored.find(change.id);
-    return found == stored.end() ? archive.holds(change.id) : found->second.side != change.side;
+    if (found == stored.end()) return archive.holds(change.id);
+    const PoliticalTopic* topic = find_topic(topics, change.topic);
+    const bool has_moved =
+        !change.side.empty() && (topic != nullptr ? topic->name : change.topic) != found->second.topic;
+    return has_moved || found->second.side != change.side;
   });
 }
 

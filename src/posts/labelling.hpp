@@ -49,6 +49,7 @@ std::size_t read_corrections(const std::filesystem::path& sheet, const std::vect
                              Archive& archive);
 
 // Whether the file is such a sheet, with changes that the store does not have.
-bool has_unread_corrections(const std::filesystem::path& sheet, const Archive& archive);
+bool has_unread_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
+                            const Archive& archive);
 
 }  // namespace evenhand::posts
