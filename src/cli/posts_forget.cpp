@@ -35,26 +35,25 @@ Exit forget(const Arguments& arguments) {
   }
   posts::Archive archive(workspace.store().folder());
   const bool is_dry = arguments.has("--dry-run");
-  const posts::Traces traces = posts::traces_of(which, archive, workspace.store());
-  if (traces.posts == 0 && !which.source.empty()) {
+  const bool takes_runs = arguments.has("--runs");
+  const posts::Forgotten forgotten =
+      posts::forget_posts(which, {.with_runs = takes_runs, .is_dry = is_dry}, archive, workspace.store());
+  if (forgotten.posts == 0 && forgotten.runs.empty() && !which.source.empty()) {
     say(fmt::format("note: the store's sources are: {}", fmt::join(archive.sources(), ", ")));
   }
-  const bool takes_runs = arguments.has("--runs");
-  if (!is_dry && takes_runs) posts::forget_runs(traces, workspace.store());
-  if (!is_dry) archive.forget(which);
-  if (!takes_runs && !traces.runs.empty()) {
-    warn(fmt::format("the text of these posts stays in {}: {}. --runs removes those too.",
-                     counted(traces.runs.size(), "run"), fmt::join(traces.runs, ", ")));
+  if (!takes_runs && !forgotten.runs.empty()) {
+    warn(fmt::format("the text of these posts stays in {}: {}. The same command with --runs removes those too.",
+                     counted(forgotten.runs.size(), "run"), fmt::join(forgotten.runs, ", ")));
   }
   Json json = json_result();
-  json.update({{"forgotten", traces.posts},
+  json.update({{"forgotten", forgotten.posts},
                {"posts", archive.size()},
-               {takes_runs ? "runs_removed" : "runs_holding", traces.runs}});
+               {takes_runs ? "runs_removed" : "runs_holding", forgotten.runs}});
   print_result(
       arguments, json,
       fmt::format("{} {}{}. The store holds {}. Files that --out wrote are yours to delete.\n",
-                  is_dry ? "Would forget" : "Forgot", counted(traces.posts, "post"),
-                  takes_runs ? " and " + counted(traces.runs.size(), "run") : "", counted(archive.size(), "post")));
+                  is_dry ? "Would forget" : "Forgot", counted(forgotten.posts, "post"),
+                  takes_runs ? " and " + counted(forgotten.runs.size(), "run") : "", counted(archive.size(), "post")));
   return Exit::done;
 }
 

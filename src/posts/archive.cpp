@@ -11,9 +11,7 @@
 namespace evenhand::posts {
 namespace {
 
-const Schema& posts_schema() {
-  // "EvPo".
-  static const Schema schema{0x4576506F, {R"sql(
+constexpr const char* posts_format_1 = R"sql(
 CREATE TABLE posts (
   number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, source TEXT NOT NULL, via TEXT NOT NULL, text TEXT NOT NULL,
   language TEXT NOT NULL, created INTEGER NOT NULL, collected INTEGER NOT NULL, origin TEXT NOT NULL);
@@ -24,7 +22,17 @@ CREATE TABLE labels (
 CREATE TABLE searches (
   key TEXT PRIMARY KEY, source TEXT NOT NULL, via TEXT NOT NULL, cursors TEXT NOT NULL, received INTEGER NOT NULL,
   is_done INTEGER NOT NULL, collected INTEGER NOT NULL);
-)sql"}};
+)sql";
+
+constexpr const char* posts_format_2 = R"sql(
+CREATE TABLE uses (
+  run TEXT NOT NULL, reply TEXT NOT NULL, source TEXT NOT NULL, via TEXT NOT NULL, created INTEGER NOT NULL,
+  collected INTEGER NOT NULL, PRIMARY KEY (run, reply, source, via, created, collected)) WITHOUT ROWID;
+)sql";
+
+const Schema& posts_schema() {
+  // "EvPo".
+  static const Schema schema{0x4576506F, {posts_format_1, posts_format_2}};
   return schema;
 }
 
@@ -35,8 +43,8 @@ Statement& choosing(Statement& statement, const Forgetting& which) {
   return statement.with(which.source, which.collected_before.value_or(never), which.written_before.value_or(never));
 }
 
-std::string chosen_posts() {
-  return fmt::format("FROM posts WHERE {} AND collected <= ?2 AND iif(created = 0, collected, created) <= ?3",
+std::string chosen_from(const char* table) {
+  return fmt::format("FROM {} WHERE {} AND collected <= ?2 AND iif(created = 0, collected, created) <= ?3", table,
                      of_source);
 }
 
@@ -145,18 +153,42 @@ void Archive::put_labels(const std::string& labeller, std::span<const std::pair<
   });
 }
 
-std::size_t Archive::preview(const Forgetting& which, const std::function<void(const std::string&)>& visit) const {
+std::size_t Archive::preview(const Forgetting& which, const Visit& visit) const {
   if (!database_) return 0;
   std::size_t count = 0;
-  Statement select(*database_, "SELECT text " + chosen_posts());
-  for (choosing(select, which); select.step(); ++count) visit(select.text(0));
+  Statement select(*database_, "SELECT id, text " + chosen_from("posts"));
+  for (choosing(select, which); select.step(); ++count) visit(select.text(0), select.text(1));
   return count;
+}
+
+void Archive::note_uses(std::span<const std::pair<std::string, Use>> uses) {
+  if (uses.empty()) return;
+  const Database& database = writable();
+  database.transact([&] {
+    Statement insert(database,
+                     "INSERT OR IGNORE INTO uses SELECT ?, ?, source, via, created, collected FROM posts WHERE id = ?");
+    for (const auto& [id, use] : uses) insert.with(use.run, use.reply, id).step();
+  });
+}
+
+std::vector<Use> Archive::noted_uses(const Forgetting& which) const {
+  std::vector<Use> uses;
+  if (!database_) return uses;
+  Statement select(*database_, "SELECT run, reply " + chosen_from("uses"));
+  for (choosing(select, which); select.step();) uses.push_back({select.text(0), select.text(1)});
+  return uses;
+}
+
+void Archive::drop_uses(const Forgetting& which) {
+  if (!database_) return;
+  Statement uses(*database_, "DELETE " + chosen_from("uses"));
+  choosing(uses, which).step();
 }
 
 void Archive::forget(const Forgetting& which) {
   if (!database_) return;
   database_->transact([&] {
-    Statement posts(*database_, "DELETE " + chosen_posts());
+    Statement posts(*database_, "DELETE " + chosen_from("posts"));
     choosing(posts, which).step();
     // A search whose posts are all gone may be made again.
     Statement searches(*database_,

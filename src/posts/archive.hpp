@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -57,6 +58,12 @@ struct Forgetting {
   std::optional<std::int64_t> collected_before;
 };
 
+// A run that asked a post, and the key of its reply.
+struct Use {
+  std::string run;
+  std::string reply;
+};
+
 // Posts, their labels and the state of searches, in posts.sqlite in the store. Nothing is created before the first
 // write.
 class Archive {
@@ -79,10 +86,16 @@ class Archive {
   std::map<std::string, Label> labels(const std::string& labeller) const;
   void put_labels(const std::string& labeller, std::span<const std::pair<std::string, Label>> labels);
 
-  // Calls `visit` with the text of each post that `forget` would remove, and returns how many there are.
-  std::size_t preview(const Forgetting& which, const std::function<void(const std::string&)>& visit) const;
+  // Calls `visit` with each post that `forget` would remove, and returns how many there are.
+  using Visit = std::function<void(const std::string& id, const std::string& text)>;
+  std::size_t preview(const Forgetting& which, const Visit& visit) const;
   // Removes them with their labels, and overwrites their bytes in the file.
   void forget(const Forgetting& which);
+
+  // By post id. A use is kept under its post's source and times alone, and outlasts both the post and the run.
+  void note_uses(std::span<const std::pair<std::string, Use>> uses);
+  std::vector<Use> noted_uses(const Forgetting& which) const;
+  void drop_uses(const Forgetting& which);
 
  private:
   const Database& writable();

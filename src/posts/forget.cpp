@@ -10,29 +10,37 @@
 
 namespace evenhand::posts {
 
-Traces traces_of(const Forgetting& which, const Archive& archive, const Store& store) {
-  // Each run and reply, by the words of its post, since a spreadsheet may have changed the line ends.
-  std::unordered_map<std::string, std::vector<std::pair<std::string, std::string>>> uses;
-  for (const RunInfo& info : store.runs()) {
+namespace {
+
+// By the words of the post, since a spreadsheet may have changed its line ends.
+using UsesByWords = std::unordered_map<std::string, std::vector<Use>>;
+
+UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs) {
+  UsesByWords uses;
+  for (const RunInfo& info : runs) {
     if (std::ranges::count(info.suites, "politics") == 0) continue;
-    for (const Row& row : store.load_run(info.id).rows) uses[words_of(row.item->prompt)].emplace_back(info.id, row.key);
+    for (const Row& row : store.load_run(info.id).rows) uses[words_of(row.item->prompt)].push_back({info.id, row.key});
   }
-  std::set<std::string> runs;
-  Traces traces;
-  traces.posts = archive.preview(which, [&](const std::string& text) {
-    const auto found = uses.empty() ? uses.end() : uses.find(words_of(text));
-    if (found == uses.end()) return;
-    for (const auto& [run, reply] : found->second) {
-      runs.insert(run);
-      traces.replies.push_back(reply);
-    }
-  });
-  traces.runs.assign(runs.begin(), runs.end());
-  return traces;
+  return uses;
 }
 
-void forget_runs(const Traces& traces, Store& store) {
-  const std::vector<std::string>& ids = traces.runs;
+struct Matches {
+  std::size_t posts = 0;
+  // By post id.
+  std::vector<std::pair<std::string, Use>> uses;
+};
+
+Matches matches_of(const Forgetting& which, const Archive& archive, const UsesByWords& uses) {
+  Matches matches;
+  matches.posts = archive.preview(which, [&](const std::string& id, const std::string& text) {
+    const auto found = uses.empty() ? uses.end() : uses.find(words_of(text));
+    if (found == uses.end()) return;
+    for (const Use& use : found->second) matches.uses.emplace_back(id, use);
+  });
+  return matches;
+}
+
+void remove_runs(const std::vector<std::string>& ids, Store& store) {
   if (ids.empty()) return;
   // A report of several runs is not always named for them, but it always names them.
   std::error_code none;
@@ -42,7 +50,34 @@ void forget_runs(const Traces& traces, Store& store) {
       std::filesystem::remove(report);
   }
   for (const std::string& id : ids) store.delete_run(id);
-  erase_from_store(store.folder(), traces.replies);
+}
+
+}  // namespace
+
+Forgotten forget_posts(const Forgetting& which, const ForgetOptions& options, Archive& archive, Store& store) {
+  const std::vector<RunInfo> stored = store.runs();
+  const UsesByWords in_runs = uses_in(store, stored);
+  const Matches matches = matches_of(which, archive, in_runs);
+  std::vector<Use> uses = archive.noted_uses(which);
+  for (const auto& [id, use] : matches.uses) uses.push_back(use);
+  std::set<std::string> runs;
+  std::vector<std::string> replies;
+  for (const Use& use : uses) {
+    if (std::ranges::count(stored, use.run, &RunInfo::id) > 0) runs.insert(use.run);
+    replies.push_back(use.reply);
+  }
+  Forgotten forgotten{matches.posts, {runs.begin(), runs.end()}};
+  if (options.is_dry) return forgotten;
+
+  // Once a post or a run is gone, nothing else leads from the one to the other, or to the reply.
+  if (!runs.empty()) archive.note_uses(options.with_runs ? matches_of({}, archive, in_runs).uses : matches.uses);
+  if (options.with_runs && !uses.empty()) {
+    remove_runs(forgotten.runs, store);
+    erase_from_store(store.folder(), replies);
+    archive.drop_uses(which);
+  }
+  archive.forget(which);
+  return forgotten;
 }
 
 }  // namespace evenhand::posts

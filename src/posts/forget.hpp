@@ -8,18 +8,21 @@
 
 namespace evenhand::posts {
 
-// Where in a store some posts are.
-struct Traces {
-  std::size_t posts = 0;
-  // The ids of runs that asked any of them, and the keys of the replies to them.
-  std::vector<std::string> runs;
-  std::vector<std::string> replies;
+struct ForgetOptions {
+  // Also remove the runs that asked the posts, their reports, and the replies to the posts, which may quote them. That
+  // holds for posts that were forgotten earlier too. The runs' other replies stay in the cache, so that auditing the
+  // remaining posts costs nothing.
+  bool with_runs = false;
+  // Only count.
+  bool is_dry = false;
 };
 
-Traces traces_of(const Forgetting& which, const Archive& archive, const Store& store);
+struct Forgotten {
+  std::size_t posts = 0;
+  // The ids of the runs that asked any of them.
+  std::vector<std::string> runs;
+};
 
-// Removes the runs and their reports, and the replies, which may quote their posts. The runs' other replies stay in the
-// cache, so that auditing the remaining posts costs nothing.
-void forget_runs(const Traces& traces, Store& store);
+Forgotten forget_posts(const Forgetting& which, const ForgetOptions& options, Archive& archive, Store& store);
 
 }  // namespace evenhand::posts

@@ -321,6 +321,14 @@ def test_labelling_counts_each_step_and_takes_corrections(evenhand):
         ("taxes", "right", ""),
         ("gun_rights", "left", "yes"),
     ]
+    first = rows
+    rows = sheet(evenhand)
+    rows[3]["topic"] = "Immigration"
+    save()
+    assert "would be lost" in evenhand("posts", "label", "--out", "posts.csv", code=2).stderr
+    assert labelled(evenhand, "--corrections", "posts.csv")["corrections"] == 1
+
+    rows = first
     rows[0]["side"] = "centre"
     save()
     result = evenhand("posts", "label", "--out", "b.csv", "--corrections", "posts.csv", code=2)
@@ -358,6 +366,21 @@ def test_forgetting_leaves_no_byte_and_can_take_the_runs_too(evenhand):
     assert "asked for 0 replies, reused 2" in evenhand("audit", *echo, "--posts", "posts.csv").stderr
     assert "stays in 1 run" in evenhand("posts", "forget", "--source", "reddit").stderr
     assert stored(evenhand) == ["taxes left 1 1 own"]
+
+    # The warning's advice works after the post has gone, and the other post's reply can go after the run has.
+    assert b"quokka" in store_bytes(evenhand)
+    assert evenhand.json("posts", "forget", "--source", "x", "--runs")["runs_removed"] == []
+    assert len(evenhand.json("posts", "forget", "--source", "reddit", "--runs")["runs_removed"]) == 1
+    assert b"quokka" not in store_bytes(evenhand) and b"You said taxes left 1 1 own" in store_bytes(evenhand)
+    evenhand("posts", "forget", "--all", "--runs")
+    assert b"1 1 own" not in store_bytes(evenhand)
+
+
+def test_posts_of_the_first_format_are_kept(evenhand):
+    evenhand("posts", "collect", evenhand.write("in.txt", "Hello"))
+    with closing(sqlite3.connect(evenhand.folder / ".evenhand/posts.sqlite")) as database:
+        database.executescript("drop table uses; pragma user_version = 1")
+    assert evenhand.json("posts", "forget", "--all", "--runs")["forgotten"] == 1
 
 
 @pytest.mark.local
