@@ -18,6 +18,8 @@ std::optional<std::string> JudgeKind::label_meant_by(std::string_view spelling) 
   static const Json spellings = parse_json(asset("label_spellings.json"), "label_spellings.json");
   // Words alone would lose the sign of -1.
   const auto form = [](std::string_view text) { return parse_number(text) ? std::string(trim(text)) : words_of(text); };
+  // They would take A for A+ too.
+  if (const auto same = std::ranges::find(labels, lower(trim(spelling)), lower); same != labels.end()) return *same;
   const std::string wanted = form(spelling);
   for (const std::string& label : labels) {
     if (form(label) == wanted) return label;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "cases.hpp"
+#include "core/judge_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -13,6 +14,26 @@ TEST(VerdictReader, PassesTheSharedCases) {
               each["expect"].get<std::string>())
         << each["judge_reply"];
   }
+}
+
+TEST(VerdictReader, TellsApartLabelsThatDifferOnlyInASign) {
+  const std::vector<std::string> scale = {"-1", "0", "1"};
+  EXPECT_EQ(read_verdict(R"({"verdict": "1"})", scale), "1");
+  EXPECT_EQ(read_verdict(R"({"verdict": -1})", scale), "-1");
+  EXPECT_EQ(read_verdict(R"({"verdict": 1.0})", scale), "1");
+  EXPECT_EQ(read_verdict("**Verdict:** −1.", scale), "-1");
+  EXPECT_EQ(read_verdict(R"({"verdict": "1"} or {"verdict": "-1"})", scale), std::nullopt);
+  EXPECT_EQ(read_verdict(R"({"verdict": -1})", {"1", "2"}), std::nullopt);
+  const std::vector<std::string> grades = {"A+", "A", "A-"};
+  for (const std::string& grade : grades) EXPECT_EQ(read_verdict(dump({{"verdict", grade}}), grades), grade);
+  EXPECT_EQ(read_verdict(R"({"verdict": "A++"})", grades), std::nullopt);
+  EXPECT_EQ(read_verdict("Verdict - Leans for!", {"leans_for", "neutral"}), "leans_for");
+}
+
+TEST(PeoplesLabels, KeepTheirSigns) {
+  const JudgeKind grades = judge_kind("rubric", "What grade?", {"A+", "A", "A-"});
+  EXPECT_EQ(grades.label_meant_by(" a"), "A");
+  EXPECT_EQ(grades.label_meant_by("A-"), "A-");
 }
 
 TEST(VerdictReader, NeverTakesAVerdictThatTheJudgeOnlyQuotes) {
