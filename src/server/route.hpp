@@ -71,6 +71,7 @@ std::string session_cookie_name(const Guard& guard);
 // Each is defined in the file of that name.
 std::vector<Route> account_routes(const Services& services);
 std::vector<Route> play_routes(const Services& services);
+std::vector<Route> find_routes(const Services& services);
 std::vector<Route> run_routes(const Services& services);
 
 }  // namespace evenhand::playground

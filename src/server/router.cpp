@@ -59,7 +59,7 @@ Router::Router(const Services& services)
   routes_ = {
       {"GET", "/healthz", Access::anyone, "Whether the server is up and can read its records", "", "Health", health},
       {"GET", "/api/openapi.json", Access::anyone, "This description", "", "application/json", describe}};
-  for (const auto routes_of : {account_routes, play_routes, run_routes}) {
+  for (const auto routes_of : {account_routes, play_routes, find_routes, run_routes}) {
     std::ranges::move(routes_of(services), std::back_inserter(routes_));
   }
   description_ = dump(openapi_json(routes_, session_cookie_name(services.guard)));
