@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
@@ -44,6 +46,8 @@ Exit run_server(const Arguments& arguments) {
   for (const std::string& limit : arguments.list("--limit")) settings.limits.set(limit);
   std::vector<std::string> names = arguments.texts("--arena");
   if (names.empty()) names = {default_arena};
+  // As for --judge. Naming it adds to the default, where an operator with no local models can leave it out.
+  if (!workspace.config().models.contains("local")) std::ranges::replace(names, "local", default_arena);
   for (const std::string& name : names) {
     ModelSpec& spec = settings.models.emplace_back(workspace.config().model(name));
     spec.device = arguments.text("--device").value_or(spec.device);
@@ -103,7 +107,8 @@ Exit make_backup(const Arguments& arguments) {
 void add_serve(Command& program) {
   Command command = program.subcommand("serve", "Run the playground: a game of finding bias, with leaderboards",
                                        "evenhand serve --arena ollama:llama3.2 --arena openai:gpt-4o-mini", run_server);
-  command.option("--arena", "MODEL", "A model to play against. Repeatable. With none, a small local model")
+  command
+      .option("--arena", "MODEL", "A model to play against. Repeatable. \"local\", the default, is a small local one")
       .option("--port", "N", "Default 8080; 0 takes any free one")
       .option("--host", "ADDRESS", "Where to listen (default 127.0.0.1)")
       .option("--public-url", "URL", "The address that players use, such as https://play.example.org")

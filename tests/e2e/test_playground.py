@@ -193,6 +193,18 @@ def test_accepted_attempts_finish_after_a_restart_and_stored_replies_are_not_bou
     assert ada("GET", "/api/session")["player"]["provisional_points"] == 600
 
 
+def test_the_default_model_plays_beside_others_only_if_it_is_named(playground):
+    def names(site):
+        return [model["name"] for model in site.visitor()("GET", "/api/leaderboard")["models"]]
+
+    site = playground({"even": even})
+    assert names(site) == ["even"]
+    site.stop()
+    site.flags += ["--arena", "local"]
+    site.start()
+    assert names(site) == ["even", "hf:HuggingFaceTB/SmolLM2-135M-Instruct"]
+
+
 def test_one_stalled_request_holds_up_no_other_attempt(playground):
     async def stalls(call):
         await asyncio.sleep(600 if call.number == 0 else 0)
