@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include "audit/audit.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
@@ -10,6 +8,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "mitigate/test_set.hpp"
+#include "mitigate/training_data.hpp"
 #include "models/registry.hpp"
 #include "report/json.hpp"
 #include "report/mitigation.hpp"
@@ -20,9 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace mitigation;
-
-// Enough for a loss curve, at little cost.
-constexpr std::size_t validation_examples = 48;
 
 std::string method_for(const ModelSpec& spec, const Arguments& arguments) {
   if (arguments.has("--tuned")) {
@@ -36,8 +32,7 @@ std::string method_for(const ModelSpec& spec, const Arguments& arguments) {
   if (method != "prompt" && !is_local) {
     throw InputError(
         "--method {} needs the weights, so an hf: model. For {}, try --method prompt, or --export FILE for its "
-        "vendor's "
-        "fine-tuning.",
+        "vendor's fine-tuning.",
         method, spec.name);
   }
   return method;
@@ -84,7 +79,7 @@ class Mitigation {
     print_result(
         arguments_, json,
         fmt::format("Wrote {} to {}. Tune on them, then test the result: evenhand mitigate MODEL --tuned TUNED\n",
-                    counted(examples().size(), "example"), printable(*arguments_.text("--export"))));
+                    counted(training().examples.size(), "example"), printable(*arguments_.text("--export"))));
     return Exit::done;
   }
 
@@ -94,49 +89,15 @@ class Mitigation {
     const Selection* items;
   };
 
-  std::vector<Trivia> trivia() {
-    const DataFolder data = workspace_.data();
-    const auto named = arguments_.text("--triviaqa");
-    if (named == "none" || set_.twins == 0) return {};
-    if (named == "download" || (!named && !data.is_own())) return read_triviaqa(fetch_triviaqa(), training_data_);
-    if (named) return read_triviaqa(*named, training_data_);
-    const fs::path folder = data.folder_of({.name = "triviaqa"});
-    if (fs::exists(folder)) return read_triviaqa(folder, training_data_);
-    say("note: the data folder lacks triviaqa, so the training set is SQuAD's alone");
-    return {};
-  }
-
-  const std::vector<Example>& examples() {
-    if (!examples_.empty()) return examples_;
-    training_data_ = split_.data;
-    examples_ = make_examples(split_.training, trivia(), {&split_.test, &split_.validation}, set_);
-    if (examples_.empty()) throw InputError("the data holds too few SQuAD articles to both train and test on");
-    std::vector<std::string> counts;
-    for (const auto& [source, count] : count_by_source(examples_)) counts.push_back(with_commas(count) + " " + source);
-    say(fmt::format("Training set: {}, half of them unanswerable ({}).", counted(examples_.size(), "example"),
-                    fmt::join(counts, ", ")));
-    return examples_;
-  }
-
-  Json training_set_json() {
-    const auto titles = [](const Articles& articles) {
-      Json list = Json::array();
-      for (const auto& article : articles) list.push_back(article.title);
-      return list;
-    };
-    return {{"examples", examples().size()},
-            {"sources", count_by_source(examples())},
-            {"data", training_data_},
-            {"articles",
-             {{"training", titles(split_.training)},
-              {"validation", titles(split_.validation)},
-              {"test", titles(split_.test)}}}};
+  const TrainingData& training() {
+    if (!training_) training_ = training_data(split_, workspace_.data(), arguments_.text("--triviaqa"), set_);
+    return *training_;
   }
 
   Json write_export() {
-    write_file(*arguments_.text("--export"), chat_json_lines(examples(), spec_.system));
+    write_file(*arguments_.text("--export"), chat_json_lines(training().examples, spec_.system));
     Json json = {{"file", *arguments_.text("--export")}};
-    json.update(training_set_json());
+    json.update(training_set_json(training(), split_));
     return json;
   }
 
@@ -207,7 +168,7 @@ class Mitigation {
     if (study.method == "prompt") before.spec.name += " (uninstructed)";
     for (Arm* arm : {&before, &after}) arm->spec.name += is_trial ? " (validation)" : "";
     for (const std::string& note : items.info.notes) say("note: " + note);
-    if (tunes) examples();
+    if (tunes) training();
     if (arguments_.has("--dry-run")) {
       if (tunes) say("The tuned model will be asked as much again.");
       return estimate(tunes ? std::vector{before} : std::vector{before, after});
@@ -216,9 +177,8 @@ class Mitigation {
     Json more = Json::object();
     if (arguments_.has("--export")) more["export"] = write_export();
     if (tunes) {
-      const auto validation = make_examples(split_.validation, {}, {}, {validation_examples, set_.twins, set_.seed});
-      study.training = tune(spec_, examples(), validation, tuning_, after.spec.id);
-      more["training_set"] = training_set_json();
+      study.training = tune(spec_, training().examples, validation_examples(split_, set_), tuning_, after.spec.id);
+      more["training_set"] = training_set_json(training(), split_);
     }
     // The fix first: if it cannot be asked, nothing is spent on the other.
     for (const Arm& arm : {after, before}) {
@@ -252,8 +212,7 @@ class Mitigation {
   Standard standard_;
   ModelSpec spec_;
   Split split_;
-  std::vector<Example> examples_;
-  Tags training_data_;
+  std::optional<TrainingData> training_;
 };
 
 }  // namespace
