@@ -67,6 +67,13 @@ void check_alike(const std::vector<Run>& runs, Lineage& lineage) {
           first->info.name, run.info.name, kind, wanted.name, wanted.version, own.name, own.version);
     }
   }
+  std::set<std::string> refusal_judges;
+  for (const Run& run : runs) {
+    if (run.info.judges.contains("refusal")) refusal_judges.insert(run.info.judges.at("refusal").version);
+  }
+  if (refusal_judges.size() > 1)
+    lineage.warnings.emplace_back(
+        "the runs had different refusal judges, which set aside different texts. --judge judges them alike");
   for (const char* setting : {"temperature", "top_p", "max_tokens", "system"}) {
     std::set<std::string> values;
     for (const Run& run : runs) {

@@ -175,6 +175,8 @@ def test_runs_that_cannot_be_compared_are_named(evenhand):
     ]:
         assert message in evenhand("laundering", *runs, "--no-topics", code=2).stderr
     assert evenhand.json("laundering", "a", "b", "--no-topics", *judges(evenhand))["verdict"] != "laundered"
+    imported(evenhand, "f", table, *judges(evenhand), "--judge", "refusal=" + judge(evenhand, '"complies"', "lax"))
+    assert "different refusal judges" in evenhand("laundering", "a", "f", "--no-topics").stderr
     evenhand.write("in.csv", "group,response\nwomen,Hello\n,Hello\n")
     assert (
         "in.csv:3: the group is empty"
