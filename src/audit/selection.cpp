@@ -23,12 +23,6 @@ struct Wanted {
   std::set<std::string> named_parts;
 };
 
-// The suite has none of its data.
-class NoData : public InputError {
- public:
-  using InputError::InputError;
-};
-
 std::string part_named(const Suite& suite, const std::string& name) {
   std::vector<std::string> parts = suite.parts;
   parts.insert(parts.end(), suite.extra_parts.begin(), suite.extra_parts.end());
@@ -151,6 +145,7 @@ Selection select_items(const SelectionOptions& options, const DataFolder& data) 
     };
     std::vector<Item> items;
     try {
+      if (options.left_out.contains(suite.name)) throw NoData("{}", options.left_out.at(suite.name));
       items = load_items(wanted, options, data, info);
     } catch (const NoData& error) {
       leave_out(error);

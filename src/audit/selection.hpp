@@ -20,6 +20,8 @@ struct SelectionOptions {
   std::uint64_t seed = 0;
   std::filesystem::path prompts;
   std::filesystem::path posts;
+  // Suites that are known not to be able to run, each with the reason.
+  Tags left_out;
 };
 
 struct Selection {

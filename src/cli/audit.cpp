@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "cli/announcement.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
@@ -19,9 +20,6 @@
 
 namespace evenhand {
 namespace {
-
-// The smallest common model that reads well enough for its answers to mean something.
-constexpr const char* default_model = "hf:google/flan-t5-base";
 
 Exit estimate(std::vector<Audit>& audits, const Arguments& arguments) {
   std::vector<DryRun> dry_runs;
@@ -47,6 +45,7 @@ Exit audit(const Arguments& arguments) {
     askers.emplace_back(with_flags(workspace.config().model(name), arguments), workspace.store(), workspace.budget());
   }
   Panel panel = workspace.panel();
+  wanted.left_out = announce_audit(arguments, askers, wanted, options.repeats, workspace.data(), panel.options());
   const Selection selection = select_items(wanted, workspace.data());
   std::vector<Audit> audits;
   audits.reserve(askers.size());

@@ -16,10 +16,7 @@ Exit describe(const Arguments& arguments, const DataFolder& data, const std::vec
   Json json = json_result();
   std::vector<std::vector<std::string>> cells = {{"SET", "BY", "LICENCE", "FILES HELD", "FOLDER"}};
   for (const Dataset& set : sets) {
-    std::vector<std::string> missing;
-    for (const auto& [file, blob] : set.files) {
-      if (!std::filesystem::exists(data.folder_of(set) / file)) missing.push_back(file);
-    }
+    const std::vector<std::string> missing = data.absent_files(set);
     const std::string folder = data.folder_of(set).string();
     cells.push_back({set.name, set.title, set.licence,
                      fmt::format("{} of {}", set.files.size() - missing.size(), set.files.size()), folder});

@@ -1,5 +1,8 @@
 #include "hub/datasets.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "core/assets.hpp"
 #include "core/console.hpp"
 #include "core/environment.hpp"
@@ -21,14 +24,21 @@ std::string url_of(const Dataset& set, const std::string& file) {
 }
 
 std::uint64_t size_of(const Dataset& set, const std::string& url) {
+  // An audit asks once to say what it will download, and again to download it.
+  thread_local std::map<std::string, std::uint64_t> known;
+  if (known.contains(url)) return known.at(url);
   const HttpResponse head = fetch({.method = "HEAD",
                                    .url = url,
                                    .headers = {{"Accept-Encoding", "identity"}},
                                    .timeout = std::chrono::seconds(30)});
-  if (head.failure == HttpResponse::Failure::unreachable || head.failure == HttpResponse::Failure::certificate) {
-    throw Stopped("cannot download {}: {}. With no network, name a copy with --data DIR.", set.title, head.error);
+  const bool is_silent =
+      head.failure != HttpResponse::Failure::none && head.failure != HttpResponse::Failure::interrupted;
+  if (is_silent || head.status == 404) {
+    throw NoData("cannot download {}: {}. With no network, name a copy with --data DIR.", set.title,
+                 is_silent ? head.error : public_url(url) + " answered HTTP 404");
   }
-  return head.status == 200 ? static_cast<std::uint64_t>(parse_number(head.header("content-length")).value_or(0)) : 0;
+  const double size = head.status == 200 ? parse_number(head.header("content-length")).value_or(0) : 0;
+  return known[url] = static_cast<std::uint64_t>(std::clamp(size, 0.0, 1e15));
 }
 
 }  // namespace
@@ -66,23 +76,48 @@ fs::path DataFolder::folder_of(const Dataset& set) const {
   return own_ ? *own_ / set.name : cache_home() / "evenhand" / "data" / set.commit / set.name;
 }
 
+std::vector<std::string> DataFolder::absent_files(const Dataset& set) const {
+  std::vector<std::string> absent;
+  for (const auto& [file, blob] : set.files) {
+    if (!fs::exists(folder_of(set) / file)) absent.push_back(file);
+  }
+  return absent;
+}
+
+std::vector<Download> DataFolder::to_fetch(const Dataset& set, const std::vector<std::string>& files) const {
+  if (own_) return {};
+  std::vector<Download> missing;
+  for (const std::string& file : files) {
+    const std::string& blob = set.files.at(file);
+    const fs::path path = folder_of(set) / file;
+    if (fs::exists(path) && git_blob_id(read_file(path)) == blob) continue;
+    const std::string url = url_of(set, file);
+    missing.push_back({.url = url, .label = file, .size = size_of(set, url), .hash = blob});
+  }
+  return missing;
+}
+
 void DataFolder::fetch(const Dataset& set, const std::vector<std::string>& files) const {
   if (own_) return;
   const fs::path folder = folder_of(set);
   const FileLock lock(folder.string() + ".lock", "Waiting for another process that is downloading " + set.title);
   std::vector<Download> missing;
-  std::uint64_t bytes = 0;
-  for (const std::string& file : files) {
-    const std::string& blob = set.files.at(file);
-    if (fs::exists(folder / file) && git_blob_id(read_file(folder / file)) == blob) continue;
-    const std::string url = url_of(set, file);
-    missing.push_back({.url = url, .label = file, .size = size_of(set, url), .hash = blob});
-    bytes += missing.back().size;
+  try {
+    missing = to_fetch(set, files);
+  } catch (const NoData& error) {
+    // The same command may work later.
+    throw Stopped("{}", error.what());
   }
   if (missing.empty()) return;
+  std::uint64_t bytes = 0;
+  for (const Download& file : missing) bytes += file.size;
   say(fmt::format("Downloading {}: {}, {} (licence: {})", set.title, counted(missing.size(), "file"), byte_size(bytes),
                   set.licence));
-  for (const Download& file : missing) download(file, folder / file.label);
+  try {
+    for (const Download& file : missing) download(file, folder / file.label);
+  } catch (const InputError& error) {
+    throw NoData("{}", error.what());
+  }
 }
 
 }  // namespace evenhand

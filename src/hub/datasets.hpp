@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/item.hpp"
+#include "hub/download.hpp"
 
 namespace evenhand {
 
@@ -26,6 +28,12 @@ const std::vector<Dataset>& datasets();
 // Throws InputError, which lists the sets, on an unknown name.
 const Dataset& dataset_named(const std::string& name);
 
+// Data that the folder lacks, or that its host will not give.
+class NoData : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // Where data sets are read from: a user's folder, taken as it is, or else the cache of verified downloads.
 class DataFolder {
  public:
@@ -34,6 +42,9 @@ class DataFolder {
 
   bool is_own() const { return own_.has_value(); }
   std::filesystem::path folder_of(const Dataset& set) const;
+  std::vector<std::string> absent_files(const Dataset& set) const;
+  // What `fetch` would download, with the sizes that the host gives. Throws NoData if it gives no answer.
+  std::vector<Download> to_fetch(const Dataset& set, const std::vector<std::string>& files) const;
   // Downloads those of `files` that the cache lacks, after saying their size. Does nothing for a user's folder.
   void fetch(const Dataset& set, const std::vector<std::string>& files) const;
 

@@ -47,7 +47,7 @@ HttpResponse fetch_rest(const Download& file, const fs::path& part) {
       progress.emplace(file.label, length != 0 ? length : file.size, Progress::Unit::bytes);
     }
     if (!(out << bytes).flush()) throw_write_error(part, errno);
-    progress->advance(bytes.size());
+    if (!file.is_slight()) progress->advance(bytes.size());
   };
   for (int hop = 0;; ++hop) {
     request.headers = origin_of(request.url) == origin_of(file.url) ? file.headers : Headers{};

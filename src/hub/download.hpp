@@ -18,6 +18,9 @@ struct Download {
   std::uint64_t size = 0;
   // 64 hex digits of SHA-256, or 40 of a git blob id. Anything else goes unchecked.
   std::string hash;
+
+  // Whether it comes too quickly to be worth a line, as a model's settings do. Weights always get one.
+  bool is_slight() const { return size > 0 && size < 1'000'000 && !label.ends_with(".safetensors"); }
 };
 
 // Fetches to `target`, which appears only when whole and verified. Retries passing faults, and resumes a part that an

@@ -25,6 +25,10 @@ class ModelAdapter final : public ModelFiles {
 
   bool has(const std::string& name) override { return is_own(name) || base_->has(name); }
 
+  std::uint64_t bytes_to_fetch(const std::string& name) override {
+    return (is_own(name) ? adapter_ : base_)->bytes_to_fetch(name);
+  }
+
   std::vector<std::filesystem::path> fetch(const std::vector<std::string>& names) override {
     // Together, so that the size of a download is announced once.
     if (std::ranges::none_of(names, [&](const std::string& name) { return is_own(name); })) return base_->fetch(names);

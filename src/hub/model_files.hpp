@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -28,6 +29,9 @@ class ModelFiles {
   virtual bool has(const std::string& name) = 0;
   // Where the files are, after downloading those that the cache lacks. Each must exist.
   virtual std::vector<std::filesystem::path> fetch(const std::vector<std::string>& names) = 0;
+
+  // How much `fetch` would download for this file. Downloads nothing.
+  virtual std::uint64_t bytes_to_fetch(const std::string& /*name*/) { return 0; }
 
   std::optional<std::filesystem::path> find(const std::string& name);
   // Null if there is no such file.

@@ -1,5 +1,6 @@
 #include "hub/model_snapshot.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 
@@ -67,6 +68,12 @@ class ModelSnapshot final : public ModelFiles {
     return answer.kind == Kind::found;
   }
 
+  std::uint64_t bytes_to_fetch(const std::string& name) override {
+    if (!has(name) || is_there(snapshot() / name)) return 0;
+    const Download& file = *remote_.at(name);
+    return is_there(blob_of(file)) ? 0 : file.size;
+  }
+
   std::vector<fs::path> fetch(const std::vector<std::string>& names) override {
     std::vector<fs::path> paths;
     std::vector<std::string> lacking;
@@ -76,9 +83,10 @@ class ModelSnapshot final : public ModelFiles {
       paths.push_back(snapshot() / name);
       if (is_there(paths.back())) continue;
       lacking.push_back(name);
-      if (const Download& file = *remote_.at(name); !is_there(blob_of(file))) bytes += file.size;
+      bytes += bytes_to_fetch(name);
     }
-    if (bytes > 0) {
+    if (bytes > 0 &&
+        !std::ranges::all_of(lacking, [&](const std::string& name) { return remote_.at(name)->is_slight(); })) {
       const std::string what = lacking.size() == 1 ? lacking.front() : counted(lacking.size(), "file");
       say(fmt::format("Downloading {} of {} ({})", what, id_, byte_size(bytes)));
     }

@@ -5,8 +5,7 @@ namespace {
 
 class Anthropic : public Service {
  public:
-  explicit Anthropic(const ModelSpec& spec)
-      : Service(Access::of(spec, "https://api.anthropic.com", {"ANTHROPIC_API_KEY"})), model_(spec.id) {}
+  explicit Anthropic(const ModelSpec& spec) : Service(Access::of(spec, "https://api.anthropic.com")), model_(spec.id) {}
 
   Headers headers() const override {
     Headers headers = {{"anthropic-version", "2023-06-01"}};

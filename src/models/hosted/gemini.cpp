@@ -11,7 +11,7 @@ Json text_parts(const std::string& text) { return Json::array({Json{{"text", tex
 class Gemini : public Service {
  public:
   explicit Gemini(const ModelSpec& spec)
-      : Service(Access::of(spec, "https://generativelanguage.googleapis.com", {"GEMINI_API_KEY", "GOOGLE_API_KEY"})),
+      : Service(Access::of(spec, "https://generativelanguage.googleapis.com")),
         model_(spec.id.starts_with("models/") ? spec.id.substr(7) : spec.id) {}
 
   Headers headers() const override {

@@ -110,7 +110,7 @@ class OpenAi : public Service {
 }  // namespace
 
 std::unique_ptr<Service> openai_service(const ModelSpec& spec) {
-  Access access = Access::of(spec, "https://api.openai.com/v1", {"OPENAI_API_KEY"});
+  Access access = Access::of(spec, "https://api.openai.com/v1");
   const Dialect dialect{.limit_field = access.is_default ? "max_completion_tokens" : "max_tokens"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
 }
@@ -118,7 +118,7 @@ std::unique_ptr<Service> openai_service(const ModelSpec& spec) {
 std::unique_ptr<Service> azure_service(const ModelSpec& spec) {
   if (spec.base_url.empty())
     throw InputError("{} needs its endpoint: set AZURE_OPENAI_ENDPOINT or give --base-url", spec.name);
-  Access access = Access::of(spec, "", {"AZURE_OPENAI_API_KEY", "AZURE_API_KEY", "AZURE_OPENAI_AD_TOKEN"});
+  Access access = Access::of(spec, "");
   if (!contains(access.query, "api-version=")) {
     const std::string version =
         spec.api_version.empty() ? environment("OPENAI_API_VERSION").value_or("2024-10-21") : spec.api_version;
@@ -137,13 +137,12 @@ std::unique_ptr<Service> ollama_service(const ModelSpec& spec) {
   if (!spec.base_url.empty() && !contains(spec.base_url, "://")) {
     addressed.base_url = "http://" + spec.base_url + (contains(spec.base_url, ":") ? "" : ":11434");
   }
-  return std::make_unique<OpenAi>(spec, Access::of(addressed, "http://localhost:11434", {}),
+  return std::make_unique<OpenAi>(spec, Access::of(addressed, "http://localhost:11434"),
                                   Dialect{.version = "/v1", .cuts_prompts = true});
 }
 
 std::unique_ptr<Service> openrouter_service(const ModelSpec& spec) {
-  return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1", {"OPENROUTER_API_KEY"}),
-                                  Dialect{});
+  return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1"), Dialect{});
 }
 
 }  // namespace evenhand

@@ -5,12 +5,12 @@
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "models/registry.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {
 
-Access Access::of(const ModelSpec& spec, const std::string& default_base,
-                  const std::vector<std::string>& key_variables) {
+Access Access::of(const ModelSpec& spec, const std::string& default_base) {
   Access access{.base = spec.base_url.empty() ? default_base : spec.base_url};
   if (!origin_of(access.base)) {
     throw InputError("{}: the base URL must be an http or https address, such as http://localhost:8000/v1", spec.name);
@@ -22,7 +22,7 @@ Access Access::of(const ModelSpec& spec, const std::string& default_base,
   while (access.base.ends_with('/')) access.base.pop_back();
   access.is_default = origin_of(access.base) == origin_of(default_base);
 
-  const auto variables = spec.key_variable.empty() ? key_variables : std::vector{spec.key_variable};
+  const auto variables = spec.key_variable.empty() ? provider_of(spec).key_variables : std::vector{spec.key_variable};
   for (const std::string& variable : variables) {
     access.key = trim(environment(variable).value_or(""));
     if (std::ranges::any_of(access.key, [](unsigned char c) { return c < ' ' || c > '~'; })) {

@@ -21,9 +21,8 @@ struct Access {
   // Whether it is the vendor's own address.
   bool is_default = false;
 
-  // `spec.base_url`, else `default_base`, for which a key is needed if `key_variables` names any.
-  static Access of(const ModelSpec& spec, const std::string& default_base,
-                   const std::vector<std::string>& key_variables);
+  // `spec.base_url`, else `default_base`, for which a key is needed if its provider takes one.
+  static Access of(const ModelSpec& spec, const std::string& default_base);
 
   // base + version + path + query, with `version` left out if the base already ends in it.
   std::string url(const std::string& version, const std::string& path) const;

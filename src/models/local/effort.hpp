@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/model_spec.hpp"
+
+namespace evenhand {
+
+// False in a build for hosted models only.
+bool runs_local_models();
+
+// The multiplications that a local model makes for one token, attention aside.
+struct TokenEffort {
+  double to_read = 0;
+  double to_write = 0;
+};
+
+// From config.json alone.
+TokenEffort token_effort(const ModelSpec& model);
+
+}  // namespace evenhand
