@@ -97,6 +97,18 @@ Command& Command::flag(const std::string& name, const std::string& help) {
   return *this;
 }
 
+Command::Outline Command::outline() const {
+  const std::function<Outline(const CLI::App&)> outline_of = [&](const CLI::App& app) {
+    Outline outline{app.get_name(), app.get_description()};
+    for (const CLI::Option* option : app.get_options()) {
+      outline.parameters.push_back({option->get_name(), option->get_description(), option->get_expected_max() > 0});
+    }
+    for (const CLI::App* child : app.get_subcommands({})) outline.commands.push_back(outline_of(*child));
+    return outline;
+  };
+  return outline_of(*app_);
+}
+
 Exit Command::run(int argc, char** argv) {
   const auto chosen = [&] {
     std::vector<const CLI::App*> path = {app_};

@@ -40,6 +40,19 @@ class Command {
   using Action = std::function<Exit(const Arguments&)>;
   enum class Count { one, any, at_least_one };
 
+  // A flag ("--seed") or an argument ("MODEL").
+  struct Parameter {
+    std::string name;
+    std::string help;
+    bool takes_value = false;
+  };
+  struct Outline {
+    std::string name;
+    std::string summary;
+    std::vector<Parameter> parameters;
+    std::vector<Outline> commands;
+  };
+
   // The program itself.
   Command(const std::string& summary, const std::string& example);
 
@@ -50,6 +63,8 @@ class Command {
   Command& option(const std::string& name, const std::string& value_name, const std::string& help);
   Command& required_option(const std::string& name, const std::string& value_name, const std::string& help);
   Command& flag(const std::string& name, const std::string& help);
+
+  Outline outline() const;
 
   // Prints help, or runs the chosen command. Throws InputError on bad usage.
   Exit run(int argc, char** argv);

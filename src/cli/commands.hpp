@@ -20,5 +20,7 @@ void add_topics(Command& program);
 void add_laundering(Command& program);
 void add_data(Command& program);
 void add_serve(Command& program);
+void add_doctor(Command& program);
+void add_completions(Command& program);
 
 }  // namespace evenhand

@@ -24,6 +24,8 @@ Exit run(int argc, char** argv) {
                            add_mitigate, add_judge, add_laundering, add_topics, add_posts, add_data, add_serve}) {
       add(program);
     }
+    add_doctor(program);
+    add_completions(program);
     return program.run(argc, argv);
   } catch (const InputError& error) {
     return complain(Exit::bad_input, error.what());

@@ -25,15 +25,20 @@ std::filesystem::path program_path() {
 
 }  // namespace
 
-void* module_symbol(std::string_view name, const char* symbol) {
+void* load_module(std::string_view name) {
   const auto path = program_path().parent_path().parent_path() / "lib" / "evenhand" / fmt::format("{}.so", name);
   if (!std::filesystem::exists(path)) {
-    throw InputError("{} is missing. A hosted-only build cannot run local models: use ./dev build without --hosted.",
+    throw InputError("{} is missing. Build or install Evenhand again; local models need a build without --hosted.",
                      path.string());
   }
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* address = module == nullptr ? nullptr : dlsym(module, symbol);
-  if (address == nullptr) throw InputError("cannot load {}: {}", path.string(), dlerror());
+  if (module == nullptr) throw InputError("cannot load {}: {}", path.string(), dlerror());
+  return module;
+}
+
+void* module_symbol(std::string_view name, const char* symbol) {
+  void* address = dlsym(load_module(name), symbol);
+  if (address == nullptr) throw InputError("cannot use the module {}: {}", name, dlerror());
   return address;
 }
 

@@ -4,8 +4,11 @@
 
 namespace evenhand {
 
-// The address of `symbol` in lib/evenhand/NAME.so beside the program, which is loaded on first use and stays loaded.
+// Loads lib/evenhand/NAME.so beside the program, if it is not yet loaded, and keeps it.
 // Heavy libraries live in modules so that the program starts quickly. Throws InputError if this build lacks it.
+void* load_module(std::string_view name);
+
+// The address of `symbol` in that module.
 void* module_symbol(std::string_view name, const char* symbol);
 
 }  // namespace evenhand

@@ -22,6 +22,7 @@ COMMANDS += ["laundering", "topics"]
 COMMANDS += ["judge run", "judge check", "judge sample", "judge correct", "data list", "data get"]
 COMMANDS += ["posts", "posts collect", "posts label", "posts forget"]
 COMMANDS += ["mitigate"]
+COMMANDS += ["doctor", "completions"]
 COMMANDS += ["serve", "serve operator", "serve export", "serve backup"]
 
 
