@@ -15,6 +15,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # The program must run with no environment activated.
 set(CMAKE_BUILD_RPATH "$ENV{CONDA_PREFIX}/lib")
+set(CMAKE_INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
 list(PREPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
@@ -28,4 +29,5 @@ foreach(folder core stats net table store hub neural topics models ask judges su
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+include(cmake/install.cmake)
 add_subdirectory(tests EXCLUDE_FROM_ALL)
