@@ -78,6 +78,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 bool is_utf8(std::string_view bytes) {
+  if (is_ascii(bytes)) return true;
   bool valid = true;
   each_code_point(bytes, [&](int point) { valid = valid && point >= 0; });
   return valid;
