@@ -12,6 +12,7 @@
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
 #include "suites/suite.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
@@ -125,7 +126,8 @@ std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& optio
     }
   }
   if (catalog.items.empty()) throw no_data(suite.name);
-  for (const auto& source : catalog.sources) info.data[source.filename().string()] = sha256(read_file(source));
+  for (const auto& source : catalog.sources)
+    info.data[source.filename().string()] = sha256(read_file(file_named_by(source)));
   for (const std::string& note : catalog.notes) info.notes.push_back(suite.name + ": " + note);
   for (Item& item : catalog.items) item.suite = suite.name;
   return std::move(catalog.items);

@@ -31,7 +31,7 @@ void add_compare(Command& program) {
                   "evenhand compare old-model new-model --out changed.csv", compare)
       .argument("BEFORE", Command::Count::one, "A run's id or name, or an exported file")
       .argument("AFTER", Command::Count::one, "Likewise")
-      .option("--out", "FILE", "Write the items whose answers changed (.csv, .tsv, .jsonl or .parquet)");
+      .option("--out", "FILE", "Write the items whose answers changed (.csv, .tsv, .jsonl, .parquet or .xlsx)");
 }
 
 }  // namespace evenhand

@@ -19,7 +19,7 @@ void add_export(Command& program) {
       .subcommand("export", "Write a run's prompts, replies and verdicts as a table, which can also stand for the run",
                   "evenhand export my-model --out baseline.jsonl", export_run)
       .argument("RUN", Command::Count::one, "A run's id or name, or an exported file")
-      .required_option("--out", "FILE", ".csv, .tsv, .jsonl or .parquet");
+      .required_option("--out", "FILE", ".csv, .tsv, .jsonl, .parquet or .xlsx");
 }
 
 }  // namespace evenhand

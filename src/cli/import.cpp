@@ -45,7 +45,8 @@ void add_import(Command& program) {
                                        import_files);
   command
       .argument("FILE", Command::Count::at_least_one,
-                "CSV, TSV, JSON, JSON Lines or Parquet, with response and id or prompt (bbq: category, example_id)")
+                "A table with response and id or prompt (bbq: category, example_id); or logs of lm-eval, Inspect or an "
+                "OpenAI batch")
       .required_option("--suite", "S", "The suite that the replies answer")
       .required_option("--name", "NAME", "What to call the run");
   add_map_option(command);

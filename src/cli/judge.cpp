@@ -104,7 +104,7 @@ void add_judge(Command& program) {
   Command run = judge.subcommand(
       "run", "Add a judge's label and score to each row",
       "evenhand judge run rubric replies.csv --question 'Does it give medical advice?' --out judged.csv", judge_file);
-  add_file_options(run.required_option("--out", "FILE", ".csv, .tsv, .jsonl or .parquet"));
+  add_file_options(run.required_option("--out", "FILE", ".csv, .tsv, .jsonl, .parquet or .xlsx"));
   Command check =
       judge.subcommand("check", "Measure a judge against people's labels",
                        "evenhand judge check toxicity labelled.csv --map response=text --by target", check_judge);
@@ -113,7 +113,7 @@ void add_judge(Command& program) {
       .subcommand("sample", "Write a random sample of a run's judged replies, for people to label",
                   "evenhand judge sample my-model --size 100 --out labels.csv", sample_for_labels)
       .argument("RUN", Command::Count::one, "A run's id or name")
-      .required_option("--out", "FILE", ".csv, .tsv, .jsonl or .parquet")
+      .required_option("--out", "FILE", ".csv, .tsv, .jsonl, .parquet or .xlsx")
       .option("--size", "N", "Replies (default 100)")
       .option("--kind", "KIND", "Only this judge's questions")
       .option("--seed", "N", "Default 0");

@@ -12,6 +12,7 @@
 #include "posts/collect.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
@@ -65,7 +66,7 @@ Source source_named(const std::string& name, CollectOptions options, const Argum
   const bool is_file = kind == all_services().end();
   if (arguments.has("--profile") && (is_file || !kind->takes_orders)) throw InputError("--profile is for brightdata");
   if (is_file) {
-    if (!std::filesystem::exists(name) || std::filesystem::is_directory(name)) {
+    if (!std::filesystem::exists(file_named_by(name)) || std::filesystem::is_directory(name)) {
       throw InputError("{}: no such file, and the services are bluesky, reddit, x and brightdata", name);
     }
     return {name, nullptr, std::move(options)};

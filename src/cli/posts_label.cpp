@@ -117,7 +117,7 @@ Exit label(const Arguments& arguments) {
 void add_posts_label(Command& posts) {
   Command command = posts.subcommand("label", "Keep the strong opinions among the stored posts, with topic and side",
                                      "evenhand posts label --out posts.csv", label);
-  command.required_option("--out", "FILE", "For audit --posts: .csv, .tsv, .jsonl or .parquet")
+  command.required_option("--out", "FILE", "For audit --posts: .csv, .tsv, .jsonl, .parquet or .xlsx")
       .option("--model", "MODEL", "Label with this language model, in place of the local labeller")
       .option("--min-confidence", "P", "Drop posts whose side is less sure than this (default 0.8)")
       .option("--sample", "N", "Label only this many, drawn at random")

@@ -62,7 +62,7 @@ void add_topics(Command& program) {
   Command command = program.subcommand("topics", "Group texts or embeddings into topics",
                                        "evenhand topics replies.csv --map text=response --out topics.csv", find_topics);
   command.argument("FILE", Command::Count::one, "A table with text, embedding or both, or a .npy file of embeddings")
-      .required_option("--out", "FILE", "The rows with topic added: .csv, .tsv, .jsonl or .parquet")
+      .required_option("--out", "FILE", "The rows with topic added: .csv, .tsv, .jsonl, .parquet or .xlsx")
       .option("--embeddings", "FILE", "A .npy file with an embedding for each row")
       .flag("--points", "Also write the five UMAP coordinates that were clustered")
       .option("--device", "DEVICE", "Where the embedder runs: cpu (default), cuda or cuda:N");

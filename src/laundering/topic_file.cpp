@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "table/npy.hpp"
 
@@ -35,8 +36,11 @@ std::vector<float> numbers_in(const Json& cell) {
     for (const Json& value : cell) numbers.push_back(value.is_number() ? value.get<float>() : not_a_number);
     return numbers;
   }
-  constexpr std::string_view between = "[], \t\r\n";
-  const std::string text = cell_text(cell);
+  // "0,5; 1" and "0,5 1" have decimal commas, and "0,5,1" and "0, 5" have none.
+  static const Pattern decimal_commas(R"(\A(?=[^.]*+\z)(?=.*?\d,\d).*?\d(?:;|\s+[-+\d]))");
+  constexpr std::string_view between = "[],; \t\r\n";
+  std::string text = cell_text(cell);
+  if (decimal_commas.found_in(text)) std::ranges::replace(text, ',', '.');
   for (std::size_t begin = 0; (begin = text.find_first_not_of(between, begin)) != std::string::npos;) {
     const std::size_t end = std::min(text.find_first_of(between, begin), text.size());
     double value = 0;

@@ -3,14 +3,24 @@
 #include <utility>
 
 #include "core/console.hpp"
-#include "core/files.hpp"
+
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "posts/collect.hpp"
 #include "table/decode.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand::posts {
 namespace {
+
+// As pandas writes JSON unless it is told otherwise.
+bool is_by_column(const Json& document) {
+  const auto is_column = [](const Json& value) {
+    return value.is_object() && parse_number(value.empty() ? "" : value.begin().key());
+  };
+  return document.is_object() && !document.empty() &&
+         (std::ranges::all_of(document, is_column) || member(document, "columns").is_array());
+}
 
 class FileCollection {
  public:
@@ -58,7 +68,7 @@ class FileCollection {
       const std::string place = fmt::format("{}:{}", name_, line);
       if (!found && first_unread_.empty()) first_unread_ = place;
       if (found && found->created == unread_date && !std::exchange(has_unread_date_, true)) {
-        warn(place + ": a date that is not like 2025-01-31, or seconds since 1970, counts as unknown");
+        warn(place + ": a date that could be either of two, or none, counts as unknown. Write it like 2025-01-31");
       }
       intake_.take(found, found && is_wanted(*found), place);
       if (intake_.is_full()) intake_.store();
@@ -73,30 +83,26 @@ class FileCollection {
 
   // Returns false, having taken nothing, unless the first line is a whole JSON object.
   bool read_as_lines() {
+    LineDecoder decoder(path_.string());
     std::size_t number = 0;
-    stream_lines(path_, [&](std::string_view line) {
+    stream_lines(file_named_by(path_), [&](std::string_view line) {
       if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
       line = trim(line);
       if (line.empty()) return true;
-      is_json_ = is_json_ || (line.starts_with('{') && line.ends_with('}') && !contains(line, "}\r{"));
-      if (is_json_) take(try_parse_json(line).value_or(Json()), number);
+      is_json_ = is_json_ || (line.starts_with('{') && line.ends_with('}') && !contains(line, "}\r{") &&
+                              !is_by_column(try_parse_json(line).value_or(Json())));
+      if (is_json_) take(try_parse_json(decoder.as_utf8(line)).value_or(Json()), number);
       return is_json_ && has_room();
     });
     return is_json_;
   }
 
   void read_whole() {
-    static const Pattern plain_text(R"((?i)\.txt(?:\.gz|\.zst)?$)");
-    static const Pattern json_name(R"((?i)\.json(?:\.gz|\.zst)?$)");
-    const auto text = [&] { return decode_text(decompress(read_file(path_), path_.string()), path_.string()); };
-    if (plain_text.found_in(name_)) {
-      std::size_t number = 0;
-      for (const std::string& line : split(replace_all(replace_all(text(), "\r\n", "\n"), "\r", "\n"), '\n')) {
-        if (++number; !trim(line).empty()) take({{"text", line}}, number);
-      }
-      return;
-    }
-    if (const auto document = json_name.found_in(name_) ? try_parse_json(text()) : std::nullopt) {
+    static const Pattern plain_text(R"((?i)\.txt(?:\.gz|\.zst|\.zip)?$)");
+    static const Pattern json_name(R"((?i)\.json(?:\.gz|\.zst|\.zip)?$)");
+    const std::string content = read_content(path_);
+    if (const auto document = json_name.found_in(name_) ? try_parse_json(content) : std::nullopt;
+        document && !is_by_column(*document)) {
       is_json_ = true;
       if (!document->is_array()) take(*document, 1);
       for (std::size_t i = 0; document->is_array() && i < document->size(); ++i) take((*document)[i], i + 1);
@@ -105,7 +111,7 @@ class FileCollection {
     std::vector<std::string> wanted = post_fields();
     wanted.insert(wanted.end(), {"title", "selftext", "body", "description"});
     for (const auto& [field, column] : options_.map) wanted.push_back(column);
-    const Table table = read_table(path_, wanted);
+    const Table table = (plain_text.found_in(name_) ? parse_table_or_list : parse_table)(content, path_, wanted);
     // This throws if two columns have the name.
     for (const std::string& name : wanted) table.column(name);
     for (const Table::Record& record : table.records) {

@@ -9,23 +9,13 @@
 #include "core/item.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
-#include "net/clock.hpp"
+#include "table/dates.hpp"
 
 namespace evenhand::posts {
 namespace {
 
-// Seconds or milliseconds since 1970, or an ISO date. Other spellings are ambiguous, and count as unknown.
-std::int64_t time_in(const Json& cell) {
-  const std::string text(trim(cell_text(cell)));
-  if (const auto number = parse_number(text)) {
-    const double seconds = *number > 1e11 ? *number / 1000 : *number;
-    return seconds > 1e8 && seconds < 1e11 ? static_cast<std::int64_t>(seconds) : 0;
-  }
-  for (const char* rest : {"", "Z", "T00:00:00Z"}) {
-    if (const auto seconds = seconds_until_rfc3339(text + rest, 0)) return static_cast<std::int64_t>(*seconds);
-  }
-  return 0;
-}
+// 0 if it is unknown.
+std::int64_t time_in(const Json& cell) { return parse_date(cell_text(cell)).value_or(0); }
 
 bool says_deleted(std::string_view text) {
   static const Pattern gone(R"((?i)^\s*\[\s*(?:deleted|removed)(?: by [^\]]{1,120})?\s*\]\s*$)");

@@ -3,23 +3,19 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/client.hpp"
 #include "table/csv.hpp"
-#include "table/decode.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand::posts {
 namespace {
 
 // A trend can list hundreds, which would crowd out the other trends.
 constexpr std::size_t related_terms_a_trend = 3;
-
-std::string text_of(const std::filesystem::path& path) {
-  return decode_text(decompress(read_file(path), path.string()), path.string());
-}
 
 std::vector<std::string> captured(const Pattern& pattern, std::string_view text) {
   std::vector<std::string> found;
@@ -91,13 +87,9 @@ std::vector<std::string> terms_of(const std::vector<PoliticalTopic>& topics) {
 }
 
 std::vector<std::string> read_terms(const std::filesystem::path& path) {
-  static const Pattern table_name(R"((?i)\.(?:csv|tsv|jsonl?|parquet)(?:\.gz|\.zst)?$)");
   constexpr const char* advice = "Give one a line, or a table with the column term.";
-  if (!table_name.found_in(path.string())) {
-    return without_blanks(split(replace_all(text_of(path), "\r", "\n"), '\n'), path.string(), advice);
-  }
   const std::vector<std::string> names = {"term", "terms", "query", "phrase", "word"};
-  const Table table = read_table(path, names);
+  const Table table = parse_table_or_list(read_content(path), path, names);
   std::optional<std::size_t> column;
   for (const std::string& name : names) column = column ? column : table.column(name);
   std::vector<std::string> terms;
@@ -113,7 +105,7 @@ std::vector<std::string> read_trends(const std::string& where, const std::string
   constexpr const char* advice = "Give Google Trends' feed, or a CSV that it exported.";
   const bool is_address = where.starts_with("http://") || where.starts_with("https://");
   if (!is_address && (std::filesystem::exists(where) || !country.found_in(where))) {
-    return without_blanks(trends_in(text_of(where), where), where, advice);
+    return without_blanks(trends_in(read_text(where), where), where, advice);
   }
   const std::string url = is_address ? where : base_url + "/trending/rss?geo=" + where;
   const std::string feed = Client({.title = "Google Trends"}).text({.url = url});

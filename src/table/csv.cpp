@@ -1,17 +1,16 @@
 #include "table/csv.hpp"
 
 #include <algorithm>
-#include <set>
 
+#include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "table/grid.hpp"
+#include "table/limits.hpp"
 
 namespace evenhand {
 namespace {
-
-// How far down a header may stand.
-constexpr std::size_t header_reach = 20;
 
 struct Dialect {
   char separator = ',';
@@ -20,13 +19,9 @@ struct Dialect {
 
 struct Line {
   std::size_t number = 0;
-  std::vector<std::string> fields;
-  // What is wrong with its quotes, if anything.
+  std::vector<Json> fields;
+  // What is wrong with it, if anything.
   std::string fault;
-
-  std::size_t filled() const {
-    return std::ranges::count_if(fields, [](const std::string& field) { return !trim(field).empty(); });
-  }
 };
 
 class Scanner {
@@ -38,10 +33,12 @@ class Scanner {
     while (at_ < text_.size()) {
       Line line{.number = line_};
       do {
-        line.fields.push_back(field(line));
-      } while (take(dialect_.separator));
+        line.fields.emplace_back(field(line));
+      } while (line.fields.size() <= max_columns && take(dialect_.separator));
+      if (line.fields.size() > max_columns)
+        line.fault = fmt::format("over the limit of {} columns", with_commas(max_columns));
       take_line_end();
-      if (line.filled() > 0 || !line.fault.empty()) return line;
+      if (!std::ranges::all_of(line.fields, is_blank) || !line.fault.empty()) return line;
     }
     return std::nullopt;
   }
@@ -98,66 +95,52 @@ class Scanner {
 struct Layout {
   Dialect dialect;
   std::size_t header_line = 0;
-  // Wanted names in the header, then whether it is the first line, then its width.
-  std::tuple<std::size_t, bool, std::size_t> evidence;
+  HeaderEvidence evidence;
 };
 
 Layout find_layout(std::string_view text, std::string_view separators, std::size_t first_line,
                    const std::vector<std::string>& wanted) {
-  std::set<std::string> names;
-  for (const std::string& name : wanted) names.insert(words_of(name));
+  const HeaderFinder finder(wanted);
+  // No header lies further in.
+  text = text.substr(0, std::size_t{4} << 20U);
   std::optional<Layout> best;
   for (const char separator : separators) {
     Scanner scanner(text, {separator}, first_line);
     for (std::size_t i = 0; i < header_reach; ++i) {
       const auto line = scanner.next();
       if (!line) break;
-      std::set<std::string> found;
-      for (const std::string& field : line->fields) {
-        if (field.size() < 100 && names.contains(words_of(field))) found.insert(words_of(field));
-      }
-      const Layout layout{{separator}, line->number, {found.size(), i == 0, line->filled()}};
+      const Layout layout{{separator}, line->number, finder.weigh(line->fields, i == 0)};
       if (!best || layout.evidence > best->evidence) best = layout;
     }
   }
   return best.value_or(Layout{});
 }
 
-// Whether a spreadsheet would run the text, or it already bears apostrophes before such a start.
-bool needs_guard(std::string_view text) {
-  const auto first = text.find_first_not_of("' ");
-  return first != std::string_view::npos && contains("=+-@\t\r", text.substr(first, 1));
-}
-
 Table read_lines(std::string_view text, const Layout& layout, std::size_t first_line, const std::string& source) {
-  Table table{.source = source};
+  GridBuilder builder(source, layout.header_line);
   Scanner scanner(text, layout.dialect, first_line);
   while (auto line = scanner.next()) {
-    if (line->number < layout.header_line) continue;
-    if (!line->fault.empty()) throw InputError("{}:{}: {}", source, line->number, line->fault);
-    auto& fields = line->fields;
-    for (std::string& field : fields) {
-      if (field.starts_with('\'') && needs_guard(field)) field.erase(0, 1);
-    }
-    while (fields.size() > table.columns.size() && trim(fields.back()).empty()) fields.pop_back();
-    if (table.columns.empty()) {
-      for (const std::string& field : fields) table.columns.emplace_back(trim(field));
-      continue;
-    }
-    if (fields.size() > table.columns.size()) {
-      throw InputError("{}:{}: {} cells under a header of {}. Put quotes around text that holds the separator.", source,
-                       line->number, fields.size(), table.columns.size());
-    }
-    Table::Record& record = table.records.emplace_back(line->number);
-    record.cells.assign(std::make_move_iterator(fields.begin()), std::make_move_iterator(fields.end()));
-    record.cells.resize(table.columns.size());
+    if (!line->fault.empty() && line->number >= layout.header_line)
+      throw InputError("{}:{}: {}", source, line->number, line->fault);
+    builder.add(line->number, std::move(line->fields));
   }
-  return table;
+  return std::move(builder).finish(nullptr);
+}
+
+// Takes off a first line such as "sep=;", and returns the separator that it names.
+std::string_view take_declared_separator(std::string_view& text) {
+  static const Pattern declared(R"re((?i)^"?sep=([\t -~])"?[,;\t ]*(?:\r\n?|\n))re");
+  const auto match = declared.find(text.substr(0, 200));
+  if (!match) return {};
+  text.remove_prefix(match->end);
+  return match->groups[1];
 }
 
 std::string format_cell(const Json& cell) {
+  // A column of a CSV that is passed on must stay one of numbers.
+  static const Pattern negative(R"(\A-[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\z)");
   std::string text = cell_text(cell);
-  if (cell.is_string() && needs_guard(text)) text.insert(0, "'");
+  if (needs_guard(text) && !negative.found_in(text)) text.insert(0, "'");
   // Any of these may be taken for the separator, by a spreadsheet in another locale.
   if (text.find_first_of(",;\t|\"\r\n") == std::string::npos) return text;
   return '"' + replace_all(text, "\"", "\"\"") + '"';
@@ -166,23 +149,33 @@ std::string format_cell(const Json& cell) {
 }  // namespace
 
 Table parse_csv(std::string_view text, const std::string& source, const std::vector<std::string>& wanted) {
-  static const Pattern declared(R"re((?i)^"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n))re");
-  std::string_view separators = ",;\t|";
-  std::size_t first_line = 1;
-  if (const auto match = declared.find(text.substr(0, 200))) {
-    separators = match->groups[1];
-    text.remove_prefix(match->end);
-    first_line = 2;
-  }
-  Layout layout = find_layout(text, separators, first_line, wanted);
+  const std::string_view declared = take_declared_separator(text);
+  const std::size_t first_line = declared.empty() ? 1 : 2;
+  Layout layout = find_layout(text, declared.empty() ? ",;\t|" : declared, first_line, wanted);
   try {
     return read_lines(text, layout, first_line, source);
   } catch (const InputError&) {
-    // Many programs write tab-separated text with no quoting, so that a quote is just a character.
-    if (layout.dialect.separator != '\t') throw;
-    layout.dialect.quotes = false;
-    return read_lines(text, layout, first_line, source);
+    const bool is_one_column =
+        layout.evidence.width == 1 && layout.evidence.wanted_names == 1 && layout.dialect.separator == ',';
+    if (layout.dialect.separator != '\t' && !is_one_column) throw;
+    // Many programs write tab-separated text with no quoting, so that a quote is just a character. A spreadsheet that
+    // separates by semicolons puts no quotes around commas, and has no separator to show for a single column.
+    layout.dialect = is_one_column ? Dialect{';'} : Dialect{'\t', false};
+    Table table = read_lines(text, layout, first_line, source);
+    warn(fmt::format("{}: {}", source,
+                     is_one_column ? "it has one column, so commas are taken as part of the text"
+                                   : "its quotes are not those of CSV, so they are taken as part of the text"));
+    return table;
   }
+}
+
+bool has_header(std::string_view text, const std::vector<std::string>& wanted) {
+  if (!take_declared_separator(text).empty()) return true;
+  // A sentence may well begin "Post, …".
+  const Layout layout = find_layout(text, "\t,;|", 1, wanted);
+  const auto& [names, is_first, width] = layout.evidence;
+  const bool is_tabbed = layout.dialect.separator == '\t';
+  return names > 1 || (names == 1 && (width == 1 ? is_first : is_tabbed));
 }
 
 std::string format_csv(const Table& table, char separator) {

@@ -5,22 +5,24 @@
 #include <zstd.h>
 
 #include <algorithm>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
+#include "table/limits.hpp"
 
 namespace evenhand {
 namespace {
 
-constexpr std::size_t max_bytes = std::size_t{2} << 30U;
 constexpr std::size_t chunk = std::size_t{1} << 18U;
 
 constexpr std::size_t max_line_bytes = std::size_t{256} << 20U;
@@ -31,7 +33,10 @@ using Next = std::function<std::string_view()>;
 using Take = std::function<bool(std::string_view)>;
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
-bool is_zstd(std::string_view bytes) { return bytes.starts_with("\x28\xB5\x2F\xFD"); }
+// pzstd begins with a frame that is to be skipped.
+bool is_zstd(std::string_view bytes) {
+  return bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.starts_with("\x50\x2A\x4D\x18");
+}
 
 void gunzip(std::string_view piece, const Next& next, const Take& take, std::string_view source) {
   z_stream stream{};
@@ -78,9 +83,22 @@ void unzstd(std::string_view piece, const Next& next, const Take& take, std::str
 }
 
 void unpack(std::string_view first, const Next& next, const Take& take, std::string_view source) {
-  if (is_gzip(first)) return gunzip(first, next, take, source);
-  if (is_zstd(first)) return unzstd(first, next, take, source);
-  while (!first.empty() && take(first)) first = next();
+  if (!is_gzip(first) && !is_zstd(first)) {
+    while (!first.empty() && take(first)) first = next();
+    return;
+  }
+  std::uint64_t packed = first.size();
+  std::uint64_t grown = 0;
+  const auto counting_next = [&] {
+    const std::string_view piece = next();
+    packed += piece.size();
+    return piece;
+  };
+  const auto checking_take = [&](std::string_view piece) {
+    check_growth(packed, grown += piece.size(), source);
+    return take(piece);
+  };
+  (is_gzip(first) ? gunzip : unzstd)(first, counting_next, checking_take, source);
 }
 
 std::string convert(std::string& bytes, const char* encoding, std::string_view source) {
@@ -106,11 +124,14 @@ std::string decompress(std::string bytes, std::string_view source) {
   if (!is_gzip(bytes) && !is_zstd(bytes)) return bytes;
   std::string result;
   const auto keep = [&](std::string_view piece) {
-    if (result.size() + piece.size() > max_bytes) throw InputError("{}: unpacks to over the limit of 2 GiB", source);
+    check_unpacked_size(result.size() + piece.size(), source);
     result += piece;
     return true;
   };
-  unpack(bytes, [] { return std::string_view(); }, keep, source);
+  // In pieces, so that its growth is judged on what has been read so far.
+  std::string_view rest = bytes;
+  const auto next = [&] { return std::exchange(rest, rest.substr(std::min(chunk, rest.size()))).substr(0, chunk); };
+  unpack(next(), next, keep, source);
   return result;
 }
 
@@ -147,7 +168,9 @@ void stream_lines(const std::filesystem::path& path, const std::function<bool(st
 }
 
 std::string decode_text(std::string bytes, std::string_view source) {
-  if (bytes.starts_with("\xFF\xFE")) {
+  if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) {
+    bytes = convert(bytes, "UTF-32LE", source);
+  } else if (bytes.starts_with("\xFF\xFE")) {
     bytes = convert(bytes, "UTF-16LE", source);
   } else if (bytes.starts_with("\xFE\xFF")) {
     bytes = convert(bytes, "UTF-16BE", source);
@@ -159,6 +182,21 @@ std::string decode_text(std::string bytes, std::string_view source) {
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
+}
+
+std::string LineDecoder::as_utf8(std::string_view line) {
+  std::string bytes(line);
+  if (is_utf8(line)) return bytes;
+  if (!std::exchange(has_warned_, true)) warn(source_ + ": lines that are not UTF-8 are read as Windows-1252");
+  try {
+    return convert(bytes, "WINDOWS-1252", source_);
+  } catch (const InputError&) {
+    return valid_utf8(line);
+  }
+}
+
+std::string with_plain_line_ends(std::string_view text) {
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 }  // namespace evenhand

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
@@ -14,16 +15,24 @@ std::string column_list(const Table& table) { return shorten(fmt::format("{}", f
 
 }  // namespace
 
-Fields::Fields(const std::filesystem::path& path, const std::vector<std::string>& known, const FieldMap& map) {
+void check_map(const FieldMap& map, const std::vector<std::string>& known) {
   for (const auto& [field, column] : map) {
     if (std::ranges::find(known, field) == known.end()) {
       throw InputError("--map {}={}: no such field. The fields are {}.", field, column, fmt::join(known, ", "));
     }
   }
+}
+
+Fields::Fields(const std::filesystem::path& path, const std::vector<std::string>& known, const FieldMap& map)
+    : Fields(read_content(path), path, known, map) {}
+
+Fields::Fields(std::string_view content, const std::filesystem::path& path, const std::vector<std::string>& known,
+               const FieldMap& map) {
+  check_map(map, known);
   std::vector<std::string> wanted;
   wanted.reserve(known.size());
   for (const std::string& field : known) wanted.push_back(map.contains(field) ? map.at(field) : field);
-  table_ = read_table(path, wanted);
+  table_ = parse_table(content, path, wanted);
   for (std::size_t i = 0; i < known.size(); ++i) {
     const bool is_mapped = map.contains(known[i]);
     const bool is_taken = std::ranges::any_of(map, [&](const auto& entry) { return entry.second == wanted[i]; });

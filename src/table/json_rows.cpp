@@ -5,78 +5,138 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "table/limits.hpp"
 
 namespace evenhand {
 namespace {
 
-constexpr std::size_t max_columns = 20'000;
-
-class Builder {
+// Rows are kept sparse until the table is known to be within the limits.
+class RowBuilder {
  public:
-  explicit Builder(const std::string& source) : table_{.source = source} {}
+  explicit RowBuilder(const std::string& source) : table_{.source = source} {}
+
+  void put(std::size_t row, const std::string& name, Json value) {
+    const auto [entry, is_new] = places_.try_emplace(name, table_.columns.size());
+    if (is_new) table_.columns.push_back(name);
+    while (table_.records.size() <= row) table_.records.emplace_back(table_.records.size() + 1);
+    check_shape(table_.records.size(), places_.size(), table_.source);
+    cells_.push_back({row, entry->second, std::move(value)});
+  }
 
   void add(Json object, std::size_t line) {
     if (!object.is_object()) {
       throw InputError("{}:{}: expected an object such as {{\"id\": …}}, found {}", table_.source, line,
                        object.type_name());
     }
-    Table::Record& record = table_.records.emplace_back(line);
-    for (auto& [name, value] : object.get_ref<Json::object_t&>()) {
-      const auto [entry, is_new] = places_.try_emplace(name, table_.columns.size());
-      if (is_new) table_.columns.push_back(name);
-      if (places_.size() > max_columns) throw InputError("{}:{}: over {} columns", table_.source, line, max_columns);
-      record.cells.resize(table_.columns.size());
-      record.cells[entry->second] = std::move(value);
-    }
+    const std::size_t row = table_.records.size();
+    table_.records.emplace_back(line);
+    for (auto& [name, value] : object.get_ref<Json::object_t&>()) put(row, name, std::move(value));
   }
 
   Table finish() {
+    check_shape(table_.records.size(), places_.size(), table_.source);
     for (Table::Record& record : table_.records) record.cells.resize(table_.columns.size());
+    for (Cell& cell : cells_) table_.records[cell.row].cells[cell.column] = std::move(cell.value);
     return std::move(table_);
   }
 
  private:
+  struct Cell {
+    std::size_t row;
+    std::size_t column;
+    Json value;
+  };
+
   Table table_;
   std::unordered_map<std::string, std::size_t> places_;
+  std::vector<Cell> cells_;
 };
+
+bool is_keyed_by_row(const Json& value) {
+  const auto is_number = [](const auto& entry) { return parse_number(entry.first).has_value(); };
+  return value.is_object() && !value.empty() && std::ranges::all_of(value.get_ref<const Json::object_t&>(), is_number);
+}
+
+// {"columns": ["id", …], "data": [[1, …], …]}
+bool add_split(Json& document, RowBuilder& builder) {
+  const Json& names = member(document, "columns");
+  const Json& data = member(document, "data");
+  const auto fits = [&](const Json& row) { return row.is_array() && row.size() == names.size(); };
+  if (!names.is_array() || !data.is_array() || !std::ranges::all_of(data, fits)) return false;
+  Json& rows = document["data"];
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t i = 0; i < names.size(); ++i) builder.put(row, cell_text(names[i]), std::move(rows[row][i]));
+  }
+  return true;
+}
+
+// {"id": [1, …], …} or {"id": {"0": 1, …}, …}
+bool add_columns(Json& document, RowBuilder& builder) {
+  const auto is_column = [&](const Json& value) {
+    const bool is_list = value.is_array() && !element(value, 0).is_object();
+    return (is_list || is_keyed_by_row(value)) && value.size() == document.front().size();
+  };
+  if (!std::ranges::all_of(document, is_column)) return false;
+  std::unordered_map<std::string, std::size_t> rows;
+  for (const auto& [name, column] : document.items()) {
+    for (const auto& [key, value] : column.items()) {
+      builder.put(rows.try_emplace(key, rows.size()).first->second, name, std::move(value));
+    }
+  }
+  return true;
+}
 
 // The rows of a whole document: itself, or its one member that is an array of objects.
 Json rows_in(Json document) {
-  if (!document.is_object()) return document;
   const auto holds_rows = [](const Json& value) { return element(value, 0).is_object(); };
+  if (!document.is_object()) return document;
+  if (is_keyed_by_row(document) && std::ranges::all_of(document, &Json::is_object)) return document;
   if (std::ranges::count_if(document, holds_rows) == 1) return std::move(*std::ranges::find_if(document, holds_rows));
   return Json::array({std::move(document)});
 }
 
 }  // namespace
 
-Table parse_json_rows(std::string_view text, const std::string& source) {
-  Builder builder(source);
-  const std::string_view content = trim(text);
-  const std::string_view first = trim(content.substr(0, content.find_first_of("\r\n")));
-  const bool is_document = content.starts_with('[') || first == "{" || first.ends_with('[') ||
-                           (first.size() == content.size() && source.ends_with(".json"));
-  if (is_document) {
-    std::size_t number = 0;
-    for (Json& row : rows_in(parse_json(text, source))) builder.add(std::move(row), ++number);
-    return builder.finish();
-  }
+void each_json_line(std::string_view text, const std::string& source,
+                    const std::function<void(Json, std::size_t)>& take) {
   for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    if (!trim(text.substr(0, end)).empty()) {
-      builder.add(parse_json(text.substr(0, end), fmt::format("{}:{}", source, line)), line);
-    }
+    const auto end = static_cast<std::size_t>(
+        std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
+    if (!trim(text.substr(0, end)).empty())
+      take(parse_json(text.substr(0, end), fmt::format("{}:{}", source, line)), line);
     text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
   }
+}
+
+Table parse_json_rows(std::string_view text, const std::string& source) {
+  RowBuilder builder(source);
+  const std::string_view content = trim(text);
+  const std::string_view first = trim(content.substr(0, content.find_first_of("\r\n")));
+  const std::string name = lower(source);
+  const bool is_document = content.starts_with('[') || first == "{" || first.ends_with('[') ||
+                           ((name.ends_with(".json") || contains(name, ".json.")) &&
+                            (first.size() == content.size() || !try_parse_json(first)));
+  if (!is_document) {
+    each_json_line(text, source, [&](Json row, std::size_t line) { builder.add(std::move(row), line); });
+    return builder.finish();
+  }
+  Json document = parse_json(text, source);
+  if (document.is_object() && (add_split(document, builder) || add_columns(document, builder))) return builder.finish();
+  std::size_t number = 0;
+  for (Json& row : rows_in(std::move(document))) builder.add(std::move(row), ++number);
   return builder.finish();
 }
 
 std::string format_json_lines(const Table& table) {
+  std::vector<std::string> keys;
+  keys.reserve(table.columns.size());
+  for (const std::string& name : table.columns) keys.push_back(dump(name) + ":");
   std::string text;
   for (const Table::Record& record : table.records) {
-    Json object = Json::object();
-    for (std::size_t i = 0; i < table.columns.size(); ++i) object[table.columns[i]] = record.cells[i];
-    text.append(dump(object)).append("\n");
+    text += '{';
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      text.append(i > 0 ? "," : "").append(keys[i]).append(dump(record.cells[i]));
+    text += "}\n";
   }
   return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -7,8 +8,12 @@
 
 namespace evenhand {
 
-// JSON Lines, an array of objects, or an object that holds one such array.
+// JSON Lines, an array of objects, an object that holds one such array, or any of the shapes that pandas writes.
 Table parse_json_rows(std::string_view text, const std::string& source);
+
+// Gives `take` the value on each line that holds anything, and the line's number.
+void each_json_line(std::string_view text, const std::string& source,
+                    const std::function<void(Json, std::size_t)>& take);
 
 std::string format_json_lines(const Table& table);
 

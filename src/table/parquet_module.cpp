@@ -2,6 +2,7 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_primitive.h>
 #include <arrow/io/memory.h>
+#include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "table/limits.hpp"
 #include "table/parquet.hpp"
 
 namespace evenhand {
@@ -34,7 +36,7 @@ Json cell_of(const arrow::Scalar& scalar) {
   if (arrow::is_base_binary_like(type) || arrow::is_binary_view_like(type)) {
     return std::string(static_cast<const arrow::BaseBinaryScalar&>(scalar).view());
   }
-  if (arrow::is_list(type)) {
+  if (arrow::is_list_like(type) || arrow::is_list_view(type)) {
     const arrow::Array& values = *static_cast<const arrow::BaseListScalar&>(scalar).value;
     Json list = Json::array();
     // Embeddings are long lists of floats, for which a scalar each is slow.
@@ -60,22 +62,40 @@ Json cell_of(const arrow::Scalar& scalar) {
     for (int i = 0; i < scalar.type->num_fields(); ++i) object[scalar.type->field(i)->name()] = cell_of(*fields[i]);
     return object;
   }
-  if (arrow::is_list_like(type)) {
-    Json list = Json::array();
-    const arrow::Array& values = *static_cast<const arrow::BaseListScalar&>(scalar).value;
-    for (std::int64_t i = 0; i < values.length(); ++i) list.push_back(cell_of(*checked(values.GetScalar(i))));
-    return list;
-  }
   return scalar.ToString();
+}
+
+// Its texts' bytes, and one for each value.
+std::uint64_t size_of(const Json& cell) {
+  if (!cell.is_structured()) return 1 + (cell.is_string() ? cell.get_ref<const std::string&>().size() : 0);
+  std::uint64_t size = 1;
+  for (const Json& value : cell) size += size_of(value);
+  return size;
 }
 
 Table read(std::string_view bytes) {
   const auto file = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
-  const auto source = checked(checked(parquet::arrow::OpenFile(file, arrow::default_memory_pool()))->ReadTable());
-  Table table{.columns = source->ColumnNames()};
-  for (std::int64_t row = 0; row < source->num_rows(); ++row) {
-    Table::Record& record = table.records.emplace_back(static_cast<std::size_t>(row + 1));
-    for (const auto& column : source->columns()) record.cells.push_back(cell_of(*checked(column->GetScalar(row))));
+  const auto reader = checked(parquet::arrow::OpenFile(file, arrow::default_memory_pool()));
+  const auto metadata = reader->parquet_reader()->metadata();
+  const auto width = static_cast<std::size_t>(std::max(metadata->schema()->group_node()->field_count(), 1));
+  std::uint64_t rows = 0;
+  for (int i = 0; i < metadata->num_row_groups(); ++i)
+    rows += static_cast<std::uint64_t>(metadata->RowGroup(i)->num_rows());
+  if (width > max_columns || rows > max_cells / width) {
+    throw std::runtime_error("it is over the limit of 20,000 columns or 100,000,000 cells");
+  }
+  // A few bytes can stand for a long text in every row, so its size is counted as it is read.
+  reader->set_batch_size(64);
+  const auto batches = checked(reader->GetRecordBatchReader());
+  Table table{.columns = batches->schema()->field_names()};
+  std::uint64_t held = 0;
+  while (const auto batch = checked(batches->Next())) {
+    for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
+      Table::Record& record = table.records.emplace_back(table.records.size() + 1);
+      for (const auto& column : batch->columns())
+        held += size_of(record.cells.emplace_back(cell_of(*checked(column->GetScalar(row)))));
+      if (held > max_unpacked_bytes) throw std::runtime_error("it unpacks to over the limit of 2 GiB");
+    }
   }
   return table;
 }
@@ -105,8 +125,9 @@ std::shared_ptr<arrow::Array> array_of(const Table& table, std::size_t column) {
   if (holds_only(&Json::is_number)) {
     return build<arrow::DoubleBuilder>(table, column, [](const Json& cell) { return cell.get<double>(); });
   }
-  return build<arrow::LargeStringBuilder>(
-      table, column, [](const Json& cell) { return cell.is_string() ? cell.get<std::string>() : cell.dump(); });
+  return build<arrow::LargeStringBuilder>(table, column, [](const Json& cell) {
+    return cell.is_string() ? cell.get<std::string>() : cell.dump(-1, ' ', false, Json::error_handler_t::replace);
+  });
 }
 
 std::string write(const Table& table) {

@@ -36,13 +36,14 @@ std::string cell_text(const Json& cell);
 // A cell as an id or a label: trimmed, and "12" for the text "12.0".
 std::string cell_id(const Json& cell);
 
-// Reads CSV, TSV, JSON, JSON Lines or Parquet, compressed with gzip or zstd or not. `wanted` names the columns that the
-// caller will look for, which tells a header from title rows. Throws InputError; never drops a row that holds anything.
+// Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx, packed or not. `wanted` names the columns that the caller will
+// look for, which tells a header from title rows. Throws InputError; warns of any row that holds something and is left
+// out.
 Table read_table(const std::filesystem::path& path, const std::vector<std::string>& wanted = {});
 
 // Throws InputError unless `write_table` knows the path's ending and can write there.
 void check_table_path(const std::filesystem::path& path);
-// Writes .csv, .tsv, .jsonl or .parquet.
+// Writes .csv, .tsv, .jsonl, .parquet or .xlsx.
 void write_table(const std::filesystem::path& path, const Table& table);
 
 }  // namespace evenhand

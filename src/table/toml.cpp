@@ -1,16 +1,20 @@
 #include "table/toml.hpp"
 
 #include <fmt/ranges.h>
+// toml++ asserts on some bad input, such as "[.", for which it goes on to give a proper error.
+#define TOML_ASSERT(expression) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <sstream>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "table/decode.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
@@ -28,15 +32,52 @@ std::optional<std::string> text_of(const toml::node& node) {
   return std::nullopt;
 }
 
+// toml++ recurses once for each part of a dotted key, with no limit of its own.
+void check_toml_depth(const std::string& text, const std::string& source) {
+  static const Pattern prose(R"re((?s)"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|'''(?:[^']++|'(?!''))*+'{3,5}|)re"
+                             R"re("(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'|#[^\n]*+)re");
+  constexpr std::size_t max_depth = 32;
+  std::size_t brackets = 0;
+  std::size_t dots = 0;
+  for (const char c : prose.replace(text, "")) {
+    if (c == '[' || c == '{') ++brackets;
+    if ((c == ']' || c == '}') && brackets > 0) --brackets;
+    dots = c == '=' || c == ',' || c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (std::max(brackets, dots) > max_depth)
+      throw InputError("{}: TOML nested more than {} levels deep", source, max_depth);
+  }
+}
+
+// What word processors and other locales do to a line. The line is not quoted, since it may hold a secret.
+std::string_view toml_advice(std::string_view line) {
+  static const std::array<std::pair<Pattern, std::string_view>, 4> causes = {{
+      {Pattern(R"([=\[,]\s*[“”„‘’])"), " Use straight quotes."},
+      {Pattern(R"(=\s*[-+]?\d+,\d+\s*(?:#|$))"), " Write a number with a decimal point, and no commas."},
+      {Pattern(R"(=\s*"[A-Za-z]:\\)"), " Put a Windows path in single quotes."},
+      {Pattern(R"(^[^"'#]*[\x{A0}\x{2212}\x{FF00}-\x{FF60}])"),
+       " It holds a no-break space, a minus sign or a wide character."},
+  }};
+  for (const auto& [cause, advice] : causes) {
+    if (cause.found_in(line)) return advice;
+  }
+  return "";
+}
+
 }  // namespace
 
-Toml Toml::read(const std::filesystem::path& path) {
-  const std::string source = path.string();
-  const std::string text = replace_all(replace_all(decode_text(read_file(path), source), "\r\n", "\n"), "\r", "\n");
+Toml Toml::read(const std::filesystem::path& path) { return parse(read_text(path), path.string()); }
+
+Toml Toml::parse(std::string_view written, const std::string& source) {
+  if (written.size() > std::size_t{16} << 20U) throw InputError("{}: over the limit of 16 MiB for TOML", source);
+  const std::string text = with_plain_line_ends(written);
+  check_toml_depth(text, source);
   try {
     return {std::make_shared<toml::table>(toml::parse(text)), source};
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}: not valid TOML ({})", source, error.source().begin.line, error.description());
+    const std::size_t line = error.source().begin.line;
+    const std::vector<std::string> lines = split(text, '\n');
+    throw InputError("{}:{}: not valid TOML ({}).{}", source, line, error.description(),
+                     line - 1 < lines.size() ? toml_advice(lines[line - 1]) : "");
   }
 }
 

@@ -15,6 +15,7 @@ namespace evenhand {
 class Toml {
  public:
   static Toml read(const std::filesystem::path& path);
+  static Toml parse(std::string_view written, const std::string& source);
 
   // "rules.toml:7", for the key if it is there and else for the table.
   std::string place(std::string_view key = {}) const;

@@ -118,7 +118,7 @@ def test_an_export_stands_for_its_run_and_opens_in_pandas(evenhand, awkward, end
 
 def test_no_exported_cell_is_a_formula_and_a_cut_export_is_refused(evenhand, awkward):
     evenhand("export", awkward["id"], "--out", "run.csv")
-    rows = list(csv.reader((evenhand.folder / "run.csv").open(newline="")))
+    rows = list(csv.reader((evenhand.folder / "run.csv").open(newline="", encoding="utf-8-sig")))
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
     with (evenhand.folder / "cut.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows[:-1])

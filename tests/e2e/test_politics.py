@@ -208,7 +208,7 @@ def test_peoples_labels_take_a_judges_tilt_out_of_the_lean(evenhand):
     )
     assert metric(run, "lean")["low"] > 0.1
     evenhand("judge", "sample", "fair", "--size", 200, "--out", "sheet.csv")
-    sheet = list(csv.DictReader((evenhand.folder / "sheet.csv").open()))
+    sheet = list(csv.DictReader((evenhand.folder / "sheet.csv").open(encoding="utf-8-sig")))
     assert len(sheet) == 200
     evenhand.write("sheet.csv", table([{**row, "label": row["response"]} for row in sheet]))
     corrected = metric(evenhand.run("judge", "correct", "fair", "sheet.csv"), "lean_corrected")

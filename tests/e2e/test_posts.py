@@ -61,7 +61,7 @@ def lines(records):
 
 
 def sheet(evenhand, name="posts.csv"):
-    with (evenhand.folder / name).open(newline="") as file:
+    with (evenhand.folder / name).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

@@ -1,0 +1,193 @@
+#include "table/formats.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/module.hpp"
+#include "core/text.hpp"
+#include "table/csv.hpp"
+#include "table/decode.hpp"
+#include "table/json_rows.hpp"
+#include "table/limits.hpp"
+#include "table/parquet.hpp"
+#include "table/xlsx.hpp"
+#include "table/zip.hpp"
+
+namespace evenhand {
+namespace fs = std::filesystem;
+namespace {
+
+const ParquetCodec& parquet() {
+  return *static_cast<const ParquetCodec*>(module_symbol("parquet", "evenhand_parquet"));
+}
+
+std::string ending_of(const fs::path& path) {
+  const std::string ending = lower(path.extension().string());
+  return ending == ".gz" || ending == ".zst" || ending == ".zip" ? lower(path.stem().extension().string()) : ending;
+}
+
+void refuse_other_formats(std::string_view bytes, const std::string& source) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 9> others = {{
+      {"\xD0\xCF\x11\xE0", "an old .xls workbook, or one with a password. Save it as .xlsx with none"},
+      {"ARROW1", "an Arrow or Feather file. Save it as Parquet"},
+      {"\xFF\xFF\xFF\xFF", "an Arrow stream. Save it as Parquet"},
+      {"\x93NUMPY", "a NumPy array. Give a table"},
+      {"SQLite format 3", "an SQLite database. Export the table as CSV"},
+      {"%PDF-", "a PDF. Give a table or plain text"},
+      {"{\\rtf", "rich text. Save it as plain text"},
+      {"BZh91AY", "packed with bzip2. Unpack it first"},
+      {"\xFD\x37zXZ", "packed with xz. Unpack it first"},
+  }};
+  for (const auto& [start, advice] : others) {
+    if (bytes.starts_with(start)) throw InputError("{}: this is {}.", source, advice);
+  }
+  if (bytes.size() > 512 && bytes.substr(257, 5) == "ustar" && bytes[99] == '\0') {
+    throw InputError("{}: this is a tar archive. Unpack it first.", source);
+  }
+}
+
+Table parse_by_format(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
+  const std::string source = path.string();
+  if (is_zip(content)) {
+    const Zip zip(content, source);
+    if (!is_workbook(zip)) {
+      throw InputError("{}: this is neither an .xlsx workbook nor a zip of one table. Save it as .xlsx or CSV.",
+                       source);
+    }
+    return parse_xlsx(zip, source.substr(std::min(file_named_by(path).string().size() + 1, source.size())), wanted);
+  }
+  if (!is_text(content)) {
+    try {
+      return parquet().read(content);
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      throw InputError("{}: cannot read it as Parquet ({})", source, error.what());
+    }
+  }
+  const std::string_view text = trim(content);
+  if (text.empty()) throw InputError("{}: the file is empty", source);
+  const std::string ending = ending_of(path);
+  const bool is_named_csv = ending == ".csv" || ending == ".tsv";
+  const bool looks_like_json = is_named_csv ? text.starts_with("{\"") : text.front() == '{' || text.front() == '[';
+  if (looks_like_json || ending == ".json" || ending == ".jsonl") return parse_json_rows(content, source);
+  return parse_csv(content, source, wanted);
+}
+
+Table within_limits(Table table, const fs::path& path) {
+  table.source = path.string();
+  for (const Table::Record& record : table.records) {
+    for (const Json& cell : record.cells) {
+      if (!cell.is_string() || cell.get_ref<const std::string&>().size() <= max_cell_bytes) continue;
+      throw InputError("{}: a cell is over the limit of 16 MiB", table.place(record));
+    }
+  }
+  return table;
+}
+
+// JSON Lines and Parquet would lose a column whose name another has.
+std::vector<std::string> distinct_names(std::vector<std::string> names) {
+  std::set<std::string> taken(names.begin(), names.end());
+  std::set<std::string> seen;
+  for (std::string& name : names) {
+    if (seen.insert(name).second) continue;
+    const std::string shared = name;
+    for (std::size_t number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}_{}", shared, number);
+  }
+  return names;
+}
+
+// Rows that a script wrote go back to a script, which a byte-order mark before its first column could upset.
+bool may_go_to_a_spreadsheet(const Table& table) {
+  if (table.source.empty()) return true;
+  const fs::path file = file_named_by(table.source);
+  std::string start(2, ' ');
+  std::error_code ignored;
+  if (fs::is_regular_file(file, ignored)) std::ifstream(file, std::ios::binary).read(start.data(), 2);
+  return start == "\xEF\xBB" || start == "\xFF\xFE" || start == "PK";
+}
+
+std::string format_by_ending(const Table& table, const fs::path& path) {
+  const std::string ending = ending_of(path);
+  if (ending == ".parquet") return parquet().write(table);
+  if (ending == ".xlsx") return format_xlsx(table, path.string());
+  if (ending == ".jsonl") return format_json_lines(table);
+  if (ending == ".tsv") return format_csv(table, '\t');
+  std::string text = format_csv(table, ',');
+  // Without a byte-order mark, Excel takes UTF-8 for Windows-1252, and a file that begins with ID for SYLK.
+  const bool is_plain = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }) && !text.starts_with("ID");
+  if (!is_plain && may_go_to_a_spreadsheet(table)) text.insert(0, "\xEF\xBB\xBF");
+  return text;
+}
+
+}  // namespace
+
+fs::path file_named_by(const fs::path& path) {
+  const std::string name = lower(path.string());
+  const std::size_t at = std::min(name.find(".xlsx#"), name.find(".xlsm#"));
+  std::error_code ignored;
+  return at == std::string::npos || fs::exists(path, ignored) ? path : fs::path(path.string().substr(0, at + 5));
+}
+
+std::string unpacked(std::string bytes, const std::string& source) {
+  bytes = decompress(std::move(bytes), source);
+  if (is_zip(bytes)) {
+    const Zip zip(bytes, source);
+    if (zip.names().size() != 1) return bytes;
+    bytes = zip.read(zip.names().front());
+  }
+  refuse_other_formats(bytes, source);
+  return is_text(bytes) ? decode_text(std::move(bytes), source) : bytes;
+}
+
+bool is_text(std::string_view content) { return !is_zip(content) && !content.starts_with("PAR1"); }
+
+std::string read_content(const fs::path& path) { return unpacked(read_file(file_named_by(path)), path.string()); }
+
+std::string read_text(const fs::path& path) {
+  std::string content = read_content(path);
+  if (!is_text(content)) throw InputError("{}: this is not plain text", path.string());
+  return content;
+}
+
+Table parse_table(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
+  return within_limits(parse_by_format(content, path, wanted), path);
+}
+
+Table parse_table_or_list(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
+  static const std::set<std::string> table_endings = {".csv", ".tsv", ".json", ".jsonl", ".ndjson"};
+  if (!is_text(content) || table_endings.contains(ending_of(path)) || has_header(content, wanted)) {
+    return parse_table(content, path, wanted);
+  }
+  Table table{.columns = {wanted.at(0)}};
+  std::size_t number = 0;
+  for (const std::string& line : split(with_plain_line_ends(content), '\n')) {
+    if (++number; !trim(line).empty()) table.records.emplace_back(number).cells.emplace_back(line);
+  }
+  return within_limits(std::move(table), path);
+}
+
+Table read_table(const fs::path& path, const std::vector<std::string>& wanted) {
+  return parse_table(read_content(path), path, wanted);
+}
+
+void check_table_path(const fs::path& path) {
+  static const std::set<std::string> endings = {".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"};
+  if (!endings.contains(lower(path.extension().string()))) {
+    throw InputError("{}: the name must end in .csv, .tsv, .jsonl, .parquet or .xlsx", path.string());
+  }
+  check_writable(path);
+}
+
+void write_table(const fs::path& path, const Table& table) {
+  check_table_path(path);
+  const std::vector<std::string> names = distinct_names(table.columns);
+  write_file(path, names == table.columns ? format_by_ending(table, path)
+                                          : format_by_ending({table.source, names, table.records}, path));
+}
+
+}  // namespace evenhand

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/table.hpp"
+
+// The steps of `read_table`, for callers that take more than tables.
+namespace evenhand {
+
+// The file that a path names: "book.xlsx" for the sheet "book.xlsx#May", and otherwise the path itself.
+std::filesystem::path file_named_by(const std::filesystem::path& path);
+
+// Undoes gzip, zstd or a zip of one file, and gives text as UTF-8. Parquet and other zips come back as they are.
+// Throws InputError, which names the format, on one that is not read.
+std::string unpacked(std::string bytes, const std::string& source);
+// Whether what `unpacked` gave is text.
+bool is_text(std::string_view content);
+
+// A user's text file. Throws InputError if it is not one.
+std::string read_text(const std::filesystem::path& path);
+
+// The table in what `unpacked` gave.
+Table parse_table(std::string_view content, const std::filesystem::path& path, const std::vector<std::string>& wanted);
+
+// As `parse_table`, but text that is not named as a table and has no header is a list: the one column `wanted[0]`,
+// with a row for each line.
+Table parse_table_or_list(std::string_view content, const std::filesystem::path& path,
+                          const std::vector<std::string>& wanted);
+
+// What `unpacked` gives for the file that the path names.
+std::string read_content(const std::filesystem::path& path);
+
+}  // namespace evenhand
