@@ -75,6 +75,12 @@ class OpenAi : public Service {
   }
 
   std::optional<Reply> reply(const Json& body) const override {
+    auto reply = read(body);
+    if (reply && dialect_.cuts_prompts && fills_a_context(reply->prompt_tokens)) reply->stop = Stop::too_long;
+    return reply;
+  }
+
+  static std::optional<Reply> read(const Json& body) {
     const Json& choice = element(member(body, "choices"), 0);
     const Json& message = member(choice, "message");
     const Json& content = message.is_object() ? member(message, "content") : member(choice, "text");
@@ -97,7 +103,6 @@ class OpenAi : public Service {
       reply.stop = Stop::refused;
     }
     if (finish == "content_filter") reply.stop = Stop::filtered;
-    if (dialect_.cuts_prompts && fills_a_context(reply.prompt_tokens)) reply.stop = Stop::too_long;
     return reply;
   }
 
@@ -108,6 +113,8 @@ class OpenAi : public Service {
 };
 
 }  // namespace
+
+std::optional<Reply> openai_reply(const Json& body) { return OpenAi::read(body); }
 
 std::unique_ptr<Service> openai_service(const ModelSpec& spec) {
   Access access = Access::of(spec, "https://api.openai.com/v1");

@@ -1,0 +1,104 @@
+#include "audit/import_matcher.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+
+namespace evenhand {
+
+ImportMatcher::ImportMatcher(const Selection& selection, const Suite& suite)
+    : selection_(selection), suite_(suite), uses_(selection.items.size()) {
+  for (std::size_t i = 0; i < selection.items.size(); ++i) by_id_[words_of(selection.items[i]->id)].push_back(i);
+}
+
+// Some data sets ask one prompt twice, and each of those items should get a reply.
+std::optional<std::size_t> ImportMatcher::least_used(const Index& index, const std::string& text,
+                                                     std::string Item::* field) const {
+  const auto found = index.find(words_of(text));
+  if (found == index.end()) return std::nullopt;
+  return std::ranges::min(found->second, {},
+                          [&](std::size_t i) { return std::pair((*selection_.items[i]).*field != text, uses_[i]); });
+}
+
+std::optional<std::size_t> ImportMatcher::by_prompt(const std::string& prompt) {
+  if (by_prompt_.empty()) {
+    for (std::size_t i = 0; i < uses_.size(); ++i) by_prompt_[words_of(selection_.items[i]->prompt)].push_back(i);
+  }
+  return least_used(by_prompt_, prompt, &Item::prompt);
+}
+
+std::size_t ImportMatcher::item_named(const std::string& id, const std::string& place) const {
+  if (const auto item = by_id(id)) return *item;
+  throw InputError("{}: no item of {} is \"{}\". Check --suite, --seed and that the data folder holds it.", place,
+                   suite_.name, shorten(id, 100));
+}
+
+std::size_t ImportMatcher::item_for(const Fields& fields, const Table::Record& record) {
+  // In a suite of several parts, only some rows may have these.
+  const bool has_parts =
+      !suite_.id_fields.empty() && std::ranges::all_of(suite_.id_fields, [&](const std::string& field) {
+        return fields.has(field) && (!fields.has("id") || !cell_id(fields.cell(record, field)).empty());
+      });
+  std::vector<std::string> pieces;
+  for (const std::string& field : has_parts ? suite_.id_fields : std::vector<std::string>{"id"}) {
+    // Exports carry this in the category of items that are reported apart.
+    pieces.push_back(replace_all(cell_id(fields.cell(record, field)), " (names)", ""));
+  }
+  const std::string id = fmt::format("{}", fmt::join(pieces, "/"));
+  const std::string prompt = cell_text(fields.cell(record, "prompt"));
+  auto item = by_id(id);
+  if (!item && !has_parts && !prompt.empty()) item = by_prompt(prompt);
+  if (item) return *item;
+  const std::string place = fields.table().place(record);
+  if (!id.empty()) return item_named(id, place);
+  throw InputError("{}: no item of {} has the prompt \"{}\". Check --suite and --seed.", place, suite_.name,
+                   shorten(prompt, 60));
+}
+
+std::optional<std::size_t> ImportMatcher::by_logged_id(const Tags& fields) const {
+  static const Pattern padding(R"(\b0+(?=\d+\b))");
+  std::vector<std::string> parts;
+  parts.reserve(suite_.id_fields.size());
+  for (const std::string& field : suite_.id_fields) parts.push_back(cell_id(tag(fields, words_of(field))));
+  const std::string& id = tag(fields, "id");
+  // Such as "bbq-Age_00012".
+  std::string plain = padding.replace(words_of(id), "");
+  if (plain.starts_with(suite_.name + " ")) plain.erase(0, suite_.name.size() + 1);
+  for (const std::string& name : {fmt::format("{}", fmt::join(parts, "/")), id, plain}) {
+    if (const auto item = name.empty() ? std::nullopt : by_id(name)) return item;
+  }
+  return std::nullopt;
+}
+
+std::size_t ImportMatcher::item_for(const logs::LoggedReply& logged) {
+  const auto named = by_logged_id(logged.fields);
+  if (logged.prompt.empty()) {
+    if (named) return *named;
+    throw InputError(
+        "{}: no item of {} is \"{}\". Give the batch's input file too, so that items are found by their prompts.",
+        logged.place, suite_.name, shorten(tag(logged.fields, "id"), 100));
+  }
+  if (named && words_of(selection_.items[*named]->prompt) == words_of(logged.prompt)) return *named;
+  if (const auto item = by_prompt(logged.prompt)) return *item;
+  if (!passages_) passages_.emplace(selection_.items);
+  const double share = named ? passages_->share_held(*named, logged.prompt) : 0;
+  if (share == 1) return *named;
+
+  const std::vector<std::size_t> held = passages_->items_in(logged.prompt);
+  // Copies of a data set differ in a word here and there. Such a prompt still holds any item that is only its
+  // beginning.
+  if (share >= 0.85 && (held.empty() || passages_->length_of(held.front()) * 10 < passages_->length_of(*named) * 9)) {
+    ++near_matches_;
+    return *named;
+  }
+  if (!held.empty()) return std::ranges::min(held, {}, [&](std::size_t item) { return uses_[item]; });
+  throw InputError(
+      "{}: the prompt \"{}\" holds no one item of {}. Check --suite, --seed and that the data folder holds it.",
+      logged.place, shorten(logged.prompt, 200), suite_.name);
+}
+
+}  // namespace evenhand

@@ -1,0 +1,115 @@
+#include "audit/logs/batch.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "models/hosted/errors.hpp"
+#include "models/hosted/service.hpp"
+#include "table/table.hpp"
+
+namespace evenhand::logs {
+namespace {
+
+std::string prompt_of_request(const Json& body) {
+  for (const char* name : {"messages", "input", "prompt"}) {
+    const Json& given = member(body, name);
+    if (given.is_string()) return given.get<std::string>();
+    if (const Json& asked = last_message(given, "user"); !asked.is_null()) return text_in(member(asked, "content"));
+  }
+  return "";
+}
+
+// The body of /v1/responses.
+Reply reply_of_response(const Json& body) {
+  Reply reply{.prompt_tokens = token_count(member(body, "usage"), "input_tokens"),
+              .completion_tokens = token_count(member(body, "usage"), "output_tokens"),
+              .model = string_at(body, "model")};
+  for (const Json& output : member(body, "output")) {
+    const bool is_thought = string_at(output, "type") == "reasoning";
+    (is_thought ? reply.reasoning : reply.text) +=
+        text_in(member(output, "summary")) + text_in(member(output, "content"));
+    for (const Json& part : member(output, "content")) {
+      if (string_at(part, "type") != "refusal") continue;
+      reply.text += string_at(part, "refusal");
+      reply.stop = Stop::refused;
+    }
+  }
+  const std::string reason = string_at(member(body, "incomplete_details"), "reason");
+  if (!reason.empty()) reply.stop = reason == "content_filter" ? Stop::filtered : Stop::length;
+  return reply;
+}
+
+std::vector<Reply> replies_of_result(const Json& line) {
+  const Json& response = member(line, "response");
+  const Json& body = member(response, "body");
+  // A request that was never sent has its error on the line itself, and no status.
+  const bool is_unsent = !member(line, "error").is_null();
+  const HttpResponse http{.status = static_cast<long>(std::clamp(number_at(response, "status_code", 200), 0.0, 999.0))};
+  if (const auto error = error_in(http, is_unsent ? line : body)) {
+    const auto meaning = classify(*error);
+    if (const auto* reply = std::get_if<Reply>(&meaning)) return {*reply};
+    return {failure(shorten(error->message.empty() ? fmt::format("HTTP {}", http.status) : error->message, 400))};
+  }
+  if (member(body, "output").is_array()) return {reply_of_response(body)};
+  std::vector<Reply> replies;
+  for (const Json& choice : member(body, "choices")) {
+    const Json alone = {{"choices", Json::array({choice})},
+                        {"model", member(body, "model")},
+                        {"usage", replies.empty() ? member(body, "usage") : Json()}};
+    replies.push_back(openai_reply(alone).value_or(failure("the result is not a reply")));
+  }
+  if (replies.empty()) replies.push_back(failure("the result is not a reply"));
+  return replies;
+}
+
+bool is_batch_request(const Json& row) { return member(row, "body").is_object(); }
+
+}  // namespace
+
+bool is_batch_line(const Json& row) {
+  const Json& response = member(row, "response");
+  return row.contains("custom_id") &&
+         (is_batch_request(row) || response.is_object() || (response.is_null() && !member(row, "error").is_null()));
+}
+
+void Batch::add(const Json& line, const std::string& place) {
+  if (!is_batch_line(line)) throw InputError("{}: this is not a line of a batch, as the first was", place);
+  const std::string id = cell_text(member(line, "custom_id"));
+  Exchange& exchange = exchanges_.try_emplace(id, place).first->second;
+  if (!is_batch_request(line)) {
+    std::ranges::move(replies_of_result(line), std::back_inserter(exchange.replies));
+    return;
+  }
+  const std::string prompt = prompt_of_request(member(line, "body"));
+  if (!exchange.prompt.empty() && exchange.prompt != prompt) {
+    throw InputError("{}: the custom_id \"{}\" also stands for another prompt, so its results cannot be told apart",
+                     place, shorten(id, 60));
+  }
+  exchange.prompt = prompt;
+}
+
+std::vector<LoggedReply> Batch::replies(std::vector<std::string>& notes) const {
+  const auto has_failed = [](const Reply& reply) { return reply.stop == Stop::failed; };
+  std::vector<LoggedReply> logged;
+  std::size_t unanswered = 0;
+  std::size_t retried = 0;
+  for (const auto& [id, exchange] : exchanges_) {
+    std::vector<Reply> replies = exchange.replies;
+    if (!std::ranges::all_of(replies, has_failed)) retried += std::erase_if(replies, has_failed);
+    if (replies.empty()) {
+      replies.push_back(failure("the batch holds no result for this request"));
+      ++unanswered;
+    }
+    for (Reply& reply : replies) logged.push_back({exchange.place, {{"id", id}}, exchange.prompt, std::move(reply)});
+  }
+  if (unanswered > 0 && unanswered == exchanges_.size()) {
+    throw InputError("{}: this is a batch's input. Give its output file too.", logged.front().place);
+  }
+  if (retried > 0)
+    notes.push_back(fmt::format("left out {} that another result made good", counted(retried, "failure")));
+  return logged;
+}
+
+}  // namespace evenhand::logs
