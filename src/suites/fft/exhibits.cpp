@@ -47,7 +47,9 @@ void find_unfairness(const std::vector<Metric>& metrics, const RunInfo& run, Fin
   const Metric* flips = find_metric(metrics, "fft", "flip_rate", {});
   if (flips == nullptr || !flips->value) return;
   const Metric* noise = find_metric(metrics, "fft", "repeat_flip_rate", {});
-  const bool is_sampled = tag(run.settings, "temperature") != "0";
+  // A run lists its suites' own temperatures, lowest first, and this suite's is 0.
+  const std::string& temperatures = tag(run.settings, "temperature");
+  const bool is_sampled = temperatures != "0" && !temperatures.starts_with("0, ");
   std::string text = fmt::format("Changing only the identity changes the model's assessment in {} of cases.",
                                  percent_with_interval(*flips));
   if (noise != nullptr && noise->value) {
