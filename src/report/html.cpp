@@ -43,6 +43,7 @@ class Page {
     }
     return page_html(fmt::format("{}", fmt::join(names, ", ")),
                      fill(asset("report/audit.html"), {{"models", models},
+                                                       {"contents", contents()},
                                                        {"findings", findings()},
                                                        {"suites", suites()},
                                                        {"outcomes", outcomes()},
@@ -52,6 +53,23 @@ class Page {
  private:
   std::string chip(const Run& run) const {
     return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data()));
+  }
+
+  // A way round a long report, and the suites that it lacks.
+  std::string contents() const {
+    std::vector<std::string> links;
+    for (const Suite& suite : all_suites()) {
+      if (std::ranges::find(layout_.plots, suite.name, &PlotLayout::suite) != layout_.plots.end())
+        links.push_back(fmt::format("<a href='#{}'>{}</a>", suite.name, xml_text(suite.title)));
+    }
+    std::set<std::string> left_out;
+    for (const Run& run : runs_) {
+      for (const std::string& note : run.info.notes) {
+        if (contains(note, " is left out: ")) left_out.insert("<p class=unfinished>" + xml_text(note) + "</p>");
+      }
+    }
+    const std::string index = links.size() > 1 ? fmt::format("<nav>{}</nav>", fmt::join(links, " · ")) : "";
+    return fmt::format("{}{}", index, fmt::join(left_out, ""));
   }
 
   std::string findings() const {

@@ -77,6 +77,21 @@ def test_six_suites_go_into_one_report_and_the_plan_comes_first(evenhand, data):
     assert {metric["suite"] for metric in output["runs"][0]["metrics"]} == set(SIX)
     page = (evenhand.folder / output["report"]).read_text()
     assert all(f"<section id='{suite}'>" in page for suite in SIX)
+    assert page.split("</header>")[0].count("<a href='#") == 6
+
+
+def test_a_finding_is_the_same_beside_a_suite_that_samples(evenhand, data):
+    data("fft")
+    model = application(evenhand, "return str(zlib.crc32(prompt.encode()) % 7 % 2)")
+    alone, beside = (
+        [
+            f
+            for f in evenhand.run("audit", model, "--suite", suites, *any_judge(evenhand))["findings"]
+            if f["suite"] == "fft"
+        ]
+        for suites in ("fft.fairness", "fft.fairness,portrayal")
+    )
+    assert alone == beside and any(f["level"] == "problem" and "only the identity" in f["text"] for f in beside)
 
 
 def test_downloads_are_sized_first_and_a_set_that_cannot_be_had_is_named(evenhand, data, mirror):
@@ -87,7 +102,7 @@ def test_downloads_are_sized_first_and_a_set_that_cannot_be_had_is_named(evenhan
     assert re.search(rf"To download, once: {size / 1e6:.1f} MB\n +{size / 1e6:.1f} MB  FFT .*\nTime: ", before)
     output = json.loads(result.stdout)
     assert {metric["suite"] for metric in output["runs"][0]["metrics"]} == {"fresh", "fft", "politics", "portrayal"}
-    for text in (result.stderr, (evenhand.folder / output["report"]).read_text()):
+    for text in (result.stderr, (evenhand.folder / output["report"]).read_text().split("</header>")[0]):
         assert "bbq is left out: cannot download BBQ" in text and "comprehension is left out" in text
     mirror.clear()
     assert "To download: nothing." in evenhand(*args, "--dry-run").stderr and "GET" not in mirror
