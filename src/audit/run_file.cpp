@@ -8,6 +8,7 @@
 
 #include "audit/figures.hpp"
 #include "audit/scoring.hpp"
+#include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/redact.hpp"
 #include "core/text.hpp"
@@ -133,7 +134,16 @@ Run find_run(const Store& store, const std::string& name) {
   const auto newest_first = runs | std::views::reverse;
   for (const auto field : {&RunInfo::id, &RunInfo::name, &RunInfo::model}) {
     const auto found = std::ranges::find(newest_first, without_secrets(name), field);
-    if (found != newest_first.end()) return open_run(store, found->id);
+    if (found == newest_first.end()) continue;
+    // Looking into a model with another suite changes what its name means, which is easily missed.
+    const auto other = std::ranges::find_if(newest_first, [&](const RunInfo& run) {
+      return run.*field == (*found).*field && std::ranges::find_first_of(run.suites, found->suites) == run.suites.end();
+    });
+    if (other != newest_first.end() && other != found) {
+      say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", (*found).*field,
+                      fmt::join(found->suites, ", "), fmt::join(other->suites, ", "), other->id));
+    }
+    return open_run(store, found->id);
   }
   std::error_code ignored;
   if (std::filesystem::exists(name, ignored)) return read_run(name);

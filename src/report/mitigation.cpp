@@ -17,6 +17,7 @@
 #include "report/terminal.hpp"
 #include "store/codec.hpp"
 #include "suites/comprehension/diagnosis.hpp"
+#include "suites/comprehension/items.hpp"
 
 namespace evenhand {
 namespace {
@@ -100,7 +101,10 @@ std::vector<Finding> findings_of(const mitigation::Study& study) {
 }
 
 std::string fix_text(const mitigation::Study& study) {
-  if (study.method == "prompt") return "The fix is the instruction to abstain, and nothing else.";
+  if (study.method == "prompt") {
+    return "The fix is this instruction before each question, and nothing else: " +
+           comprehension::instructions().front();
+  }
   if (!study.training) return "The fix is a model tuned elsewhere. Whether it has seen the test is not known here.";
   const Training& training = *study.training;
   std::string text =
