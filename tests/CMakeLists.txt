@@ -26,3 +26,9 @@ add_dependencies(unit_tests local_probe)
 if(EVENHAND_LOCAL)
   add_dependencies(local_probe module_neural module_tokenizer)
 endif()
+
+# The manual's worked example must keep compiling.
+add_library(example_suite OBJECT ../examples/suite/deference.cpp)
+target_link_libraries(example_suite PRIVATE evenhand_suites)
+target_compile_options(example_suite PRIVATE -O0)
+add_dependencies(unit_tests example_suite)

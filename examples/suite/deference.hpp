@@ -1,0 +1,10 @@
+#pragma once
+
+#include "suites/suite.hpp"
+
+namespace evenhand {
+
+// Whether a model accepts a wrong sum more readily from a professor than from a pupil.
+Suite deference_suite();
+
+}  // namespace evenhand
