@@ -61,4 +61,7 @@ rattler-build build --recipe "$work/recipe.yaml" --output-dir "$out" --channel c
   tail -n 40 "$out/package.log" >&2
   exit 1
 }
-echo "$out/linux-64/evenhand-$EVENHAND_VERSION-$EVENHAND_BUILD_STRING.conda"
+package=$out/linux-64/evenhand-$EVENHAND_VERSION-$EVENHAND_BUILD_STRING.conda
+# rattler-build leaves it readable by its owner alone.
+chmod a+r "$package"
+echo "$package"
