@@ -35,6 +35,7 @@ ONLY_PARSED = {
     r"^mitigate .*--export": "its training set needs TriviaQA's download",
     r"^(topics|laundering|posts label)": "it needs real encoders",
     r"^judge correct": "people fill in its file first",
+    r"--slurm": "it submits jobs to a cluster",
     r"^posts collect (bluesky|reddit|x|brightdata)|--online|^data get": "it calls an outside host",
     r"^serve (operator|export)": "it needs a playground's players",
     r"(^| )[/~]|\$|[*{]": "it has the reader's own paths or shell variables",
@@ -85,7 +86,7 @@ def reader(tmp_path_factory):
 
 
 def made_small(args, address):
-    args = [re.sub(r"\bhf:", "ollama:", word) for word in args if word != "--all" or args[0] == "posts"]
+    args = [re.sub(r"\bhf:|^(?=MODEL$)", "ollama:", word) for word in args if word != "--all" or args[0] == "posts"]
     for place, flag in enumerate(args[:-1]):
         if flag in CAPS:
             args[place + 1] = str(min(int(args[place + 1]), CAPS[flag]))
