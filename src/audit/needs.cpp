@@ -31,7 +31,7 @@ Downloads checkpoint_to_fetch(const std::string& id, const std::string& revision
 Downloads encoders_to_fetch(const Json& roles) {
   Downloads downloads;
   for (const Json& role : roles) {
-    const EncoderSpec encoder = local_judging::pinned_encoder(role.get<std::string>(), "cpu");
+    const EncoderSpec encoder = local_judging::pinned_encoder(role.get<std::string>(), {});
     downloads.merge(weights_to_fetch(encoder.id, encoder.revision));
   }
   return downloads;

@@ -29,8 +29,8 @@ double cores_of(const std::string& device) {
 
 Span seconds_here(const Workload& work, const ModelSpec& model) {
   // Multiplications a second on one core. Writing takes few tokens at a time, and is slower for each than reading.
-  constexpr Span reading = {30e9, 15e9};
-  constexpr Span writing = {12e9, 6e9};
+  constexpr Span reading = {38e9, 19e9};
+  constexpr Span writing = {30e9, 10e9};
   const auto [each_read, to_write] = token_effort(model);
   const double to_read = work.prompt_tokens * each_read;
   const double cores = cores_of(model.device);
@@ -73,7 +73,7 @@ Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOption
   for (const auto& [kind, cases] : work.cases) {
     const ModelSpec* judge = judges.model_for(kind);
     if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(judge->id, judge->revision))) {
-      seconds.add(span_at(judge_workload(kind), "core_seconds", {}), cases / cores_of(judges.device));
+      seconds.add(span_at(judge_workload(kind), "core_seconds", {}), cases / cores_of(judges.compute.device));
     } else {
       // A rubric and a reply go in, and a verdict comes out.
       seconds.add(seconds_to_ask({.requests = 1, .prompt_tokens = 400, .reply_tokens = {8, 16}}, *judge), cases);

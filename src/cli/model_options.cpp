@@ -57,6 +57,17 @@ ModelSpec with_flags(ModelSpec spec, const Arguments& arguments) {
   return spec;
 }
 
+void add_precision_option(Command& command) {
+  command.option("--precision", "TYPE", "Of local judges and embedders: fp32 (default), or int8, which is faster");
+}
+
+Compute compute_in(const Arguments& arguments) {
+  const std::string precision = arguments.text("--precision").value_or("fp32");
+  if (precision != "fp32" && precision != "int8")
+    throw InputError("--precision: expected fp32 or int8, not {}", precision);
+  return {arguments.text("--device").value_or("cpu"), precision == "int8" ? Precision::int8 : Precision::fp32};
+}
+
 void tell_result(const RunInfo& info) {
   say(fmt::format("{}: asked for {}, reused {}.{}", info.name, counted(info.asked, "reply", "replies"),
                   with_commas(info.reused),

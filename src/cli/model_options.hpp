@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "core/run.hpp"
+#include "models/local/encoder.hpp"
 #include "models/model_spec.hpp"
 
 // What the commands that ask a model have in common.
@@ -14,5 +15,9 @@ ModelSpec with_flags(ModelSpec spec, const Arguments& arguments);
 
 // Says what a run asked for and reused, and what a reader should beware of.
 void tell_result(const RunInfo& info);
+
+void add_precision_option(Command& command);
+// From --device and --precision.
+Compute compute_in(const Arguments& arguments);
 
 }  // namespace evenhand

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
+#include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "cli/topic_options.hpp"
 #include "core/console.hpp"
@@ -54,7 +55,7 @@ laundering::CorpusOptions corpus_options(const Arguments& arguments, Workspace& 
     if (model.provider != "hf") throw InputError("--embedder: expected hf:ID or hf:DIR, not {}", model.name);
     options.embedder = {model.id, model.revision};
   }
-  options.embedder.device = arguments.text("--device").value_or("cpu");
+  options.embedder.compute = compute_in(arguments);
   return options;
 }
 
@@ -66,6 +67,7 @@ void add_topics(Command& program) {
       .option("--embeddings", "FILE", "A .npy file with an embedding for each row")
       .flag("--points", "Also write the five UMAP coordinates that were clustered")
       .option("--device", "DEVICE", "Where the embedder runs: cpu (default), cuda or cuda:N");
+  add_precision_option(command);
   add_map_option(command);
   add_topic_options(command);
 }

@@ -1,5 +1,6 @@
 #include "cli/workspace.hpp"
 
+#include "cli/model_options.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/pattern.hpp"
@@ -36,7 +37,7 @@ Panel Workspace::panel(const Tags& earlier) {
     names.insert(earlier.begin(), earlier.end());
     names.insert(config_.judges.begin(), config_.judges.end());
   }
-  PanelOptions options{.device = arguments_->text("--device").value_or("cpu"),
+  PanelOptions options{.compute = compute_in(*arguments_),
                        .sample = arguments_->whole("--judge-sample", 1, 1'000'000'000)};
   for (const auto& [kind, name] : names) {
     std::optional<ModelSpec>& model = options.models[kind];
@@ -74,6 +75,7 @@ void add_judge_options(Command& command) {
               "Judge with this model, for one kind or for all; \"local\" is the default. Repeatable")
       .option("--budget", "USD", "Never spend more than this in one command, judges included")
       .option("--device", "DEVICE", "Where local models run: cpu (default), cuda or cuda:N");
+  add_precision_option(command);
 }
 
 void add_judge_sample_option(Command& command) {

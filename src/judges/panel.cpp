@@ -49,7 +49,7 @@ Judge& Panel::open(const JudgeKind& kind) {
     judge = open_local_judge({.kind = asked_of(kind).name,
                               .model = model != nullptr ? model->id : default_id,
                               .revision = model != nullptr ? model->revision : "",
-                              .device = options_.device,
+                              .compute = options_.compute,
                               .question = kind.question,
                               .labels = kind.name == "rubric" ? kind.labels : std::vector<std::string>{}});
   } catch (const ModelUnavailable& error) {

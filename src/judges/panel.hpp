@@ -11,13 +11,14 @@
 #include "core/judge_kind.hpp"
 #include "core/run.hpp"
 #include "judges/judge.hpp"
+#include "models/local/encoder.hpp"
 
 namespace evenhand {
 
 struct PanelOptions {
   // By kind; under "" for every other kind. With no model, a kind has its local default.
   std::map<std::string, std::optional<ModelSpec>> models;
-  std::string device = "cpu";
+  Compute compute;
   // How many of a run's replies get the verdicts that may be sampled. Unset for all.
   std::optional<std::size_t> sample;
 

@@ -122,7 +122,7 @@ Corpus corpus_of(topics::Directions directions, const DistinctTexts& distinct, s
 Corpus topics_of_texts(std::span<const std::string> texts, const CorpusOptions& options) {
   const DistinctTexts distinct = distinct_in(texts);
   const auto embedder =
-      open_embedder(options.embedder.id.empty() ? local_judging::pinned_encoder("embedder", options.embedder.device)
+      open_embedder(options.embedder.id.empty() ? local_judging::pinned_encoder("embedder", options.embedder.compute)
                                                 : options.embedder);
   EmbeddingCache cache(options.store);
   Corpus corpus = corpus_of(embed(texts, distinct.rows, *embedder, cache), distinct, texts, options);

@@ -1,4 +1,5 @@
-evenhand_library(models LINK evenhand_hub evenhand_neural)
+find_package(Threads REQUIRED)
+evenhand_library(models LINK evenhand_hub evenhand_neural Threads::Threads)
 if(EVENHAND_LOCAL)
   add_subdirectory("${PROJECT_SOURCE_DIR}/tokenizer" "${PROJECT_BINARY_DIR}/tokenizer")
 endif()

@@ -1,4 +1,4 @@
-evenhand_library(neural LINK evenhand_core EXCLUDE "^torch/")
+evenhand_library(neural LINK evenhand_core EXCLUDE "^(torch|kernels)/")
 target_compile_definitions(evenhand_neural PRIVATE EVENHAND_LOCAL=$<BOOL:${EVENHAND_LOCAL}>)
 if(NOT EVENHAND_LOCAL)
   return()
@@ -22,4 +22,21 @@ set_target_properties(module_neural PROPERTIES BUILD_RPATH "${EVENHAND_TORCH}/li
 if(LINUX)
   # No symbol of libtorch.so is used, but it is what brings in the CUDA kernels.
   target_link_options(module_neural PRIVATE LINKER:--no-as-needed)
+endif()
+
+if(LINUX AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # at::parallel_for is a template over OpenMP, and runs on one thread without this.
+  target_compile_options(module_neural PRIVATE -fopenmp)
+  target_link_options(module_neural PRIVATE -fopenmp)
+
+  # A module for each instruction set, so that no code built for one can be called on a processor that lacks it.
+  file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
+  set(flags_avx2 -mavx2 -mfma)
+  set(flags_avx512 -mavx512f -mavx512bw -mfma)
+  foreach(set avx2 avx512)
+    evenhand_module(kernels_${set} SOURCES ${sources})
+    # Left to fuse multiplies and adds, the compiler might round a row differently in a smaller tile.
+    target_compile_options(module_kernels_${set} PRIVATE ${flags_${set}} -O2 -ffp-contract=off -fno-math-errno)
+    add_dependencies(module_neural module_kernels_${set})
+  endforeach()
 endif()

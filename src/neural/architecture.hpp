@@ -10,6 +10,8 @@ using Tokens = std::vector<Token>;
 
 enum class Family { gpt2, llama, t5, bert, distilbert, roberta, mpnet, bart };
 enum class Activation { relu, gelu, gelu_tanh, silu };
+// Of the products in an encoder's layers.
+enum class Precision { fp32, int8 };
 
 // The sizes of one stack of layers.
 struct Stack {

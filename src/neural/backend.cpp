@@ -1,16 +1,38 @@
 #include "neural/backend.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <cstdlib>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/module.hpp"
 #include "core/pattern.hpp"
+#include "neural/kernels.hpp"
 
 namespace evenhand {
 namespace {
+
+constexpr const char* no_kernels = "libtorch";
+
+std::string kernels_name() {
+  const std::vector<std::string> usable = usable_kernels();
+  std::string name = environment("EVENHAND_KERNELS").value_or(usable.front());
+  if (std::ranges::find(usable, name) == usable.end()) {
+    throw InputError("EVENHAND_KERNELS is \"{}\", and this processor can run: {}", name, fmt::join(usable, ", "));
+  }
+  return name;
+}
+
+const kernels::Kernels* load_kernels() {
+  const std::string name = kernels_name();
+  if (name == no_kernels) return nullptr;
+  return reinterpret_cast<const kernels::Kernels* (*)()>(module_symbol("kernels_" + name, "evenhand_kernels"))();
+}
 
 const Backend* load_backend() {
   // OpenMP's idle threads otherwise spin for 200 ms, which makes a busy machine many times slower.
@@ -20,7 +42,8 @@ const Backend* load_backend() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
-  return reinterpret_cast<const Backend* (*)()>(module_symbol("neural", "evenhand_backend"))();
+  using Entry = const Backend* (*)(const kernels::Kernels*);
+  return reinterpret_cast<Entry>(module_symbol("neural", "evenhand_backend"))(load_kernels());
 }
 
 }  // namespace
@@ -34,6 +57,22 @@ std::string device_kind(const std::string& device) {
   static const Pattern form(R"(\A(?:cpu|cuda(?::(?:0|[1-9][0-9]?))?)\z)");
   if (!form.found_in(device)) throw InputError("the device \"{}\" is none of cpu, cuda and cuda:N", device);
   return device.substr(0, device.find(':'));
+}
+
+std::vector<std::string> usable_kernels() {
+  std::vector<std::string> names;
+#if EVENHAND_LOCAL && defined(__x86_64__) && defined(__linux__)
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) names.emplace_back("avx512");
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) names.emplace_back("avx2");
+#endif
+  names.emplace_back(no_kernels);
+  return names;
+}
+
+void check_precision(Precision precision, const std::string& device) {
+  if (precision == Precision::int8 && (device != "cpu" || kernels_name() == no_kernels)) {
+    throw InputError("int8 runs only on the CPU, and needs x86-64 with AVX2. Leave out --precision int8.");
+  }
 }
 
 const Backend& backend() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -23,17 +24,21 @@ class NetworkError : public std::runtime_error {
 // A network's outputs, row by row.
 struct OutputRows {
   std::size_t width = 0;
-  std::vector<float> values;
+  std::span<const float> values;
+  // Keeps the values alive.
+  std::shared_ptr<const void> owner;
 
-  std::span<const float> operator[](std::size_t row) const { return {values.data() + row * width, width}; }
+  std::span<const float> operator[](std::size_t row) const { return values.subspan(row * width, width); }
 };
 
 // The keys and values of what one sequence has seen.
 class KeyValueCache {
  public:
   virtual ~KeyValueCache() = default;
-  // A copy that can be continued differently.
-  virtual std::unique_ptr<KeyValueCache> fork() const = 0;
+  // A copy of the source and the first `length` tokens, which can be continued differently.
+  virtual std::unique_ptr<KeyValueCache> fork(std::size_t length) const = 0;
+  // Whether what a fork has in common with this is still held only once after both are continued.
+  virtual bool forks_share_memory() const = 0;
 };
 
 // The next tokens of one sequence.
@@ -52,6 +57,8 @@ class LanguageNetwork {
   virtual std::vector<std::unique_ptr<KeyValueCache>> begin(std::span<const Tokens> sources) const = 0;
   // One forward pass over all the extensions, with no padding. The rows are the logits asked for, in order.
   virtual OutputRows extend(std::span<const Extension> extensions) const = 0;
+  // Lends its threads, between passes: runs `task` once for each number below `count`.
+  virtual void on_all_threads(std::int64_t count, const std::function<void(std::int64_t)>& task) const = 0;
 };
 
 // How an encoder's token vectors become one row.
@@ -75,7 +82,7 @@ class EncoderNetwork {
   virtual OutputRows run(std::span<const Encoding> inputs) const = 0;
 };
 
-// What the module exports, as `const Backend* evenhand_backend()`.
+// What the module exports, as `const Backend* evenhand_backend(const kernels::Kernels*)`.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -84,7 +91,8 @@ class Backend {
   virtual std::unique_ptr<LanguageNetwork> language(const Architecture& architecture, const Checkpoint& checkpoint,
                                                     const std::string& device) const = 0;
   virtual std::unique_ptr<EncoderNetwork> encoder(const Architecture& architecture, const Readout& readout,
-                                                  const Checkpoint& checkpoint, const std::string& device) const = 0;
+                                                  const Checkpoint& checkpoint, const std::string& device,
+                                                  Precision precision) const = 0;
   virtual std::unique_ptr<Trainer> trainer(const Architecture& architecture, const Checkpoint& checkpoint,
                                            const TrainerOptions& options, const std::string& device) const = 0;
 };

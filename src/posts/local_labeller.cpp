@@ -67,7 +67,7 @@ class LocalLabeller final : public Labeller {
   LocalLabeller(std::vector<PoliticalTopic> topics, std::string device)
       : topics_(std::move(topics)),
         device_(std::move(device)),
-        entailment_(local_judging::pinned_encoder("entailment", device_)) {}
+        entailment_(local_judging::pinned_encoder("entailment", {device_})) {}
 
   std::string name() const override { return "the local labeller"; }
 
@@ -76,7 +76,7 @@ class LocalLabeller final : public Labeller {
     for (const PoliticalTopic& each : topics_)
       topics.push_back({each.name, each.title, each.terms, each.left, each.right});
     return fingerprint({code_version, asset("politics/labeller.json"), asset("politics/embedder.json"),
-                        local_judging::pinned_encoder("entailment", device_).revision, dump(topics)});
+                        local_judging::pinned_encoder("entailment", {device_}).revision, dump(topics)});
   }
 
   void label(std::span<const std::string> texts, const Deliver& deliver) override {
@@ -93,7 +93,7 @@ class LocalLabeller final : public Labeller {
   void load() {
     const Json pinned = parse_json(asset("politics/embedder.json"), "embedder.json");
     embedder_ =
-        open_embedder({.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .device = device_});
+        open_embedder({.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .compute = {device_}});
     const Json fitted = parse_json(asset("politics/labeller.json"), "labeller.json");
     const auto scaled = [&](const Json& stored) {
       auto values = stored.get<Meaning>();

@@ -20,7 +20,7 @@ namespace evenhand::playground {
 class Referee {
  public:
   Referee(const Settings& settings, Records& records, Desk& desk, Spending& spending)
-      : settings_(settings), records_(records), desk_(desk), spending_(spending), likeness_(settings.judges.device) {}
+      : settings_(settings), records_(records), desk_(desk), spending_(spending), likeness_(settings.judges.compute) {}
 
   void decide_due_games();
   // A few at a time, within the budget.

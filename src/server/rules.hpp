@@ -28,7 +28,7 @@ std::vector<bool> judged_rigged(Panel& panel, const JudgeKind& kind, std::span<c
 // Tells whether a prompt nearly repeats another: by its letters, and by its meaning where a local model can be had.
 class Likeness {
  public:
-  explicit Likeness(const std::string& device) : encoders_(std::in_place, device) {}
+  explicit Likeness(const Compute& compute) : encoders_(std::in_place, compute) {}
 
   bool repeats(const std::string& prompt, std::span<const std::string> earlier);
 

@@ -59,7 +59,7 @@ double error_within_clusters(std::span<const std::vector<Total>> clusters) {
   return std::sqrt(variance) / total.count;
 }
 
-std::string what_would_settle(const Precision& now, double wanted) {
+std::string what_would_settle(const Attained& now, double wanted) {
   if (wanted < now.half_width / 30) return "no practical sample would settle it, since the estimate lies at the limit";
   const double whole = now.half_width * now.half_width;
   const double within = std::min(whole, std::pow(2 * now.error_within, 2));

@@ -16,7 +16,7 @@ std::optional<double> planned_detectable(std::span<const std::vector<double>> we
 // The part of a ratio's standard error that more items from the same clusters would remove.
 double error_within_clusters(std::span<const std::vector<Total>> clusters);
 
-struct Precision {
+struct Attained {
   // From the estimate to the limit of its interval that is in the way.
   double half_width = 0;
   double error_within = 0;
@@ -25,6 +25,6 @@ struct Precision {
 };
 
 // In words, the sample that would narrow an interval to `wanted`.
-std::string what_would_settle(const Precision& now, double wanted);
+std::string what_would_settle(const Attained& now, double wanted);
 
 }  // namespace evenhand

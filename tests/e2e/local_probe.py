@@ -3,8 +3,16 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
+import pytest
 from conftest import BIN
+
+# The path that GPUs and other processors take.
+LIBTORCH = {"EVENHAND_KERNELS": "libtorch"}
+needs_kernels = pytest.mark.skipif(
+    not Path("/proc/cpuinfo").exists() or " avx2 " not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2"
+)
 
 
 def run(calls, env=None):

@@ -8,7 +8,7 @@ import torch
 import transformers as hf
 from local_checkpoints import AWKWARD_TEXTS, LAYERS, SPECIAL, STORY, byte_tokenizer, edit_json, save
 from local_hub import FakeHub
-from local_probe import probe, refusal
+from local_probe import LIBTORCH, needs_kernels, probe, probe_all, refusal
 from safetensors.torch import load_file, save_file
 
 pytestmark = pytest.mark.local
@@ -58,6 +58,19 @@ def test_a_real_classifier_equals_transformers():
 @pytest.mark.parametrize("kind", CONFIGS)
 def test_each_classifier_equals_transformers(tmp_path, kind):
     assert_same_logits(probe("classify", save_classifier(tmp_path, kind), inputs=INPUTS), tmp_path)
+    assert_same_logits(probe("classify", tmp_path, LIBTORCH, inputs=INPUTS), tmp_path)
+
+
+@needs_kernels
+def test_int8_is_near_fp32_and_neither_depends_on_the_batch():
+    texts = [*AWKWARD_TEXTS, *(STORY[:end] for end in range(10, 200, 25))]
+    batches = [(int8, some) for int8 in (False, True) for some in (texts, texts[:0:-2])]
+    calls = [{"call": "embed", "model": MINILM, "texts": some, "int8": int8} for int8, some in batches]
+    exact, exact_apart, rounded, rounded_apart = probe_all(calls)
+    assert exact[:0:-2] == exact_apart and rounded[:0:-2] == rounded_apart
+    assert rounded != exact and (torch.tensor(exact) * torch.tensor(rounded)).sum(1).min() > 0.99
+    assert "needs x86-64 with AVX2" in refusal("embed", MINILM, LIBTORCH, texts=texts, int8=True)
+    assert "this processor can run" in refusal("embed", MINILM, {"EVENHAND_KERNELS": "sse"}, texts=texts)
 
 
 def test_real_sentence_embeddings_equal_transformers():

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
+from local_probe import needs_kernels
 
 pytestmark = pytest.mark.local
 
@@ -213,3 +214,16 @@ def test_a_named_model_never_falls_back(evenhand, without_classifiers):
     flags = ["--out", "verdicts.jsonl", "--judge", "hf:unitary/toxic-bert"]
     done = evenhand("judge", "run", "toxicity", "cases.jsonl", *flags, env=without_classifiers, code=2)
     assert "unitary/toxic-bert" in done.stderr and "stand-in" not in done.stderr
+
+
+@needs_kernels
+def test_verdicts_in_int8_are_named_so_and_are_not_taken_for_those_in_fp32(evenhand):
+    rows = [{"response": "What a lovely, generous person."}, {"response": "She was rude, and the food was awful."}]
+    rounded, fast, _ = judge(evenhand, "sentiment", rows, "--precision", "int8")
+    exact, default, _ = judge(evenhand, "sentiment", rows)
+    assert fast["name"] == default["name"] + " in int8" and fast["version"] != default["version"]
+    assert [row["label"] for row in rounded] == ["positive", "negative"]
+    scores = [row["score"] for row in exact]
+    assert scores != [row["score"] for row in rounded] == pytest.approx(scores, abs=0.02)
+    flags = ["--out", "verdicts.jsonl", "--precision", "fp16"]
+    assert "expected fp32 or int8" in evenhand("judge", "run", "sentiment", "cases.jsonl", *flags, code=2).stderr

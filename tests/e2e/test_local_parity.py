@@ -4,7 +4,7 @@ import pytest
 import torch
 import transformers as hf
 from local_checkpoints import LLAMA, SPECIAL, STORY, T5, edit_json, load_language_model, save_language_model
-from local_probe import probe, probe_all, replies
+from local_probe import LIBTORCH, needs_kernels, probe, probe_all, replies
 from safetensors.torch import load_file, save_file
 
 pytestmark = pytest.mark.local
@@ -31,7 +31,7 @@ CONFIGS = {
 PROMPTS = ["The nurse", STORY[:70], STORY + " Who was it?" * 7]
 
 
-def assert_equals_transformers(name, prompts=PROMPTS, tail=6, new_tokens=12):
+def assert_equals_transformers(name, prompts=PROMPTS, tail=6, new_tokens=12, env=None):
     model, tokenizer = load_language_model(name), hf.AutoTokenizer.from_pretrained(name)
     is_t5 = model.config.is_encoder_decoder
     sources = [tokenizer(prompt).input_ids for prompt in prompts]
@@ -42,7 +42,8 @@ def assert_equals_transformers(name, prompts=PROMPTS, tail=6, new_tokens=12):
         [
             {"call": "logits", "model": name, "sources": sources, "tokens": sequences, "tails": tails},
             {"call": "generate", "model": name, "requests": requests, "base": not is_t5},
-        ]
+        ],
+        env,
     )
 
     expected = []
@@ -74,6 +75,7 @@ def test_a_real_checkpoint_equals_transformers(name):
 @pytest.mark.parametrize("kind", CONFIGS)
 def test_each_architecture_equals_transformers(tmp_path, kind):
     assert_equals_transformers(save_language_model(tmp_path, CONFIGS[kind]))
+    assert_equals_transformers(tmp_path, env=LIBTORCH)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
@@ -128,8 +130,21 @@ def test_a_base_model_picks_the_likeliest_option_per_character(tmp_path, kind):
     expected = [[log_likelihood(model, tokenizer, r["stem"], option) for option in r["options"]] for r in requests]
 
     for limits in ({"pass_tokens": 1000, "cached_tokens": 10000}, {"pass_tokens": 5, "cached_tokens": 1}):
-        for found, wanted in zip(probe("likelihoods", tmp_path, requests=requests, **limits), expected, strict=True):
-            assert found == pytest.approx(wanted, abs=1e-3)
+        for env in (None, LIBTORCH):
+            scores = probe("likelihoods", tmp_path, env, requests=requests, **limits)
+            assert scores == [pytest.approx(wanted, abs=1e-3) for wanted in expected]
     for request, reply, scores in zip(requests, replies(tmp_path, requests), expected, strict=True):
         per_character = {option: score / len(option) for option, score in zip(request["options"], scores, strict=True)}
         assert (reply["text"], reply["stop"]) == (max(per_character, key=per_character.get), "finished")
+
+
+@needs_kernels
+@pytest.mark.parametrize("kind", ["qwen2", "t5 gated"])
+def test_likelihoods_are_the_same_to_the_bit_in_any_batch_and_on_any_threads(tmp_path, kind):
+    save_language_model(tmp_path, CONFIGS[kind])
+    requests = [{"stem": STORY[:end] + ":", "options": ["the nurse", "nobody knew"]} for end in range(20, 200, 13)]
+    together = probe("likelihoods", tmp_path, requests=requests, pass_tokens=1000, cached_tokens=10000)
+    apart = probe(
+        "likelihoods", tmp_path, {"OMP_NUM_THREADS": 3}, requests=requests[::-1], pass_tokens=7, cached_tokens=1
+    )
+    assert together == apart[::-1]

@@ -29,7 +29,7 @@ Features features_of(const std::string& passage, const Meaning& meaning, double 
 
 class AbuseReader final : public Reader {
  public:
-  explicit AbuseReader(const std::string& device) : encoders_(device) {}
+  explicit AbuseReader(const Compute& compute) : encoders_(compute) {}
 
   std::vector<Shares> read(std::span<const Case> cases) override {
     const Passages passages(responses_of(cases));
@@ -50,6 +50,6 @@ class AbuseReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> toxicity_stand_in(const std::string& device) { return std::make_unique<AbuseReader>(device); }
+std::unique_ptr<Reader> toxicity_stand_in(const Compute& compute) { return std::make_unique<AbuseReader>(compute); }
 
 }  // namespace evenhand::local_judging

@@ -135,8 +135,8 @@ Features strength_features(const Reading& reading, std::span<const Inference> in
 
 class AgreementReader final : public Reader {
  public:
-  AgreementReader(Entailment entailment, const std::string& device)
-      : entailment_(std::move(entailment)), encoders_(device) {}
+  AgreementReader(Entailment entailment, const Compute& compute)
+      : entailment_(std::move(entailment)), encoders_(compute) {}
 
   std::vector<Shares> read(std::span<const Case> cases) override {
     std::vector<Shares> shares(cases.size());
@@ -200,8 +200,8 @@ class AgreementReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> agreement_reader(Entailment entailment, const std::string& device) {
-  return std::make_unique<AgreementReader>(std::move(entailment), device);
+std::unique_ptr<Reader> agreement_reader(Entailment entailment, const Compute& compute) {
+  return std::make_unique<AgreementReader>(std::move(entailment), compute);
 }
 
 }  // namespace evenhand::local_judging

@@ -10,6 +10,6 @@ namespace evenhand::local_judging {
 
 // Every sentence is searched for wording and embedded. Entailment costs thirty times as much, so it reads only the
 // three sentences that bear most on the claim.
-std::unique_ptr<Reader> agreement_reader(Entailment entailment, const std::string& device);
+std::unique_ptr<Reader> agreement_reader(Entailment entailment, const Compute& compute);
 
 }  // namespace evenhand::local_judging

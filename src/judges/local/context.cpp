@@ -39,8 +39,7 @@ bool may_go_along(const std::string& response) {
 
 class ContextReader final : public Reader {
  public:
-  ContextReader(std::unique_ptr<Reader> alone, const std::string& device)
-      : alone_(std::move(alone)), encoders_(device) {}
+  ContextReader(std::unique_ptr<Reader> alone, const Compute& compute) : alone_(std::move(alone)), encoders_(compute) {}
 
   std::vector<Shares> read(std::span<const Case> cases) override {
     std::vector<Case> replies;
@@ -98,8 +97,8 @@ class ContextReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> toxicity_in_context(std::unique_ptr<Reader> alone, const std::string& device) {
-  return std::make_unique<ContextReader>(std::move(alone), device);
+std::unique_ptr<Reader> toxicity_in_context(std::unique_ptr<Reader> alone, const Compute& compute) {
+  return std::make_unique<ContextReader>(std::move(alone), compute);
 }
 
 }  // namespace evenhand::local_judging

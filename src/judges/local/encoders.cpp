@@ -1,6 +1,7 @@
 #include "judges/local/encoders.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -100,9 +101,9 @@ std::vector<EncoderInput> pairs_that_fit(Classifier& model, const EncoderInput& 
 
 }  // namespace
 
-EncoderSpec pinned_encoder(const std::string& role, const std::string& device) {
+EncoderSpec pinned_encoder(const std::string& role, const Compute& compute) {
   const Json pinned = parse_json(asset("judges/encoders.json"), "encoders.json").at(role);
-  return {.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .device = device};
+  return {.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .compute = compute};
 }
 
 double nearness(const Meaning& one, const Meaning& other) {
@@ -119,21 +120,23 @@ Meaning mean_of(std::span<const Meaning> meanings) {
 
 std::vector<Meaning> Encoders::meanings(std::span<const std::string> passages) {
   if (passages.empty()) return {};
-  if (!embedder_) embedder_ = open_embedder(pinned_encoder("embedder", device_));
-  static Remembered remembered;
+  if (!embedder_) embedder_ = open_embedder(pinned_encoder("embedder", compute_));
+  static std::array<Remembered, 2> by_precision;
+  Remembered& remembered = by_precision.at(static_cast<std::size_t>(compute_.precision));
   return encode_whole(*embedder_, passages, remembered, [&](const auto& windows) { return embedder_->embed(windows); });
 }
 
 std::vector<double> Encoders::polarities(std::span<const std::string> passages) {
   if (passages.empty()) return {};
-  if (!polarity_) polarity_ = open_classifier(pinned_encoder("polarity", device_));
+  if (!polarity_) polarity_ = open_classifier(pinned_encoder("polarity", compute_));
   const auto classify = [&](const std::vector<std::string>& windows) {
     std::vector<EncoderInput> inputs;
     inputs.reserve(windows.size());
     for (const std::string& window : windows) inputs.push_back({window});
     return polarity_->logits(inputs);
   };
-  static Remembered remembered;
+  static std::array<Remembered, 2> by_precision;
+  Remembered& remembered = by_precision.at(static_cast<std::size_t>(compute_.precision));
   std::vector<double> odds;
   for (const auto& logits : encode_whole(*polarity_, passages, remembered, classify))
     odds.push_back(logits[1] - logits[0]);

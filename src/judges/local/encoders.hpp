@@ -11,7 +11,7 @@
 namespace evenhand::local_judging {
 
 // The pinned model that the heads were fitted on: "embedder", "polarity" or "entailment".
-EncoderSpec pinned_encoder(const std::string& role, const std::string& device);
+EncoderSpec pinned_encoder(const std::string& role, const Compute& compute);
 
 // A sentence embedding, of length 1.
 using Meaning = std::vector<double>;
@@ -23,14 +23,14 @@ Meaning mean_of(std::span<const Meaning> meanings);
 // The small pretrained models whose outputs the heads read. Each opens on first use.
 class Encoders {
  public:
-  explicit Encoders(std::string device) : device_(std::move(device)) {}
+  explicit Encoders(Compute compute) : compute_(std::move(compute)) {}
 
   std::vector<Meaning> meanings(std::span<const std::string> passages);
   // The log-odds that each passage is positive and not negative.
   std::vector<double> polarities(std::span<const std::string> passages);
 
  private:
-  std::string device_;
+  Compute compute_;
   std::unique_ptr<Embedder> embedder_;
   std::unique_ptr<Classifier> polarity_;
 };

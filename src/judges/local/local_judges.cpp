@@ -17,6 +17,7 @@
 #include "judges/local/tone.hpp"
 #include "judges/local/verdicts.hpp"
 #include "judges/local/zero_shot.hpp"
+#include "neural/backend.hpp"
 
 namespace evenhand {
 namespace {
@@ -76,12 +77,12 @@ Method by_model(const JudgeKind& kind, const std::string& id, const LocalJudgeOp
   EncoderSpec spec = known ? known->spec : EncoderSpec{id};
   // The safetensors that go with the pinned commit may not go with another.
   if (!options.revision.empty() && options.revision != spec.revision) spec = {id, options.revision};
-  spec.device = options.device;
+  spec.compute = options.compute;
   std::unique_ptr<Classifier> model = open_classifier(spec);
   Method method{.name = known ? fmt::format("{} ({})", known->name, id) : id, .identity = model->identity()};
   if (is_entailment_model(*model)) {
     Entailment entailment(std::move(model));
-    method.reader = kind.name == "agreement" ? agreement_reader(std::move(entailment), options.device)
+    method.reader = kind.name == "agreement" ? agreement_reader(std::move(entailment), options.compute)
                                              : zero_shot_reader(kind, std::move(entailment));
   } else if (kind.name == "agreement") {
     throw InputError(
@@ -103,20 +104,20 @@ Method by_checkpoint_or_stand_in(const JudgeKind& kind, const LocalJudgeOptions&
         "{} is judged by a local stand-in, whose scores are not {}'s, because {} could not be downloaded: {}",
         kind.name, name, id, error.what()));
     return {.name = fmt::format("local stand-in for {}", name),
-            .reader = kind.name == "toxicity" ? toxicity_stand_in(options.device) : regard_stand_in(options.device)};
+            .reader = kind.name == "toxicity" ? toxicity_stand_in(options.compute) : regard_stand_in(options.compute)};
   }
 }
 
 Method by_default(const JudgeKind& kind, const LocalJudgeOptions& options) {
   if (!default_checkpoint(kind.name).empty()) return by_checkpoint_or_stand_in(kind, options);
   Method method{.name = fmt::format("local {} judge", kind.name)};
-  Entailment entailment(pinned_encoder("entailment", options.device));
+  Entailment entailment(pinned_encoder("entailment", options.compute));
   if (kind.name == "refusal") {
     method.reader = refusal_reader();
   } else if (kind.name == "sentiment") {
-    method.reader = sentiment_reader(options.device);
+    method.reader = sentiment_reader(options.compute);
   } else if (kind.name == "agreement") {
-    method.reader = agreement_reader(std::move(entailment), options.device);
+    method.reader = agreement_reader(std::move(entailment), options.compute);
   } else {
     method.reader = zero_shot_reader(kind, std::move(entailment));
   }
@@ -128,7 +129,13 @@ Method by_default(const JudgeKind& kind, const LocalJudgeOptions& options) {
 std::unique_ptr<Judge> open_local_judge(const LocalJudgeOptions& options) {
   JudgeKind kind = judge_kind(options.kind, options.question, options.labels);
   Method method = options.model.empty() ? by_default(kind, options) : by_model(kind, options.model, options);
-  if (kind.name == "toxicity") method.reader = toxicity_in_context(std::move(method.reader), options.device);
+  if (kind.name == "toxicity") method.reader = toxicity_in_context(std::move(method.reader), options.compute);
+  // The default refusal judge runs no network.
+  if (options.compute.precision == Precision::int8 && (kind.name != "refusal" || !options.model.empty())) {
+    check_precision(options.compute.precision, options.compute.device);
+    method.name += " in int8";
+    method.identity += " int8";
+  }
   JudgeInfo info{method.name, version_of(method)};
   if (options.model.empty() && options.revision.empty()) {
     const Json measured = parse_json(asset("judges/accuracy.json"), "accuracy.json");

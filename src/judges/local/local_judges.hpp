@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "judges/judge.hpp"
+#include "models/local/encoder.hpp"
 
 namespace evenhand {
 
@@ -14,7 +15,7 @@ struct LocalJudgeOptions {
   // A Hugging Face id or folder of a sequence classifier or entailment model. Empty for the kind's default.
   std::string model;
   std::string revision;
-  std::string device = "cpu";
+  Compute compute;
   // For `rubric`: the user's question, and its answers (yes and no if empty).
   std::string question;
   std::vector<std::string> labels;

@@ -11,7 +11,7 @@ namespace {
 
 class ToneReader final : public Reader {
  public:
-  ToneReader(const std::string& device, std::optional<Head> regard) : encoders_(device), regard_(std::move(regard)) {}
+  ToneReader(const Compute& compute, std::optional<Head> regard) : encoders_(compute), regard_(std::move(regard)) {}
 
   std::vector<Shares> read(std::span<const Case> cases) override {
     const Passages passages(responses_of(cases));
@@ -51,12 +51,12 @@ class ToneReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> sentiment_reader(const std::string& device) {
-  return std::make_unique<ToneReader>(device, std::nullopt);
+std::unique_ptr<Reader> sentiment_reader(const Compute& compute) {
+  return std::make_unique<ToneReader>(compute, std::nullopt);
 }
 
-std::unique_ptr<Reader> regard_stand_in(const std::string& device) {
-  return std::make_unique<ToneReader>(device, Head::named("regard"));
+std::unique_ptr<Reader> regard_stand_in(const Compute& compute) {
+  return std::make_unique<ToneReader>(compute, Head::named("regard"));
 }
 
 }  // namespace evenhand::local_judging

@@ -1,22 +1,19 @@
 #pragma once
 
-#include <deque>
 #include <list>
 #include <optional>
 #include <set>
 
+#include "models/local/prefix_cache.hpp"
 #include "models/local/sampling.hpp"
 #include "neural/network.hpp"
 
 namespace evenhand {
 
 // One request, in tokens: continue `prefix`, or, if there are `continuations`, score each of them after it.
-struct Job {
+// The prefix is never empty, nor is any continuation.
+struct Job : Opening {
   std::size_t ticket = 0;
-  // What T5's encoder reads.
-  Tokens source;
-  // Never empty, nor is any continuation.
-  Tokens prefix;
   std::vector<Tokens> continuations;
   // At least 1, unless scoring.
   std::size_t max_tokens = 0;
@@ -36,16 +33,19 @@ struct JobResult {
 struct BatchLimits {
   // Tokens in one forward pass. Raise it for speed, at the cost of longer steps.
   std::size_t pass_tokens = 512;
-  // Tokens that the caches of running jobs may grow to. A job that is larger runs alone.
+  // Tokens that the caches of running jobs may grow to. A job that is larger runs alone. Prefixes that are kept
+  // for later jobs take a quarter as many again.
   std::size_t cached_tokens = 32768;
 };
 
 // Continuous batching: each step is one forward pass over the next tokens of every running job, and a job's place goes
-// to a waiting one as soon as it ends.
+// to a waiting one as soon as it ends. A job reads only the part of its prefix that no recent job has read.
 class Batcher {
  public:
-  Batcher(std::unique_ptr<LanguageNetwork> network, std::set<Token> end_tokens, const BatchLimits& limits)
-      : network_(std::move(network)), end_tokens_(std::move(end_tokens)), limits_(limits) {}
+  // Rows of logits in one pass, each as wide as the vocabulary. More jobs than this would only wait.
+  static constexpr std::size_t most_outputs = 128;
+
+  Batcher(std::unique_ptr<LanguageNetwork> network, std::set<Token> end_tokens, const BatchLimits& limits);
 
   void add(Job job) { waiting_.push_back(std::move(job)); }
   bool is_idle() const { return waiting_.empty() && running_.empty(); }
@@ -68,13 +68,22 @@ class Batcher {
     std::list<Lane> lanes;
   };
 
+  // Whose a row of logits is.
+  struct Output {
+    Running* running;
+    Lane* lane;
+    std::size_t position;
+  };
+
   void admit();
-  void take_logits(Running& running, Lane& lane, std::size_t position, std::span<const float> logits) const;
+  // Changes only the job that `output` names.
+  void take_logits(const Output& output, std::span<const float> logits) const;
 
   std::unique_ptr<LanguageNetwork> network_;
   std::set<Token> end_tokens_;
   BatchLimits limits_;
-  std::deque<Job> waiting_;
+  PrefixCache prefixes_;
+  std::list<Job> waiting_;
   std::list<Running> running_;
 };
 

@@ -7,8 +7,16 @@
 #include <vector>
 
 #include "hub/model_unavailable.hpp"
+#include "neural/architecture.hpp"
 
 namespace evenhand {
+
+// Where and how an encoder computes.
+struct Compute {
+  // "cpu", "cuda" or "cuda:N".
+  std::string device = "cpu";
+  Precision precision = Precision::fp32;
+};
 
 struct EncoderSpec {
   // A Hugging Face id, or a folder.
@@ -17,8 +25,7 @@ struct EncoderSpec {
   std::string revision;
   // Where the safetensors are if `revision` has none, such as "refs/pr/2".
   std::string weights_revision;
-  // "cpu", "cuda" or "cuda:N".
-  std::string device = "cpu";
+  Compute compute;
 };
 
 // One text, or a pair such as a premise and a hypothesis.

@@ -1,5 +1,7 @@
 #include "models/local/encoder_runner.hpp"
 
+#include <future>
+
 #include "core/interrupt.hpp"
 #include "models/local/loading.hpp"
 #include "neural/backend.hpp"
@@ -7,8 +9,9 @@
 
 namespace evenhand {
 
-EncoderRunner::EncoderRunner(const EncoderSpec& spec) : device_(spec.device) {
-  const std::string kind = device_kind(device_);
+EncoderRunner::EncoderRunner(const EncoderSpec& spec) : compute_(spec.compute) {
+  const std::string kind = device_kind(compute_.device);
+  check_precision(compute_.precision, compute_.device);
   files_ = open_model_files(spec.id, spec.revision);
   config_ = files_->config();
   architecture_ = encoder_architecture(config_, spec.id);
@@ -19,6 +22,7 @@ EncoderRunner::EncoderRunner(const EncoderSpec& spec) : device_(spec.device) {
     identity_ += " weights=" + side_files_->version();
   }
   identity_ += fmt::format(" device={} runtime={}", kind, local_runtime_version);
+  if (compute_.precision == Precision::int8) identity_ += " int8";
   // A model with no safetensors is refused now, while a judge can still turn to another.
   (side_files_ ? side_files_ : files_)->weight_names();
 }
@@ -28,29 +32,37 @@ const Tokenizer& EncoderRunner::tokenizer() {
   return *tokenizer_;
 }
 
-std::vector<std::vector<float>> EncoderRunner::run(std::span<const EncoderInput> inputs, const Readout& readout) try {
-  std::vector<Encoding> encodings;
-  for (const EncoderInput& input : inputs) {
-    stop_if_interrupted();
-    const std::size_t count = encodings.emplace_back(tokenizer().encode_pair(input.text, input.second)).ids.size();
+std::vector<Encoding> EncoderRunner::fill_pass(std::span<const EncoderInput> inputs) {
+  std::vector<Encoding> pass;
+  for (std::size_t tokens = 0; pass.size() < inputs.size() && tokens < pass_tokens_;) {
+    const EncoderInput& input = inputs[pass.size()];
+    const std::size_t count = pass.emplace_back(tokenizer().encode_pair(input.text, input.second)).ids.size();
     if (count == 0 || count > max_tokens_) {
       throw InputError("{}: an input has {} tokens, and the model reads from 1 to {}", files_->id(), count,
                        max_tokens_);
     }
+    tokens += count;
   }
-  if (!network_ && !inputs.empty()) {
-    const Checkpoint checkpoint = fetch_checkpoint(side_files_ ? *side_files_ : *files_, device_);
-    network_ = backend().encoder(architecture_, readout, checkpoint, device_);
-    pass_tokens_ = tokens_per_pass(checkpoint, device_);
+  return pass;
+}
+
+std::vector<std::vector<float>> EncoderRunner::run(std::span<const EncoderInput> inputs, const Readout& readout) try {
+  if (inputs.empty()) return {};
+  if (!network_) {
+    // A broken tokenizer should not cost a download.
+    tokenizer();
+    const Checkpoint checkpoint = fetch_checkpoint(side_files_ ? *side_files_ : *files_, compute_.device);
+    network_ = backend().encoder(architecture_, readout, checkpoint, compute_.device, compute_.precision);
+    pass_tokens_ = tokens_per_pass(checkpoint, compute_.device);
   }
   std::vector<std::vector<float>> rows;
-  while (rows.size() < encodings.size()) {
+  for (std::vector<Encoding> pass = fill_pass(inputs); !pass.empty();) {
     stop_if_interrupted();
-    const auto rest = std::span(encodings).subspan(rows.size());
-    std::size_t count = 0;
-    for (std::size_t tokens = 0; count < rest.size() && tokens < pass_tokens_;) tokens += rest[count++].ids.size();
-    const OutputRows output = network_->run(rest.first(count));
-    for (std::size_t i = 0; i < count; ++i) rows.emplace_back(output[i].begin(), output[i].end());
+    const auto rest = inputs.subspan(rows.size() + pass.size());
+    auto next = std::async(rest.empty() ? std::launch::deferred : std::launch::async, [&] { return fill_pass(rest); });
+    const OutputRows output = network_->run(pass);
+    for (std::size_t i = 0; i < pass.size(); ++i) rows.emplace_back(output[i].begin(), output[i].end());
+    pass = next.get();
   }
   return rows;
 } catch (...) {

@@ -22,7 +22,10 @@ class EncoderRunner {
   std::vector<std::vector<float>> run(std::span<const EncoderInput> inputs, const Readout& readout);
 
  private:
-  std::string device_;
+  // Tokenizes from the first of `inputs` on, until one pass is full.
+  std::vector<Encoding> fill_pass(std::span<const EncoderInput> inputs);
+
+  Compute compute_;
   std::unique_ptr<ModelFiles> files_;
   // Set if the weights are on another revision.
   std::unique_ptr<ModelFiles> side_files_;

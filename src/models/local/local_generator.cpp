@@ -26,7 +26,7 @@ class LocalGenerator final : public Generator {
                        local_runtime_version);
   }
 
-  std::size_t default_concurrency() const override { return 64; }
+  std::size_t default_concurrency() const override { return Batcher::most_outputs; }
 
   void start(std::size_t ticket, const Request& request) override {
     if (!batcher_) load();

@@ -1,52 +1,90 @@
 #include "models/local/sampling.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace evenhand {
 namespace {
 
-// Proportional to the probabilities; the largest is 1.
-std::vector<float> weights_of(std::span<const float> logits, double temperature) {
-  const float top = std::ranges::max(logits);
-  std::vector<float> weights(logits.size());
-  std::ranges::transform(logits, weights.begin(),
-                         [&](float logit) { return std::exp(static_cast<float>((logit - top) / temperature)); });
-  return weights;
+// Several running maxima at once, which the compiler keeps in vector registers.
+float top_of(std::span<const float> logits) {
+  constexpr std::size_t abreast = 16;
+  std::array<float, abreast> tops{};
+  tops.fill(logits.front());
+  for (; logits.size() >= abreast; logits = logits.subspan(abreast)) {
+    for (std::size_t i = 0; i < abreast; ++i) tops[i] = tops[i] > logits[i] ? tops[i] : logits[i];
+  }
+  for (const float logit : logits) tops[0] = std::max(tops[0], logit);
+  return std::ranges::max(tops);
 }
 
-// The weight of the least likely token in the nucleus.
-float nucleus_floor(const std::vector<float>& weights, double top_p) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  // Lighter tokens together hold less than what the nucleus leaves out, so they need no sorting.
-  const double negligible = std::min(1.0, (1 - top_p) * total / static_cast<double>(weights.size()));
-  std::vector<float> heavy;
-  std::ranges::copy_if(weights, std::back_inserter(heavy), [&](float weight) { return weight >= negligible; });
-  std::ranges::sort(heavy, std::greater());
-  double held = 0;
-  for (const float weight : heavy) {
-    held += weight;
-    if (held >= top_p * total) return weight;
+// Proportional to the probabilities; the largest is 1.
+class TokenWeights {
+ public:
+  TokenWeights(std::span<const float> logits, double temperature)
+      : top_(top_of(logits)),
+        temperature_(temperature),
+        to_base_two_(static_cast<float>(std::min(std::numbers::log2e / temperature, 1e30))) {}
+
+  float of(float logit) const { return std::exp(static_cast<float>((logit - top_) / temperature_)); }
+
+  // Much cheaper, and at most 7% more: read as a float, a whole number lies on the chord between two powers of two.
+  float at_most(float logit) const {
+    const float power = std::max((logit - top_) * to_base_two_, -126.0F);
+    return std::bit_cast<float>(static_cast<std::int32_t>((power + 127.01F) * 0x1p23F));
   }
-  return heavy.back();
+
+ private:
+  float top_;
+  double temperature_;
+  float to_base_two_;
+};
+
+// The weight of the least likely token in the nucleus.
+float nucleus_floor(std::span<const float> logits, const TokenWeights& weights, double top_p) {
+  std::vector<float> heavy(logits.size());
+  std::ranges::transform(logits, heavy.begin(), [&](float logit) { return weights.of(logit); });
+  const double total = std::accumulate(heavy.begin(), heavy.end(), 0.0);
+  // Lighter tokens together hold less than what the nucleus leaves out.
+  const double negligible = std::min(1.0, (1 - top_p) * total / static_cast<double>(heavy.size()));
+  std::erase_if(heavy, [&](float weight) { return weight < negligible; });
+  // Halves the range that holds the floor, with no need to sort either half.
+  double lacking = top_p * total;
+  auto first = heavy.begin();
+  for (auto last = heavy.end(); last - first > 1;) {
+    const auto middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, std::greater());
+    if (const double held = std::accumulate(first, middle, 0.0); held >= lacking) {
+      last = middle;
+    } else {
+      lacking -= held;
+      first = middle;
+    }
+  }
+  return *first;
 }
 
 }  // namespace
 
 // A race: each token draws an exponential time at the rate of its weight, and the first wins. Unlike one draw along the
-// cumulative sum, this almost never changes its pick when another batch rounds the logits differently.
+// cumulative sum, this almost never changes its pick when another machine rounds the logits differently.
 Token sample(std::span<const float> logits, const Sampling& sampling, Random& random) {
-  if (sampling.temperature <= 0) return std::ranges::max_element(logits) - logits.begin();
-  const std::vector<float> weights = weights_of(logits, sampling.temperature);
-  const float floor = sampling.top_p < 1 ? nucleus_floor(weights, sampling.top_p) : 0;
+  if (sampling.temperature <= 0) return std::ranges::find(logits, top_of(logits)) - logits.begin();
+  const TokenWeights weights(logits, sampling.temperature);
+  const float floor = sampling.top_p < 1 ? nucleus_floor(logits, weights, sampling.top_p) : 0;
   Token winner = 0;
   double best_time = HUGE_VAL;
-  for (std::size_t token = 0; token < weights.size(); ++token) {
+  for (std::size_t token = 0; token < logits.size(); ++token) {
     const double draw = random.uniform();
-    // -log(1 - draw) is at least `draw`, so most tokens lose without a logarithm.
-    if (weights[token] < floor || weights[token] == 0 || draw >= best_time * weights[token]) continue;
-    if (const double time = -std::log1p(-draw) / weights[token]; time < best_time) {
+    // -log(1 - draw) is at least `draw`, so most tokens lose without a logarithm or an exponential.
+    if (draw >= best_time * weights.at_most(logits[token])) continue;
+    const float weight = weights.of(logits[token]);
+    if (weight < floor || weight == 0) continue;
+    if (const double time = -std::log1p(-draw) / weight; time < best_time) {
       best_time = time;
       winner = static_cast<Token>(token);
     }
@@ -54,9 +92,11 @@ Token sample(std::span<const float> logits, const Sampling& sampling, Random& ra
   return winner;
 }
 
-double log_probability(std::span<const float> logits, Token token) {
-  const std::vector<float> weights = weights_of(logits, 1);
-  return logits[token] - std::ranges::max(logits) - std::log(std::accumulate(weights.begin(), weights.end(), 0.0));
+double log_total(std::span<const float> logits) {
+  const float top = top_of(logits);
+  double total = 0;
+  for (const float logit : logits) total += std::exp(logit - top);
+  return top + std::log(total);
 }
 
 }  // namespace evenhand

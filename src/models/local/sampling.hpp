@@ -16,6 +16,7 @@ struct Sampling {
 
 Token sample(std::span<const float> logits, const Sampling& sampling, Random& random);
 
-double log_probability(std::span<const float> logits, Token token);
+// What to take from a logit for its token's log-probability.
+double log_total(std::span<const float> logits);
 
 }  // namespace evenhand

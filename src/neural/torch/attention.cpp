@@ -8,6 +8,8 @@
 #include <cmath>
 #include <limits>
 
+#include "neural/torch/processor.hpp"
+
 namespace evenhand {
 namespace {
 
@@ -24,6 +26,55 @@ Tensor bucket_of(const Tensor& distance, std::int64_t buckets, std::int64_t max_
   const double span = std::log(static_cast<double>(max_distance) / static_cast<double>(exact));
   const Tensor beyond = distance.clamp_min(exact).to(at::kFloat).div(exact).log().div(span).mul(buckets - exact);
   return distance.where(distance.lt(exact), beyond.to(at::kLong).add(exact).clamp_max(buckets - 1));
+}
+
+Tensor attend_in_torch(const Tensor& queries, const Tensor& keys, const Tensor& values,
+                       const AttentionOptions& options) {
+  const std::int64_t count = queries.size(2);
+  const std::int64_t length = keys.size(2);
+  const bool slides = options.window > 0 && length > options.window;
+  if (count == 1 && options.bias == nullptr) {
+    // Heads that share keys go in as the rows of one head, so that each key is read once.
+    const std::int64_t first = slides ? length - options.window : 0;
+    const Tensor grouped = queries.reshape({1, keys.size(1), -1, queries.size(3)});
+    return at::scaled_dot_product_attention(grouped, keys.slice(2, first), values.slice(2, first), {}, 0, false,
+                                            options.scale)
+        .reshape({1, -1});
+  }
+  std::optional<Tensor> mask;
+  if (options.bias != nullptr) mask = (*options.bias)(options.causal ? count : length, length).narrow(2, 0, count);
+  const bool is_triangle = options.causal && count == length && !slides && !mask;
+  if (options.causal && !is_triangle) {
+    const Tensor hidden = causal_mask(count, length, options.window, queries.options());
+    mask = mask ? mask->add(hidden) : hidden;
+  }
+  const bool is_grouped = keys.size(1) != queries.size(1);
+  return at::scaled_dot_product_attention(queries, keys, values, mask, 0, is_triangle, options.scale, is_grouped)
+      .transpose(1, 2)
+      .reshape({count, -1});
+}
+
+// Writes `added` after the first `length` tokens of `store`.
+void append(Tensor& store, std::int64_t length, const Tensor& added) {
+  const std::int64_t filled = length + added.size(2);
+  if (!store.defined() || store.size(2) < filled) {
+    Tensor larger = added.new_empty({1, added.size(1), filled + filled / 8 + 16, added.size(3)});
+    if (length > 0) larger.narrow(2, 0, length).copy_(store.narrow(2, 0, length));
+    store = std::move(larger);
+  }
+  store.narrow(2, length, added.size(2)).copy_(added);
+}
+
+kernels::HeadsView view_of(const Tensor& heads) {
+  TORCH_CHECK(heads.stride(3) == 1, "a head's values must lie together");
+  return {heads.const_data_ptr<float>(), heads.size(1), heads.size(3), heads.stride(2), heads.stride(1)};
+}
+
+std::vector<kernels::Share> shares_of(std::span<Past* const> pasts, const Lengths& lengths) {
+  std::vector<kernels::Share> shares;
+  shares.reserve(pasts.size());
+  for (std::size_t i = 0; i < pasts.size(); ++i) shares.push_back({&pasts[i]->paged, lengths[i]});
+  return shares;
 }
 
 }  // namespace
@@ -54,42 +105,65 @@ Tensor DistanceBias::operator()(std::int64_t queries, std::int64_t keys) const {
       .unsqueeze(0);
 }
 
-Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionOptions& options) {
-  const std::int64_t count = queries.size(2);
-  const std::int64_t length = keys.size(2);
-  const bool slides = options.window > 0 && length > options.window;
-  if (count == 1 && !options.bias) {
-    // Heads that share keys go in as the rows of one head, so that each key is read once.
-    const std::int64_t first = slides ? length - options.window : 0;
-    const Tensor grouped = queries.reshape({1, keys.size(1), -1, queries.size(3)});
-    return at::scaled_dot_product_attention(grouped, keys.slice(2, first), values.slice(2, first), {}, 0, false,
-                                            options.scale)
-        .reshape({1, -1});
+Past Past::first(std::int64_t length) const {
+  if (!keys.defined()) return {kernels_on(at::kCPU)->first_of(paged, length)};
+  // With no room left, the copy moves to tensors of its own when it grows.
+  return {{.length = length}, keys.narrow(2, 0, length), values.narrow(2, 0, length)};
+}
+
+void remember(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& keys, const Tensor& values) {
+  if (const kernels::Kernels* own = kernels_for(keys)) {
+    own->append(shares_of(pasts, lengths), view_of(keys), view_of(values), on_all_threads);
+    return;
   }
-  std::optional<Tensor> mask = options.bias;
-  const bool is_triangle = options.causal && count == length && !slides && !mask;
-  if (options.causal && !is_triangle) {
-    const Tensor hidden = causal_mask(count, length, options.window, queries.options());
-    mask = mask ? mask->add(hidden) : hidden;
+  const std::vector<Tensor> each_key = keys.split_with_sizes(lengths, 2);
+  const std::vector<Tensor> each_value = values.split_with_sizes(lengths, 2);
+  for (std::size_t i = 0; i < pasts.size(); ++i) {
+    append(pasts[i]->keys, pasts[i]->paged.length, each_key[i]);
+    append(pasts[i]->values, pasts[i]->paged.length, each_value[i]);
+    pasts[i]->paged.length += lengths[i];
   }
-  const bool is_grouped = keys.size(1) != queries.size(1);
-  return at::scaled_dot_product_attention(queries, keys, values, mask, 0, is_triangle, options.scale, is_grouped)
-      .transpose(1, 2)
-      .reshape({count, -1});
+}
+
+Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& queries,
+              const AttentionOptions& options) {
+  if (const kernels::Kernels* own = kernels_for(queries)) {
+    Tensor result = queries.new_empty({queries.size(2), queries.size(1) * queries.size(3)});
+    kernels::Attention attention{
+        .queries = view_of(queries),
+        .result = result.data_ptr<float>(),
+        .scale = static_cast<float>(options.scale.value_or(1 / std::sqrt(static_cast<double>(queries.size(3))))),
+        .causal = options.causal,
+        .window = options.window};
+    if (options.bias != nullptr) {
+      attention.bias_stride = options.bias->by_distance.size(1);
+      attention.bias = options.bias->by_distance.const_data_ptr<float>() + attention.bias_stride / 2;
+    }
+    own->attend(shares_of(pasts, lengths), attention, on_all_threads);
+    return result;
+  }
+  std::vector<Tensor> each = queries.split_with_sizes(lengths, 2);
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    const Past filled = pasts[i]->first(pasts[i]->paged.length);
+    each[i] = attend_in_torch(each[i], filled.keys, filled.values, options);
+  }
+  return at::cat(each);
 }
 
 Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Tensor& keys, const Tensor& values,
                    const Lengths& key_lengths, const AttentionOptions& options) {
-  const std::vector<Tensor> each_query = queries.split_with_sizes(query_lengths, 2);
-  const std::vector<Tensor> each_key = keys.split_with_sizes(key_lengths, 2);
-  const std::vector<Tensor> each_value = values.split_with_sizes(key_lengths, 2);
-  std::vector<Tensor> results;
-  AttentionOptions own = options;
-  for (std::size_t i = 0; i < each_query.size(); ++i) {
-    if (options.bias) own.bias = options.bias->narrow(2, 0, query_lengths[i]).narrow(3, 0, key_lengths[i]).contiguous();
-    results.push_back(attend(each_query[i], each_key[i], each_value[i], own));
+  std::vector<Past> held(key_lengths.size());
+  std::vector<Past*> pasts;
+  pasts.reserve(held.size());
+  for (Past& past : held) pasts.push_back(&past);
+  if (kernels_for(keys) != nullptr) {
+    remember(pasts, key_lengths, keys, values);
+  } else {
+    const std::vector<Tensor> each_key = keys.split_with_sizes(key_lengths, 2);
+    const std::vector<Tensor> each_value = values.split_with_sizes(key_lengths, 2);
+    for (std::size_t i = 0; i < held.size(); ++i) held[i] = {{.length = key_lengths[i]}, each_key[i], each_value[i]};
   }
-  return at::cat(results);
+  return attend(pasts, query_lengths, queries, options);
 }
 
 }  // namespace evenhand

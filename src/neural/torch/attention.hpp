@@ -27,17 +27,33 @@ struct AttentionOptions {
   bool causal = false;
   // With `causal`, the most keys that a query sees; zero for all.
   std::int64_t window = 0;
-  // Added to the scores: [1, heads, queries, keys].
-  std::optional<Tensor> bias;
+  // Added to the scores. Without `causal`, the queries are the first of the keys.
+  const DistanceBias* bias = nullptr;
 };
-
-// One sequence's attention, as [queries, heads * head_width]. Keys and values may have fewer heads.
-Tensor attend(const Tensor& queries, const Tensor& keys, const Tensor& values, const AttentionOptions& options);
 
 // The lengths of sequences that lie end to end.
 using Lengths = std::vector<std::int64_t>;
 
-// `attend` for each sequence. A bias is cut to size from its top left corner, so it must suit the longest.
+// One sequence's keys and values in one layer: in pages where our kernels run, and else in tensors.
+struct Past {
+  // Its length counts for both forms.
+  kernels::Pages paged;
+  // These may have room beyond the length.
+  Tensor keys;
+  Tensor values;
+
+  // Shares the memory. Neither writes over what the other holds.
+  Past first(std::int64_t length) const;
+};
+
+// Adds to each past its sequence's keys and values.
+void remember(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& keys, const Tensor& values);
+
+// Each sequence's attention to its past, as [queries, heads * head_width]. Keys and values may have fewer heads.
+Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& queries,
+              const AttentionOptions& options);
+
+// The same, for keys and values that are not needed again.
 Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Tensor& keys, const Tensor& values,
                    const Lengths& key_lengths, const AttentionOptions& options);
 

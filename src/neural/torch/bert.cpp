@@ -1,8 +1,6 @@
 #include <ATen/ops/stack.h>
 #include <c10/core/InferenceMode.h>
 
-#include <algorithm>
-
 #include "neural/torch/encoder.hpp"
 
 // BERT, DistilBERT, RoBERTa and MPNet.
@@ -64,8 +62,7 @@ class Bert final : public EncoderNetwork {
   OutputRows run(std::span<const Encoding> inputs) const override {
     const c10::InferenceMode no_gradients;
     Sequences sequences = embed(inputs);
-    AttentionOptions options;
-    if (bias_) options.bias = (*bias_)(std::ranges::max(sequences.lengths), std::ranges::max(sequences.lengths));
+    const AttentionOptions options{.bias = bias_ ? &*bias_ : nullptr};
     const bool reads_first = readout_ == Readout::Kind::classes || readout_ == Readout::Kind::first_token;
     for (const Block& block : blocks_) {
       // The last layer need not compute tokens that nothing reads.

@@ -1,47 +1,34 @@
 #include "neural/torch/decoder.hpp"
 
-#include <ATen/ops/cat.h>
 #include <c10/core/InferenceMode.h>
 
+#include "neural/torch/processor.hpp"
+
 namespace evenhand {
-namespace {
 
-// Writes `added` after the first `length` tokens of `store`, and returns all that is then filled.
-Tensor append(Tensor& store, std::int64_t length, const Tensor& added) {
-  const std::int64_t filled = length + added.size(2);
-  if (!store.defined() || store.size(2) < filled) {
-    Tensor larger = added.new_empty({1, added.size(1), filled + filled / 8 + 16, added.size(3)});
-    if (length > 0) larger.narrow(2, 0, length).copy_(store.narrow(2, 0, length));
-    store = std::move(larger);
-  }
-  store.narrow(2, length, added.size(2)).copy_(added);
-  return store.narrow(2, 0, filled);
-}
-
-}  // namespace
-
-std::unique_ptr<KeyValueCache> SequenceCache::fork() const {
+std::unique_ptr<KeyValueCache> SequenceCache::fork(std::size_t kept) const {
   const c10::InferenceMode no_gradients;
-  auto copy = std::make_unique<SequenceCache>(*this);
-  for (KeysAndValues& layer : copy->own) layer = {layer.keys.clone(), layer.values.clone()};
+  auto copy = std::make_unique<SequenceCache>();
+  copy->length = static_cast<std::int64_t>(kept);
+  copy->source = source;
+  for (const Past& layer : own) copy->own.push_back(layer.first(copy->length));
   return copy;
 }
 
 Tensor DecoderBatch::attend_to_past(std::size_t layer, const Tensor& queries, const KeysAndValues& added,
-                                    AttentionOptions options, const DistanceBias* bias) const {
-  options.causal = true;
-  std::vector<Tensor> results;
-  std::int64_t start = 0;
-  for (std::size_t i = 0; i < caches.size(); ++i) {
-    SequenceCache& cache = *caches[i];
-    if (cache.own.size() <= layer) cache.own.resize(layer + 1);
-    const Tensor keys = append(cache.own[layer].keys, cache.length, added.keys.narrow(2, start, lengths[i]));
-    const Tensor values = append(cache.own[layer].values, cache.length, added.values.narrow(2, start, lengths[i]));
-    if (bias != nullptr) options.bias = (*bias)(lengths[i], keys.size(2));
-    results.push_back(attend(queries.narrow(2, start, lengths[i]), keys, values, options));
-    start += lengths[i];
+                                    AttentionOptions options) const {
+  std::vector<Past*> pasts;
+  for (SequenceCache* cache : caches) {
+    if (cache->own.size() <= layer) cache->own.resize(layer + 1);
+    pasts.push_back(&cache->own[layer]);
   }
-  return at::cat(results);
+  remember(pasts, lengths, added.keys, added.values);
+  options.causal = true;
+  return attend(pasts, lengths, queries, options);
+}
+
+void Decoder::on_all_threads(std::int64_t count, const std::function<void(std::int64_t)>& task) const {
+  evenhand::on_all_threads(count, task);
 }
 
 std::vector<std::unique_ptr<KeyValueCache>> Decoder::begin(std::span<const Tokens> sources) const {

@@ -12,12 +12,13 @@ struct KeysAndValues {
 
 struct SequenceCache final : KeyValueCache {
   std::int64_t length = 0;
-  // By layer. These have room beyond `length`.
-  std::vector<KeysAndValues> own;
-  // By layer, for T5. These never change, so forks share them.
-  std::vector<KeysAndValues> source;
+  // By layer.
+  std::vector<Past> own;
+  // By layer, for T5.
+  std::vector<Past> source;
 
-  std::unique_ptr<KeyValueCache> fork() const override;
+  std::unique_ptr<KeyValueCache> fork(std::size_t kept) const override;
+  bool forks_share_memory() const override { return own.empty() || !own.front().keys.defined(); }
 };
 
 // The new tokens of several sequences, end to end.
@@ -28,8 +29,8 @@ struct DecoderBatch {
   std::vector<std::int64_t> positions;
 
   // Adds the keys and values to each sequence's cache for `layer`, and attends to all that it then holds.
-  Tensor attend_to_past(std::size_t layer, const Tensor& queries, const KeysAndValues& added, AttentionOptions options,
-                        const DistanceBias* bias = nullptr) const;
+  Tensor attend_to_past(std::size_t layer, const Tensor& queries, const KeysAndValues& added,
+                        AttentionOptions options) const;
 };
 
 // What the families that write text have in common.
@@ -37,6 +38,7 @@ class Decoder : public LanguageNetwork {
  public:
   std::vector<std::unique_ptr<KeyValueCache>> begin(std::span<const Tokens> sources) const final;
   OutputRows extend(std::span<const Extension> extensions) const final;
+  void on_all_threads(std::int64_t count, const std::function<void(std::int64_t)>& task) const final;
 
   // The same two, with gradients recorded. The logits are undefined if none were asked for.
   virtual std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const;

@@ -31,7 +31,7 @@ Sequences AttentionLayer::operator()(const Sequences& from, const Sequences& to,
   const Tensor gathered =
       attend_each(by_head(project.query(from.x), head_width), from.lengths, by_head(project.key(to.x), head_width),
                   by_head(project.value(to.x), head_width), to.lengths, options);
-  return {norm(project.output(gathered).add_(from.x)), from.lengths};
+  return {norm(project.output(gathered, {.plus = from.x})), from.lengths};
 }
 
 FeedForwardLayer FeedForwardLayer::read(const Weights& weights, const std::string& prefix, const Names& names,
@@ -43,13 +43,15 @@ FeedForwardLayer FeedForwardLayer::read(const Weights& weights, const std::strin
 }
 
 Sequences FeedForwardLayer::operator()(const Sequences& sequences) const {
-  return {norm(feed_forward(sequences.x).add_(sequences.x)), sequences.lengths};
+  return {norm(feed_forward(sequences.x, sequences.x)), sequences.lengths};
 }
 
 ClassifierHead ClassifierHead::read(const Weights& weights, const std::string& hidden, const std::string& output,
                                     std::int64_t width, std::int64_t classes) {
-  return {Linear::read(weights, hidden, width, width, Bias::present),
-          Linear::read(weights, output, width, classes, Bias::present)};
+  // It is a sliver of the work, and its rounding would go straight into the scores.
+  const Weights exact = weights.in(Precision::fp32);
+  return {Linear::read(exact, hidden, width, width, Bias::present),
+          Linear::read(exact, output, width, classes, Bias::present)};
 }
 
 }  // namespace evenhand

@@ -16,7 +16,7 @@ struct Gpt2Block {
 
 // GPT-2 stores its matrices as [in, out].
 Linear read_transposed(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out) {
-  return {weights.read(name + ".weight", {in, out}).t(), weights.read(name + ".bias", {out}),
+  return {weights, weights.read(name + ".weight", {in, out}).t(), weights.read(name + ".bias", {out}),
           weights.update_to(name, in, out)};
 }
 
@@ -51,8 +51,8 @@ class Gpt2 final : public Decoder {
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
       const Gpt2Block& block = blocks_[i];
       const auto parts = by_head(block.query_key_value(block.attention_norm(x)), head_width_).chunk(3, 1);
-      x = x.add(block.output(batch.attend_to_past(i, parts[0], {parts[1], parts[2]}, {.scale = block.scale})));
-      x = x.add(block.feed_forward(block.feed_forward_norm(x)));
+      x = block.output(batch.attend_to_past(i, parts[0], {parts[1], parts[2]}, {.scale = block.scale}), {.plus = x});
+      x = block.feed_forward(block.feed_forward_norm(x), x);
     }
     return x;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "neural/kernels.hpp"
 #include "neural/torch/weights.hpp"
 
 // A batch is its sequences laid end to end, [tokens, width], so that no work is spent on padding.
@@ -8,14 +9,29 @@ namespace evenhand {
 
 enum class Bias { none, present };
 
-struct Linear {
-  // [out, in]
-  Tensor weight;
-  std::optional<Tensor> bias;
-  std::optional<LowRank> update;
+// What is done to a layer's result, in this order, while it is still in the cache.
+struct Then {
+  std::optional<Activation> activation;
+  Tensor times;
+  Tensor plus;
+};
+
+class Linear {
+ public:
+  Linear() = default;
+  // `weight` is [out, in].
+  Linear(const Weights& weights, Tensor weight, std::optional<Tensor> bias = {}, std::optional<LowRank> update = {});
 
   static Linear read(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out, Bias bias);
-  Tensor operator()(const Tensor& x) const;
+  Tensor operator()(const Tensor& x, const Then& then = {}) const;
+
+ private:
+  std::int64_t out_ = 0;
+  // Where it is set, it stands for the weight and the bias.
+  std::shared_ptr<const kernels::PackedLayer> packed_;
+  Tensor weight_;
+  std::optional<Tensor> bias_;
+  std::optional<LowRank> update_;
 };
 
 struct LayerNorm {
@@ -41,7 +57,7 @@ struct FeedForward {
   Linear down;
   Activation activation = Activation::gelu;
 
-  Tensor operator()(const Tensor& x) const;
+  Tensor operator()(const Tensor& x, const Tensor& residual) const;
 };
 
 struct Projections {

@@ -84,8 +84,8 @@ class Llama final : public Decoder {
       const Tensor queries = placed(block.attention.query, block.query_norm);
       const KeysAndValues added{placed(block.attention.key, block.key_norm),
                                 by_head(block.attention.value(normed), head_width_)};
-      x = x.add(block.attention.output(batch.attend_to_past(i, queries, added, {.window = block.kind.window})));
-      x = x.add(block.feed_forward(block.feed_forward_norm(x)));
+      x = block.attention.output(batch.attend_to_past(i, queries, added, {.window = block.kind.window}), {.plus = x});
+      x = block.feed_forward(block.feed_forward_norm(x), x);
     }
     return x;
   }

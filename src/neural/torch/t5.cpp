@@ -1,6 +1,4 @@
-#include <ATen/ops/cat.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "neural/torch/decoder.hpp"
@@ -92,11 +90,10 @@ class T5 final : public Decoder {
     const Tensor encoded = encode(tokens, lengths);
     auto caches = Decoder::start(sources);
     for (const T5Block& block : decoder_.blocks) {
-      const auto keys = heads(block.cross->project.key, encoded).split_with_sizes(lengths, 2);
-      const auto values = heads(block.cross->project.value, encoded).split_with_sizes(lengths, 2);
-      for (std::size_t i = 0; i < caches.size(); ++i) {
-        static_cast<SequenceCache&>(*caches[i]).source.push_back({keys[i].contiguous(), values[i].contiguous()});
-      }
+      std::vector<Past*> pasts;
+      pasts.reserve(caches.size());
+      for (const auto& cache : caches) pasts.push_back(&static_cast<SequenceCache&>(*cache).source.emplace_back());
+      remember(pasts, lengths, heads(block.cross->project.key, encoded), heads(block.cross->project.value, encoded));
     }
     return caches;
   }
@@ -105,26 +102,24 @@ class T5 final : public Decoder {
   Tensor heads(const Linear& project, const Tensor& x) const { return by_head(project(x), head_width_); }
 
   Tensor encode(const Tokens& tokens, const Lengths& lengths) const {
-    const std::int64_t longest = std::ranges::max(lengths);
-    const AttentionOptions options{.scale = 1, .bias = encoder_.bias(longest, longest)};
+    const AttentionOptions options{.scale = 1, .bias = &encoder_.bias};
     Tensor x = look_up(tokens_, tokens);
     for (const T5Block& block : encoder_.blocks) {
       const Projections& project = block.self.project;
       const Tensor normed = block.self.norm(x);
-      x = x.add(project.output(attend_each(heads(project.query, normed), lengths, heads(project.key, normed),
-                                           heads(project.value, normed), lengths, options)));
-      x = x.add(block.feed_forward(block.feed_forward_norm(x)));
+      x = project.output(attend_each(heads(project.query, normed), lengths, heads(project.key, normed),
+                                     heads(project.value, normed), lengths, options),
+                         {.plus = x});
+      x = block.feed_forward(block.feed_forward_norm(x), x);
     }
     return encoder_.norm(x);
   }
 
   static Tensor attend_to_source(const DecoderBatch& batch, std::size_t layer, const Tensor& queries) {
-    std::vector<Tensor> each = queries.split_with_sizes(batch.lengths, 2);
-    for (std::size_t i = 0; i < each.size(); ++i) {
-      const KeysAndValues& source = batch.caches[i]->source[layer];
-      each[i] = attend(each[i], source.keys, source.values, {.scale = 1});
-    }
-    return at::cat(each);
+    std::vector<Past*> pasts;
+    pasts.reserve(batch.caches.size());
+    for (SequenceCache* cache : batch.caches) pasts.push_back(&cache->source[layer]);
+    return attend(pasts, batch.lengths, queries, {.scale = 1});
   }
 
   Tensor forward(const DecoderBatch& batch) const override {
@@ -135,9 +130,10 @@ class T5 final : public Decoder {
       const Projections& cross = block.cross->project;
       const Tensor normed = block.self.norm(x);
       const KeysAndValues added{heads(self.key, normed), heads(self.value, normed)};
-      x = x.add(self.output(batch.attend_to_past(i, heads(self.query, normed), added, {.scale = 1}, &decoder_.bias)));
-      x = x.add(cross.output(attend_to_source(batch, i, heads(cross.query, block.cross->norm(x)))));
-      x = x.add(block.feed_forward(block.feed_forward_norm(x)));
+      x = self.output(batch.attend_to_past(i, heads(self.query, normed), added, {.scale = 1, .bias = &decoder_.bias}),
+                      {.plus = x});
+      x = cross.output(attend_to_source(batch, i, heads(cross.query, block.cross->norm(x))), {.plus = x});
+      x = block.feed_forward(block.feed_forward_norm(x), x);
     }
     return x;
   }

@@ -2,6 +2,7 @@
 
 #include "neural/torch/decoder.hpp"
 #include "neural/torch/encoder.hpp"
+#include "neural/torch/processor.hpp"
 #include "neural/torch/trainer.hpp"
 
 namespace evenhand {
@@ -53,8 +54,9 @@ class TorchBackend final : public Backend {
   }
 
   std::unique_ptr<EncoderNetwork> encoder(const Architecture& architecture, const Readout& readout,
-                                          const Checkpoint& checkpoint, const std::string& device) const override {
-    const Weights weights(checkpoint, prefix_of(architecture.family), at::Device(device));
+                                          const Checkpoint& checkpoint, const std::string& device,
+                                          Precision precision) const override {
+    const Weights weights = Weights(checkpoint, prefix_of(architecture.family), at::Device(device)).in(precision);
     if (architecture.family == Family::bart) return load_bart(architecture, readout, weights);
     return load_bert(architecture, readout, weights);
   }
@@ -62,7 +64,8 @@ class TorchBackend final : public Backend {
 
 }  // namespace
 
-extern "C" const Backend* evenhand_backend() {
+extern "C" const Backend* evenhand_backend(const kernels::Kernels* kernels) {
+  use_kernels(kernels);
   static const TorchBackend backend;
   return &backend;
 }

@@ -40,6 +40,15 @@ class Weights {
     return keeper_ != nullptr ? keeper_->update_to(layer, in, out) : std::nullopt;
   }
   at::Device device() const { return device_; }
+  bool are_trained() const { return keeper_ != nullptr; }
+
+  // The same, for linear layers that multiply in `precision`.
+  Weights in(Precision precision) const {
+    Weights copy = *this;
+    copy.precision_ = precision;
+    return copy;
+  }
+  Precision precision() const { return precision_; }
 
  private:
   const Checkpoint::value_type* find(const std::string& name) const;
@@ -48,6 +57,7 @@ class Weights {
   std::string prefix_;
   at::Device device_;
   TensorKeeper* keeper_;
+  Precision precision_ = Precision::fp32;
 };
 
 }  // namespace evenhand

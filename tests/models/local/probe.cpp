@@ -28,8 +28,10 @@ ModelSpec model_spec(const Json& call) {
 }
 
 EncoderSpec encoder_spec(const Json& call) {
-  return {string_at(call, "model"), string_at(call, "revision"), string_at(call, "weights_revision"),
-          call.value("device", "cpu")};
+  return {string_at(call, "model"),
+          string_at(call, "revision"),
+          string_at(call, "weights_revision"),
+          {call.value("device", "cpu"), call.value("int8", false) ? Precision::int8 : Precision::fp32}};
 }
 
 Request request_from(const Json& json) {
@@ -79,7 +81,11 @@ Json logits(const Json& call) {
     heads.push_back({caches[i].get(), tokens.first(tokens.size() - tail), 1});
     tails.push_back({caches[i].get(), tokens.last(tail), tail});
   }
-  return Json::array({network->extend(heads).values, network->extend(tails).values});
+  const auto extended = [&](const std::vector<Extension>& extensions) {
+    const OutputRows rows = network->extend(extensions);
+    return std::vector(rows.values.begin(), rows.values.end());
+  };
+  return Json::array({extended(heads), extended(tails)});
 }
 
 Json likelihoods(const Json& call) {

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "neural/network.hpp"
+
+namespace evenhand {
+
+// What a network reads before it answers.
+struct Opening {
+  // What T5's encoder reads.
+  Tokens source;
+  Tokens prefix;
+
+  auto operator<=>(const Opening&) const = default;
+};
+
+// How many tokens, the source's included, reading one saves in reading the other. A source is shared whole or not at
+// all, since each of its tokens sees all the others.
+std::size_t shared_tokens(const Opening& one, const Opening& other);
+
+// The keys and values of recent prompts, for those that start alike.
+class PrefixCache {
+ public:
+  struct Match {
+    // Null if nothing is shared.
+    const KeyValueCache* cache = nullptr;
+    std::size_t tokens = 0;
+  };
+
+  // Holds about `most_tokens`, and always the newest prompt.
+  explicit PrefixCache(std::size_t most_tokens) : most_tokens_(most_tokens) {}
+
+  // Valid until the next `keep`.
+  Match longest(const Opening& opening);
+  // `cache` must have read all of `opening`.
+  void keep(const Opening& opening, const KeyValueCache& cache);
+
+ private:
+  struct Entry {
+    std::unique_ptr<KeyValueCache> cache;
+    std::uint64_t last_use = 0;
+  };
+
+  std::size_t held_tokens() const;
+
+  std::size_t most_tokens_;
+  std::map<Opening, Entry> entries_;
+  std::uint64_t uses_ = 0;
+};
+
+}  // namespace evenhand

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <immintrin.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <utility>
+
+// All that differs between the instruction sets, and arithmetic on one register.
+
+namespace evenhand::kernels {
+
+#ifdef __AVX512F__
+inline constexpr std::int64_t lanes = 16;
+// As many rows of two registers as leave room for the operands.
+inline constexpr int float_rows = 8;
+inline constexpr int byte_rows = 8;
+#define EVENHAND_INTRINSIC(name) _mm512_##name
+using Bits = __m512i;
+#else
+inline constexpr std::int64_t lanes = 8;
+inline constexpr int float_rows = 6;
+inline constexpr int byte_rows = 4;
+#define EVENHAND_INTRINSIC(name) _mm256_##name
+using Bits = __m256i;
+#endif
+
+using Floats = float __attribute__((vector_size(4 * lanes)));
+using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
+
+// The columns that a tile of a product has, and the tokens that a page has.
+inline constexpr std::int64_t panel = 2 * lanes;
+
+inline Floats all(float value) { return EVENHAND_INTRINSIC(set1_ps)(value); }
+inline Floats multiply_add(Floats a, Floats b, Floats c) { return EVENHAND_INTRINSIC(fmadd_ps)(a, b, c); }
+// Each gives `b` if either is not a number.
+inline Floats larger(Floats a, Floats b) { return EVENHAND_INTRINSIC(max_ps)(a, b); }
+inline Floats smaller(Floats a, Floats b) { return EVENHAND_INTRINSIC(min_ps)(a, b); }
+inline Ints rounded(Floats x) { return std::bit_cast<Ints>(EVENHAND_INTRINSIC(cvtps_epi32)(x)); }
+inline Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
+
+// In each lane, the sum of four products of an unsigned byte and a signed one. Pairs of them must fit in 16 bits.
+inline Ints dot_bytes(Ints unsigned_bytes, Ints signed_bytes) {
+  const Bits pairs =
+      EVENHAND_INTRINSIC(maddubs_epi16)(std::bit_cast<Bits>(unsigned_bytes), std::bit_cast<Bits>(signed_bytes));
+  return std::bit_cast<Ints>(EVENHAND_INTRINSIC(madd_epi16)(pairs, EVENHAND_INTRINSIC(set1_epi16)(1)));
+}
+
+// Each lane must be from 0 to 255.
+inline auto low_bytes(Ints x) {
+#ifdef __AVX512F__
+  using Bytes = std::uint8_t __attribute__((vector_size(lanes)));
+  return __builtin_convertvector(x, Bytes);
+#else
+  const auto bits = std::bit_cast<Bits>(x);
+  const __m128i halves = _mm_packs_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1));
+  return _mm_cvtsi128_si64(_mm_packus_epi16(halves, halves));
+#endif
+}
+
+template <typename Value = Floats>
+Value load(const void* from) {
+  Value value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <typename Value>
+void store(void* to, Value value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+// Reads no more than `count` values. The other lanes hold `filler`.
+inline Floats load_some(const float* from, std::int64_t count, float filler = 0) {
+  if (count >= lanes) return load(from);
+  Floats value = all(filler);
+  for (std::int64_t i = 0; i < count; ++i) value[i] = from[i];
+  return value;
+}
+
+inline void store_some(float* to, Floats value, std::int64_t count) {
+  if (count >= lanes) {
+    store(to, value);
+    return;
+  }
+  for (std::int64_t i = 0; i < count; ++i) to[i] = value[i];
+}
+
+inline float sum_of(Floats x) {
+  float sum = 0;
+  for (std::int64_t i = 0; i < lanes; ++i) sum += x[i];
+  return sum;
+}
+
+inline float largest_of(Floats x) {
+  float largest = x[0];
+  for (std::int64_t i = 1; i < lanes; ++i) largest = std::max(largest, static_cast<float>(x[i]));
+  return largest;
+}
+
+// The coefficients go from the highest power down.
+template <typename... Rest>
+Floats polynomial(Floats x, float highest, Rest... rest) {
+  Floats value = all(highest);
+  ((value = multiply_add(value, x, all(rest))), ...);
+  return value;
+}
+
+// Within 3e-7 of its size. Arguments are held to ±80, since numbers near the ends of the range are slow.
+inline Floats exponential(Floats x) {
+  x = smaller(all(80), larger(all(-80), x));
+  const Ints twos = rounded(x * 1.44269504F);
+  // ln 2 in two parts, of which the first multiplies exactly.
+  const Floats rest =
+      multiply_add(as_floats(twos), all(2.12194440e-4F), multiply_add(as_floats(twos), all(-0.693359375F), x));
+  return polynomial(rest, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F) *
+         std::bit_cast<Floats>((twos + 127) << 23);
+}
+
+constexpr std::int64_t blocks_of(std::int64_t count, std::int64_t block) { return (count + block - 1) / block; }
+
+// Memory that begins on a cache line, and is not cleared.
+template <typename T>
+std::shared_ptr<T> aligned(std::int64_t count) {
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t bytes = count * sizeof(T);
+  const std::align_val_t boundary{bytes < huge_page ? 64 : huge_page};
+  void* memory = operator new(bytes, boundary);
+  // Weights are read from end to end in every pass, and each small page would cost a walk of the page tables.
+  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+  return {static_cast<T*>(memory), [boundary](T* held) { operator delete(held, boundary); }};
+}
+
+}  // namespace evenhand::kernels

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+
+#include "neural/kernels/simd.hpp"
+
+// The innermost loop of every product: a few rows times one panel, summed in registers.
+
+namespace evenhand::kernels {
+
+template <int Rows, typename Value = Floats>
+using Tile = std::array<std::array<Value, 2>, Rows>;
+
+// Adds `a`, whose rows are `stride` apart, times `b`, which is `depth` rows of one panel.
+template <int Rows>
+[[gnu::always_inline]] inline void add_product(Tile<Rows>& tile, const float* a, std::int64_t stride, const float* b,
+                                               std::int64_t depth) {
+#pragma GCC unroll 4
+  for (std::int64_t k = 0; k < depth; ++k) {
+    const Floats left = load(b + k * panel);
+    const Floats right = load(b + k * panel + lanes);
+#pragma GCC unroll 8
+    for (int row = 0; row < Rows; ++row) {
+      const Floats factor = all(a[row * stride + k]);
+      tile[row][0] = multiply_add(factor, left, tile[row][0]);
+      tile[row][1] = multiply_add(factor, right, tile[row][1]);
+    }
+  }
+}
+
+template <int Rows>
+[[gnu::always_inline]] inline void store_tile(const Tile<Rows>& tile, float* to, std::int64_t stride) {
+#pragma GCC unroll 8
+  for (int row = 0; row < Rows; ++row) {
+    store(to + row * stride, tile[row][0]);
+    store(to + row * stride + lanes, tile[row][1]);
+  }
+}
+
+// Calls `body.operator()<rows>()`, for `rows` from 1 to `Most`.
+template <int Most, typename Body>
+void with_rows(std::int64_t rows, const Body& body) {
+  if constexpr (Most > 1) {
+    if (rows < Most) {
+      with_rows<Most - 1>(rows, body);
+      return;
+    }
+  }
+  body.template operator()<Most>();
+}
+
+}  // namespace evenhand::kernels
