@@ -24,6 +24,9 @@ constexpr auto longest_wait = 10min;
 // How long replies in flight, which are paid for, are still awaited.
 constexpr auto grace_after_interrupt = 5s;
 constexpr auto grace_after_stop = 60s;
+// A commit costs as much as several requests, so replies are left to gather: this long for each one in flight.
+constexpr auto gathering = 16us;
+constexpr auto longest_gathering = 4ms;
 
 // Whether `bad` of `all` is clearly over half, and not a poor start.
 bool is_most(std::size_t bad, std::size_t all) {
@@ -58,6 +61,9 @@ class Dispatcher {
       if (in_flight_.empty()) {
         std::this_thread::sleep_for(2ms);
       } else {
+        std::this_thread::sleep_until(polled_ +
+                                      std::min<Clock::duration>(gathering * in_flight_.size(), longest_gathering));
+        polled_ = Clock::now();
         collect(generator_.poll(delayed_.empty() ? 50ms : 5ms));
       }
     }
@@ -204,6 +210,7 @@ class Dispatcher {
   std::size_t truncated_ = 0;
   std::string last_error_;
   std::string stopped_;
+  Clock::time_point polled_;
   Clock::time_point deadline_ = Clock::time_point::max();
 };
 

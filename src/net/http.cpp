@@ -1,10 +1,14 @@
 #include "net/http.hpp"
 
 #include <curl/curl.h>
+#include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
-#include <filesystem>
+#include <optional>
+#include <tuple>
+#include <unordered_map>
 
 #include "core/environment.hpp"
 #include "core/error.hpp"
@@ -13,11 +17,8 @@
 #include "core/version.hpp"
 
 namespace evenhand {
-namespace {
 
-using Failure = HttpResponse::Failure;
-
-struct Transfer {
+struct HttpTransfer {
   std::size_t ticket = 0;
   HttpRequest request;
   HttpResponse response;
@@ -27,8 +28,12 @@ struct Transfer {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), &curl_easy_cleanup};
 };
 
+namespace {
+
+using Failure = HttpResponse::Failure;
+
 std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* user) {
-  auto& transfer = *static_cast<Transfer*>(user);
+  auto& transfer = *static_cast<HttpTransfer*>(user);
   const std::string_view line(data, size);
   if (line.starts_with("HTTP/")) {
     transfer.response.headers.clear();
@@ -40,7 +45,7 @@ std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* u
 }
 
 std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* user) {
-  auto& transfer = *static_cast<Transfer*>(user);
+  auto& transfer = *static_cast<HttpTransfer*>(user);
   try {
     if (transfer.request.sink && transfer.response.status / 100 == 2) {
       transfer.request.sink(transfer.response, {data, size});
@@ -87,7 +92,7 @@ void trust_certificates(CURL* handle) {
   if (const auto folder = environment("SSL_CERT_DIR")) curl_easy_setopt(handle, CURLOPT_CAPATH, folder->c_str());
 }
 
-void set_headers(Transfer& transfer) {
+void set_headers(HttpTransfer& transfer) {
   const auto add = [&](const std::string& line) {
     transfer.headers.reset(curl_slist_append(transfer.headers.release(), line.c_str()));
   };
@@ -103,7 +108,7 @@ void set_headers(Transfer& transfer) {
   curl_easy_setopt(transfer.handle.get(), CURLOPT_HTTPHEADER, transfer.headers.get());
 }
 
-void configure(Transfer& transfer) {
+void configure(HttpTransfer& transfer) {
   static const std::string user_agent = fmt::format("evenhand/{}", version);
   CURL* handle = transfer.handle.get();
   const HttpRequest& request = transfer.request;
@@ -125,12 +130,22 @@ void configure(Transfer& transfer) {
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
   if (!request.sink) curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
   if (request.method == "HEAD") curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
-  if (request.method == "POST") {
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.data());
-  }
   trust_certificates(handle);
   set_headers(transfer);
+}
+
+void set_body(HttpTransfer& transfer) {
+  const HttpRequest& request = transfer.request;
+  if (request.method != "POST") return;
+  curl_easy_setopt(transfer.handle.get(), CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+  curl_easy_setopt(transfer.handle.get(), CURLOPT_POSTFIELDS, request.body.data());
+}
+
+// In all that `configure` reads.
+bool differs_only_in_body(const HttpRequest& a, const HttpRequest& b) {
+  return !a.sink && !b.sink &&
+         std::tie(a.method, a.url, a.headers, a.timeout, a.silence) ==
+             std::tie(b.method, b.url, b.headers, b.timeout, b.silence);
 }
 
 }  // namespace
@@ -140,26 +155,101 @@ std::string HttpResponse::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
+// libcurl says which sockets to watch, so that a turn costs system calls only for those that are ready, however many
+// requests are in flight.
 struct HttpPool::State {
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{nullptr, &curl_multi_cleanup};
-  std::map<CURL*, std::unique_ptr<Transfer>> transfers;
+  using Clock = std::chrono::steady_clock;
+  using Ended = std::vector<std::pair<std::size_t, HttpResponse>>;
 
-  std::vector<std::pair<std::size_t, HttpResponse>> advance() {
-    std::vector<std::pair<std::size_t, HttpResponse>> ended;
+  std::vector<pollfd> sockets;
+  std::unordered_map<curl_socket_t, std::size_t> places;
+  std::optional<Clock::time_point> timer;
+  std::unordered_map<CURL*, std::unique_ptr<HttpTransfer>> transfers;
+  // Those that have ended, for requests that differ only in their body.
+  std::vector<std::unique_ptr<HttpTransfer>> spare;
+  // Last, since its end calls back into the members above.
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{nullptr, &curl_multi_cleanup};
+
+  static int on_socket(CURL* /*handle*/, curl_socket_t socket, int what, void* user, void* /*own*/) {
+    auto& state = *static_cast<State*>(user);
+    const auto [entry, is_new] = state.places.try_emplace(socket, state.sockets.size());
+    if (is_new) state.sockets.push_back({.fd = socket});
+    const std::size_t place = entry->second;
+    if (what == CURL_POLL_REMOVE) {
+      state.sockets[place] = state.sockets.back();
+      state.places[state.sockets[place].fd] = place;
+      state.sockets.pop_back();
+      state.places.erase(socket);
+    } else {
+      state.sockets[place].events =
+          static_cast<short>(((what & CURL_POLL_IN) != 0 ? POLLIN : 0) | ((what & CURL_POLL_OUT) != 0 ? POLLOUT : 0));
+    }
+    return 0;
+  }
+
+  static int on_timer(CURLM* /*multi*/, long milliseconds, void* user) {
+    static_cast<State*>(user)->timer =
+        milliseconds < 0 ? std::nullopt : std::optional(Clock::now() + std::chrono::milliseconds(milliseconds));
+    return 0;
+  }
+
+  void act(curl_socket_t socket, int events) const {
+    int running = 0;
+    curl_multi_socket_action(multi.get(), socket, events, &running);
+  }
+
+  void act_on_timer() {
+    if (!timer || *timer > Clock::now()) return;
+    timer.reset();
+    act(CURL_SOCKET_TIMEOUT, 0);
+    // libcurl does not repeat a time that it has already given.
+    long milliseconds = -1;
+    if (!timer && curl_multi_timeout(multi.get(), &milliseconds) == CURLM_OK) on_timer(nullptr, milliseconds, this);
+  }
+
+  void act_on_sockets(Clock::time_point deadline) {
+    const auto wait =
+        std::chrono::ceil<std::chrono::milliseconds>(std::min(deadline, timer.value_or(deadline)) - Clock::now());
+    if (::poll(sockets.data(), sockets.size(), std::max(0, static_cast<int>(wait.count()))) <= 0) return;
+    std::vector<pollfd> ready;
+    std::ranges::copy_if(sockets, std::back_inserter(ready), [](const pollfd& each) { return each.revents != 0; });
+    for (const pollfd& each : ready) {
+      act(each.fd, ((each.revents & (POLLIN | POLLHUP)) != 0 ? CURL_CSELECT_IN : 0) |
+                       ((each.revents & POLLOUT) != 0 ? CURL_CSELECT_OUT : 0) |
+                       ((each.revents & (POLLERR | POLLNVAL)) != 0 ? CURL_CSELECT_ERR : 0));
+    }
+  }
+
+  Ended take_ended() {
+    Ended ended;
     int count = 0;
-    curl_multi_perform(multi.get(), &count);
     while (const CURLMsg* message = curl_multi_info_read(multi.get(), &count)) {
       const CURLcode code = message->data.result;
-      const auto transfer = std::move(transfers.extract(message->easy_handle).mapped());
+      auto transfer = std::move(transfers.extract(message->easy_handle).mapped());
       curl_multi_remove_handle(multi.get(), transfer->handle.get());
       if (transfer->thrown) std::rethrow_exception(transfer->thrown);
       HttpResponse& response = transfer->response;
       if (response.failure == Failure::none) response.failure = failure_of(code);
       if (code != CURLE_OK)
         response.error = transfer->error[0] != 0 ? transfer->error.data() : curl_easy_strerror(code);
-      ended.emplace_back(transfer->ticket, std::move(response));
+      ended.emplace_back(transfer->ticket, std::exchange(response, {}));
+      if (code == CURLE_OK && !transfer->request.sink) spare.push_back(std::move(transfer));
     }
     return ended;
+  }
+
+  std::unique_ptr<HttpTransfer> transfer_for(HttpRequest request) {
+    std::unique_ptr<HttpTransfer> transfer;
+    if (!spare.empty()) {
+      transfer = std::move(spare.back());
+      spare.pop_back();
+    }
+    const bool is_alike = transfer && differs_only_in_body(transfer->request, request);
+    if (!is_alike) transfer = std::make_unique<HttpTransfer>();
+    transfer->request = std::move(request);
+    if (!is_alike) configure(*transfer);
+    set_body(*transfer);
+    return transfer;
   }
 };
 
@@ -167,7 +257,12 @@ HttpPool::HttpPool() : state_(std::make_unique<State>()) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw std::runtime_error("libcurl did not start");
   state_->multi.reset(curl_multi_init());
-  curl_multi_setopt(state_->multi.get(), CURLMOPT_MAXCONNECTS, 4096L);
+  CURLM* multi = state_->multi.get();
+  curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 4096L);
+  curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, State::on_socket);
+  curl_multi_setopt(multi, CURLMOPT_SOCKETDATA, state_.get());
+  curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, State::on_timer);
+  curl_multi_setopt(multi, CURLMOPT_TIMERDATA, state_.get());
 }
 
 HttpPool::~HttpPool() {
@@ -175,19 +270,21 @@ HttpPool::~HttpPool() {
 }
 
 void HttpPool::start(std::size_t ticket, HttpRequest request) {
-  auto transfer = std::make_unique<Transfer>();
+  auto transfer = state_->transfer_for(std::move(request));
   transfer->ticket = ticket;
-  transfer->request = std::move(request);
-  configure(*transfer);
   CURL* handle = transfer->handle.get();
   curl_multi_add_handle(state_->multi.get(), handle);
   state_->transfers.emplace(handle, std::move(transfer));
 }
 
 std::vector<std::pair<std::size_t, HttpResponse>> HttpPool::poll(std::chrono::milliseconds wait) {
-  if (auto ended = state_->advance(); !ended.empty()) return ended;
-  curl_multi_poll(state_->multi.get(), nullptr, 0, static_cast<int>(wait.count()), nullptr);
-  return state_->advance();
+  const auto deadline = State::Clock::now() + wait;
+  while (true) {
+    state_->act_on_timer();
+    if (auto ended = state_->take_ended(); !ended.empty()) return ended;
+    state_->act_on_sockets(deadline);
+    if (auto ended = state_->take_ended(); !ended.empty() || State::Clock::now() >= deadline) return ended;
+  }
 }
 
 HttpResponse fetch(HttpRequest request) {

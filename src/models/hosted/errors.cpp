@@ -156,6 +156,8 @@ std::optional<std::chrono::milliseconds> retry_delay(const HttpResponse& respons
 }
 
 std::optional<std::chrono::milliseconds> allowance_delay(const HttpResponse& response) {
+  if (std::ranges::none_of(response.headers, [](const auto& header) { return contains(header.first, "ratelimit"); }))
+    return std::nullopt;
   std::optional<double> longest;
   const auto consider = [&](const std::string& remaining_header, std::optional<double> seconds) {
     // A 429 that gives no counts has spent the allowance whose renewal it names.

@@ -71,7 +71,8 @@ class OpenAi : public Service {
     body["temperature"] = request.temperature;
     if (request.top_p) body["top_p"] = *request.top_p;
     if (request.temperature > 0) body["seed"] = request.seed;
-    return {access().url(dialect_.version, dialect_.path + (is_base_ ? "/completions" : "/chat/completions")), body};
+    return {access().url(dialect_.version, dialect_.path + (is_base_ ? "/completions" : "/chat/completions")),
+            std::move(body)};
   }
 
   std::optional<Reply> reply(const Json& body) const override {
