@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/hash.hpp"
-#include "core/json.hpp"
+#include "core/json_text.hpp"
 #include "core/random.hpp"
 #include "models/registry.hpp"
 
@@ -61,9 +61,9 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U)};
   // The sample index is in the key: without it, thirty samples of one prompt would be one reply.
   // Stores hold these keys, so a new field may join only where it differs from its default.
-  const Json fields = Json::array({request.system, request.prompt, request.stem, request.options, request.temperature,
-                                   request.top_p ? Json(*request.top_p) : Json(), request.max_tokens, seed, sample});
-  return {std::move(request), fingerprint({identity_, spec_.revision, nonce, dump(fields)})};
+  const std::string fields = json_array_text(request.system, request.prompt, request.stem, request.options,
+                                             request.temperature, request.top_p, request.max_tokens, seed, sample);
+  return {std::move(request), fingerprint({identity_, spec_.revision, nonce, fields})};
 }
 
 std::vector<std::optional<Reply>> Asker::cached(std::span<const Query> queries) const {
@@ -136,7 +136,7 @@ std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
 Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
   Answers answers{.replies = std::vector<Reply>(queries.size())};
   auto found = cached(queries);
-  std::unordered_map<std::string, std::size_t> first_with_key;
+  std::unordered_map<std::string_view, std::size_t> first_with_key;
   std::vector<PendingRequest> jobs;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     if (found[i]) {

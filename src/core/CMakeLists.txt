@@ -1,7 +1,8 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(UTF8PROC utf8proc REQUIRED)
 find_library(PCRE2 pcre2-8 REQUIRED)
-evenhand_library(core LINK OpenSSL::Crypto ${UTF8PROC} ${PCRE2} ${CMAKE_DL_LIBS})
+find_package(simdjson REQUIRED)
+evenhand_library(core LINK simdjson::simdjson OpenSSL::Crypto ${UTF8PROC} ${PCRE2} ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/assets/*")
 set(embedded "${PROJECT_BINARY_DIR}/embedded_assets.cpp")

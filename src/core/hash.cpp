@@ -1,6 +1,5 @@
 #include "core/hash.hpp"
 
-#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -15,7 +14,11 @@ Hasher::Hasher(const void* algorithm) : context_(EVP_MD_CTX_new(), EVP_MD_CTX_fr
   }
 }
 
-Hasher Hasher::sha256() { return Hasher(EVP_sha256()); }
+Hasher Hasher::sha256() {
+  // EVP_sha256 would have OpenSSL look the algorithm up for each digest, which takes longer than a short one.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  return Hasher(algorithm);
+}
 
 Hasher Hasher::git_blob(std::uint64_t size) {
   Hasher hasher(EVP_sha1());
@@ -32,7 +35,13 @@ std::string Hasher::hex() {
   std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
   unsigned size = 0;
   EVP_DigestFinal_ex(static_cast<EVP_MD_CTX*>(context_.get()), digest.data(), &size);
-  return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + size, ""));
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text(std::size_t{2} * size, '0');
+  for (std::size_t i = 0; i < size; ++i) {
+    text[2 * i] = digits[digest[i] >> 4U];
+    text[2 * i + 1] = digits[digest[i] & 15U];
+  }
+  return text;
 }
 
 std::string sha256(std::string_view bytes) { return Hasher::sha256().add(bytes).hex(); }
@@ -40,9 +49,10 @@ std::string sha256(std::string_view bytes) { return Hasher::sha256().add(bytes).
 std::string git_blob_id(std::string_view bytes) { return Hasher::git_blob(bytes.size()).add(bytes).hex(); }
 
 std::string fingerprint(std::initializer_list<std::string_view> fields) {
-  Hasher hasher = Hasher::sha256();
-  for (const std::string_view field : fields) hasher.add(std::to_string(field.size()) + ":").add(field);
-  return hasher.hex().substr(0, 32);
+  std::string bytes;
+  bytes.reserve(1024);
+  for (const std::string_view field : fields) bytes.append(std::to_string(field.size())).append(1, ':').append(field);
+  return sha256(bytes).substr(0, 32);
 }
 
 }  // namespace evenhand

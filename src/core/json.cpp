@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/json_text.hpp"
+#include "core/strict_json.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
@@ -140,6 +142,29 @@ class TreeBuilder {
   std::string fault_;
 };
 
+// The library's writer looks at each byte of a text twice, and is slow to set up.
+void append_compact(std::string& text, const Json& json) {
+  if (json.is_object()) {
+    JsonList members(text, "{}");
+    for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) append_compact(members.next(name), value);
+    members.close();
+  } else if (json.is_array()) {
+    JsonList elements(text, "[]");
+    for (const Json& value : json) append_compact(elements.next(), value);
+    elements.close();
+  } else if (json.is_string()) {
+    append_json(text, json.get_ref<const std::string&>());
+  } else if (json.is_number_float()) {
+    append_json(text, json.get<double>());
+  } else if (json.is_number_unsigned()) {
+    append_json(text, json.get<std::uint64_t>());
+  } else if (json.is_number_integer()) {
+    append_json(text, json.get<std::int64_t>());
+  } else {
+    text += json.dump();
+  }
+}
+
 const Json& null_json() {
   static const Json null;
   return null;
@@ -148,15 +173,24 @@ const Json& null_json() {
 }  // namespace
 
 Json parse_json(std::string_view text, std::string_view place) {
+  if (auto json = parse_strict_json(text, max_depth)) return std::move(*json);
   TreeBuilder builder;
   auto json = builder.read(text);
   if (!json) throw InputError("{}: {}", place, builder.fault());
   return std::move(*json);
 }
 
-std::optional<Json> try_parse_json(std::string_view text) { return TreeBuilder().read(text); }
+std::optional<Json> try_parse_json(std::string_view text) {
+  if (auto json = parse_strict_json(text, max_depth)) return json;
+  return TreeBuilder().read(text);
+}
 
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json, int indent) {
+  if (indent >= 0) return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  append_compact(text, json);
+  return text;
+}
 
 const Json& member(const Json& json, std::string_view key) {
   if (!json.is_object()) return null_json();

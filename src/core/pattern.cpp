@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <pcre2.h>
 
+#include <cstdint>
 #include <stdexcept>
 
 namespace evenhand {
@@ -20,8 +21,13 @@ Pattern::Pattern(std::string_view expression) {
 
 std::optional<Match> Pattern::find(std::string_view text, std::size_t from) const {
   const auto* code = static_cast<const pcre2_code*>(code_.get());
-  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> data(
-      pcre2_match_data_create_from_pattern(code, nullptr), &pcre2_match_data_free);
+  // Making one takes longer than most matches.
+  thread_local std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> data(nullptr,
+                                                                                        &pcre2_match_data_free);
+  std::uint32_t captures = 0;
+  pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &captures);
+  if (!data || pcre2_get_ovector_count(data.get()) <= captures)
+    data.reset(pcre2_match_data_create(captures + 1, nullptr));
   const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.data());
   int count = pcre2_match(code, subject, text.size(), from, 0, data.get(), nullptr);
   if (count == PCRE2_ERROR_JIT_STACKLIMIT) {
@@ -30,7 +36,7 @@ std::optional<Match> Pattern::find(std::string_view text, std::size_t from) cons
   if (count <= 0) return std::nullopt;
   const PCRE2_SIZE* spans = pcre2_get_ovector_pointer(data.get());
   Match match{.begin = spans[0], .end = spans[1]};
-  match.groups.resize(pcre2_get_ovector_count(data.get()));
+  match.groups.resize(captures + 1);
   for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
     if (spans[2 * i] != PCRE2_UNSET) match.groups[i] = text.substr(spans[2 * i], spans[2 * i + 1] - spans[2 * i]);
   }

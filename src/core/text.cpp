@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/strict_json.hpp"
+
 namespace evenhand {
 namespace {
 
@@ -77,12 +79,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-bool is_utf8(std::string_view bytes) {
-  if (is_ascii(bytes)) return true;
-  bool valid = true;
-  each_code_point(bytes, [&](int point) { valid = valid && point >= 0; });
-  return valid;
-}
+bool is_utf8(std::string_view bytes) { return is_strict_utf8(bytes); }
 
 std::string valid_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) return std::string(bytes);
@@ -110,6 +107,10 @@ std::string plain_form(std::string_view text) {
 std::string words_of(std::string_view text) {
   std::string result;
   each_code_point(plain_form(text), [&](int point) {
+    if ((point >= 'a' && point <= 'z') || (point >= '0' && point <= '9')) {
+      result += static_cast<char>(point);
+      return;
+    }
     const auto category = utf8proc_category(point);
     if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO) {
       append(result, utf8proc_tolower(point));

@@ -17,11 +17,11 @@ const std::vector<Suite>& all_suites() {
 }
 
 const Suite& suite_named(std::string_view name) {
-  std::string names;
   for (const Suite& suite : all_suites()) {
     if (suite.name == name) return suite;
-    names += (names.empty() ? "" : ", ") + suite.name;
   }
+  std::string names;
+  for (const Suite& suite : all_suites()) names += (names.empty() ? "" : ", ") + suite.name;
   throw InputError("no suite is called \"{}\". The suites are {}.", name, names);
 }
 

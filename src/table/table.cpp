@@ -1,5 +1,7 @@
 #include "table/table.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
@@ -33,13 +35,15 @@ std::string Table::place(const Record& record) const { return fmt::format("{}:{}
 std::string cell_text(const Json& cell) {
   if (cell.is_string()) return cell.get<std::string>();
   if (cell.is_number_float()) return fmt::format("{}", cell.get<double>());
+  if (cell.is_number_unsigned()) return std::to_string(cell.get<std::uint64_t>());
   return cell.is_null() ? "" : dump(cell);
 }
 
 std::string cell_id(const Json& cell) {
   static const Pattern whole_number(R"(^\s*(-?\d+)[.,]0{1,2}\s*$)");
   static const Pattern margins(R"(^[\s\x{A0}]++|[\s\x{A0}]++(*SKIP)$)");
-  const std::string text = cell_text(cell);
+  std::string text = cell_text(cell);
+  if (std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~' && c != '.' && c != ','; })) return text;
   if (const auto match = whole_number.find(text)) return std::string(match->groups[1]);
   return margins.replace(text, "");
 }

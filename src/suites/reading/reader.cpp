@@ -96,6 +96,12 @@ Outcome unread(const Reply& reply) {
 }
 
 Choice read_choice(const Reply& reply, const Choices& choices) {
+  // The commonest reply of all needs no reader.
+  if (const std::string_view text = trim(reply.text);
+      choices.lettered && text.size() == 1 && reply.stop != Stop::refused) {
+    const auto place = static_cast<std::size_t>(text[0] - 'A');
+    if (place < choices.options.size()) return {Outcome::answered, place};
+  }
   const auto option = reply.stop == Stop::refused ? std::nullopt : ChoiceReader(choices, reply).read();
   return option ? Choice{Outcome::answered, *option} : Choice{unread(reply)};
 }
