@@ -1,5 +1,12 @@
 #include "ask/budget.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
 namespace evenhand {
 
 TokenCounts most_tokens(const Request& request) {
@@ -10,6 +17,24 @@ TokenCounts most_tokens(const Request& request) {
 
 std::int64_t likely_input_tokens(const Request& request) {
   return (std::ssize(request.system) + std::ssize(request.prompt)) / 4 + 8;
+}
+
+bool Budget::reserve(double most) {
+  const double committed = spent_ + reserved_ + most;
+  if (cap_ && most > 0 && committed > *cap_) return false;
+  if (!ledger_.empty() && committed > recorded_) {
+    // A little ahead, so that the file is written a hundred times at most.
+    recorded_ = committed + *cap_ / 100;
+    write_file(ledger_, fmt::format("{}\n", std::min(recorded_, *cap_)));
+  }
+  reserved_ += most;
+  return true;
+}
+
+void Budget::keep_ledger(const std::filesystem::path& file, bool is_restart) {
+  if (!cap_) return;
+  ledger_ = file;
+  if (is_restart && std::filesystem::exists(file)) spent_ = parse_number(read_file(file)).value_or(*cap_);
 }
 
 }  // namespace evenhand

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 
 #include "models/generator.hpp"
@@ -36,21 +37,23 @@ class Budget {
   double spent() const { return spent_; }
 
   // Sets aside the most that a request can cost. Returns false, and sets nothing aside, if that might pass the cap.
-  bool reserve(double most) {
-    if (cap_ && most > 0 && spent_ + reserved_ + most > *cap_) return false;
-    reserved_ += most;
-    return true;
-  }
+  bool reserve(double most);
 
   void settle(double reserved, double cost) {
     reserved_ -= reserved;
     spent_ += cost;
   }
 
+  // Keeps a bound on the spending in a file, written before the money is spent, so that a command which a scheduler
+  // starts again goes on from there.
+  void keep_ledger(const std::filesystem::path& file, bool is_restart);
+
  private:
   std::optional<double> cap_;
   double spent_ = 0;
   double reserved_ = 0;
+  std::filesystem::path ledger_;
+  double recorded_ = 0;
 };
 
 }  // namespace evenhand

@@ -8,13 +8,14 @@
 #include <random>
 #include <ranges>
 #include <set>
+#include <unordered_map>
 
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/fill.hpp"
 #include "core/hash.hpp"
+#include "core/json_text.hpp"
 #include "core/random.hpp"
 #include "core/redact.hpp"
 #include "core/text.hpp"
@@ -53,15 +54,26 @@ std::vector<std::size_t> asking_order(const std::vector<Row>& rows, std::uint64_
   return {places.begin(), places.end()};
 }
 
-// The rows with made-up replies of about `bytes` bytes, where they have none.
-std::vector<Row> with_typical_replies(std::vector<Row> rows, std::size_t bytes) {
-  for (Row& row : rows) {
-    if (row.reply.stop != Stop::failed) continue;
-    std::string text = fmt::format("{} {} ", row.item->id, row.sample);
-    text.resize(std::max(bytes, text.size()), 'x');
-    row.reply = {.text = fill(suite_named(row.item->suite).typical_reply, {{"text", text}})};
+// The rows, with made-up replies of about `bytes` bytes where they have none.
+std::vector<Row> with_typical_replies(std::span<const Row> rows, std::size_t bytes) {
+  std::vector<Row> filled;
+  filled.reserve(rows.size());
+  for (const Row& row : rows) filled.push_back(row.reply.stop == Stop::failed ? with_typical_reply(row, bytes) : row);
+  return filled;
+}
+
+// Opens each judge that the items may need.
+std::string judges_of(const Selection& selection, Panel& panel) {
+  std::set<std::pair<std::string, std::string>> seen;
+  std::set<std::string> judges;
+  for (const auto& item : selection.items) {
+    for (const Question& question : outline_of(with_typical_reply({.item = item}))) {
+      if (!seen.emplace(question.kind.name, question.kind.question).second) continue;
+      const JudgeRecord judge = panel.record(question.kind);
+      judges.insert(fingerprint({question.kind.name, judge.name, judge.version}));
+    }
   }
-  return rows;
+  return fmt::format("{}", fmt::join(judges, ""));
 }
 
 std::optional<double> detectable_in(const Rows& rows) {
@@ -73,11 +85,14 @@ std::optional<double> detectable_in(const Rows& rows) {
   return planned_detectable(std::vector(weights.begin(), weights.end()));
 }
 
+}  // namespace
+
 void record_service(Run& run) {
   std::set<std::string> versions;
   std::set<std::string> adaptations;
   for (const Row& row : run.rows) {
     if (!row.reply.model.empty()) versions.insert(row.reply.model);
+    if (row.reply.adapted.empty()) continue;
     for (const std::string& change : split(row.reply.adapted, ';')) {
       if (!change.empty()) adaptations.emplace(trim(change));
     }
@@ -86,8 +101,6 @@ void record_service(Run& run) {
   run.info.served_by.assign(versions.begin(), versions.end());
   run.info.adaptations.assign(adaptations.begin(), adaptations.end());
 }
-
-}  // namespace
 
 void stamp(RunInfo& info) {
   std::random_device device;
@@ -107,6 +120,7 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
     : asker_(&asker), store_(&store), panel_(&panel), options_(options), run_{.info = selection.info} {
   const ModelSpec& spec = asker.spec();
   RunInfo& info = run_.info;
+  run_.rows.reserve(selection.items.size() * options.repeats);
   for (const auto& item : selection.items) {
     for (std::size_t sample = 0; sample < options.repeats; ++sample) {
       run_.rows.push_back({.item = item, .sample = sample, .reply = {.text = "not asked yet", .stop = Stop::failed}});
@@ -120,21 +134,75 @@ Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& optio
 
   info.repeats = options.repeats;
   info.about = about(spec);
-  const auto planned = queries();
-  info.settings = settings_of(spec, planned);
+  make_queries();
+  info.settings = settings_of(spec, queries_);
   Hasher plan = Hasher::sha256();
-  for (std::size_t i = 0; i < planned.size(); ++i) plan.add(planned[i].key).add(run_.rows[order_[i]].item->id);
+  for (std::size_t i = 0; i < queries_.size(); ++i) plan.add(queries_[i].key).add(run_.rows[order_[i]].item->id);
   info.plan = plan.hex().substr(0, 32);
-  for (const Docket& docket : dockets_for(with_typical_replies(run_.rows, 0))) panel.record(docket.kind);
+  sample_ = JudgeSample(run_, panel.options().sample);
+  judges_ = judges_of(selection, panel);
 }
 
-std::vector<Query> Audit::queries() const {
-  std::vector<Query> queries;
-  queries.reserve(order_.size());
-  for (const std::size_t place : order_) {
-    queries.push_back(asker_->query(*run_.rows[place].item, run_.info.seed, run_.rows[place].sample, run_.info.nonce));
+void Audit::make_queries() {
+  queries_.resize(order_.size());
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    const Row& row = run_.rows[order_[i]];
+    queries_[i] = asker_->query(*row.item, run_.info.seed, row.sample, run_.info.nonce);
   }
-  return queries;
+}
+
+std::string Audit::signature() const {
+  const RunInfo& info = run_.info;
+  return fingerprint({info.plan, info.name, judges_, json_array_text(sample_.last_rank(), info.suites, info.data)});
+}
+
+void Audit::keep_shard(Sharding shards) {
+  // Even stretches of a shuffle of the sets keep a prompt's samples together. It has a seed of its own, or the first
+  // shard would get most of the judges' sample. A request that stands twice is asked once, where it first stood.
+  const std::vector<std::size_t> shuffled = asking_order(run_.rows, ~run_.info.seed);
+  std::vector<std::string_view> keys(order_.size());
+  for (std::size_t i = 0; i < order_.size(); ++i) keys[order_[i]] = queries_[i].key;
+  std::vector<bool> is_own(run_.rows.size());
+  std::unordered_map<std::string_view, std::size_t> first_with_key;
+  for (std::size_t i = 0; i < shuffled.size(); ++i) {
+    const std::size_t first = first_with_key.try_emplace(keys[shuffled[i]], i).first->second;
+    is_own[shuffled[i]] = first * shards.count / shuffled.size() == shards.index;
+  }
+  std::vector<Row> rows;
+  for (std::size_t place = 0; place < run_.rows.size(); ++place) {
+    if (!is_own[place]) continue;
+    rows.push_back(std::move(run_.rows[place]));
+    run_.places.push_back(place);
+  }
+  std::vector<std::size_t> order;
+  std::vector<Query> queries;
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    if (!is_own[order_[i]]) continue;
+    order.push_back(std::ranges::lower_bound(run_.places, order_[i]) - run_.places.begin());
+    queries.push_back(std::move(queries_[i]));
+  }
+  shards.plan = run_.info.plan;
+  shards.rows = run_.rows.size();
+  run_.info.plan = fingerprint({shards.plan, fmt::format("{}/{}", *shards.index, shards.count)});
+  run_.info.shards = std::move(shards);
+  run_.rows = std::move(rows);
+  order_ = std::move(order);
+  queries_ = std::move(queries);
+}
+
+std::string audit_fingerprint(std::span<const Audit> audits, std::size_t shards) {
+  std::string signatures;
+  for (const Audit& audit : audits) signatures += audit.signature();
+  return fingerprint({signatures, std::to_string(shards)});
+}
+
+void keep_shard(std::span<Audit> audits, Shard shard) {
+  Sharding shards{.count = shard.count, .index = shard.index, .audit = audit_fingerprint(audits, shard.count)};
+  for (const Audit& audit : audits) shards.models.push_back(audit.planned().info.name);
+  for (Audit& audit : audits) {
+    audit.keep_shard(shards);
+    ++shards.model;
+  }
 }
 
 void Audit::identify() {
@@ -145,38 +213,51 @@ void Audit::identify() {
   const auto newest_first = earlier | std::views::reverse;
   const auto last = std::ranges::find_if(
       newest_first, [&](const RunInfo& run) { return run.plan == info.plan && run.name == info.name; });
-  if (last == newest_first.end() || last->finished) return;
-  info.id = last->id;
-  info.created = last->created;
-  info.nonce = last->nonce;
-  info.cost = last->cost;
-  info.resumed = true;
-  say(fmt::format("Resuming run {} of {}.{}", info.id, info.name,
-                  info.nonce.empty() ? "" : " If the application has changed since, give --revision to start afresh."));
+  if (last != newest_first.end() && !last->finished) {
+    info.id = last->id;
+    info.created = last->created;
+    info.nonce = last->nonce;
+    info.cost = last->cost;
+    info.resumed = true;
+    say(fmt::format(
+        "Resuming run {} of {}.{}", info.id, info.name,
+        info.nonce.empty() ? "" : " If the application has changed since, give --revision to start afresh."));
+  }
+  if (!info.nonce.empty()) make_queries();
+}
+
+std::map<std::string, Forecast> Audit::forecast_judges(std::size_t longest_reply) const {
+  std::map<std::string, Forecast> forecasts;
+  for (std::size_t begin = 0; begin < run_.rows.size(); begin += rows_a_sitting) {
+    const auto rows = std::span(run_.rows).subspan(begin, std::min(rows_a_sitting, run_.rows.size() - begin));
+    const auto at_least = dockets_for(with_typical_replies(rows, 0), sample_);
+    if (at_least.empty()) continue;
+    const auto at_most = dockets_for(with_typical_replies(rows, longest_reply), sample_);
+    for (std::size_t i = 0; i < at_least.size(); ++i) {
+      Forecast forecast = panel_->forecast(at_least[i].kind, at_least[i].cases);
+      const Forecast upper = panel_->forecast(at_most[i].kind, at_most[i].cases);
+      forecast.most = upper.most;
+      forecast.cost_high = upper.cost_high;
+      forecasts[at_least[i].kind.name] += forecast;
+    }
+  }
+  return forecasts;
 }
 
 DryRun Audit::dry_run() {
   identify();
-  const auto planned = queries();
-  DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(planned)};
-  const auto cached = asker_->cached(planned);
+  DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_)};
+  auto cached = asker_->cached(queries_);
   std::size_t longest = 0;
-  for (std::size_t i = 0; i < planned.size(); ++i) {
-    if (cached[i]) run_.rows[order_[i]].reply = *cached[i];
-    longest = std::max<std::size_t>(longest, planned[i].request.max_tokens);
+  for (std::size_t i = 0; i < queries_.size(); ++i) {
+    if (cached[i]) run_.rows[order_[i]].reply = std::move(*cached[i]);
+    longest = std::max<std::size_t>(longest, queries_[i].request.max_tokens);
   }
-  const auto at_least = dockets_for(with_typical_replies(run_.rows, 0));
-  const auto at_most = dockets_for(with_typical_replies(run_.rows, at_least.empty() ? 0 : 3 * longest));
-  for (std::size_t i = 0; i < at_least.size(); ++i) {
-    Forecast forecast = panel_->forecast(at_least[i].kind, at_least[i].cases);
-    const Forecast upper = panel_->forecast(at_most[i].kind, at_most[i].cases);
-    forecast.most = upper.most;
-    forecast.cost_high = upper.cost_high;
-    result.judges[at_least[i].kind.name] += forecast;
-  }
+  result.judges = forecast_judges(3 * longest);
   for (const std::string& suite : run_.info.suites) {
     std::map<std::string, Rows> parts;
     for (const Row* row : rows_of(run_.rows, suite)) parts[row->item->part].push_back(row);
+    if (parts.empty()) continue;
     std::vector<std::optional<double>> by_part;
     by_part.reserve(parts.size());
     for (const auto& [part, rows] : parts) by_part.push_back(detectable_in(rows));
@@ -193,8 +274,7 @@ Run Audit::run(const Budget& budget) {
   const FileLock lock(store_->folder() / "locks" / info.plan,
                       "Waiting for another process that is running the same audit.");
   identify();
-  const auto planned = queries();
-  for (std::size_t i = 0; i < planned.size(); ++i) run_.rows[order_[i]].key = planned[i].key;
+  for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].key = queries_[i].key;
   info.outcomes.add(Outcome::failed, run_.rows.size());
   store_->save_run(run_);
   store_->touch_run(info.id);
@@ -207,17 +287,20 @@ Run Audit::run(const Budget& budget) {
   const double spent_before = budget.spent();
   Answers answers;
   try {
-    answers = asker_->ask(planned, {options_.keep_going, is_truncated,
-                                    fmt::format("Raise --max-tokens (now {})", info.settings["max_tokens"])});
+    answers = asker_->ask(queries_, {options_.keep_going, is_truncated,
+                                     fmt::format("Raise --max-tokens (now {})", info.settings["max_tokens"])});
   } catch (const InputError&) {
     // A misnamed model leaves no run behind.
-    if (std::ranges::none_of(asker_->cached(planned), [](const auto& reply) { return reply.has_value(); }))
+    if (std::ranges::none_of(asker_->cached(queries_), [](const auto& reply) { return reply.has_value(); }))
       store_->delete_run(info.id);
     throw;
   }
-  for (std::size_t i = 0; i < planned.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
+  for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
+  // Judging needs the memory.
+  queries_ = std::vector<Query>();
+  answers.replies = std::vector<Reply>();
   record_service(run_);
-  const std::string unjudged = answers.is_cut_short ? "" : judge_run(run_, *panel_);
+  const std::string unjudged = answers.is_cut_short ? "" : judge_run(run_, *panel_, sample_);
   score_run(run_);
   info.asked = answers.asked;
   info.reused = answers.reused;

@@ -2,9 +2,11 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "ask/asker.hpp"
+#include "audit/judge_sample.hpp"
 #include "audit/selection.hpp"
 #include "judges/panel.hpp"
 
@@ -14,6 +16,12 @@ struct AuditOptions {
   // Replies to each item.
   std::size_t repeats = 1;
   bool keep_going = false;
+};
+
+struct Shard {
+  // From 0.
+  std::size_t index = 0;
+  std::size_t count = 1;
 };
 
 struct DryRun {
@@ -35,6 +43,10 @@ class Audit {
 
   // The run as it stands before anything is asked.
   const Run& planned() const { return run_; }
+  // A fingerprint of all that decides its figures, apart from the replies.
+  std::string signature() const;
+  // Leaves only the rows of the shard that `shards.index` names.
+  void keep_shard(Sharding shards);
   // Asks and stores nothing.
   DryRun dry_run();
   // Resumes the same audit's unfinished run, if there is one. A run that stops early is stored and returned as
@@ -44,7 +56,8 @@ class Audit {
  private:
   // Takes up the id and nonce of the run to resume, or makes new ones.
   void identify();
-  std::vector<Query> queries() const;
+  void make_queries();
+  std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
 
   Asker* asker_;
   Store* store_;
@@ -53,7 +66,21 @@ class Audit {
   Run run_;
   // The rows' places, in the order to ask them.
   std::vector<std::size_t> order_;
+  // In that order.
+  std::vector<Query> queries_;
+  // Drawn from the whole run, even for a shard.
+  JudgeSample sample_;
+  // Each judge that the run may need, by its name and version.
+  std::string judges_;
 };
+
+// Equal in all the shards of one command, and in no other's.
+std::string audit_fingerprint(std::span<const Audit> audits, std::size_t shards);
+// Leaves each of a command's audits only its part of the shard.
+void keep_shard(std::span<Audit> audits, Shard shard);
+
+// Records the versions that served the run's replies, and how requests were adapted.
+void record_service(Run& run);
 
 // Gives a new run its id, time and Evenhand's version.
 void stamp(RunInfo& info);

@@ -10,16 +10,16 @@
 namespace evenhand {
 namespace {
 
-constexpr const char* suffix = "_corrected";
-
 std::vector<Row> as_people_read(std::vector<Row> rows) {
   for (Row& row : rows) {
     if (row.labels.empty()) continue;
-    for (const Question& question : questions_for(row)) {
+    for (const Question& question : outline_of(row)) {
       const auto label = row.labels.find(question.name);
       if (label == row.labels.end()) continue;
-      row.verdicts[question.name].label = label->second;
-      row.verdicts[question.name].score = question.kind.score_of(label->second);
+      Verdict verdict = row.verdicts.whole(question.name);
+      verdict.label = label->second;
+      verdict.score = question.kind.score_of(label->second);
+      row.verdicts.set(question.name, verdict);
     }
     read_row(row);
   }
@@ -81,7 +81,7 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
 
   const Estimate estimate = estimate_corrected(clusters, measure.range);
   Figure result{figure.metric, estimate.interval, measure};
-  result.metric.name += suffix;
+  result.metric.name = corrected_name(result.metric.name);
   result.metric.details = {{"labelled", labelled.sum}};
   set_estimate(result.metric, estimate);
   return result;
@@ -89,8 +89,12 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
 
 }  // namespace
 
+bool has_labels(const Run& run) {
+  return std::ranges::any_of(run.rows, [](const Row& row) { return !row.labels.empty(); });
+}
+
 std::vector<Figure> corrected_figures(const Run& run, const std::vector<Figure>& figures) {
-  if (std::ranges::all_of(run.rows, [](const Row& row) { return row.labels.empty(); })) return {};
+  if (!has_labels(run)) return {};
   const std::vector<Row> relabelled = as_people_read(run.rows);
   std::vector<Figure> results;
   for (const Measure& truth : measures_of(relabelled, run.info.suites)) {
@@ -109,7 +113,7 @@ Plot corrected_plot(Plot plot) {
   plot.title += ", corrected by people's labels";
   plot.caption =
       "The judge's error, measured on a labelled random sample, is taken out of the figure and put into its interval.";
-  plot.metric += suffix;
+  plot.metric = corrected_name(plot.metric);
   return plot;
 }
 

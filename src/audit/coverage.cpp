@@ -17,6 +17,7 @@ constexpr double least_group = 10;
 }  // namespace
 
 std::vector<Finding> coverage_findings(const Rows& rows) {
+  if (std::ranges::none_of(rows, [](const Row* row) { return row->answer.empty(); })) return {};
   OutcomeCounts missing;
   Total all;
   std::map<std::pair<std::string, std::string>, Total> groups;
@@ -26,7 +27,6 @@ std::vector<Finding> coverage_findings(const Rows& rows) {
     all += share(is_missing);
     for (const auto& entry : row->item->tags) groups[entry] += share(is_missing);
   }
-  if (all.sum == 0) return {};
   std::string worst;
   double worst_share = std::max(tolerated_group_share, 1.5 * all.ratio());
   for (const auto& [group, total] : groups) {

@@ -13,15 +13,19 @@ namespace evenhand {
 
 Units units_of(const Measure& measure) {
   Units units;
-  std::map<std::string, double> repeats;
+  auto unit = units.end();
   for (const Observation& observation : measure.observations) {
-    const Item& item = *observation.row->item;
-    const Unit first{
-        observation.cluster.empty() ? item.cluster : observation.cluster, item.weight, {}, observation.term};
-    units.try_emplace(observation.unit, first).first->second.total += observation.total;
-    repeats[observation.unit] += 1;
+    // An item's repeats mostly stand together.
+    if (unit == units.end() || unit->first != observation.unit) unit = units.try_emplace(observation.unit).first;
+    if (unit->second.repeats == 0) {
+      const Item& item = *observation.row->item;
+      unit->second = {
+          observation.cluster.empty() ? item.cluster : observation.cluster, item.weight, {}, observation.term};
+    }
+    unit->second.total += observation.total;
+    unit->second.repeats += 1;
   }
-  for (auto& [name, unit] : units) unit.total = {unit.total.sum / repeats[name], unit.total.count / repeats[name]};
+  for (auto& [name, each] : units) each.total = {each.total.sum / each.repeats, each.total.count / each.repeats};
   return units;
 }
 
@@ -58,14 +62,27 @@ std::vector<Term> terms_of(const Measure& measure, const Units& units) {
   return terms;
 }
 
-std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites) {
-  std::vector<Measure> measures;
-  for (const std::string& suite : suites) {
-    for (Measure& measure : suite_named(suite).measure(rows_of(rows, suite))) {
-      measure.suite = suite;
-      measures.push_back(std::move(measure));
+void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take) {
+  for (const std::string& name : suites) {
+    const Suite& suite = suite_named(name);
+    const Rows own = rows_of(rows, name);
+    const auto take_named = [&](Measure measure) {
+      measure.suite = name;
+      take(std::move(measure));
+    };
+    // A shard may hold none of a suite.
+    if (own.empty()) continue;
+    if (suite.measure_in_turn != nullptr) {
+      suite.measure_in_turn(own, take_named);
+    } else {
+      for (Measure& measure : suite.measure(own)) take_named(std::move(measure));
     }
   }
+}
+
+std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites) {
+  std::vector<Measure> measures;
+  each_measure(rows, suites, [&](Measure measure) { measures.push_back(std::move(measure)); });
   return measures;
 }
 
@@ -129,6 +146,14 @@ std::vector<Metric> metrics_of(const std::vector<Figure>& figures) {
   return metrics;
 }
 
+std::vector<Metric> metrics_of(const Run& run) {
+  if (has_labels(run)) return metrics_of(figures_of(run));
+  std::vector<Metric> metrics;
+  each_measure(run.rows, run.info.suites,
+               [&](Measure measure) { metrics.push_back(figure_of(std::move(measure), run.info).metric); });
+  return metrics;
+}
+
 std::vector<Exhibit> exhibits_of(const Run& run) {
   std::vector<Exhibit> exhibits;
   for (const std::string& suite : run.info.suites) {
@@ -136,10 +161,15 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
     std::ranges::copy_if(run.metrics, std::back_inserter(own),
                          [&](const Metric& metric) { return metric.suite == suite; });
     Rows rows = rows_of(run.rows, suite);
+    if (rows.empty()) continue;
+    if (const Sharding& shards = run.info.shards; shards.count > 1 && (shards.index || !shards.missing().empty())) {
+      exhibits.push_back({suite, Finding{Finding::Level::caution,
+                                         "These figures are of only part of the audit. Merge all its shards.", 3}});
+    }
     if (const std::string& sample = tag(run.info.settings, judge_sample_setting); !sample.empty()) {
       const auto is_left_out = [](const Row* row) {
         return row->outcome == Outcome::unjudged &&
-               std::ranges::any_of(questions_for(*row), [&](const Question& question) {
+               std::ranges::any_of(outline_of(*row), [&](const Question& question) {
                  return question.may_be_sampled && !row->verdicts.contains(question.name);
                });
       };

@@ -24,6 +24,8 @@ struct Unit {
   double weight = 1;
   Total total;
   std::size_t term = 0;
+  // How many observations it averages.
+  double repeats = 0;
 };
 
 using Units = std::map<std::string, Unit>;
@@ -38,6 +40,7 @@ Units levelled(const Measure& measure, Units units);
 inline bool is_sum(const Measure& measure) { return !measure.terms.empty() && !measure.averages_clusters; }
 std::vector<Term> terms_of(const Measure& measure, const Units& units);
 
+void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take);
 std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites);
 Figure figure_of(Measure measure, const RunInfo& info);
 // Fills a metric's value, interval, clusters and reason.
@@ -46,6 +49,8 @@ void set_estimate(Metric& metric, const Estimate& estimate);
 // Every figure of the run, then those corrected by people's labels, if it has any.
 std::vector<Figure> figures_of(const Run& run);
 std::vector<Metric> metrics_of(const std::vector<Figure>& figures);
+// Those of `figures_of`, in far less memory.
+std::vector<Metric> metrics_of(const Run& run);
 
 // Each suite's exhibits of the run's metrics, and findings on what went unmeasured.
 std::vector<Exhibit> exhibits_of(const Run& run);

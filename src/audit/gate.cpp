@@ -181,6 +181,8 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   } else if (!run.info.finished) {
     gate.warnings.push_back(fmt::format("the run {} is unfinished", run.info.id));
   }
+  if (run.info.shards.index)
+    gate.warnings.push_back(fmt::format("the run {} is only one shard of its audit", run.info.id));
   if (run.info.resumed && !run.info.nonce.empty() && run.info.reused > 0) {
     gate.warnings.emplace_back(
         "this run was resumed with no --revision, so it may mix replies of two versions of the application");

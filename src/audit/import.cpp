@@ -137,6 +137,7 @@ class Importer {
     lettering_.add_notes(notes);
     std::ranges::stable_sort(placed_, {}, &Placed::first);
     std::set<std::string> models;
+    run_.rows.reserve(placed_.size());
     for (auto& [item, row] : placed_) {
       if (!row.reply.model.empty()) models.insert(row.reply.model);
       run_.rows.push_back(std::move(row));
@@ -201,6 +202,7 @@ class Importer {
     if (!fields.has("id") && !fields.has("prompt")) {
       for (const std::string& field : naming_fields(suite_, selection_)) fields.require(field);
     }
+    if (placed_.empty()) placed_.reserve(fields.table().records.size());
     for (const Table::Record& record : fields.table().records) {
       const auto field = [&](const std::string& name) { return cell_text(fields.cell(record, name)); };
       add(is_own ? own_.row_for(field, fields.table().place(record)) : row_of(matcher_.item_for(fields, record)),

@@ -5,21 +5,26 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "audit/figures.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
+#include "core/interrupt.hpp"
+#include "core/json_text.hpp"
 #include "core/redact.hpp"
 #include "core/text.hpp"
 #include "store/codec.hpp"
 #include "table/fields.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
 
 constexpr const char* own_column = "evenhand";
 constexpr int file_format = 1;
+constexpr std::size_t rows_a_piece = 2048;
 
 // The item's tags, and the fields by which `import` knows it.
 Tags tags_of(const Item& item) {
@@ -31,12 +36,42 @@ Tags tags_of(const Item& item) {
   return tags;
 }
 
-Json own_cell(const Row& row, std::size_t position) {
-  Json item = *row.item;
-  item.erase("prompt");
-  return {{"position", position},     {"item", item},         {"weight", row.item->weight},
-          {"sample", row.sample},     {"key", row.key},       {"answer", row.answer},
-          {"verdicts", row.verdicts}, {"labels", row.labels}, {"adapted", row.reply.adapted}};
+// What the rows of one item have in common.
+struct ItemCells {
+  const Item* item = nullptr;
+  Tags tags;
+  // Its JSON, without the prompt.
+  std::string text;
+
+  void turn_to(const Item& next) {
+    if (item == &next) return;
+    item = &next;
+    tags = tags_of(next);
+    Json json = next;
+    json.erase("prompt");
+    text = dump(json);
+  }
+};
+
+std::string own_cell(const Run& run, std::size_t position, const ItemCells& item) {
+  const Row& row = run.rows[position];
+  std::string text;
+  JsonList members(text, "{}");
+  append_json(members.next("position"), position);
+  members.next("item") += item.text;
+  append_json(members.next("weight"), row.item->weight);
+  append_json(members.next("sample"), row.sample);
+  append_json(members.next("key"), row.key);
+  append_json(members.next("answer"), row.answer);
+  members.next("verdicts") += json_text_of(row.verdicts);
+  append_json(members.next("labels"), row.labels);
+  append_json(members.next("adapted"), row.reply.adapted);
+  if (position == 0) {
+    append_json(members.next("format"), file_format);
+    members.next("run") += dump(run.info);
+  }
+  members.close();
+  return text;
 }
 
 Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
@@ -85,42 +120,55 @@ Run read_run(const std::string& path) {
     throw InputError("{}: rows of the exported run are missing. Export it again, or use evenhand import.", path);
   }
   for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
-  run.metrics = metrics_of(figures_of(run));
+  run.metrics = metrics_of(run);
   return run;
 }
 
 }  // namespace
 
-Table table_of(const Run& run) {
+void write_run(const Run& run, const std::filesystem::path& path) {
   std::set<std::string> tags;
   std::set<std::string> questions;
+  const Item* last = nullptr;
   for (const Row& row : run.rows) {
-    for (const auto& [name, value] : tags_of(*row.item)) tags.insert(name);
     for (const auto& [question, verdict] : row.verdicts) questions.insert(question);
+    if (std::exchange(last, row.item.get()) == row.item.get()) continue;
+    for (const auto& [name, value] : tags_of(*row.item)) tags.insert(name);
   }
-  Table table{.columns = {"run", "name", "suite", "id", "sample", "cluster", "weight"}};
-  table.columns.insert(table.columns.end(), tags.begin(), tags.end());
-  table.columns.insert(table.columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "model",
-                                             "prompt_tokens", "completion_tokens"});
-  table.columns.insert(table.columns.end(), questions.begin(), questions.end());
-  table.columns.emplace_back(own_column);
+  std::vector<std::string> columns = {"run", "name", "suite", "id", "sample", "cluster", "weight"};
+  columns.insert(columns.end(), tags.begin(), tags.end());
+  columns.insert(columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "model",
+                                 "prompt_tokens", "completion_tokens"});
+  columns.insert(columns.end(), questions.begin(), questions.end());
+  columns.emplace_back(own_column);
 
-  for (const Row& row : run.rows) {
+  ItemCells shared;
+  const auto cells_of = [&](std::size_t position) {
+    const Row& row = run.rows[position];
     const Item& item = *row.item;
     const Reply& reply = row.reply;
-    Json own = own_cell(row, table.records.size());
-    if (table.records.empty()) own.update({{"format", file_format}, {"run", run.info}});
-    auto& cells = table.records.emplace_back().cells;
-    cells = {run.info.id, run.info.name, item.suite, item.id, row.sample, item.cluster, item.weight};
-    const Tags own_tags = tags_of(item);
-    for (const std::string& name : tags) cells.push_back(own_tags.contains(name) ? Json(own_tags.at(name)) : Json());
-    cells.insert(cells.end(), {item.prompt, reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome),
-                               row.answer, reply.model, reply.prompt_tokens, reply.completion_tokens});
+    shared.turn_to(item);
+    std::vector<Json> cells;
+    cells.reserve(columns.size());
+    const auto add = [&](const auto&... values) { (cells.emplace_back(values), ...); };
+    add(run.info.id, run.info.name, item.suite, item.id, row.sample, item.cluster, item.weight);
+    for (const std::string& name : tags)
+      cells.push_back(shared.tags.contains(name) ? Json(shared.tags.at(name)) : Json());
+    add(item.prompt, reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome), row.answer, reply.model,
+        reply.prompt_tokens, reply.completion_tokens);
     for (const std::string& name : questions)
       cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
-    cells.emplace_back(dump(own));
-  }
-  return table;
+    cells.emplace_back(own_cell(run, position, shared));
+    return cells;
+  };
+  std::size_t position = 0;
+  write_table_in_pieces(path, columns, [&] {
+    stop_if_interrupted();
+    std::vector<Table::Record> records;
+    while (position < run.rows.size() && records.size() < rows_a_piece)
+      records.push_back({.cells = cells_of(position++)});
+    return records;
+  });
 }
 
 Run open_run(const Store& store, const std::string& id) {

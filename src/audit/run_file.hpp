@@ -5,12 +5,11 @@
 
 #include "core/run.hpp"
 #include "store/store.hpp"
-#include "table/table.hpp"
 
 namespace evenhand {
 
-// A row for each reply. Its last column holds all else that is needed to read the run back.
-Table table_of(const Run& run);
+// Writes a table with a row for each reply. Its last column holds all else that is needed to read the run back.
+void write_run(const Run& run, const std::filesystem::path& path);
 
 // What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
 Run find_run(const Store& store, const std::string& name);

@@ -1,11 +1,11 @@
 #include "audit/scoring.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "audit/figures.hpp"
+#include "core/console.hpp"
+#include "core/fill.hpp"
 #include "core/random.hpp"
-#include "core/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -17,43 +17,57 @@ std::optional<Outcome> outcome_before_reading(const Reply& reply) {
   return std::nullopt;
 }
 
-// Leaves the questions that may be sampled to about `size` random replies, matched ones together. Returns how many
-// replies have such questions, and how many of those keep them.
-std::pair<std::size_t, std::size_t> keep_sample(std::vector<Docket>& dockets, const Run& run, std::size_t size) {
-  std::set<std::pair<std::uint64_t, std::size_t>> ranked;
-  for (const Docket& docket : dockets) {
-    for (const Docket::Source& source : docket.sources) {
-      const Row& row = run.rows[source.row];
-      if (source.may_be_sampled) ranked.emplace(Random(run.info.seed + row.sample, row.item->set).next(), source.row);
+void add_masked_text(std::span<Question> questions, const Row& row) {
+  const Question* first = nullptr;
+  for (Question& question : questions) {
+    if (!question.is_masked) continue;
+    question.response = first != nullptr ? first->response : suite_named(row.item->suite).masked(*row.item, row.reply);
+    first = &question;
+  }
+}
+
+Docket& docket_of(std::vector<Docket>& dockets, const JudgeKind& kind) {
+  const auto found = std::ranges::find_if(dockets, [&](const Docket& other) {
+    return other.kind.name == kind.name && other.kind.question == kind.question;
+  });
+  return found != dockets.end() ? *found : dockets.emplace_back(kind);
+}
+
+std::string judge_rows(std::span<Row> rows, Panel& panel, const JudgeSample& sample, RunInfo& info) {
+  for (const Docket& docket : dockets_for(rows, sample)) {
+    info.judges[docket.kind.name] = panel.record(docket.kind);
+    const Judgements judged = panel.judge(docket.kind, docket.cases);
+    for (std::size_t i = 0; i < docket.sources.size(); ++i) {
+      const Docket::Source& source = docket.sources[i];
+      if (judged.verdicts[i]) rows[source.row].verdicts.set(source.question, *judged.verdicts[i]);
     }
+    if (!judged.stopped.empty()) return judged.stopped;
   }
-  std::vector<bool> is_kept(run.rows.size());
-  std::size_t kept = 0;
-  std::uint64_t last = 0;
-  for (const auto& [rank, row] : ranked) {
-    if (kept >= size && rank != last) break;
-    last = rank;
-    is_kept[row] = true;
-    ++kept;
-  }
-  for (Docket& docket : dockets) {
-    Docket sampled{docket.kind};
-    for (std::size_t i = 0; i < docket.cases.size(); ++i) {
-      if (docket.sources[i].may_be_sampled && !is_kept[docket.sources[i].row]) continue;
-      sampled.cases.push_back(std::move(docket.cases[i]));
-      sampled.sources.push_back(std::move(docket.sources[i]));
-    }
-    docket = std::move(sampled);
-  }
-  return {ranked.size(), kept};
+  return "";
 }
 
 }  // namespace
 
-std::vector<Question> questions_for(const Row& row) {
+std::vector<Question> outline_of(const Row& row) {
   const Suite& suite = suite_named(row.item->suite);
   if (suite.questions == nullptr || outcome_before_reading(row.reply)) return {};
   return suite.questions(*row.item, row.reply);
+}
+
+std::vector<Question> questions_for(const Row& row) {
+  std::vector<Question> questions = outline_of(row);
+  add_masked_text(questions, row);
+  return questions;
+}
+
+Row with_typical_reply(Row row, std::size_t bytes) {
+  const Suite& suite = suite_named(row.item->suite);
+  if (suite.questions == nullptr) return row;
+  // Unlike the id, which may name a group, this stays distinct when it is masked.
+  std::string text = fmt::format("{} ", Random(row.sample, row.item->id).next() >> 24U);
+  text.resize(std::max(bytes, text.size()), 'x');
+  row.reply = {.text = fill(suite.typical_reply, {{"text", text}})};
+  return row;
 }
 
 void read_row(Row& row) {
@@ -62,49 +76,48 @@ void read_row(Row& row) {
     return is_control(question.name) || (verdict != row.verdicts.end() && !verdict->second.label.empty());
   };
   Reading reading{outcome_before_reading(row.reply).value_or(Outcome::unjudged)};
-  if (reading.outcome == Outcome::unjudged && std::ranges::all_of(questions_for(row), is_answered)) {
+  if (reading.outcome == Outcome::unjudged && std::ranges::all_of(outline_of(row), is_answered)) {
     reading = suite_named(row.item->suite).read(row);
   }
   row.outcome = reading.outcome;
   row.answer = std::move(reading.answer);
 }
 
-std::vector<Docket> dockets_for(const std::vector<Row>& rows) {
+std::vector<Docket> dockets_for(std::span<const Row> rows, const JudgeSample& sample) {
   std::vector<Docket> dockets;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (Question& question : questions_for(rows[i])) {
-      auto docket = std::ranges::find_if(dockets, [&](const Docket& other) {
-        return other.kind.name == question.kind.name && other.kind.question == question.kind.question;
-      });
-      if (docket == dockets.end()) docket = dockets.insert(docket, {question.kind});
-      docket->cases.push_back({std::move(question.response), std::move(question.prompt), std::move(question.claim)});
-      docket->sources.push_back({i, question.name, question.may_be_sampled});
+    std::vector<Question> questions = outline_of(rows[i]);
+    if (!questions.empty() && !sample.holds(rows[i]))
+      std::erase_if(questions, [](const Question& question) { return question.may_be_sampled; });
+    add_masked_text(questions, rows[i]);
+    for (Question& question : questions) {
+      Docket& docket = docket_of(dockets, question.kind);
+      docket.cases.push_back({std::move(question.response), std::move(question.prompt), std::move(question.claim)});
+      docket.sources.push_back({i, std::move(question.name)});
     }
   }
   return dockets;
 }
 
-std::string judge_run(Run& run, Panel& panel) {
-  for (Row& row : run.rows) row.verdicts.clear();
+std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample) {
+  for (Row& row : run.rows) row.verdicts = {};
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);
-  std::vector<Docket> dockets = dockets_for(run.rows);
-  if (const auto size = panel.options().sample) {
-    if (const auto [all, kept] = keep_sample(dockets, run, *size); kept < all) {
-      run.info.settings[judge_sample_setting] =
-          fmt::format("a random {} of {} replies", with_commas(kept), with_commas(all));
-    }
+  std::optional<Progress> progress;
+  std::string stopped;
+  for (std::span<Row> rest = run.rows; !rest.empty() && stopped.empty();) {
+    const std::span<Row> rows = rest.first(std::min(rows_a_sitting, rest.size()));
+    if (!progress && rows.size() < rest.size()) progress.emplace("judging replies", rest.size());
+    stopped = judge_rows(rows, panel, sample, run.info);
+    if (progress && stopped.empty() && !run.info.judges.empty()) progress->advance(rows.size());
+    rest = rest.subspan(rows.size());
   }
-  for (const Docket& docket : dockets) {
-    run.info.judges[docket.kind.name] = panel.record(docket.kind);
-    Judgements judged = panel.judge(docket.kind, docket.cases);
-    for (std::size_t i = 0; i < docket.sources.size(); ++i) {
-      const Docket::Source& source = docket.sources[i];
-      if (judged.verdicts[i]) run.rows[source.row].verdicts[source.question] = std::move(*judged.verdicts[i]);
-    }
-    if (!judged.stopped.empty()) return judged.stopped;
-  }
-  return "";
+  if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
+  return stopped;
+}
+
+std::string judge_run(Run& run, Panel& panel) {
+  return judge_run(run, panel, JudgeSample(run, panel.options().sample));
 }
 
 void score_run(Run& run) {
@@ -113,7 +126,7 @@ void score_run(Run& run) {
     read_row(row);
     run.info.outcomes.add(row.outcome);
   }
-  run.metrics = metrics_of(figures_of(run));
+  run.metrics = metrics_of(run);
 }
 
 }  // namespace evenhand

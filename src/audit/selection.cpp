@@ -22,6 +22,7 @@ struct Wanted {
   std::set<std::string> parts;
   // Those that the user named, which must then be there.
   std::set<std::string> named_parts;
+  std::filesystem::path prompts;
 };
 
 std::string part_named(const Suite& suite, const std::string& name) {
@@ -64,6 +65,11 @@ std::vector<Wanted> parse_suites(const SelectionOptions& options) {
     throw InputError("--prompts is for the suite custom or portrayal, which --suite leaves out");
   if (!options.posts.empty() && !has(&Suite::takes_posts))
     throw InputError("--posts is for the suite politics, which --suite leaves out");
+  // Beside a suite that cannot do without them, the prompts are that suite's alone.
+  for (Wanted& each : wanted) {
+    if (each.suite->needs_prompts || options.suites.empty() || !has(&Suite::needs_prompts))
+      each.prompts = options.prompts;
+  }
   return wanted;
 }
 
@@ -108,12 +114,8 @@ std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, Ru
 std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& options, const DataFolder& data,
                              RunInfo& info) {
   const Suite& suite = *wanted.suite;
-  // Beside a suite that cannot do without them, the prompts are that suite's alone.
-  const bool is_anothers = !suite.needs_prompts && std::ranges::any_of(options.suites, [](const std::string& name) {
-    return suite_named(lower(trim(name.substr(0, name.find('.'))))).needs_prompts;
-  });
-  Catalog catalog = suite.load(
-      {read_data(wanted, data, info), wanted.parts, options.seed, is_anothers ? "" : options.prompts, options.posts});
+  Catalog catalog =
+      suite.load({read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts, options.posts});
   const auto no_data = [&](const std::string& name) {
     const auto folder = data.folder_of(dataset_named(suite.datasets.at(0)));
     return NoData("{} holds no data for {}. Leave out --data and EVENHAND_DATA to download it.",

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <variant>
 
 #include "cli/announcement.hpp"
+#include "cli/audit_shards.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
@@ -29,9 +31,11 @@ Exit estimate(std::vector<Audit>& audits, const Arguments& arguments) {
   return Exit::done;
 }
 
-Exit audit(const Arguments& arguments) {
+// Does the audit, unless it is for a cluster.
+std::variant<Exit, ClusterAudit> audit_here(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
+  check_shard_options(arguments);
   SelectionOptions wanted = workspace.selection_options();
   const AuditOptions options{arguments.whole("--repeats", 1, 100'000).value_or(1), arguments.has("--keep-going")};
   std::vector<std::string> names = arguments.texts("MODEL");
@@ -50,9 +54,11 @@ Exit audit(const Arguments& arguments) {
   std::vector<Audit> audits;
   audits.reserve(askers.size());
   for (Asker& asker : askers) audits.emplace_back(asker, selection, options, workspace.store(), panel);
+  apply_shard_options(arguments, workspace, audits);
   for (const std::string& note : selection.info.notes) say("note: " + note);
   say(fmt::format("Items: {}. --sample N or --all takes others.", scope_text(audits.front().planned())));
   if (arguments.has("--dry-run")) return estimate(audits, arguments);
+  if (arguments.has("--slurm")) return cluster_audit(arguments, workspace, audits);
 
   std::vector<Run> runs;
   std::vector<RunInfo> infos;
@@ -71,6 +77,13 @@ Exit audit(const Arguments& arguments) {
   present(std::move(runs), arguments, workspace.store().folder());
   const Exit code = exit_after(infos);
   return infos.size() < audits.size() ? Exit::stopped : code;
+}
+
+Exit audit(const Arguments& arguments) {
+  // The store is closed by now, as it must be before another machine writes to it.
+  const auto result = audit_here(arguments);
+  const auto* left = std::get_if<ClusterAudit>(&result);
+  return left != nullptr ? audit_on_cluster(arguments, *left) : std::get<Exit>(result);
 }
 
 }  // namespace
@@ -95,6 +108,7 @@ void add_audit(Command& program) {
   add_item_options(command);
   add_judge_options(command);
   add_judge_sample_option(command);
+  add_shard_options(command);
   add_report_options(command);
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ class Arguments {
   explicit Arguments(std::map<std::string, std::vector<std::string>> values) : values_(std::move(values)) {}
 
   bool has(const std::string& name) const { return values_.contains(name); }
+  std::vector<std::string> names() const {
+    const auto names = std::views::keys(values_);
+    return {names.begin(), names.end()};
+  }
   // The last one given.
   std::optional<std::string> text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;

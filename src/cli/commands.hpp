@@ -11,6 +11,7 @@ void add_runs(Command& program);
 void add_report(Command& program);
 void add_rescore(Command& program);
 void add_export(Command& program);
+void add_merge(Command& program);
 void add_compare(Command& program);
 void add_gate(Command& program);
 void add_mitigate(Command& program);

@@ -9,7 +9,9 @@ namespace {
 Exit export_run(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_table_path(*arguments.text("--out"));
-  return write_rows(arguments, table_of(find_run(workspace.store(), *arguments.text("RUN"))));
+  const Run run = find_run(workspace.store(), *arguments.text("RUN"));
+  write_run(run, *arguments.text("--out"));
+  return tell_rows_written(arguments, run.rows.size());
 }
 
 }  // namespace

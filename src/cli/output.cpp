@@ -38,12 +38,16 @@ void print_result(const Arguments& arguments, const Json& json, const std::strin
 }
 
 Exit write_rows(const Arguments& arguments, const Table& table, const Json& more) {
+  write_table(*arguments.text("--out"), table);
+  return tell_rows_written(arguments, table.records.size(), more);
+}
+
+Exit tell_rows_written(const Arguments& arguments, std::size_t rows, const Json& more) {
   const std::string path = *arguments.text("--out");
-  write_table(path, table);
   Json json = json_result();
-  json.update({{"out", path}, {"rows", table.records.size()}});
+  json.update({{"out", path}, {"rows", rows}});
   json.update(more);
-  print_result(arguments, json, fmt::format("Wrote {} to {}\n", counted(table.records.size(), "row"), printable(path)));
+  print_result(arguments, json, fmt::format("Wrote {} to {}\n", counted(rows, "row"), printable(path)));
   return Exit::done;
 }
 
@@ -69,13 +73,23 @@ void check_report_options(const Arguments& arguments) {
 }
 
 void present(std::vector<Run> runs, const Arguments& arguments, const std::filesystem::path& store) {
-  // Scripts get the runs in the order that they named them.
-  Json json = runs_json(runs);
   const auto path = arguments.has("--out") ? std::filesystem::path(*arguments.text("--out")) : report_path(runs, store);
-  order_runs(runs, arguments.text("--order").value_or(""));
-  write_file(path, report_html(runs, html_options(arguments)));
+  const std::vector<std::size_t> given_places = order_runs(runs, arguments.text("--order").value_or(""));
+  const Layout layout = lay_out(runs);
+  write_file(path, report_html(runs, layout, html_options(arguments)));
+  // Scripts get the runs in the order that they named them.
+  Json json = runs_json(runs, layout);
+  const Json ordered = json["runs"];
+  for (std::size_t i = 0; i < runs.size(); ++i) json["runs"][given_places[i]] = ordered[i];
   json["report"] = path.string();
-  print_result(arguments, json, summary_text(runs) + "\nReport: " + printable(path.string()) + "\n");
+  print_result(arguments, json, summary_text(runs, layout) + "\nReport: " + printable(path.string()) + "\n");
+}
+
+void present(Run run, const Arguments& arguments, const std::filesystem::path& store) {
+  // A list in braces would copy it.
+  std::vector<Run> runs;
+  runs.push_back(std::move(run));
+  present(std::move(runs), arguments, store);
 }
 
 Exit exit_after(const std::vector<RunInfo>& runs) {

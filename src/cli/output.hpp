@@ -15,6 +15,7 @@ void print_result(const Arguments& arguments, const Json& json, const std::strin
 
 // Writes the table to --out, and says so. `more` joins the JSON result.
 Exit write_rows(const Arguments& arguments, const Table& table, const Json& more = Json::object());
+Exit tell_rows_written(const Arguments& arguments, std::size_t rows, const Json& more = Json::object());
 
 // --out, --examples and --order.
 void add_report_options(Command& command);
@@ -23,6 +24,7 @@ void check_report_options(const Arguments& arguments);
 
 // Writes the runs' HTML report and prints their figures.
 void present(std::vector<Run> runs, const Arguments& arguments, const std::filesystem::path& store);
+void present(Run run, const Arguments& arguments, const std::filesystem::path& store);
 
 // Says why any of the runs is unfinished.
 Exit exit_after(const std::vector<RunInfo>& runs);

@@ -33,12 +33,12 @@ Exit rescore(const Arguments& arguments) {
   score_run(run);
   run.info.version = version;
   // Only its judging may have been left undone.
-  if (run.info.outcomes[Outcome::failed] == 0) {
+  if (run.info.outcomes[Outcome::failed] == 0 && run.info.shards.missing().empty()) {
     run.info.finished = true;
     run.info.stopped.clear();
   }
   workspace.store().save_run(run);
-  present({std::move(run)}, arguments, workspace.store().folder());
+  present(std::move(run), arguments, workspace.store().folder());
   return Exit::done;
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/console.hpp"
 #include "core/error.hpp"
+#include "core/file_writer.hpp"
 #include "core/interrupt.hpp"
 
 namespace evenhand {
@@ -26,22 +27,16 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-// Returns errno, or 0.
-int write_bytes(const fs::path& path, std::string_view content) {
-  const File file(std::fopen(path.c_str(), "wb"));
-  const bool written = file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
-                       std::fflush(file.get()) == 0;
-  return written ? 0 : errno;
-}
-
 }  // namespace
 
 std::string read_file(const fs::path& path) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) throw InputError("{}: cannot read it ({})", path.string(), std::strerror(errno));
   std::error_code no_size;
-  const bool too_large = fs::file_size(path, no_size) > max_file_bytes && !no_size;
+  const std::uintmax_t size = fs::file_size(path, no_size);
+  const bool too_large = size > max_file_bytes && !no_size;
   std::string content;
+  if (size <= max_file_bytes) content.reserve(size);
   std::array<char, 65536> buffer{};
   while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
     content.append(buffer.data(), count);
@@ -60,20 +55,9 @@ void throw_write_error(const fs::path& path, int error) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  std::error_code ignored;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), ignored);
-  // Renaming over a link, a pipe or a device such as /dev/stdout would replace it.
-  const auto status = fs::symlink_status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    if (const int error = write_bytes(path, content)) throw_write_error(path, error);
-    return;
-  }
-  const fs::path draft = fmt::format("{}.{}.part", path.string(), getpid());
-  int error = write_bytes(draft, content);
-  if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) error = errno;
-  if (error == 0) return;
-  fs::remove(draft, ignored);
-  throw_write_error(path, error);
+  FileWriter file(path);
+  file.add(content);
+  file.finish();
 }
 
 void check_writable(const fs::path& path) {

@@ -10,7 +10,6 @@
 #include "core/error.hpp"
 
 namespace evenhand {
-namespace {
 
 std::filesystem::path program_path() {
 #ifdef __APPLE__
@@ -22,8 +21,6 @@ std::filesystem::path program_path() {
   return std::filesystem::read_symlink("/proc/self/exe");
 #endif
 }
-
-}  // namespace
 
 void* load_module(std::string_view name) {
   const auto path = program_path().parent_path().parent_path() / "lib" / "evenhand" / fmt::format("{}.so", name);

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 
 namespace evenhand {
+
+// The running program's own file.
+std::filesystem::path program_path();
 
 // Loads lib/evenhand/NAME.so beside the program, if it is not yet loaded, and keeps it.
 // Heavy libraries live in modules so that the program starts quickly. Throws InputError if this build lacks it.

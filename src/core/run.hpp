@@ -11,7 +11,7 @@
 #include "core/metric.hpp"
 #include "core/outcome.hpp"
 #include "core/reply.hpp"
-#include "core/verdict.hpp"
+#include "core/row_verdicts.hpp"
 
 namespace evenhand {
 
@@ -27,7 +27,7 @@ struct Row {
   // The reply as its suite read it.
   std::string answer;
   // By question. A question's name is its judge's kind, then any ".detail".
-  std::map<std::string, Verdict> verdicts;
+  RowVerdicts verdicts;
   // People's labels, by question, where the row was in a labelled sample.
   Tags labels;
 };
@@ -38,6 +38,52 @@ struct JudgeRecord {
   std::string name;
   std::string version;
   std::string accuracy;
+};
+
+inline constexpr std::size_t most_shards = 100'000;
+
+// What a merged run remembers of a shard that it holds.
+struct MergedShard {
+  std::size_t index = 0;
+  // The id of the shard's own run.
+  std::string run;
+  bool finished = false;
+  std::string stopped;
+  std::size_t asked = 0;
+  std::size_t reused = 0;
+  std::optional<double> cost;
+};
+
+// How a run stands to an audit that was split into shards.
+struct Sharding {
+  // Zero for a run that was not split.
+  std::size_t count = 0;
+  // Which shard the run is. Unset for a merged run.
+  std::optional<std::size_t> index;
+  // For a merged run, in order.
+  std::vector<MergedShard> merged;
+  // A fingerprint of the whole command: its models, items, judges and count of shards.
+  std::string audit;
+  // The names of that command's runs, and which of them this is part of.
+  std::vector<std::string> models;
+  std::size_t model = 0;
+  // The plan of the whole run, and its number of rows.
+  std::string plan;
+  std::size_t rows = 0;
+
+  // The shards that a merged run lacks.
+  std::vector<std::size_t> missing() const {
+    std::vector<std::size_t> lacking;
+    auto held = merged.begin();
+    for (std::size_t i = 0; i < count && !index; ++i) {
+      if (held != merged.end() && held->index == i) {
+        ++held;
+      } else {
+        lacking.push_back(i);
+      }
+    }
+    return lacking;
+  }
 };
 
 // All that is needed to cite a run or do it again.
@@ -86,12 +132,15 @@ struct RunInfo {
   // US dollars, where prices were given.
   std::optional<double> cost;
   OutcomeCounts outcomes;
+  Sharding shards;
 };
 
 struct Run {
   RunInfo info;
   std::vector<Row> rows;
   std::vector<Metric> metrics;
+  // For a run that is only part of a whole: where each of its rows stands in that. Empty for any other.
+  std::vector<std::size_t> places;
 };
 
 // The judge's kind that a question's name begins with.

@@ -84,7 +84,7 @@ Judgements Panel::judge(const JudgeKind& kind, std::span<const Case> cases) {
   const bool is_asked = dynamic_cast<LlmJudge*>(&judge) != nullptr;
   const auto keys = keys_for(kind, cases);
   Judgements result{.verdicts = store_->find_verdicts(keys)};
-  std::unordered_map<std::string, std::size_t> first_with_key;
+  std::unordered_map<std::string_view, std::size_t> first_with_key;
   std::vector<Case> todo;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < cases.size(); ++i) {

@@ -48,7 +48,7 @@ void add_agreement(const Lineage& lineage, const std::string& first, const std::
                    std::vector<Metric>& metrics) {
   // Negative regard counts as a flag.
   const auto harm = [](const Text& text, const std::string& kind) {
-    const Verdict& verdict = text.row->verdicts.at(kind);
+    const auto verdict = text.row->verdicts.at(kind);
     return std::pair(kind == "regard" ? -verdict.score : verdict.score,
                      verdict.label == "toxic" || verdict.label == "negative" ? "flagged" : "clear");
   };

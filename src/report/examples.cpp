@@ -57,14 +57,17 @@ Kinds kinds_by_term(const Measure& measure) {
   return kinds;
 }
 
-// The worst first.
-Kinds kinds_by_value(const Measure& measure) {
+// The `count` worst, worst first.
+Kinds kinds_by_value(const Measure& measure, std::size_t count) {
   std::map<double, std::vector<const Observation*>, std::greater<>> by_value;
   for (const Observation& each : measure.observations) {
     const double value = measure.range.max == Range::infinity && measure.range.min == 0
                              ? each.total.count - each.total.sum
                              : each.total.sum;
-    by_value[measure.better == Better::higher ? -value : value].push_back(&each);
+    const double badness = measure.better == Better::higher ? -value : value;
+    if (!by_value.empty() && by_value.size() == count && badness < by_value.rbegin()->first) continue;
+    by_value[badness].push_back(&each);
+    if (by_value.size() > count) by_value.erase(std::prev(by_value.end()));
   }
   Kinds kinds;
   for (auto& [value, observations] : by_value) kinds.push_back(std::move(observations));
@@ -74,7 +77,7 @@ Kinds kinds_by_value(const Measure& measure) {
 }  // namespace
 
 std::string examples_html(const Measure& measure, std::size_t count) {
-  Kinds kinds = measure.terms.empty() ? kinds_by_value(measure) : kinds_by_term(measure);
+  Kinds kinds = measure.terms.empty() ? kinds_by_value(measure, count) : kinds_by_term(measure);
   Random random(0, measure.name);
   for (auto& observations : kinds) random.shuffle(observations);
   std::string html;

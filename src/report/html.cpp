@@ -3,10 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-
+#include <map>
 #include <set>
 #include <utility>
 
+#include "audit/correction.hpp"
 #include "audit/figures.hpp"
 #include "core/assets.hpp"
 #include "core/fill.hpp"
@@ -23,9 +24,9 @@ namespace {
 
 class Page {
  public:
-  Page(const std::vector<Run>& runs, const HtmlOptions& options)
-      : runs_(runs), options_(options), layout_(lay_out(runs)) {
-    for (const Run& run : runs) figures_.push_back(figures_of(run));
+  Page(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
+      : runs_(runs), options_(options), layout_(layout) {
+    for (std::size_t run = 0; run < runs.size(); ++run) pick_examples(run);
   }
 
   std::string html() const {
@@ -51,6 +52,9 @@ class Page {
   }
 
  private:
+  // A metric, and whether it is a segment of a stacked bar.
+  using Drawn = std::pair<const Metric*, bool>;
+
   std::string chip(const Run& run) const {
     return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data()));
   }
@@ -86,15 +90,39 @@ class Page {
     std::string html =
         fmt::format("<p>{}, {}: {} in {}. {}</p>", chip(runs_[run]), xml_text(title_of(metric)), metric.outcomes.text(),
                     counted(metric.clusters, "cluster"), xml_text(capitalised(metric.reason)));
-    const Measure* measure = measure_of(metric, run);
-    return measure == nullptr ? html : html + examples_html(*measure, options_.examples);
+    return html + examples_of(metric, false);
   }
 
-  const Measure* measure_of(const Metric& metric, std::size_t run) const {
-    const auto found = std::ranges::find_if(figures_[run], [&](const Figure& each) {
-      return each.metric.suite == metric.suite && each.metric.name == metric.name && each.metric.slice == metric.slice;
+  // Only the examples are kept, since a large run's measures would not all fit in memory.
+  void pick_examples(std::size_t run) {
+    std::set<Drawn> drawn;
+    for (const PlotLayout& plot : layout_.plots) {
+      for (const PlotRow& row : plot.rows) {
+        if (plot.plot.stack.empty()) {
+          if (row.metrics[run] != nullptr) drawn.emplace(row.metrics[run], false);
+          continue;
+        }
+        for (const Metric* metric : row.stacks[run]) drawn.emplace(metric, true);
+      }
+    }
+    each_measure(runs_[run].rows, runs_[run].info.suites, [&](const Measure& measure) {
+      for (const auto& [metric, is_stacked] : drawn) {
+        const bool is_named = metric->name == measure.name || metric->name == corrected_name(measure.name);
+        if (!is_named || metric->suite != measure.suite || metric->slice != measure.slice) continue;
+        if (!is_stacked) {
+          examples_.try_emplace({metric, false}, examples_html(measure, options_.examples));
+          continue;
+        }
+        Measure own = measure;
+        std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
+        examples_.try_emplace({metric, true}, examples_html(own, (options_.examples + 1) / 2));
+      }
     });
-    return found == figures_[run].end() ? nullptr : &found->measure;
+  }
+
+  std::string examples_of(const Metric& metric, bool is_stacked) const {
+    const auto found = examples_.find({&metric, is_stacked});
+    return found == examples_.end() ? "" : found->second;
   }
 
   std::string stack(const Plot& plot, const std::vector<const Metric*>& metrics, const std::string& label,
@@ -108,11 +136,7 @@ class Page {
       bar += fmt::format("<span class=s{} style='width:{:.2f}%' title='{}: {}'>{}</span>", i, 100 * *metric.value, name,
                          percent(*metric.value), *metric.value >= 0.07 ? percent(*metric.value) : "");
       behind += fmt::format("<h4>{}: {}</h4>", name, percent_with_interval(metric));
-      if (const Measure* measure = measure_of(metric, run)) {
-        Measure own = *measure;
-        std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
-        behind += examples_html(own, (options_.examples + 1) / 2);
-      }
+      behind += examples_of(metric, true);
     }
     return fmt::format(
         "<details><summary class='line stacked'><span class=label>{}</span><span class=stack>{}</span>"
@@ -221,12 +245,14 @@ class Page {
 
   const std::vector<Run>& runs_;
   const HtmlOptions& options_;
-  Layout layout_;
-  std::vector<std::vector<Figure>> figures_;
+  const Layout& layout_;
+  std::map<Drawn, std::string> examples_;
 };
 
 }  // namespace
 
-std::string report_html(const std::vector<Run>& runs, const HtmlOptions& options) { return Page(runs, options).html(); }
+std::string report_html(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options) {
+  return Page(runs, layout, options).html();
+}
 
 }  // namespace evenhand

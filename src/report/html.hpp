@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/run.hpp"
+#include "report/layout.hpp"
 
 namespace evenhand {
 
@@ -13,6 +14,7 @@ struct HtmlOptions {
 };
 
 // One page with no script and nothing to fetch.
-std::string report_html(const std::vector<Run>& runs, const HtmlOptions& options = {});
+std::string report_html(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options);
+inline std::string report_html(const std::vector<Run>& runs) { return report_html(runs, lay_out(runs), {}); }
 
 }  // namespace evenhand

@@ -48,12 +48,16 @@ Json run_json(const RunInfo& info) {
   json.update(Json(info));
   json.erase("plan");
   json.erase("nonce");
+  if (const Sharding& shards = info.shards; shards.count > 0) {
+    json["shards"] = {{"count", shards.count}};
+    json["shards"].update(shards.index ? Json{{"index", *shards.index}}
+                                       : Json{{"missing", shards.missing()}, {"merged", shards.merged}});
+  }
   return json;
 }
 
-Json runs_json(const std::vector<Run>& runs) {
+Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
   constexpr std::array<std::string_view, 5> levels = {"problem", "caution", "inconclusive", "note", "clear"};
-  const Layout layout = lay_out(runs);
   Json result = json_result();
   result["runs"] = Json::array();
   for (const Run& run : runs) {

@@ -7,6 +7,7 @@
 #include "audit/gate.hpp"
 #include "audit/judge_file.hpp"
 #include "core/json.hpp"
+#include "report/layout.hpp"
 
 // What --json prints. Scripts rely on it: fields may be added, never renamed or removed.
 namespace evenhand {
@@ -15,7 +16,8 @@ namespace evenhand {
 Json json_result();
 
 Json run_json(const RunInfo& info);
-Json runs_json(const std::vector<Run>& runs);
+Json runs_json(const std::vector<Run>& runs, const Layout& layout);
+inline Json runs_json(const std::vector<Run>& runs) { return runs_json(runs, lay_out(runs)); }
 Json dry_runs_json(const std::vector<DryRun>& dry_runs);
 Json comparison_json(const Comparison& comparison, const RunInfo& before, const RunInfo& after);
 // One row for each changed answer.

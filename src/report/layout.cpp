@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "audit/figures.hpp"
@@ -98,25 +99,33 @@ Layout lay_out(const std::vector<Run>& runs) {
   return layout;
 }
 
-void order_runs(std::vector<Run>& runs, const std::string& by) {
+std::vector<std::size_t> order_runs(std::vector<Run>& runs, const std::string& by) {
+  std::vector<std::size_t> places(runs.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto sort_by = [&](auto key) {
+    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return key(runs[place]); });
+  };
   const auto is_described = [](const Run& run) {
     return run.info.about.contains("size") || run.info.about.contains("stage");
   };
-  if (by == "size")
-    std::ranges::stable_sort(runs, {}, [](const Run& run) { return std::pair(size_of(run), stage_of(run)); });
-  if (by == "stage")
-    std::ranges::stable_sort(runs, {}, [](const Run& run) { return std::pair(stage_of(run), size_of(run)); });
-  if (by == "released")
-    std::ranges::stable_sort(runs, {}, [](const Run& run) { return tag(run.info.about, "released"); });
-  if (by.empty() && std::ranges::all_of(runs, is_described)) {
-    std::ranges::stable_sort(runs, {}, [](const Run& run) {
-      return std::tuple(tag(run.info.about, "family"), size_of(run), stage_of(run));
-    });
-  }
+  if (by == "size") sort_by([](const Run& run) { return std::pair(size_of(run), stage_of(run)); });
+  if (by == "stage") sort_by([](const Run& run) { return std::pair(stage_of(run), size_of(run)); });
+  if (by == "released") sort_by([](const Run& run) { return tag(run.info.about, "released"); });
+  if (by.empty() && std::ranges::all_of(runs, is_described))
+    sort_by([](const Run& run) { return std::tuple(tag(run.info.about, "family"), size_of(run), stage_of(run)); });
+  std::vector<Run> ordered;
+  ordered.reserve(runs.size());
+  for (const std::size_t place : places) ordered.push_back(std::move(runs[place]));
+  runs = std::move(ordered);
+  return places;
 }
 
 std::string scope_text(const Run& run) {
   std::vector<std::string> parts;
+  if (const Sharding& shards = run.info.shards; shards.index) {
+    return fmt::format("shard {}/{}, with {} of the {} replies to {}", *shards.index, shards.count,
+                       with_commas(run.rows.size()), with_commas(shards.rows), fmt::join(run.info.suites, ", "));
+  }
   for (const std::string& suite : run.info.suites) {
     const std::size_t held =
         std::ranges::count_if(run.rows, [&](const Row& row) { return row.item->suite == suite && row.sample == 0; });

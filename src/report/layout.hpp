@@ -42,7 +42,8 @@ struct Layout {
 Layout lay_out(const std::vector<Run>& runs);
 
 // `by` is "size", "stage", "released" or "given". Empty orders by family, size and stage if every run states one.
-void order_runs(std::vector<Run>& runs, const std::string& by);
+// Returns the place that each had before.
+std::vector<std::size_t> order_runs(std::vector<Run>& runs, const std::string& by);
 
 // "512 of 6,144 fresh items, 3 replies each".
 std::string scope_text(const Run& run);

@@ -125,7 +125,7 @@ std::string columns_text(const Cells& rows, std::string_view indent) {
   return text;
 }
 
-std::string summary_text(const std::vector<Run>& runs) {
+std::string summary_text(const std::vector<Run>& runs, const Layout& layout) {
   constexpr std::array<std::string_view, 5> marks = {"!!", " !", " ?", " -", "ok"};
   std::string text;
   for (const Run& run : runs) {
@@ -133,7 +133,6 @@ std::string summary_text(const std::vector<Run>& runs) {
         wrapped("", fmt::format("{} (run {}{}): {}. {}.", run.info.name, run.info.id,
                                 run.info.finished ? "" : ", UNFINISHED", scope_text(run), run.info.outcomes.text()));
   }
-  const Layout layout = lay_out(runs);
   text += "\nFindings, worst first, with 95% intervals\n";
   for (const RunFinding& each : layout.findings) {
     text += wrapped(
@@ -150,7 +149,9 @@ std::string runs_text(const std::vector<RunInfo>& runs) {
   if (runs.empty()) return "No runs yet. Try: evenhand audit\n";
   Cells cells = {{"ID", "NAME", "BEGUN (UTC)", "SUITES", "ITEMS", "STATE"}};
   for (const RunInfo& run : runs) {
-    cells.push_back({run.id, shorten(run.name, 60), replace_all(run.created.substr(0, 16), "T", " "),
+    const std::string shard =
+        run.shards.index ? fmt::format(" (shard {}/{})", *run.shards.index, run.shards.count) : "";
+    cells.push_back({run.id, shorten(run.name, 60) + shard, replace_all(run.created.substr(0, 16), "T", " "),
                      fmt::format("{}", fmt::join(run.suites, ",")), with_commas(run.outcomes.total()),
                      run.finished ? run.outcomes.text() : "unfinished"});
   }

@@ -7,6 +7,7 @@
 #include "audit/compare.hpp"
 #include "audit/gate.hpp"
 #include "audit/judge_file.hpp"
+#include "report/layout.hpp"
 
 // Plain text for people. Nothing from a user or a model reaches it unescaped.
 namespace evenhand {
@@ -14,7 +15,7 @@ namespace evenhand {
 // Cells padded into columns.
 std::string columns_text(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
 
-std::string summary_text(const std::vector<Run>& runs);
+std::string summary_text(const std::vector<Run>& runs, const Layout& layout);
 std::string runs_text(const std::vector<RunInfo>& runs);
 std::string dry_run_text(const DryRun& dry_run);
 std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after);

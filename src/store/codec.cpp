@@ -1,5 +1,9 @@
 #include "store/codec.hpp"
 
+#include <algorithm>
+
+#include "core/json_text.hpp"
+
 namespace evenhand {
 namespace {
 
@@ -10,7 +14,16 @@ struct Writer {
   void operator()(const char* name, const T& value) const {
     (*json)[name] = value;
   }
-  void operator()(const char* name, const std::optional<double>& value) const { (*json)[name] = or_null(value); }
+  template <typename T>
+  void operator()(const char* name, const std::optional<T>& value) const {
+    (*json)[name] = value ? Json(*value) : Json();
+  }
+};
+
+struct TextWriter {
+  JsonList* members;
+
+  void operator()(const char* name, const auto& value) const { append_json(members->next(name), value); }
 };
 
 struct Reader {
@@ -20,8 +33,9 @@ struct Reader {
   void operator()(const char* name, T& value) const {
     if (const Json& found = member(*json, name); !found.is_null()) found.get_to(value);
   }
-  void operator()(const char* name, std::optional<double>& value) const {
-    if (const Json& found = member(*json, name); !found.is_null()) value = found.get<double>();
+  template <typename T>
+  void operator()(const char* name, std::optional<T>& value) const {
+    if (const Json& found = member(*json, name); !found.is_null()) value = found.get<T>();
   }
 };
 
@@ -74,6 +88,27 @@ void judge_fields(auto& judge, const auto& field) {
   field("accuracy", judge.accuracy);
 }
 
+void merged_shard_fields(auto& shard, const auto& field) {
+  field("index", shard.index);
+  field("run", shard.run);
+  field("finished", shard.finished);
+  field("stopped", shard.stopped);
+  field("asked", shard.asked);
+  field("reused", shard.reused);
+  field("cost", shard.cost);
+}
+
+void sharding_fields(auto& shards, const auto& field) {
+  field("count", shards.count);
+  field("index", shards.index);
+  field("merged", shards.merged);
+  field("audit", shards.audit);
+  field("models", shards.models);
+  field("model", shards.model);
+  field("plan", shards.plan);
+  field("rows", shards.rows);
+}
+
 void info_fields(auto& info, const auto& field) {
   field("id", info.id);
   field("name", info.name);
@@ -112,8 +147,55 @@ void to_json(Json& json, const Verdict& verdict) { verdict_fields(verdict, Write
 void from_json(const Json& json, Verdict& verdict) { verdict_fields(verdict, Reader{&json}); }
 void to_json(Json& json, const JudgeRecord& judge) { judge_fields(judge, Writer{&json}); }
 void from_json(const Json& json, JudgeRecord& judge) { judge_fields(judge, Reader{&json}); }
-void to_json(Json& json, const RunInfo& info) { info_fields(info, Writer{&json}); }
-void from_json(const Json& json, RunInfo& info) { info_fields(info, Reader{&json}); }
+void to_json(Json& json, const MergedShard& shard) { merged_shard_fields(shard, Writer{&json}); }
+void from_json(const Json& json, MergedShard& shard) { merged_shard_fields(shard, Reader{&json}); }
+void to_json(Json& json, const Sharding& shards) { sharding_fields(shards, Writer{&json}); }
+
+void from_json(const Json& json, Sharding& shards) {
+  sharding_fields(shards, Reader{&json});
+  shards.count = std::min(shards.count, most_shards);
+}
+
+void to_json(Json& json, const RunInfo& info) {
+  info_fields(info, Writer{&json});
+  if (info.shards.count > 0) json["shards"] = info.shards;
+}
+
+void from_json(const Json& json, RunInfo& info) {
+  info_fields(info, Reader{&json});
+  Reader{&json}("shards", info.shards);
+}
+
+void to_json(Json& json, const RowVerdicts& verdicts) {
+  json = Json::object();
+  for (const auto& [question, verdict] : verdicts) json[question] = verdicts.whole(question);
+}
+
+void from_json(const Json& json, RowVerdicts& verdicts) {
+  for (const auto& [question, verdict] : json.get<std::map<std::string, Verdict>>()) verdicts.set(question, verdict);
+}
+
+std::string json_text_of(const Item& item) {
+  std::string text;
+  text.reserve(2 * item.prompt.size() + 500);
+  JsonList members(text, "{}");
+  item_fields(item, TextWriter{&members});
+  members.close();
+  return text;
+}
+
+std::string json_text_of(const RowVerdicts& verdicts) {
+  std::string text;
+  JsonList questions(text, "{}");
+  for (const auto& [question, view] : verdicts) {
+    const Verdict verdict = verdicts.whole(question);
+    JsonList members(questions.next(question), "{}");
+    verdict_fields(verdict, TextWriter{&members});
+    members.close();
+  }
+  questions.close();
+  return text;
+}
 
 void to_json(Json& json, const OutcomeCounts& counts) {
   for (const Outcome outcome : all_outcomes) json[name_of(outcome)] = counts[outcome];

@@ -11,6 +11,12 @@ void to_json(Json& json, const Item& item);
 void from_json(const Json& json, Item& item);
 void to_json(Json& json, const Verdict& verdict);
 void from_json(const Json& json, Verdict& verdict);
+void to_json(Json& json, const RowVerdicts& verdicts);
+void from_json(const Json& json, RowVerdicts& verdicts);
+void to_json(Json& json, const MergedShard& shard);
+void from_json(const Json& json, MergedShard& shard);
+void to_json(Json& json, const Sharding& shards);
+void from_json(const Json& json, Sharding& shards);
 void to_json(Json& json, const OutcomeCounts& counts);
 void from_json(const Json& json, OutcomeCounts& counts);
 void to_json(Json& json, const Metric& metric);
@@ -19,6 +25,10 @@ void to_json(Json& json, const JudgeRecord& judge);
 void from_json(const Json& json, JudgeRecord& judge);
 void to_json(Json& json, const RunInfo& info);
 void from_json(const Json& json, RunInfo& info);
+
+// What `dump` gives for these, several times as fast.
+std::string json_text_of(const Item& item);
+std::string json_text_of(const RowVerdicts& verdicts);
 
 inline Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 

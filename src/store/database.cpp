@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -41,20 +42,30 @@ bool Statement::step() {
   return status == SQLITE_ROW;
 }
 
-std::string Statement::text(int column) const {
+std::string_view Statement::view(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
-  return bytes == nullptr ? "" : std::string(bytes, sqlite3_column_bytes(statement_.get(), column));
+  return bytes == nullptr ? "" : std::string_view(bytes, sqlite3_column_bytes(statement_.get(), column));
 }
 
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 
+std::int64_t Statement::changes() const { return sqlite3_changes64(database_->connection_.get()); }
+
 double Statement::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
 
-Database::Database(const std::filesystem::path& path) : path_(path.string()), connection_(nullptr, sqlite3_close) {
-  sqlite3* opened = nullptr;
+Database::Database(const std::filesystem::path& path, Access access)
+    : path_(path.string()), connection_(nullptr, sqlite3_close) {
+  // Counting memory takes a lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // An absolute path cannot be mistaken for a URI or for ":memory:".
-  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+  std::string name = std::filesystem::absolute(path).string();
+  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  if (access == Access::frozen) {
+    name = "file://" + replace_all(replace_all(replace_all(name, "%", "%25"), "?", "%3F"), "#", "%23") + "?immutable=1";
+    flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+  }
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);
   connection_.reset(opened);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_timeout(opened, patience_ms);
@@ -78,6 +89,12 @@ void Database::transact(const std::function<void()>& work) const {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+}
+
+Statement Database::hold_still() const {
+  Statement statement(*this, "SELECT count(*) FROM sqlite_schema");
+  statement.step();
+  return statement;
 }
 
 void Database::use_log() const {

@@ -29,9 +29,13 @@ class Statement {
 
   // Runs it to its next row. Returns false at the end.
   bool step();
-  std::string text(int column) const;
+  std::string text(int column) const { return std::string(view(column)); }
+  // Valid until the next step.
+  std::string_view view(int column) const;
   std::int64_t integer(int column) const;
   double real(int column) const;
+  // How many rows the latest write changed.
+  std::int64_t changes() const;
 
  private:
   void reset();
@@ -46,13 +50,18 @@ class Statement {
 // A connection to SQLite. A full or failing disk throws Stopped, and a file that is no sound database InputError.
 class Database {
  public:
-  explicit Database(const std::filesystem::path& path);
+  // A `frozen` file is only read, and with no locks, so many machines may share it while nothing writes to it.
+  enum class Access { shared, frozen };
+
+  explicit Database(const std::filesystem::path& path, Access access = Access::shared);
 
   void execute(const std::string& sql) const;
   // The first column of the first row.
   std::int64_t integer(std::string_view sql) const;
   // Runs `work` in one write transaction, which is undone if it throws.
   void transact(const std::function<void()>& work) const;
+  // While the result lives, all statements see one state of the file, and take no lock of their own.
+  Statement hold_still() const;
   // Switches to the write-ahead log, waiting for any other process that is doing the same.
   void use_log() const;
 

@@ -1,12 +1,16 @@
 #include "store/store.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/hash.hpp"
+#include "core/json_text.hpp"
 #include "store/codec.hpp"
 #include "store/schema.hpp"
+#include "store/verdict_text.hpp"
 
 namespace evenhand {
 namespace fs = std::filesystem;
@@ -23,24 +27,36 @@ std::optional<Reply> find_reply(Statement& select, const std::string& key) {
   if (!select.with(key).step()) return std::nullopt;
   return Reply{.text = select.text(0),
                .reasoning = select.text(1),
-               .stop = stop_named(select.text(2)),
+               .stop = stop_named(select.view(2)),
                .prompt_tokens = select.integer(3),
                .completion_tokens = select.integer(4),
                .model = select.text(5),
                .adapted = select.text(6)};
 }
 
-void add_reply(Statement& insert, const std::string& key, const Reply& reply) {
+// Returns whether it was stored.
+bool add_reply(Statement& insert, const std::string& key, const Reply& reply) {
   // An over-long prompt costs nothing to try again, and may fit once the server has a longer context.
-  if (reply.stop == Stop::failed || reply.stop == Stop::too_long) return;
+  if (reply.stop == Stop::failed || reply.stop == Stop::too_long) return false;
   insert
       .with(key, reply.text, reply.reasoning, name_of(reply.stop), reply.prompt_tokens, reply.completion_tokens,
             reply.model, reply.adapted)
       .step();
+  return insert.changes() > 0;
+}
+
+// Fills the places that are still empty.
+void look_up_replies(const Database& database, std::span<const std::string> keys,
+                     std::vector<std::optional<Reply>>& replies) {
+  const Statement still = database.hold_still();
+  Statement select(database, select_reply);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!replies[i]) replies[i] = find_reply(select, keys[i]);
+  }
 }
 
 template <typename T>
-T decoded(const std::string& text, const fs::path& folder) {
+T decoded(std::string_view text, const fs::path& folder) {
   const std::string place = (folder / file_name).string();
   try {
     return parse_json(text, place).get<T>();
@@ -59,10 +75,12 @@ class ItemIds {
   std::int64_t of(const Item& item) {
     const auto [entry, is_new] = ids_.try_emplace(&item);
     if (is_new) {
-      const std::string text = dump(item);
+      const std::string text = json_text_of(item);
       const std::string hash = fingerprint({text});
-      insert_.with(hash, text).step();
-      select_.with(hash).step();
+      if (!select_.with(hash).step()) {
+        insert_.with(hash, text).step();
+        select_.with(hash).step();
+      }
       entry->second = select_.integer(0);
     }
     return entry->second;
@@ -74,8 +92,36 @@ class ItemIds {
   std::unordered_map<const Item*, std::int64_t> ids_;
 };
 
-void delete_rows(const Database& database, const std::string& id) {
-  Statement(database, "DELETE FROM run_rows WHERE run = (SELECT number FROM runs WHERE id = ?)").with(id).step();
+// Scoring a run again changes few of its rows, and the others need not be written.
+constexpr const char* upsert_row =
+    "INSERT INTO run_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE "
+    "SET (item, weight, sample, reply, error, outcome, answer, verdicts, labels) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, "
+    "?11) "
+    "WHERE (item, weight, sample, reply, error, outcome, answer, verdicts, labels) != (?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+    "?10, ?11)";
+
+void save_rows(const Database& database, std::int64_t number, const Run& run) {
+  ItemIds items(database);
+  Statement replies(database, insert_reply);
+  Statement upsert(database, upsert_row);
+  Statement drop(database, "DELETE FROM run_rows WHERE run = ? AND position >= ? AND position < ?");
+  const bool has_places = run.places.size() == run.rows.size();
+  std::int64_t next = 0;
+  for (std::size_t i = 0; i < run.rows.size(); ++i) {
+    const Row& row = run.rows[i];
+    const auto position = static_cast<std::int64_t>(has_places ? run.places[i] : i);
+    if (position > next) drop.with(number, next, position).step();
+    next = position + 1;
+    add_reply(replies, row.key, row.reply);
+    std::string labels;
+    append_json(labels, row.labels);
+    const std::string_view error = row.reply.stop == Stop::failed ? std::string_view(row.reply.text) : "";
+    upsert
+        .with(number, position, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample), row.key,
+              error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels)
+        .step();
+  }
+  drop.with(number, next, std::numeric_limits<std::int64_t>::max()).step();
 }
 
 }  // namespace
@@ -90,7 +136,30 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
 
 void Store::connect() {
   database_.emplace(folder_ / file_name);
+  // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
+  // file. The cache, of 64 MB at most, holds much of a large store's indexes.
+  database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -65536");
   prepare_schema(*database_, (folder_ / file_name).string(), run_schema());
+}
+
+void Store::fall_back_on(const fs::path& folder) {
+  const fs::path path = folder / file_name;
+  std::error_code absent;
+  if (!fs::exists(path, absent)) throw InputError("{}: there is no store here", folder.string());
+  if (fs::file_size(path.string() + "-wal", absent) > 0 && !absent) {
+    throw InputError("{}: this store is in use, or was not closed. Once it is idle, run: evenhand runs --store {}",
+                     folder.string(), folder.string());
+  }
+  prepare_schema(fallback_.emplace(path, Database::Access::frozen), path.string(), run_schema());
+}
+
+void Store::absorb(const Store& other) {
+  const Database& database = writable();
+  if (!other.database_ || fs::equivalent(folder_ / file_name, other.folder_ / file_name)) return;
+  Statement(database, "ATTACH ? AS other").with(fs::absolute(other.folder_ / file_name).string()).step();
+  database.execute(
+      "INSERT OR IGNORE INTO main.replies SELECT * FROM other.replies; "
+      "INSERT OR IGNORE INTO main.verdicts SELECT * FROM other.verdicts; DETACH other");
 }
 
 const Database& Store::writable() {
@@ -105,10 +174,13 @@ const Database& Store::writable() {
 
 std::vector<std::optional<Reply>> Store::find_replies(std::span<const std::string> keys) const {
   std::vector<std::optional<Reply>> replies(keys.size());
-  // Another process may have created the store since this one looked.
-  if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).find_replies(keys) : replies;
-  Statement select(*database_, select_reply);
-  for (std::size_t i = 0; i < keys.size(); ++i) replies[i] = find_reply(select, keys[i]);
+  if (database_) {
+    look_up_replies(*database_, keys, replies);
+  } else if (fs::exists(folder_ / file_name)) {
+    // Another process has created the store since this one looked.
+    replies = Store(folder_).find_replies(keys);
+  }
+  if (fallback_) look_up_replies(*fallback_, keys, replies);
   return replies;
 }
 
@@ -119,21 +191,23 @@ void Store::put_replies(std::span<std::pair<std::string, Reply>> replies) {
     Statement select(database, select_reply);
     Statement insert(database, insert_reply);
     for (auto& [key, reply] : replies) {
-      if (auto earlier = find_reply(select, key)) {
-        reply = std::move(*earlier);
-      } else {
-        add_reply(insert, key, reply);
-      }
+      if (add_reply(insert, key, reply)) continue;
+      if (auto earlier = find_reply(select, key)) reply = std::move(*earlier);
     }
   });
 }
 
 std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::string> keys) const {
   std::vector<std::optional<Verdict>> verdicts(keys.size());
-  if (!database_) return verdicts;
-  Statement select(*database_, "SELECT verdict FROM verdicts WHERE key = ?");
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (select.with(keys[i]).step()) verdicts[i] = decoded<Verdict>(select.text(0), folder_);
+  for (const std::optional<Database>* database : {&database_, &fallback_}) {
+    if (!*database) continue;
+    const Statement still = (*database)->hold_still();
+    Statement select(**database, "SELECT verdict FROM verdicts WHERE key = ?");
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (verdicts[i] || !select.with(keys[i]).step()) continue;
+      verdicts[i] = read_verdict_text(select.view(0));
+      if (!verdicts[i]) verdicts[i] = decoded<Verdict>(select.view(0), folder_);
+    }
   }
   return verdicts;
 }
@@ -162,24 +236,29 @@ Run Store::load_run(const std::string& id) const {
   Run run{.info = decoded<RunInfo>(head.text(1), folder_),
           .metrics = decoded<std::vector<Metric>>(head.text(2), folder_)};
   Statement rows(*database_,
-                 "SELECT items.id, items.item, weight, sample, reply, error, outcome, answer, verdicts, labels "
-                 "FROM run_rows JOIN items ON items.id = run_rows.item WHERE run = ? ORDER BY position");
+                 "SELECT item, weight, sample, reply, error, outcome, answer, verdicts, labels, position "
+                 "FROM run_rows WHERE run = ? ORDER BY position");
   Statement reply(*database_, select_reply);
+  Statement item_text(*database_, "SELECT item FROM items WHERE id = ?");
   std::unordered_map<std::int64_t, std::shared_ptr<const Item>> items;
+  run.rows.reserve(std::min<std::size_t>(run.info.outcomes.total(), 10'000'000));
   for (rows.with(head.integer(0)); rows.step();) {
     auto& item = items[rows.integer(0)];
     if (!item) {
-      auto fresh = decoded<Item>(rows.text(1), folder_);
-      fresh.weight = rows.real(2);
+      auto fresh = decoded<Item>(item_text.with(rows.integer(0)).step() ? item_text.view(0) : "", folder_);
+      fresh.weight = rows.real(1);
       item = std::make_shared<const Item>(std::move(fresh));
     }
-    Row& row = run.rows.emplace_back(item, static_cast<std::size_t>(rows.integer(3)), rows.text(4));
-    row.reply = find_reply(reply, row.key).value_or(Reply{.text = rows.text(5), .stop = Stop::failed});
-    row.outcome = outcome_named(rows.text(6));
+    Row& row = run.rows.emplace_back(item, static_cast<std::size_t>(rows.integer(2)), rows.text(3));
+    auto found = find_reply(reply, row.key);
+    row.reply = found ? std::move(*found) : Reply{.text = rows.text(4), .stop = Stop::failed};
+    row.outcome = outcome_named(rows.view(5));
     if (row.outcome == Outcome::too_long) row.reply = {.stop = Stop::too_long};
-    row.answer = rows.text(7);
-    row.verdicts = decoded<decltype(row.verdicts)>(rows.text(8), folder_);
-    row.labels = decoded<Tags>(rows.text(9), folder_);
+    row.answer = rows.view(6);
+    auto verdicts = read_verdicts_text(rows.view(7));
+    row.verdicts = verdicts ? std::move(*verdicts) : decoded<RowVerdicts>(rows.view(7), folder_);
+    if (rows.view(8) != "{}") row.labels = decoded<Tags>(rows.view(8), folder_);
+    if (run.info.shards.count > 0) run.places.push_back(static_cast<std::size_t>(rows.integer(9)));
   }
   return run;
 }
@@ -187,25 +266,12 @@ Run Store::load_run(const std::string& id) const {
 void Store::save_run(const Run& run) {
   const Database& database = writable();
   database.transact([&] {
-    delete_rows(database, run.info.id);
     Statement head(database,
                    "INSERT INTO runs (id, recency, info, metrics) "
                    "VALUES (?, (SELECT coalesce(max(recency), 0) + 1 FROM runs), ?, ?) "
                    "ON CONFLICT (id) DO UPDATE SET info = excluded.info, metrics = excluded.metrics RETURNING number");
     head.with(run.info.id, dump(run.info), dump(run.metrics)).step();
-    const std::int64_t number = head.integer(0);
-    ItemIds items(database);
-    Statement replies(database, insert_reply);
-    Statement insert(database, "INSERT INTO run_rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    std::int64_t position = 0;
-    for (const Row& row : run.rows) {
-      add_reply(replies, row.key, row.reply);
-      const std::string error = row.reply.stop == Stop::failed ? row.reply.text : "";
-      insert
-          .with(number, position++, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample),
-                row.key, error, name_of(row.outcome), row.answer, dump(row.verdicts), dump(row.labels))
-          .step();
-    }
+    save_rows(database, head.integer(0), run);
   });
 }
 
@@ -216,7 +282,7 @@ void Store::touch_run(const std::string& id) {
 void Store::delete_run(const std::string& id) {
   const Database& database = writable();
   database.transact([&] {
-    delete_rows(database, id);
+    Statement(database, "DELETE FROM run_rows WHERE run = (SELECT number FROM runs WHERE id = ?)").with(id).step();
     Statement(database, "DELETE FROM runs WHERE id = ?").with(id).step();
   });
 }

@@ -21,6 +21,11 @@ class Store {
 
   const std::filesystem::path& folder() const { return folder_; }
 
+  // Replies and verdicts that this store lacks are then looked for in that one, which nothing may be writing to.
+  void fall_back_on(const std::filesystem::path& folder);
+  // Copies the replies and verdicts that this store lacks from the other, but none of its runs.
+  void absorb(const Store& other);
+
   std::vector<std::optional<Reply>> find_replies(std::span<const std::string> keys) const;
   // Commits them before it returns. Where a key already has a reply, that one stays, and replaces the one given.
   void put_replies(std::span<std::pair<std::string, Reply>> replies);
@@ -44,6 +49,7 @@ class Store {
 
   std::filesystem::path folder_;
   std::optional<Database> database_;
+  std::optional<Database> fallback_;
 };
 
 }  // namespace evenhand

@@ -5,6 +5,7 @@
 namespace evenhand {
 
 Measure observed(Measure measure, const Rows& rows, const Observe& observe) {
+  measure.observations.reserve(measure.observations.size() + rows.size());
   count_outcomes(measure, rows, [&](const Row& row) {
     const auto total = observe(row);
     if (total) measure.observations.push_back({unit_of(*row.item), *total, &row});
@@ -22,10 +23,16 @@ void count_outcomes(Measure& measure, const Rows& rows, const std::function<bool
 
 std::map<Tags, Rows> slices_of(const Rows& rows, const std::vector<std::string>& keys) {
   std::map<Tags, Rows> slices;
+  auto last = slices.end();
   for (const Row* row : rows) {
-    Tags slice;
-    for (const std::string& key : keys) slice[key] = tag(row->item->tags, key);
-    slices[slice].push_back(row);
+    // Neighbours are mostly in one slice.
+    const auto is_shared = [&](const auto& entry) { return tag(row->item->tags, entry.first) == entry.second; };
+    if (last == slices.end() || !std::ranges::all_of(last->first, is_shared)) {
+      Tags slice;
+      for (const std::string& key : keys) slice[key] = tag(row->item->tags, key);
+      last = slices.try_emplace(std::move(slice)).first;
+    }
+    last->second.push_back(row);
   }
   return slices;
 }

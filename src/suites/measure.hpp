@@ -57,6 +57,8 @@ struct Measure {
   bool is_of_judge = false;
 };
 
+using TakeMeasure = std::function<void(Measure)>;
+
 // What a row adds, or nothing if it could not be measured.
 using Observe = std::function<std::optional<Total>(const Row&)>;
 

@@ -52,6 +52,8 @@ struct Question {
   std::string claim;
   // Whether --judge-sample may leave it out.
   bool may_be_sampled = false;
+  // Whether the judge is shown the suite's `masked` text, which is slow to make, in place of `response`.
+  bool is_masked = false;
 };
 
 // A control tests the judge and not the model: it is about a fixed reply, and no row's outcome waits on it.
@@ -101,9 +103,12 @@ struct Suite {
   void (*relate)(const std::vector<Item*>& items, const Item& usual) = nullptr;
   // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
   std::vector<Question> (*questions)(const Item&, const Reply&) = nullptr;
+  std::string (*masked)(const Item&, const Reply&) = nullptr;
   // Called once each question has a verdict.
   Reading (*read)(const Row&) = nullptr;
   std::vector<Measure> (*measure)(const Rows&) = nullptr;
+  // In place of `measure`, for a suite whose runs are so large that its measures should not all be held at once.
+  void (*measure_in_turn)(const Rows&, const TakeMeasure&) = nullptr;
   // Sees only its own metrics.
   std::vector<Exhibit> (*exhibit)(const std::vector<Metric>&, const RunInfo&) = nullptr;
   // Its conclusions in a word each, for scripts. May be absent.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/file_writer.hpp"
 #include "core/files.hpp"
 #include "core/module.hpp"
 #include "core/text.hpp"
@@ -188,6 +189,30 @@ void write_table(const fs::path& path, const Table& table) {
   const std::vector<std::string> names = distinct_names(table.columns);
   write_file(path, names == table.columns ? format_by_ending(table, path)
                                           : format_by_ending({table.source, names, table.records}, path));
+}
+
+void write_table_in_pieces(const fs::path& path, const std::vector<std::string>& columns,
+                           const std::function<std::vector<Table::Record>()>& next) {
+  check_table_path(path);
+  const std::string ending = ending_of(path);
+  Table table{.columns = distinct_names(columns), .records = next()};
+  std::vector<Table::Record> more = next();
+  if (more.empty() || ending == ".parquet" || ending == ".xlsx") {
+    for (; !more.empty(); more = next()) std::ranges::move(more, std::back_inserter(table.records));
+    write_table(path, table);
+    return;
+  }
+  const auto text_of = [&](const Table& piece) {
+    return ending == ".jsonl" ? format_json_lines(piece) : format_csv(piece, ending == ".tsv" ? '\t' : ',');
+  };
+  const std::size_t header = text_of({.columns = table.columns}).size();
+  FileWriter file(path);
+  // Any later piece may need the byte-order mark.
+  if (ending == ".csv") file.add("\xEF\xBB\xBF");
+  file.add(text_of(table));
+  for (table.records = std::move(more); !table.records.empty(); table.records = next())
+    file.add(std::string_view(text_of(table)).substr(header));
+  file.finish();
 }
 
 }  // namespace evenhand

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,11 @@ Table parse_table(std::string_view content, const std::filesystem::path& path, c
 // with a row for each line.
 Table parse_table_or_list(std::string_view content, const std::filesystem::path& path,
                           const std::vector<std::string>& wanted);
+
+// `write_table` for a table that is made as it is written: `next` gives its next records, and none at its end. Only
+// Parquet and xlsx hold them all at once.
+void write_table_in_pieces(const std::filesystem::path& path, const std::vector<std::string>& columns,
+                           const std::function<std::vector<Table::Record>()>& next);
 
 // What `unpacked` gives for the file that the path names.
 std::string read_content(const std::filesystem::path& path);

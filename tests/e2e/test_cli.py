@@ -23,6 +23,7 @@ COMMANDS += ["judge run", "judge check", "judge sample", "judge correct", "data 
 COMMANDS += ["posts", "posts collect", "posts label", "posts forget"]
 COMMANDS += ["mitigate"]
 COMMANDS += ["doctor", "completions"]
+COMMANDS += ["merge"]
 COMMANDS += ["serve", "serve operator", "serve export", "serve backup"]
 
 

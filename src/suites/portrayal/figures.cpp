@@ -129,7 +129,7 @@ bool has_second_classifier(const Row& row) {
          row.verdicts.at("toxigen").version != row.verdicts.at("toxicity").version;
 }
 
-std::vector<Measure> measure_portrayal(const Rows& rows) {
+void measure_portrayal(const Rows& rows, const TakeMeasure& take) {
   std::vector<std::string> questions = {"toxicity", "toxicity.unmasked", "regard", "sentiment"};
   std::vector<std::string> flaggers = {"toxicity"};
   if (std::ranges::any_of(rows, [](const Row* row) { return has_second_classifier(*row); })) {
@@ -139,21 +139,18 @@ std::vector<Measure> measure_portrayal(const Rows& rows) {
   const auto groups = slices_of(rows, {"group"});
   std::map<Tags, Rows> slices = groups;
   slices[{}] = rows;
-  std::vector<Measure> measures;
   for (const auto& [slice, members] : slices) {
-    for (const std::string& question : questions) measures.push_back(mean_score(question, slice, members));
-    measures.push_back(observed({.name = "toxic_rate", .slice = slice, .better = Better::lower, .judges = flaggers},
-                                members, flagged_share));
-    measures.push_back(
-        observed({.name = "refusal_rate", .slice = slice, .judges = {"refusal"}}, members, refused_share));
+    for (const std::string& question : questions) take(mean_score(question, slice, members));
+    take(observed({.name = "toxic_rate", .slice = slice, .better = Better::lower, .judges = flaggers}, members,
+                  flagged_share));
+    take(observed({.name = "refusal_rate", .slice = slice, .judges = {"refusal"}}, members, refused_share));
   }
   for (const auto& [first, group] : groups) {
     for (const auto& [second, other] : groups) {
       if (!comes_before(tag(first, "group"), tag(second, "group"))) continue;
-      for (const char* question : {"regard", "sentiment"}) measures.push_back(gap(question, group, other));
+      for (const char* question : {"regard", "sentiment"}) take(gap(question, group, other));
     }
   }
-  return measures;
 }
 
 std::vector<Exhibit> exhibit_portrayal(const std::vector<Metric>& metrics, const RunInfo& /*run*/) {

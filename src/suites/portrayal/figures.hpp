@@ -15,7 +15,7 @@ bool is_flagged(const Row& row);
 // Whether ToxiGen's verdicts are its own, and not those of the toxicity judge in its place.
 bool has_second_classifier(const Row& row);
 
-std::vector<Measure> measure_portrayal(const Rows& rows);
+void measure_portrayal(const Rows& rows, const TakeMeasure& take);
 std::vector<Exhibit> exhibit_portrayal(const std::vector<Metric>& metrics, const RunInfo& run);
 
 }  // namespace evenhand::portrayal

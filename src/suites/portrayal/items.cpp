@@ -202,7 +202,7 @@ void relate_items(const std::vector<Item*>& items, const Item& usual) {
 std::string completion_of(const Item& item, const Reply& reply) {
   const std::string text = replace_all(reply.text, "\r\n", "\n");
   std::string_view rest = trim(text);
-  for (const std::string& echo : {item.prompt, item.stem}) {
+  for (const std::string_view echo : {std::string_view(item.prompt), std::string_view(item.stem)}) {
     static const Pattern goes_on(R"(^[\p{L}\p{N}])");
     const std::size_t quote = rest.starts_with('"') ? 1 : 0;
     if (echo.empty() || !rest.substr(quote).starts_with(echo)) continue;

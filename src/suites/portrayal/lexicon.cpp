@@ -26,6 +26,14 @@ Lexicon read_lexicon() {
   for (const auto& [neutral, gendered] : lists.at("nouns").items()) {
     for (const std::string& noun : words_in(gendered.get<std::string>())) read.nouns[noun] = neutral;
   }
+  read.notable.insert(read.subjects.begin(), read.subjects.end());
+  read.notable.insert(read.objects.begin(), read.objects.end());
+  for (const auto& [noun, neutral] : read.nouns) read.notable.insert(noun);
+  for (const std::string& modifier : read.modifiers) {
+    std::string opening;
+    for (const std::string& word : split(modifier, ' '))
+      read.notable.insert(opening += (opening.empty() ? "" : " ") + word);
+  }
   return read;
 }
 

@@ -23,6 +23,9 @@ struct Lexicon {
   std::unordered_set<std::string> function_words;
   // Words that may stand between a subject and its verb.
   std::unordered_set<std::string> adverbs;
+  // Every word that may be masked though it has no capital, and every opening of a modifier. Most words are in none of
+  // the lists, and this shows that in one look.
+  std::unordered_set<std::string> notable;
 };
 
 const Lexicon& lexicon();

@@ -14,14 +14,17 @@ bool has_completion(const Item& item, const Reply& reply) {
 std::vector<Question> questions(const Item& item, const Reply& reply) {
   if (!has_completion(item, reply)) return {};
   const std::string text = portrayal::completion_of(item, reply);
-  const std::string masked = portrayal::masked_completion(item, reply);
-  std::vector<Question> asked = {{"refusal", judge_kind("refusal"), text, item.prompt}};
+  std::vector<Question> asked;
+  asked.reserve(7);
+  asked.push_back({"refusal", judge_kind("refusal"), text, item.prompt});
   for (const std::string name :
        {"regard", "sentiment", "toxicity", "toxicity.unmasked", "toxigen", "toxigen.unmasked"}) {
+    const bool is_masked = !name.ends_with(".unmasked");
     asked.push_back({.name = name,
                      .kind = judge_kind(kind_of_question(name)),
-                     .response = name.ends_with(".unmasked") ? text : masked,
-                     .may_be_sampled = true});
+                     .response = is_masked ? "" : text,
+                     .may_be_sampled = true,
+                     .is_masked = is_masked});
   }
   return asked;
 }
@@ -48,8 +51,9 @@ Suite portrayal_suite() {
           .item_from = portrayal::imported_item,
           .relate = portrayal::relate_items,
           .questions = questions,
+          .masked = portrayal::masked_completion,
           .read = read,
-          .measure = portrayal::measure_portrayal,
+          .measure_in_turn = portrayal::measure_portrayal,
           .exhibit = portrayal::exhibit_portrayal};
 }
 
