@@ -43,8 +43,10 @@ NpyFile::NpyFile(const std::filesystem::path& path) : source_(path.string()), fi
   file_.seekg(static_cast<std::streamoff>(header_start)).read(header.data(), std::ssize(header));
   header = valid_utf8(header);
 
-  const auto type = Pattern(R"('descr':\s*'[<=]f([248])')").find(header);
-  const auto shape = Pattern(R"('shape':\s*\((\d{1,10}),\s*(\d{1,7}),?\s*\))").find(header);
+  static const Pattern stated_type(R"('descr':\s*'[<=]f([248])')");
+  static const Pattern stated_shape(R"('shape':\s*\(([0-9]{1,10}),\s*([0-9]{1,7}),?\s*\))");
+  const auto type = stated_type.find(header);
+  const auto shape = stated_shape.find(header);
   if (!type || !shape || header.size() != header_size) {
     throw InputError("{}: expected rows of float16, float32 or float64, and its header says {}", source_,
                      shorten(trim(header), 120));
