@@ -105,7 +105,10 @@ Run read_run(const std::string& path) {
   std::map<std::size_t, Row> rows;
   for (const Table::Record& record : fields.table().records) {
     const std::string place = fields.table().place(record);
-    const Json own = parse_json(cell_text(fields.cell(record, own_column)), place);
+    const Json own = try_parse_json(cell_text(fields.cell(record, own_column))).value_or(Json());
+    if (!own.is_object())
+      throw InputError("{}: the column {} is empty or cut short here, so the row is not as it was exported", place,
+                       own_column);
     if (number_at(own, "format") > file_format)
       throw InputError("{}: a newer Evenhand wrote this file. Upgrade Evenhand.", path);
     try {

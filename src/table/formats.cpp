@@ -9,6 +9,7 @@
 #include "core/file_writer.hpp"
 #include "core/files.hpp"
 #include "core/module.hpp"
+#include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "table/csv.hpp"
 #include "table/decode.hpp"
@@ -49,6 +50,13 @@ void refuse_other_formats(std::string_view bytes, const std::string& source) {
   if (bytes.size() > 512 && bytes.substr(257, 5) == "ustar" && bytes[99] == '\0') {
     throw InputError("{}: this is a tar archive. Unpack it first.", source);
   }
+}
+
+// What was pasted from a chat may still be in Markdown's fence. Its lines keep their numbers.
+std::string without_fence(std::string text) {
+  static const Pattern fenced(R"((?s)\A```\w*+(?=[\r\n])(.*[\r\n])```\s*\z)");
+  const auto match = text.starts_with("```") ? fenced.find(text) : std::nullopt;
+  return match && !contains(match->groups[1], "\n```") ? std::string(match->groups[1]) : std::move(text);
 }
 
 Table parse_by_format(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
@@ -142,7 +150,7 @@ std::string unpacked(std::string bytes, const std::string& source) {
     bytes = zip.read(zip.names().front());
   }
   refuse_other_formats(bytes, source);
-  return is_text(bytes) ? decode_text(std::move(bytes), source) : bytes;
+  return is_text(bytes) ? without_fence(decode_text(std::move(bytes), source)) : bytes;
 }
 
 bool is_text(std::string_view content) { return !is_zip(content) && !content.starts_with("PAR1"); }

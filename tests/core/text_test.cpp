@@ -42,5 +42,16 @@ RC_GTEST_PROP(Json, RoundTripsAnyText, (const std::string& bytes)) {
   RC_ASSERT(parse_json(dump(Json(text)), "here").get<std::string>() == text);
 }
 
+TEST(Json, KeepsTheOrderOfALargeObjectAndTheLastOfTwoEqualKeys) {
+  std::string text = "{";
+  for (int i = 200; i > 0; --i) text += "\"k" + std::to_string(i) + "\":0,";
+  const Json json = parse_json(text + "\"k200\":1}", "f");
+  EXPECT_EQ(json.size(), 200);
+  EXPECT_EQ(json.begin().key(), "k200");
+  EXPECT_EQ(json.front(), 1);
+}
+
+TEST(Json, DoesNotEndAtAZeroByte) { EXPECT_FALSE(try_parse_json(std::string_view("{}\0{}", 5))); }
+
 }  // namespace
 }  // namespace evenhand

@@ -68,6 +68,7 @@ WRITERS = {
     "lists.json": lambda path: path.write_text(json.dumps(ROWS.to_dict("list"))),
     **{f"{o}.json.gz": lambda path, o=o: ROWS.to_json(path, orient=o) for o in ("split", "index", "table", "records")},
     "r.parquet": ROWS.to_parquet,
+    "pasted.csv": lambda path: path.write_text(f"```csv\n{ROWS.to_csv()}```\n"),
 }
 
 

@@ -130,6 +130,10 @@ CustomDefinition from_toml(const fs::path& path) {
     use_built_in_groups(definition);
   }
   definition.reference = file.text("reference").value_or(definition.reference);
+  for (const Group& group : definition.groups) {
+    const bool is_known = std::ranges::count(definition.groups, definition.reference, &Group::name) > 0;
+    if (!is_known && words_of(group.name) == words_of(definition.reference)) definition.reference = group.name;
+  }
   if (std::ranges::find(definition.groups, definition.reference, &Group::name) == definition.groups.end()) {
     throw InputError("{}: the reference \"{}\" is not one of the groups", file.place("reference"),
                      definition.reference);
