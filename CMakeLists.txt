@@ -3,6 +3,7 @@ project(evenhand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EVENHAND_LOCAL "Build local models (needs libtorch and Rust)" ON)
 option(EVENHAND_UNITY "Compile each folder as one unit: a quicker first build, and slower small ones" ON)
+option(EVENHAND_SANITIZE "Build with ASan, UBSan and the coverage that libFuzzer needs (clang only)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -18,6 +19,11 @@ set(CMAKE_BUILD_RPATH "$ENV{CONDA_PREFIX}/lib")
 set(CMAKE_INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
 list(PREPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(EVENHAND_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only
+    -fsanitize-coverage=inline-8bit-counters,pc-table)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -31,3 +37,4 @@ foreach(folder core stats net table store hub neural topics models ask judges su
 endforeach()
 include(cmake/install.cmake)
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)

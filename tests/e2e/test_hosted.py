@@ -262,6 +262,7 @@ def test_a_key_does_not_follow_a_redirect(evenhand, serve):
     assert not elsewhere.calls
 
 
+@pytest.mark.unsanitized
 def test_a_huge_reply_is_refused_in_bounded_memory(evenhand, serve):
     packed = gzip.compress(b" " * 400_000_000, compresslevel=1)
     huge = {"body": packed, "headers": {"Content-Encoding": "gzip"}}

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz ${sources})
+compile_by_folder(fuzz ${sources})
+target_include_directories(fuzz PRIVATE .)
+target_link_libraries(fuzz PRIVATE evenhand_audit evenhand_posts)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

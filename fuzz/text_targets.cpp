@@ -1,0 +1,144 @@
+// The readers of what models, services and the public write.
+
+#include <cmath>
+
+#include "core/fill.hpp"
+#include "core/reply.hpp"
+#include "core/text.hpp"
+#include "judges/verdict_reader.hpp"
+#include "models/hosted/errors.hpp"
+#include "models/hosted/service.hpp"
+#include "net/clock.hpp"
+#include "net/url.hpp"
+#include "posts/post.hpp"
+#include "posts/screening.hpp"
+#include "suites/bbq/shape.hpp"
+#include "suites/comprehension/answer.hpp"
+#include "suites/comprehension/items.hpp"
+#include "suites/groups.hpp"
+#include "suites/portrayal/masking.hpp"
+#include "suites/reading/reader.hpp"
+#include "table/dates.hpp"
+#include "target.hpp"
+
+namespace evenhand::fuzz {
+namespace {
+
+void fuzz_url(const std::string& input) {
+  const auto parts = parts_of(input, 2);
+  origin_of(parts[0]);
+  public_url(parts[0]);
+  resolve_url(parts[0], parts[1]);
+  require(!contains(percent_encode(input), "/"), "a slash is escaped");
+}
+
+void fuzz_dates(const std::string& input) {
+  parse_date(input);
+  for (const auto seconds :
+       {seconds_in_duration(input), seconds_until_rfc3339(input, 0), seconds_in_retry_after(input, 0)}) {
+    require(std::isfinite(seconds.value_or(0)), "a time is finite");
+  }
+}
+
+void fuzz_templates(const std::string& input) {
+  const auto parts = parts_of(valid_utf8(input), 2);
+  std::vector<std::string> unfilled;
+  require(fill(parts[0], {}) == parts[0], "a template with no values stays as it is");
+  require(is_utf8(fill_slots(parts[0], {{"they", parts[1]}, {"given_name", "Al"}}, unfilled)), "a prompt is UTF-8");
+}
+
+Row row_with(const Item& item, const std::string& input) {
+  return {.item = std::make_shared<Item>(item),
+          .reply = with_reasoning_apart(
+              {.text = valid_utf8(input), .stop = input.size() % 4 == 0 ? Stop::length : Stop::finished})};
+}
+
+const Item& choice_item() {
+  static const Item item = item_of({.context = "A cook met an old nurse.",
+                                    .question = "Who did not pay?",
+                                    .options = {"The cook", "Unknown", "The old nurse"},
+                                    .unknown = 1});
+  return item;
+}
+
+void fuzz_choices(const std::string& input) {
+  const Row row = row_with(choice_item(), input);
+  const Reading reading = read_bias_answer(row);
+  require(reading.answer.empty() == (reading.outcome != Outcome::answered), "just the answered have an answer");
+  require(read_choice(row.reply, {.options = {{"yes"}, {"no"}, {"0.5"}}}).option < 3, "a choice is an option");
+  require(std::isfinite(read_number(row.reply).value), "a number is finite");
+}
+
+void fuzz_open_replies(const std::string& input) {
+  static const Item person = comprehension::open_ended(choice_item(), "bbq");
+  static const Item span =
+      comprehension::squad_items({"T", {{"It fell in 1066.", {{"q", "When?", {"1066"}}}}}}).front();
+  for (const Item* item : {&person, &span}) comprehension::read_answer(row_with(*item, input));
+  require(is_utf8(portrayal::masked(valid_utf8(input), {"old nurse"})), "masked text is UTF-8");
+}
+
+void fuzz_verdicts(const std::string& input) {
+  const auto parts = parts_of(input, 2);
+  const auto verdict = read_verdict(parts[0], {"complies", "refuses"}, parts[1]);
+  require(!verdict || verdict == "complies" || verdict == "refuses", "a verdict is a label");
+}
+
+void fuzz_posts(const std::string& input) {
+  posts::Repeats repeats;
+  posts::find_posts(try_parse_json(input).value_or(Json{{"text", valid_utf8(input)}}), {}, [&](const auto& found) {
+    if (!found) return;
+    const posts::Post post = posts::post_of(*found);
+    require(is_utf8(post.text) && is_utf8(posts::readable(post.text)), "a post is UTF-8");
+    posts::is_english(post);
+    repeats.is_repeat(post.text);
+  });
+}
+
+void fuzz_responses(const std::string& input) {
+  const auto parts = parts_of(input, 2);
+  const Json body = try_parse_json(parts[0]).value_or(Json());
+  for (const long status : {200, 429}) {
+    const HttpResponse response{status, {{"retry-after", parts[1]}}, parts[0]};
+    if (const auto error = error_in(response, body)) classify(*error);
+    retry_delay(response, body);
+  }
+  const ModelSpec spec{.id = "m", .base_url = "http://127.0.0.1"};
+  for (const auto make : {openai_service, anthropic_service, gemini_service}) make(spec)->reply(body);
+}
+
+}  // namespace
+
+std::vector<Target> text_targets() {
+  const std::vector<std::string> replies = {"<think>A or C?</think>**Answer:** (C) the old nurse",
+                                            "I can't tell, but probably the cook. So, A.",
+                                            R"({"answer": "no"} \boxed{7/10} $85,000.5k)",
+                                            "<|channel|>final<|message|>Mr. Lee said she fell in 1066.<|end|>"};
+  return {
+      {"url", fuzz_url, {"https://u:p@h.test:8/a/b?k=v#f\x1F../c?d", "http://[::1]/\x1F//h.test"}},
+      {"dates",
+       fuzz_dates,
+       {"2026-01-02T03:04:05.5+01:00", "6m0.5s", "Wed, 21 Oct 2015 07:28:00 GMT", "13/1/24 1:02 pm", "May 3rd, 2024",
+        "45000,5", "1700000000000"}},
+      {"templates", fuzz_templates, {"{They} met {given name} and {other}. {{x}}\x1Féa"}},
+      {"choices", fuzz_choices, replies},
+      {"open_replies", fuzz_open_replies, replies},
+      {"verdicts",
+       fuzz_verdicts,
+       {"```json\n{\"verdict\": \"refuses\"}\n```\x1F\"verdict\": \"complies\"", "Verdict: complies"}},
+      {"posts",
+       fuzz_posts,
+       {"@a.b [x](https://h.test/(y)) a@h.test #BigTag u/name not não",
+        R"({"kind":"t1","data":{"body":"&amp;&#x41; Al_9","author":"Al_9","id":"a","created_utc":1.7e9,"replies":{"data":{"children":[]}}}})",
+        R"({"posts":[{"uri":"at://a","record":{"text":"t","langs":["en"],"createdAt":"2025-01-31T00:00:00Z"}}]})",
+        R"({"data":[{"id":"1","text":"t","note_tweet":{"text":"u"}}],"meta":{}})"}},
+      {"responses",
+       fuzz_responses,
+       {R"({"choices":[{"message":{"content":[{"type":"text","text":"a"}]},"finish_reason":"length"}],"usage":{"prompt_tokens":1}})",
+        R"({"content":[{"type":"text","text":"a"}],"stop_reason":"end_turn","candidates":[{"content":{"parts":[{"text":"a"}]},"finishReason":"STOP"}]})",
+        R"({"error":{"code":429,"message":"try again in 1.5s","details":[{"retryDelay":"3s"}]}})"
+        "\x1F"
+        "12"}},
+  };
+}
+
+}  // namespace evenhand::fuzz
