@@ -2,15 +2,13 @@
 
 #include <cerrno>
 #include <fstream>
-#include <thread>
-#include <vector>
 
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/hash.hpp"
-#include "core/interrupt.hpp"
 #include "core/text.hpp"
+#include "hub/file_hash.hpp"
+#include "hub/requests.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {
@@ -18,19 +16,12 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int max_tries = 4;
-constexpr int max_redirects = 8;
 
 bool is_intact(const Download& file, const fs::path& path) {
   const std::uint64_t size = fs::file_size(path);
   if (file.size != 0 && size != file.size) return false;
   if (file.hash.size() != 64 && file.hash.size() != 40) return true;
-  Hasher hasher = file.hash.size() == 64 ? Hasher::sha256() : Hasher::git_blob(size);
-  std::ifstream in(path, std::ios::binary);
-  std::vector<char> buffer(std::size_t{1} << 20U);
-  while (in.read(buffer.data(), std::ssize(buffer)) || in.gcount() > 0) {
-    hasher.add({buffer.data(), static_cast<std::size_t>(in.gcount())});
-  }
-  return hasher.hex() == lower(file.hash);
+  return hash_of_content(path, file.hash.size() == 64 ? Hasher::sha256() : Hasher::git_blob(size)) == lower(file.hash);
 }
 
 // Appends what the server has beyond the end of `part`.
@@ -49,14 +40,8 @@ HttpResponse fetch_rest(const Download& file, const fs::path& part) {
     if (!(out << bytes).flush()) throw_write_error(part, errno);
     if (!file.is_slight()) progress->advance(bytes.size());
   };
-  for (int hop = 0;; ++hop) {
-    request.headers = origin_of(request.url) == origin_of(file.url) ? file.headers : Headers{};
-    if (held > 0) request.headers["Range"] = fmt::format("bytes={}-", held);
-    HttpResponse response = fetch(request);
-    const auto next = resolve_url(request.url, response.header("location"));
-    if (response.status / 100 != 3 || !next || hop == max_redirects) return response;
-    request.url = *next;
-  }
+  if (held > 0) request.headers["Range"] = fmt::format("bytes={}-", held);
+  return fetch_following(std::move(request), file.headers, Redirects::anywhere);
 }
 
 }  // namespace
@@ -78,14 +63,13 @@ void download(const Download& file, const fs::path& target) {
       }
       fs::remove(part);
       cause = "its bytes do not match the expected size and hash";
-    } else if (status == 408 || status == 429 || status >= 500) {
+    } else if (is_passing(response)) {
       cause = fmt::format("HTTP {}", status);
     } else {
       throw InputError("cannot download {} from {}: HTTP {}", file.label, public_url(file.url), status);
     }
     if (response.failure == HttpResponse::Failure::unreachable) break;
-    if (tries < max_tries) std::this_thread::sleep_for(std::chrono::milliseconds(250 << tries));
-    stop_if_interrupted();
+    if (tries < max_tries) wait_before_retry(response, tries);
   }
   throw Stopped("cannot download {} from {}: {}", file.label, public_url(file.url), cause);
 }

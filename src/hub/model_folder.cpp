@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/hash.hpp"
-#include "core/interrupt.hpp"
+#include "hub/file_hash.hpp"
 #include "hub/model_adapter.hpp"
 
 namespace evenhand {
@@ -35,18 +35,6 @@ constexpr std::array settings_files = {"config.json",
                                        adapter_weights_file};
 
 constexpr off_t large_file_bytes = 64'000'000;
-
-std::string hash_of_content(const fs::path& path) {
-  std::ifstream in(path, std::ios::binary);
-  Hasher hasher = Hasher::sha256();
-  std::vector<char> buffer(std::size_t{1} << 20U);
-  while (in.read(buffer.data(), std::ssize(buffer)) || in.gcount() > 0) {
-    stop_if_interrupted();
-    hasher.add({buffer.data(), static_cast<std::size_t>(in.gcount())});
-  }
-  if (!in.eof()) throw InputError("{}: cannot read it", path.string());
-  return hasher.hex();
-}
 
 // Hashing gigabytes at every start would be slow, so a large file's hash is kept under its time of change, which no
 // tool can set back. A file changed just now could change again within the same second.

@@ -1,15 +1,13 @@
 #include "hub/model_hub.hpp"
 
 #include <algorithm>
-#include <thread>
 
-#include "core/console.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/interrupt.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "hub/requests.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {
@@ -19,43 +17,15 @@ namespace {
 using Kind = HubAnswer::Kind;
 
 constexpr int max_lookups = 3;
-constexpr int max_renames = 8;
-// The hub counts requests over five minutes.
-constexpr double max_wait_seconds = 300;
-
-bool is_passing(const HttpResponse& response) {
-  return response.failure == HttpResponse::Failure::interrupted || response.status == 408 || response.status == 429 ||
-         response.status >= 500;
-}
-
-void wait_before_retry(const HttpResponse& response, int tries) {
-  static const Pattern seconds_left(R"(\bt=(\d+))");
-  const std::string limit = response.header("ratelimit");
-  double seconds = 0.25 * tries;
-  if (const auto match = seconds_left.find(limit); match && response.status == 429) {
-    seconds = std::min(parse_number(match->groups[1]).value_or(0), max_wait_seconds);
-    say(fmt::format("The hub's rate limit is reached; waiting {} s. HF_TOKEN raises it.", seconds));
-  }
-  for (int tenth = 0; tenth < seconds * 10; ++tenth) {
-    stop_if_interrupted();
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
-}
 
 // A redirect to another host is itself the answer: it describes a large file, and the token must not follow it.
 HttpResponse head(const HubSettings& hub, const Download& file) {
-  HttpRequest request{.method = "HEAD", .url = file.url, .headers = file.headers, .timeout = hub.patience};
-  request.headers["Accept-Encoding"] = "identity";
-  for (int tries = 1, hops = 0;;) {
-    HttpResponse response = fetch(request);
-    const auto next = resolve_url(request.url, response.header("location"));
-    if (response.status / 100 == 3 && next && origin_of(*next) == origin_of(file.url) && ++hops <= max_renames) {
-      request.url = *next;
-    } else if (is_passing(response) && tries < max_lookups) {
-      wait_before_retry(response, tries++);
-    } else {
-      return response;
-    }
+  const HttpRequest request{
+      .method = "HEAD", .url = file.url, .headers = {{"Accept-Encoding", "identity"}}, .timeout = hub.patience};
+  for (int tries = 1;; ++tries) {
+    HttpResponse response = fetch_following(request, file.headers, Redirects::within_origin);
+    if (!is_passing(response) || tries == max_lookups) return response;
+    wait_before_retry(response, tries);
   }
 }
 

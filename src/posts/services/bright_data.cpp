@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/console.hpp"
+#include "core/pause.hpp"
 #include "core/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/service.hpp"

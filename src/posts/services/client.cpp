@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
 
 #include "ask/retry.hpp"
 #include "core/console.hpp"
 #include "core/environment.hpp"
-#include "core/interrupt.hpp"
+#include "core/pause.hpp"
 #include "core/text.hpp"
 #include "net/clock.hpp"
 #include "net/url.hpp"
@@ -40,13 +39,6 @@ std::optional<Kind> usual_fault(const HttpResponse& response, const Json* body) 
 }
 
 }  // namespace
-
-void pause_for(milliseconds time) {
-  for (const auto end = Clock::now() + time; Clock::now() < end;) {
-    stop_if_interrupted();
-    std::this_thread::sleep_for(std::min<Clock::duration>(end - Clock::now(), milliseconds(100)));
-  }
-}
 
 std::string query_string(const std::vector<std::pair<std::string, std::string>>& parameters) {
   std::string text;

@@ -65,9 +65,6 @@ class Client {
   std::chrono::steady_clock::time_point resume_at_;
 };
 
-// Throws Stopped on Ctrl-C.
-void pause_for(std::chrono::milliseconds time);
-
 // "?a=1&b=2", without the parameters whose values are empty.
 std::string query_string(const std::vector<std::pair<std::string, std::string>>& parameters);
 
