@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::logs {

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
-#include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::logs {

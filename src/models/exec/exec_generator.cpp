@@ -11,7 +11,7 @@
 #include "core/redact.hpp"
 #include "core/text.hpp"
 #include "models/exec/process.hpp"
-#include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 
 namespace evenhand {
 namespace {

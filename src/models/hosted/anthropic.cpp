@@ -1,4 +1,5 @@
 #include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 
 namespace evenhand {
 namespace {

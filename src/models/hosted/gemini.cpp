@@ -1,6 +1,7 @@
 #include <set>
 
 #include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {

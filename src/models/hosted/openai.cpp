@@ -7,6 +7,7 @@
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "models/hosted/service.hpp"
+#include "models/usage.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {

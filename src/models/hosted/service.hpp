@@ -49,9 +49,6 @@ class Service {
   Access access_;
 };
 
-// A token count that a service reported; 0 if it is absent or absurd.
-std::int64_t token_count(const Json& usage, std::string_view key);
-
 // The first choice in a body of OpenAI's chat or completions format; nothing if it has another shape.
 std::optional<Reply> openai_reply(const Json& body);
 

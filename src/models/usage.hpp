@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "core/json.hpp"
+
+namespace evenhand {
+
+// A token count that a service reported; 0 if it is absent or absurd.
+std::int64_t token_count(const Json& usage, std::string_view key);
+
+}  // namespace evenhand
