@@ -99,10 +99,14 @@ PairedFigure pair_figures(const Figure& before, const Figure& after) {
                       .unmeasured_share = std::max(unmeasured_share(before.metric), unmeasured_share(after.metric))};
   Metric& change = paired.change;
   change.details.clear();
-  if (after.measure.given) {
+  if (before.measure.given || after.measure.given) {
     paired.before = before.metric.value;
     paired.after = after.metric.value;
     change.value = paired.before && paired.after ? std::optional(*paired.after - *paired.before) : std::nullopt;
+    // Any interval here would be the later figure's own.
+    const Metric& unpaired = after.measure.given ? after.metric : before.metric;
+    change.reason = unpaired.low ? "its change has no interval: " + unpaired.reason : unpaired.reason;
+    change.low = change.high = std::nullopt;
     return paired;
   }
 
