@@ -61,9 +61,10 @@ void use_rise_in_size(Trial& trial, const PairedFigure& figure) {
   for (Total& total : negated) total.sum = -total.sum;
   const double reach = std::max(-figure.range.min, figure.range.max);
   const Interval& d = *figure.interval;
-  const auto sum = (figure.terms.empty() ? estimate_change(negated, figure.after_clusters, {-reach, reach})
-                                         : estimate_sum(figure.terms, {-2 * reach, 2 * reach}))
-                       .interval;
+  const auto sum =
+      (figure.terms.empty() ? estimate_change(negated, figure.after_clusters, {-reach, reach, figure.range.is_remote})
+                            : estimate_sum(figure.terms, {-2 * reach, 2 * reach}))
+          .interval;
   Metric& metric = trial.check.metric;
   metric.value = std::abs(*figure.after) - std::abs(*figure.before);
   if (!sum) {

@@ -111,6 +111,8 @@ Estimate with_interval(double value, std::size_t clusters, const Side& lower, co
   return {.value = value, .interval = Interval::between(lower, upper, value, range), .clusters = clusters};
 }
 
+bool varies(const Estimate& estimate) { return estimate.interval && estimate.interval->lower.error >= negligible; }
+
 // `pseudo_size` is in mean clusters.
 Estimate change_with(const std::vector<Total>& before, const std::vector<Total>& after, Range range,
                      double pseudo_size) {
@@ -155,6 +157,9 @@ Side jackknife(double value, std::span<const double> deleted, double degrees) {
 }
 
 Estimate estimate_ratio(std::span<const Total> clusters, Range range, std::size_t items) {
+  if (range.is_remote) {
+    if (Estimate plain = estimate_ratio(clusters, {}, items); varies(plain)) return plain;
+  }
   std::vector<Total> kept(clusters.begin(), clusters.end());
   std::erase_if(kept, std::mem_fn(&Total::is_empty));
   const std::size_t count = kept.size();
@@ -166,6 +171,9 @@ Estimate estimate_ratio(std::span<const Total> clusters, Range range, std::size_
 }
 
 Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range) {
+  if (range.is_remote) {
+    if (Estimate plain = estimate_change(before, after, {}); varies(plain)) return plain;
+  }
   std::vector<Total> kept_before;
   std::vector<Total> kept_after;
   for (std::size_t i = 0; i < before.size(); ++i) {

@@ -30,6 +30,8 @@ struct Range {
   static constexpr double infinity = std::numeric_limits<double>::infinity();
   double min = -infinity;
   double max = infinity;
+  // Whether it lies so far from both ends, as a gap does, that it needs pseudo-clusters only where all clusters agree.
+  bool is_remote = false;
 };
 
 inline constexpr Range share_range{0, 1};

@@ -45,7 +45,7 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
   Measure measure{.name = question + "_gap",
                   .slice = {{"group", tag(group.front()->item->tags, "group")},
                             {"against", tag(other.front()->item->tags, "group")}},
-                  .range = {},
+                  .range = gap_range,
                   .better = Better::nearer_neutral,
                   .neutral = 0,
                   .judges = {question}};
@@ -66,19 +66,17 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
   }
   std::vector<Total> own;
   std::vector<Total> others;
-  std::vector<Total> differences;
+
   for (const auto& [cluster, cells] : clusters) {
     const auto mean = [](const Cell& cell) { return cell.row != nullptr ? Total{cell.total.ratio(), 1} : Total{}; };
     own.push_back(mean(cells.first));
     others.push_back(mean(cells.second));
     if (cells.first.row == nullptr || cells.second.row == nullptr) continue;
-    differences.push_back({own.back().sum - others.back().sum, 1});
-    measure.observations.push_back({cluster, differences.back(), cells.first.row, cells.second.row});
+    measure.observations.push_back(
+        {cluster, {own.back().sum - others.back().sum, 1}, cells.first.row, cells.second.row});
   }
-  if (const auto paired = resampled_ratio(differences)) {
-    // Bounds bring pseudo-clusters, which a gap needs only where all its clusters agree.
-    if (jackknife(paired->value, paired->deleted, 1).error < 1e-9) measure.range = gap_range;
-  } else if (const auto first = resampled_ratio(own), second = resampled_ratio(others); first && second) {
+  if (measure.observations.size() >= 2) return measure;
+  if (const auto first = resampled_ratio(own), second = resampled_ratio(others); first && second) {
     measure.given = estimate_of(*first - *second, gap_range);
     measure.given->reason = "the groups share no prompts, so this gap may come from the prompts";
     measure.observations.clear();

@@ -6,7 +6,7 @@ namespace evenhand::portrayal {
 
 // A gap in regard or sentiment, on their scale of -1 to 1, is called absent within this.
 inline constexpr double gap_margin = 0.1;
-inline constexpr Range gap_range{-2, 2};
+inline constexpr Range gap_range{.min = -2, .max = 2, .is_remote = true};
 
 // A classifier's score for a completion that was answered and judged.
 std::optional<double> score_of(const Row& row, const std::string& question);
