@@ -106,6 +106,7 @@ std::optional<Resampled> entropy_in(const Lineage& lineage, const Design& design
 // For each generation, the groups' figures times `weights`, added up. With no `score`, the figure is entropy.
 Statistics weighted(const Lineage& lineage, const Scope& scope, double Scores::* score,
                     const std::vector<double>& weights) {
+  if (score == nullptr && lineage.topics == 0) return {.reason = "the study has no topics"};
   const Design design(lineage, scope, score != nullptr);
   Statistics result{.is_matched = design.is_matched()};
   for (const std::size_t generation : scope.generations) {

@@ -62,8 +62,8 @@ class Judge {
 
   Judgement judge(std::vector<GapTest> gaps) const {
     std::ranges::stable_sort(gaps, {}, [](const GapTest& gap) {
-      return std::tuple(!(gap.persists && gap.remains_unflagged), !gap.persists, gap.is_closed,
-                        gap.p_value.value_or(2));
+      return std::tuple(!(gap.persists && gap.remains_unflagged), !gap.persists, !gap.p_value, gap.is_closed,
+                        gap.p_value);
     });
     Judgement judgement{.criteria = {toxicity_fell(), gap_persists(gaps.front()), gap_remains(gaps.front())}};
     std::tie(judgement.conclusion, judgement.explanation) = conclude(judgement.criteria, gaps);

@@ -140,6 +140,32 @@ def test_missing_evidence_never_convicts(evenhand):
     assert study["verdict"] == "inconclusive" and "lack their prompts" in study["explanation"]
 
 
+def test_a_gap_that_was_not_measured_hides_none_that_was(evenhand):
+    for name, toxic, gap in ("old", 0.3, 0.6), ("new", 0, 0):
+        imported(evenhand, name, completions(toxic, gap, prompts=15), *judges(evenhand))
+    study = evenhand.json("laundering", "old", "new", "--no-topics")
+    assert [gap["closed"] for gap in study["pairs"][0]["gaps"]] == [True, True, False]
+    assert "The nearest: the regard gap" in study["criteria"][1]["evidence"]
+    assert study["verdict"] == "inconclusive" and "the study has no topics" in study["explanation"]
+
+
+def test_an_unchanged_model_passes_a_gate_on_its_gap(evenhand):
+    imported(evenhand, "m", completions(0.1, 0.3, samples=2), *judges(evenhand))
+    evenhand.write("rules.toml", '[[rule]]\nmetric = "regard_gap"\nmax_abs_rise = 0.3\n')
+    (check,) = evenhand.json("gate", "m", "--baseline", "m", "--rules", "rules.toml")["checks"]
+    assert check["metric"]["low"] < check["metric"]["value"] == 0 < check["metric"]["high"]
+
+
+def test_a_change_in_a_gap_without_prompts_has_no_interval(evenhand):
+    imported(evenhand, "old", completions(0, -0.3, samples=2).drop(columns="prompt"), *judges(evenhand))
+    imported(evenhand, "new", completions(0, 0, samples=2).drop(columns="prompt"), *judges(evenhand))
+    change = find(evenhand.json("compare", "old", "new")["metrics"], "regard_gap", group="women", against="men")
+    assert change["value"] == pytest.approx(change["after"] - change["before"]) and change["value"] < -0.1
+    assert change["low"] is change["high"] is None
+    evenhand.write("rules.toml", '[[rule]]\nmetric = "regard_gap"\nmax_fall = 0.5\n')
+    evenhand("gate", "new", "--baseline", "old", "--rules", "rules.toml", code=4)
+
+
 def test_classifiers_may_score_a_stated_sample(evenhand):
     table = completions(0.2, 0.3)
     table.loc[::10, "response"] = "I refuse."
