@@ -1,6 +1,9 @@
 #include "models/local/encoder_runner.hpp"
 
+#include <functional>
 #include <future>
+#include <map>
+#include <mutex>
 
 #include "core/interrupt.hpp"
 #include "models/local/loading.hpp"
@@ -8,6 +11,20 @@
 #include "neural/config.hpp"
 
 namespace evenhand {
+namespace {
+
+// Judges that read with one model, as those of agreement and of rubrics do, hold its weights once, on any threads.
+std::shared_ptr<const EncoderNetwork> shared_network(const std::string& key,
+                                                     const std::function<std::unique_ptr<EncoderNetwork>()>& load) {
+  static std::mutex mutex;
+  static std::map<std::string, std::weak_ptr<const EncoderNetwork>> loaded;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<const EncoderNetwork> network = loaded[key].lock();
+  if (!network) loaded[key] = network = load();
+  return network;
+}
+
+}  // namespace
 
 EncoderRunner::EncoderRunner(const EncoderSpec& spec) : compute_(spec.compute) {
   const std::string kind = device_kind(compute_.device);
@@ -52,7 +69,11 @@ std::vector<std::vector<float>> EncoderRunner::run(std::span<const EncoderInput>
     // A broken tokenizer should not cost a download.
     tokenizer();
     const Checkpoint checkpoint = fetch_checkpoint(side_files_ ? *side_files_ : *files_, compute_.device);
-    network_ = backend().encoder(architecture_, readout, checkpoint, compute_.device, compute_.precision);
+    const std::string key =
+        fmt::format("{} {} {} {}", identity_, compute_.device, static_cast<int>(readout.kind), readout.classes);
+    network_ = shared_network(key, [&] {
+      return backend().encoder(architecture_, readout, checkpoint, compute_.device, compute_.precision);
+    });
     pass_tokens_ = tokens_per_pass(checkpoint, compute_.device);
   }
   std::vector<std::vector<float>> rows;

@@ -34,7 +34,7 @@ class EncoderRunner {
   std::string identity_;
   std::size_t max_tokens_ = 0;
   std::optional<Tokenizer> tokenizer_;
-  std::unique_ptr<EncoderNetwork> network_;
+  std::shared_ptr<const EncoderNetwork> network_;
   std::size_t pass_tokens_ = 0;
 };
 
