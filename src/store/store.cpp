@@ -137,8 +137,8 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
 void Store::connect() {
   database_.emplace(folder_ / file_name);
   // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
-  // file. The cache, of 64 MB at most, holds much of a large store's indexes.
-  database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -65536");
+  // file. The cache, of 192 MiB at most, is sized for the index of two million verdicts.
+  database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -196608");
   prepare_schema(*database_, (folder_ / file_name).string(), run_schema());
 }
 
