@@ -1,6 +1,6 @@
 """Time and memory on 450,000 stored portrayal replies, beside 45,000. No model or classifier runs: all is cached.
 
-./dev bench scale [--repeats N]      EVENHAND_DATA must hold alpaca_eval. It needs 6 GB of temporary space.
+./dev bench scale [--repeats N] [--files]      EVENHAND_DATA must hold alpaca_eval. It needs 6 GB of temporary space.
 """
 
 import argparse
@@ -122,7 +122,7 @@ def fill_store(folder: Path, texts: list[list[Question]], size: int) -> dict[tup
     return means
 
 
-def measure(folder: Path, texts: list[list[Question]], size: int, repeats: int) -> dict[str, list[Cost]]:
+def measure(folder: Path, texts: list[list[Question]], size: int, options: argparse.Namespace) -> dict[str, list[Cost]]:
     # In a process of its own, whose memory would otherwise count as each command's.
     with ProcessPoolExecutor(1) as pool:
         means = pool.submit(fill_store, folder, texts, size).result()
@@ -148,10 +148,12 @@ def measure(folder: Path, texts: list[list[Question]], size: int, repeats: int) 
     time("merge", "merge", "store")
     check("merge")
     shutil.rmtree(folder / "store")
-    for _ in range(repeats):
+    for _ in range(options.repeats):
         time("rescore, with its report", "rescore", "m")
         check("rescore")
         time("report", "report", "m")
+    if not options.files:
+        return costs
     time("export", "export", "m", "--out", "rows.jsonl")
     with (folder / "rows.jsonl").open("rb") as rows:
         require(sum(1 for _ in rows) == size, "the export lacks rows")
@@ -164,6 +166,7 @@ def measure(folder: Path, texts: list[list[Question]], size: int, repeats: int) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=2, help="of rescore and report")
+    parser.add_argument("--files", action="store_true", help="time export and import too")
     parser.add_argument("--sizes", type=int, nargs=2, default=SIZES, help=f"multiples of {len(PROMPTS)}")
     options = parser.parse_args()
     results = []
@@ -175,7 +178,7 @@ def main() -> None:
         texts = real_texts(root / "texts")
         for size in options.sizes:
             shutil.copytree(root / "texts/store", root / "work/store")
-            results.append(measure(root / "work", texts, size, options.repeats))
+            results.append(measure(root / "work", texts, size, options))
             shutil.rmtree(root / "work")
 
     few, many = options.sizes
