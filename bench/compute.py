@@ -51,7 +51,8 @@ def fastest(settings: Iterable[Setting], work: Callable[[Setting], float]) -> Se
 def layer_operations(model: Any) -> float:
     """Of one token through the layers' matrices. Attention, embeddings and the output layer are left out."""
     tables = {id(module.weight) for module in model.modules() if isinstance(module, torch.nn.Embedding)}
-    return 2.0 * sum(each.numel() for each in model.parameters() if each.dim() == 2 and id(each) not in tables)
+    sizes: list[int] = [each.numel() for each in model.parameters() if each.dim() == 2 and id(each) not in tables]
+    return 2.0 * sum(sizes)
 
 
 @dataclass

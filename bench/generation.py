@@ -22,7 +22,7 @@ NEW_TOKENS = 48
 JUDGE = """
 import json, sys
 for line in sys.stdin:
-    print(json.dumps({"id": json.loads(line)["id"], "text": "{}"}), flush=True)
+    print(json.dumps({"id": json.loads(line)["id"], "response": "{}"}), flush=True)
 """
 Rows = list[dict[str, Any]]
 
@@ -34,7 +34,7 @@ def audit(*arguments: object) -> tuple[Rows, Cost]:
         cost = run([PROGRAM, "audit", f"hf:{MODEL}", *flags, *arguments], folder)
         run([PROGRAM, "export", "timed", "--out", "replies.jsonl"], folder)
         rows = [json.loads(line) for line in Path(folder, "replies.jsonl").read_text().splitlines()]
-    return [row for row in rows if "response" in row], cost
+    return [row | {"stem": json.loads(row["evenhand"])["item"]["stem"]} for row in rows], cost
 
 
 class Peer:
