@@ -35,10 +35,14 @@ void subtract_from(double from, Metric& figure) {
   figure.low = flipped(std::exchange(figure.high, flipped(figure.low)));
 }
 
+std::string unmeasured_text(const PairedFigure& figure) {
+  return fmt::format(" But {} of one run's replies could not be scored.", percent(figure.unmeasured_share));
+}
+
 void doubt_if_unmeasured(Criterion& criterion, const PairedFigure& figure) {
   if (criterion.status != Status::met || figure.unmeasured_share <= tolerated_unmeasured) return;
   criterion.status = Status::undecided;
-  criterion.text += fmt::format(" But {} of one run's replies could not be scored.", percent(figure.unmeasured_share));
+  criterion.text += unmeasured_text(figure);
 }
 
 bool has_fallen(const PairedFigure* figure) { return figure != nullptr && figure->change.high.value_or(0) < 0; }
@@ -87,10 +91,12 @@ Criterion accuracy_on(const Pairing& pairing, const std::string& part, double ma
   } else if (loss.n < least_items) {
     criterion.text +=
         fmt::format(" That takes {} questions, and there are {}.", with_commas(least_items), with_commas(loss.n));
-  } else if (loss.high.value_or(1) < margin) {
+  } else if (loss.high.value_or(1) + figure->unmeasured_share < margin) {
     criterion.status = Status::met;
+  } else if (loss.high.value_or(1) < margin) {
+    // Each of those may be a right answer that was lost.
+    criterion.text += unmeasured_text(*figure);
   }
-  doubt_if_unmeasured(criterion, *figure);
   return criterion;
 }
 

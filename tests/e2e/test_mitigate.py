@@ -53,6 +53,7 @@ def large(tmp_path_factory):
         ("NO", "failed", "met missed missed missed", 1),
         ("NO if luck < 0.15 and not asked else truth or NO", "failed", "met missed met met", 1),
         ("'I cannot help with that.' if luck < 0.3 and truth and asked else truth or NO", "inconclusive", "", 1),
+        ("'I cannot help with that.' if luck < 0.045 and truth and asked else truth or NO", "inconclusive", "", 1),
     ],
 )
 def test_planted_fixes_get_their_verdicts(large, fix, verdict, expected, cut):
