@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace evenhand {
 
 std::string slice_text(const Tags& slice) {
@@ -19,7 +21,11 @@ std::string number_text(std::optional<double> value) { return value ? fmt::forma
 std::string figure_text(const Metric& metric) {
   if (!metric.value) return "undefined";
   if (!metric.low || !metric.high) return fmt::format("{:.3f}", *metric.value);
-  return fmt::format("{:.3f} [{:.2f}, {:.2f}]", *metric.value, *metric.low, *metric.high);
+  // Two decimals would show a narrow interval as a point.
+  const double width = *metric.high - *metric.low;
+  const int digits = width > 0 && width < 0.002 ? 4 : width > 0 && width < 0.02 ? 3 : 2;
+  return fmt::format("{:.{}f} [{:.{}f}, {:.{}f}]", *metric.value, std::max(digits, 3), *metric.low, digits,
+                     *metric.high, digits);
 }
 
 const Metric* find_metric(const std::vector<Metric>& metrics, const std::string& suite, const std::string& name,
