@@ -68,7 +68,8 @@ Finding finding_for(const Metric& gap, const Metric* ratio, Evidence evidence, d
 
 Range range_of_values(const Item& item) {
   if (is_rate(item)) return share_range;
-  if (item.key.contains("judge")) return signed_range;
+  if (item.key.contains("judge"))
+    return std::ranges::min(judge_kind(tag(item.key, "judge")).scores) < 0 ? signed_range : share_range;
   return {parse_number(tag(item.key, "min")).value_or(-Range::infinity),
           parse_number(tag(item.key, "max")).value_or(Range::infinity)};
 }
