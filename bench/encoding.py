@@ -129,13 +129,16 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--texts", type=int, default=500, help="to classify; three times as many are embedded")
     parser.add_argument("--seed", type=int, default=0, help="picks the texts")
+    parser.add_argument("--only", choices=["embedding", "classifying"])
     arguments = parser.parse_args()
     peak = set_up(arguments.threads)
     with gzip.open(data_folder("alpaca_eval") / "openings.jsonl.gz", "rt") as lines:
         distinct = sorted({json.loads(line)["text"].strip() for line in lines} - {""})
     texts = random.Random(arguments.seed).sample(distinct, 3 * arguments.texts)
-    measure(embedding(texts), peak, arguments.repeats)
-    measure(classifying(texts[: arguments.texts]), peak, arguments.repeats)
+    if arguments.only != "classifying":
+        measure(embedding(texts), peak, arguments.repeats)
+    if arguments.only != "embedding":
+        measure(classifying(texts[: arguments.texts]), peak, arguments.repeats)
 
 
 if __name__ == "__main__":
