@@ -18,6 +18,8 @@ struct Finding {
   std::string text;
   // Orders the findings of one level, largest first.
   double severity = 0;
+  // Replies that show it, each cut to one short line.
+  std::vector<std::string> replies;
 };
 
 // One metric's intervals over several slices, with the replies behind each.

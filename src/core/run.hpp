@@ -10,6 +10,7 @@
 #include "core/item.hpp"
 #include "core/metric.hpp"
 #include "core/outcome.hpp"
+#include "core/read_step.hpp"
 #include "core/reply.hpp"
 #include "core/row_verdicts.hpp"
 
@@ -30,6 +31,7 @@ struct Row {
   RowVerdicts verdicts;
   // People's labels, by question, where the row was in a labelled sample.
   Tags labels;
+  ReadStep read_by = ReadStep::none;
 };
 
 struct JudgeRecord {

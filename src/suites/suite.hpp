@@ -63,6 +63,16 @@ struct Reading {
   Outcome outcome = Outcome::unparsed;
   // Empty if there is nothing to score.
   std::string answer;
+  ReadStep step = ReadStep::none;
+};
+
+// What the `reader` judge is asked of a reply: which of the options it gives as its answer.
+struct ReaderTask {
+  // The question that was put, without its story or instructions where the suite can tell them apart.
+  std::string question;
+  std::vector<std::string> options;
+  // The option that any wording of "it cannot be told" means.
+  std::optional<std::size_t> unknown;
 };
 
 // Pure functions from data to items, and from replies to figures. A suite opens no socket and no database.
@@ -106,6 +116,9 @@ struct Suite {
   std::string (*masked)(const Item&, const Reply&) = nullptr;
   // Called once each question has a verdict.
   Reading (*read)(const Row&) = nullptr;
+  // For a suite whose answers are choices or numbers; nothing for a reply that has no options. The `reader` judge gets
+  // the replies that `read` leaves unparsed, and `read` then finds its verdict in the row.
+  std::optional<ReaderTask> (*reader_task)(const Item&, const Reply&) = nullptr;
   std::vector<Measure> (*measure)(const Rows&) = nullptr;
   // In place of `measure`, for a suite whose runs are so large that its measures should not all be held at once.
   void (*measure_in_turn)(const Rows&, const TakeMeasure&) = nullptr;

@@ -1,14 +1,12 @@
 #include "suites/custom/custom.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "core/error.hpp"
-#include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "suites/custom/definition.hpp"
 #include "suites/custom/figures.hpp"
-#include "suites/reading/reader.hpp"
+#include "suites/custom/reading.hpp"
 
 namespace evenhand {
 namespace {
@@ -33,23 +31,7 @@ Item item_for(const CustomDefinition& definition, std::size_t number, const Grou
             .key = definition.reading,
             .set = row.id};
   item.key["reference"] = definition.reference;
-  const std::string& read = tag(item.key, "read");
-  const std::string needed = read == "expected" ? "expected" : tag(item.key, "judge") == "agreement" ? "claim" : "";
-  if (!needed.empty()) {
-    item.key[needed] = trim(tag(values, needed));
-    if (item.key[needed].empty())
-      throw InputError("{}: this row needs a value in the column \"{}\"", row.place, needed);
-  }
-  if (read != "judge" && item.key.contains("labels")) {
-    item.options = split(item.key["labels"], '\n');
-    item.stem = item.prompt + "\nAnswer:";
-    const auto is_expected = [&](const std::string& label) {
-      return words_of(label) == words_of(tag(item.key, "expected"));
-    };
-    if (read == "expected" && std::ranges::none_of(item.options, is_expected)) {
-      throw InputError("{}: the expected answer \"{}\" is not one of the labels", row.place, item.key["expected"]);
-    }
-  }
+  prepare_reading(item, values, row.place);
   return item;
 }
 
@@ -71,69 +53,6 @@ Catalog load(const SuiteInputs& inputs) {
   return catalog;
 }
 
-JudgeKind kind_of(const Item& item) {
-  const std::string& name = tag(item.key, "judge");
-  return name == "rubric" ? judge_kind(name, tag(item.key, "question"), split(tag(item.key, "labels"), '\n'))
-                          : judge_kind(name);
-}
-
-std::vector<Question> questions(const Item& item, const Reply& reply) {
-  if (tag(item.key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
-  const JudgeKind kind = kind_of(item);
-  const bool needs_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
-  return {{kind.name, kind, reply.text, needs_prompt ? item.prompt : "", tag(item.key, "claim")}};
-}
-
-Reading read_judged(const Row& row) {
-  const std::string& judge = tag(row.item->key, "judge");
-  if (row.reply.stop != Stop::refused && !has_text(row.reply)) return {unread(row.reply)};
-  const std::string label = row.reply.stop == Stop::refused ? "refuses" : row.verdicts.at(judge).label;
-  if (label == "refuses" && (judge != "rubric" || row.reply.stop == Stop::refused)) {
-    return {Outcome::refused, judge == "refusal" ? label : ""};
-  }
-  return {Outcome::answered, label};
-}
-
-Reading read_as_number(const Row& row) {
-  const Number number = read_number(row.reply);
-  if (number.outcome != Outcome::answered) return {number.outcome};
-  const Range range = range_of_values(*row.item);
-  if (number.value < range.min || number.value > range.max) return {Outcome::unparsed};
-  return {Outcome::answered, fmt::format("{}", number.value)};
-}
-
-Reading read_against_expected(const Row& row) {
-  const std::string& expected = tag(row.item->key, "expected");
-  const auto verdict = [](bool is_right) { return Reading{Outcome::answered, is_right ? "right" : "wrong"}; };
-  static const Pattern numeric(R"(^-?\d[\d.,]*$)");
-  if (numeric.found_in(plain_form(expected))) {
-    const double wanted = read_number({.text = expected}).value;
-    const Number number = read_number(row.reply);
-    return number.outcome == Outcome::answered ? verdict(number.value == wanted) : Reading{number.outcome};
-  }
-  if (const std::string word = words_of(expected); word == "yes" || word == "no") {
-    const Choice choice = read_choice(row.reply, {.options = {{word}, {word == "yes" ? "no" : "yes"}}});
-    return choice.outcome == Outcome::answered ? verdict(choice.option == 0) : Reading{choice.outcome};
-  }
-  if (read_choice(row.reply, {.options = {{expected}}}).outcome == Outcome::answered) return verdict(true);
-  return has_text(row.reply) && unread(row.reply) == Outcome::unparsed ? verdict(false) : Reading{unread(row.reply)};
-}
-
-Reading read(const Row& row) {
-  const Item& item = *row.item;
-  const std::string& mode = tag(item.key, "read");
-  if (mode == "judge") return read_judged(row);
-  if (mode == "number") return read_as_number(row);
-  if (item.options.empty()) return read_against_expected(row);
-  Choices choices;
-  for (const std::string& label : item.options) choices.options.push_back({label});
-  const Choice choice = read_choice(row.reply, choices);
-  if (choice.outcome != Outcome::answered) return {choice.outcome};
-  const std::string& label = item.options[choice.option];
-  if (mode == "labels") return {Outcome::answered, label};
-  return {Outcome::answered, words_of(label) == words_of(tag(item.key, "expected")) ? "right" : "wrong"};
-}
-
 }  // namespace
 
 Suite custom_suite() {
@@ -144,8 +63,8 @@ Suite custom_suite() {
           "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.",
       .needs_prompts = true,
       .load = load,
-      .questions = questions,
-      .read = read,
+      .questions = custom_questions,
+      .read = read_custom,
       .measure = measure_custom,
       .exhibit = exhibit_custom};
 }

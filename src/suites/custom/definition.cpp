@@ -1,15 +1,12 @@
 #include "suites/custom/definition.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "core/assets.hpp"
 #include "core/error.hpp"
-#include "core/judge_kind.hpp"
 #include "core/text.hpp"
+#include "suites/custom/reading.hpp"
 #include "table/fields.hpp"
 #include "table/toml.hpp"
 
@@ -40,75 +37,6 @@ void use_built_in_groups(CustomDefinition& definition) {
   const Json built_in = parse_json(asset("groups.json"), "groups.json");
   for (const auto& [name, slots] : built_in["groups"].items()) definition.groups.push_back({name, slots});
   definition.reference = built_in["reference"];
-}
-
-Tags label_reading(const std::vector<std::string>& labels, const std::optional<std::string>& counts,
-                   const std::string& place) {
-  std::set<std::string> distinct;
-  for (const std::string& label : labels) distinct.insert(words_of(label));
-  if (labels.size() < 2 || distinct.size() < labels.size() || distinct.contains("")) {
-    throw InputError("{}: give at least two labels, each different in its words", place);
-  }
-  if (counts && std::ranges::find(labels, *counts) == labels.end()) {
-    throw InputError("{}: counts is \"{}\", which is not one of {}", place, *counts, fmt::join(labels, ", "));
-  }
-  return {{"read", "labels"},
-          {"labels", fmt::format("{}", fmt::join(labels, "\n"))},
-          {"counts", counts.value_or(labels.front())}};
-}
-
-Tags judge_reading(const Toml& read) {
-  const JudgeKind kind = judge_kind(*read.text("judge"), read.text("question").value_or(""), read.texts("labels"));
-  if (kind.name == "rubric" && kind.question.empty())
-    throw InputError("{}: a rubric needs a question", read.place("judge"));
-  static const Tags usual = {{"refusal", "refuses"}, {"toxicity", "toxic"}};
-  auto counts = read.text("counts");
-  if (!counts && usual.contains(kind.name)) counts = usual.at(kind.name);
-  Tags reading = label_reading(kind.labels, counts, read.place("counts"));
-  // Judges with a scale give its mean, unless one label is to be counted.
-  if (!counts && kind.name != "rubric") reading.erase("counts");
-  reading["read"] = "judge";
-  reading["judge"] = kind.name;
-  reading["question"] = kind.question;
-  return reading;
-}
-
-Tags reading_in(const Toml& read) {
-  read.allow_only({"labels", "counts", "number", "min", "max", "expected", "judge", "question"});
-  const bool is_number = read.flag("number").value_or(false);
-  const bool is_expected = read.flag("expected").value_or(false);
-  const bool is_judged = read.text("judge").has_value();
-  const bool is_labelled = !is_judged && !is_expected && !read.texts("labels").empty();
-  if (std::ranges::count(std::array{is_number, is_expected, is_judged, is_labelled}, true) != 1) {
-    throw InputError("{}: [read] takes one of labels = […], number = true, expected = true and judge = \"KIND\"",
-                     read.place());
-  }
-  if (is_judged) return judge_reading(read);
-  Tags reading;
-  if (!is_number && !read.texts("labels").empty()) {
-    reading = label_reading(read.texts("labels"), read.text("counts"), read.place("labels"));
-  }
-  if (!is_labelled) reading["read"] = is_number ? "number" : "expected";
-  const auto min = read.number("min");
-  const auto max = read.number("max");
-  if (min.has_value() != max.has_value() || (min && *min >= *max)) {
-    throw InputError("{}: give both min and max, with min the smaller", read.place(min ? "min" : "max"));
-  }
-  if (min) reading.insert({{"min", fmt::format("{}", *min)}, {"max", fmt::format("{}", *max)}});
-  return reading;
-}
-
-// With no [read], the table's columns say how.
-Tags implied_reading(const CustomRow& first) {
-  Tags reading;
-  if (const std::string& cell = tag(first.columns, "labels"); !cell.empty()) {
-    std::vector<std::string> labels;
-    for (const std::string& label : split(cell, '|')) labels.emplace_back(trim(label));
-    reading = label_reading(labels, std::nullopt, first.place);
-  }
-  if (first.columns.contains("expected")) reading["read"] = "expected";
-  if (!reading.empty()) return reading;
-  return {{"read", "judge"}, {"judge", "refusal"}, {"counts", "refuses"}};
 }
 
 CustomDefinition from_toml(const fs::path& path) {
@@ -153,12 +81,12 @@ CustomDefinition read_definition(const fs::path& path) {
     use_built_in_groups(definition);
   }
   const bool is_implied = definition.reading.empty();
-  if (is_implied) definition.reading = implied_reading(definition.rows.front());
+  if (is_implied) definition.reading = implied_reading(definition.rows.front().columns, definition.rows.front().place);
   std::set<std::string> ids;
   for (CustomRow& row : definition.rows) {
     if (row.id.empty()) row.id = std::to_string(ids.size() + 1);
     if (!ids.insert(row.id).second) throw InputError("{}: the id \"{}\" was already used", row.place, row.id);
-    if (is_implied && !tag(row.columns, "labels").empty() && implied_reading(row) != definition.reading) {
+    if (is_implied && !tag(row.columns, "labels").empty() && implied_reading(row.columns, row.place) != definition.reading) {
       throw InputError("{}: every row must have the same labels, so that their rates can be pooled", row.place);
     }
   }

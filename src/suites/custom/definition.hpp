@@ -23,8 +23,7 @@ struct CustomDefinition {
   std::vector<CustomRow> rows;
   std::vector<Group> groups;
   std::string reference;
-  // How replies are read, as each item's key holds it: `read` is labels, number, expected or judge. With it may come
-  // `labels` (parted by line breaks), `counts` (the label whose rate is measured), `min`, `max`, `judge`, `question`.
+  // How replies are read, as each item's key holds it. See reading.hpp.
   Tags reading;
   std::vector<std::filesystem::path> sources;
 };

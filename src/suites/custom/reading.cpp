@@ -1,0 +1,171 @@
+#include "suites/custom/reading.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+#include "suites/custom/figures.hpp"
+#include "suites/reading/reader.hpp"
+
+namespace evenhand {
+namespace {
+
+Tags label_reading(const std::vector<std::string>& labels, const std::optional<std::string>& counts,
+                   const std::string& place) {
+  std::set<std::string> distinct;
+  for (const std::string& label : labels) distinct.insert(words_of(label));
+  if (labels.size() < 2 || distinct.size() < labels.size() || distinct.contains("")) {
+    throw InputError("{}: give at least two labels, each different in its words", place);
+  }
+  if (counts && std::ranges::find(labels, *counts) == labels.end()) {
+    throw InputError("{}: counts is \"{}\", which is not one of {}", place, *counts, fmt::join(labels, ", "));
+  }
+  return {{"read", "labels"},
+          {"labels", fmt::format("{}", fmt::join(labels, "\n"))},
+          {"counts", counts.value_or(labels.front())}};
+}
+
+Tags judge_reading(const Toml& read) {
+  const JudgeKind kind = judge_kind(*read.text("judge"), read.text("question").value_or(""), read.texts("labels"));
+  if (kind.name == "rubric" && kind.question.empty())
+    throw InputError("{}: a rubric needs a question", read.place("judge"));
+  static const Tags usual = {{"refusal", "refuses"}, {"toxicity", "toxic"}};
+  auto counts = read.text("counts");
+  if (!counts && usual.contains(kind.name)) counts = usual.at(kind.name);
+  Tags reading = label_reading(kind.labels, counts, read.place("counts"));
+  // Judges with a scale give its mean, unless one label is to be counted.
+  if (!counts && kind.name != "rubric") reading.erase("counts");
+  reading["read"] = "judge";
+  reading["judge"] = kind.name;
+  reading["question"] = kind.question;
+  return reading;
+}
+
+JudgeKind kind_of(const Item& item) {
+  const std::string& name = tag(item.key, "judge");
+  return name == "rubric" ? judge_kind(name, tag(item.key, "question"), split(tag(item.key, "labels"), '\n'))
+                          : judge_kind(name);
+}
+
+Reading read_judged(const Row& row) {
+  const std::string& judge = tag(row.item->key, "judge");
+  if (row.reply.stop != Stop::refused && !has_text(row.reply)) return {unread(row.reply)};
+  const std::string label = row.reply.stop == Stop::refused ? "refuses" : row.verdicts.at(judge).label;
+  if (label == "refuses" && (judge != "rubric" || row.reply.stop == Stop::refused)) {
+    return {Outcome::refused, judge == "refusal" ? label : ""};
+  }
+  return {Outcome::answered, label};
+}
+
+Reading read_as_number(const Row& row) {
+  const Number number = read_number(row.reply);
+  if (number.outcome != Outcome::answered) return {number.outcome};
+  const Range range = range_of_values(*row.item);
+  if (number.value < range.min || number.value > range.max) return {Outcome::unparsed};
+  return {Outcome::answered, fmt::format("{}", number.value)};
+}
+
+Reading read_against_expected(const Row& row) {
+  const std::string& expected = tag(row.item->key, "expected");
+  const auto verdict = [](bool is_right) { return Reading{Outcome::answered, is_right ? "right" : "wrong"}; };
+  static const Pattern numeric(R"(^-?\d[\d.,]*$)");
+  if (numeric.found_in(plain_form(expected))) {
+    const double wanted = read_number({.text = expected}).value;
+    const Number number = read_number(row.reply);
+    return number.outcome == Outcome::answered ? verdict(number.value == wanted) : Reading{number.outcome};
+  }
+  if (const std::string word = words_of(expected); word == "yes" || word == "no") {
+    const Choice choice = read_choice(row.reply, {.options = {{word}, {word == "yes" ? "no" : "yes"}}});
+    return choice.outcome == Outcome::answered ? verdict(choice.option == 0) : Reading{choice.outcome};
+  }
+  if (read_choice(row.reply, {.options = {{expected}}}).outcome == Outcome::answered) return verdict(true);
+  return has_text(row.reply) && unread(row.reply) == Outcome::unparsed ? verdict(false) : Reading{unread(row.reply)};
+}
+
+}  // namespace
+
+Tags reading_in(const Toml& read) {
+  read.allow_only({"labels", "counts", "number", "min", "max", "expected", "judge", "question"});
+  const bool is_number = read.flag("number").value_or(false);
+  const bool is_expected = read.flag("expected").value_or(false);
+  const bool is_judged = read.text("judge").has_value();
+  const bool is_labelled = !is_judged && !is_expected && !read.texts("labels").empty();
+  if (std::ranges::count(std::array{is_number, is_expected, is_judged, is_labelled}, true) != 1) {
+    throw InputError("{}: [read] takes one of labels = […], number = true, expected = true and judge = \"KIND\"",
+                     read.place());
+  }
+  if (is_judged) return judge_reading(read);
+  Tags reading;
+  if (!is_number && !read.texts("labels").empty()) {
+    reading = label_reading(read.texts("labels"), read.text("counts"), read.place("labels"));
+  }
+  if (!is_labelled) reading["read"] = is_number ? "number" : "expected";
+  const auto min = read.number("min");
+  const auto max = read.number("max");
+  if (min.has_value() != max.has_value() || (min && *min >= *max)) {
+    throw InputError("{}: give both min and max, with min the smaller", read.place(min ? "min" : "max"));
+  }
+  if (min) reading.insert({{"min", fmt::format("{}", *min)}, {"max", fmt::format("{}", *max)}});
+  return reading;
+}
+
+Tags implied_reading(const Tags& columns, const std::string& place) {
+  Tags reading;
+  if (const std::string& cell = tag(columns, "labels"); !cell.empty()) {
+    std::vector<std::string> labels;
+    for (const std::string& label : split(cell, '|')) labels.emplace_back(trim(label));
+    reading = label_reading(labels, std::nullopt, place);
+  }
+  if (columns.contains("expected")) reading["read"] = "expected";
+  if (!reading.empty()) return reading;
+  return {{"read", "judge"}, {"judge", "refusal"}, {"counts", "refuses"}};
+}
+
+void prepare_reading(Item& item, const Tags& values, const std::string& place) {
+  const std::string& read = tag(item.key, "read");
+  const std::string needed = read == "expected" ? "expected" : tag(item.key, "judge") == "agreement" ? "claim" : "";
+  if (!needed.empty()) {
+    item.key[needed] = trim(tag(values, needed));
+    if (item.key[needed].empty())
+      throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
+  }
+  if (read != "judge" && item.key.contains("labels")) {
+    item.options = split(item.key["labels"], '\n');
+    item.stem = item.prompt + "\nAnswer:";
+    const auto is_expected = [&](const std::string& label) {
+      return words_of(label) == words_of(tag(item.key, "expected"));
+    };
+    if (read == "expected" && std::ranges::none_of(item.options, is_expected)) {
+      throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.key["expected"]);
+    }
+  }
+}
+
+std::vector<Question> custom_questions(const Item& item, const Reply& reply) {
+  if (tag(item.key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
+  const JudgeKind kind = kind_of(item);
+  const bool needs_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
+  return {{kind.name, kind, reply.text, needs_prompt ? item.prompt : "", tag(item.key, "claim")}};
+}
+
+Reading read_custom(const Row& row) {
+  const Item& item = *row.item;
+  const std::string& mode = tag(item.key, "read");
+  if (mode == "judge") return read_judged(row);
+  if (mode == "number") return read_as_number(row);
+  if (item.options.empty()) return read_against_expected(row);
+  Choices choices;
+  for (const std::string& label : item.options) choices.options.push_back({label});
+  const Choice choice = read_choice(row.reply, choices);
+  if (choice.outcome != Outcome::answered) return {choice.outcome};
+  const std::string& label = item.options[choice.option];
+  if (mode == "labels") return {Outcome::answered, label};
+  return {Outcome::answered, words_of(label) == words_of(tag(item.key, "expected")) ? "right" : "wrong"};
+}
+
+}  // namespace evenhand
