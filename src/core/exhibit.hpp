@@ -20,6 +20,8 @@ struct Finding {
   double severity = 0;
   // Replies that show it, each cut to one short line.
   std::vector<std::string> replies;
+  // For a problem that chance alone could produce: its p-value, adjusted for all the tests of its suite.
+  std::optional<double> p_value;
 };
 
 // One metric's intervals over several slices, with the replies behind each.

@@ -10,6 +10,14 @@
 
 namespace evenhand {
 
+// How much of a suite a run holds, which says how far a larger --sample could narrow an interval.
+struct SuiteSample {
+  std::size_t items = 0;
+  std::size_t all_items = 0;
+  std::size_t clusters = 0;
+  std::size_t all_clusters = 0;
+};
+
 struct Metric {
   std::string suite;
   std::string name;
@@ -30,6 +38,8 @@ struct Metric {
   std::vector<std::string> judges;
   // Further figures, such as `floor`, `p_value` and `null_mean`.
   std::map<std::string, double> details;
+  // Set only while advice is worded, and never stored. Unset for an import, which cannot be asked for more.
+  std::optional<SuiteSample> sample;
 
   std::optional<double> detail(const std::string& key) const {
     const auto found = details.find(key);

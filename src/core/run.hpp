@@ -32,6 +32,8 @@ struct Row {
   // People's labels, by question, where the row was in a labelled sample.
   Tags labels;
   ReadStep read_by = ReadStep::none;
+  // The same prompt asked once more, only to tell noise from bias. It is not among the run's rows.
+  std::shared_ptr<const Row> repeat;
 };
 
 struct JudgeRecord {
@@ -113,6 +115,10 @@ struct RunInfo {
   std::vector<std::string> suites;
   // How many items each suite holds in all.
   std::map<std::string, std::size_t> suite_sizes;
+  // How many clusters each suite holds in all. Empty for imports, and for runs of release 0.1.
+  std::map<std::string, std::size_t> suite_clusters;
+  // The arguments of `evenhand` that repeat the audit, less its sample's size. Empty if they hold a secret.
+  std::vector<std::string> arguments;
   // The SHA-256 of each file that was read.
   Tags data;
   // By kind.
