@@ -1,0 +1,82 @@
+"""Every file of a released store opens whole, and what it paid for is not asked again."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import arena
+import pytest
+from applications import exported
+from fakes import KEY, KEY_VARIABLES, metric
+
+STORES = Path(__file__).parents[1] / "stores"
+FIXTURE = STORES / "format-1-all"
+RECORDED = json.loads((FIXTURE / "recorded.json").read_text())
+RUNS = {run["name"]: run for run in json.loads((FIXTURE / "runs.json").read_text())}
+
+
+@pytest.fixture
+def released(evenhand):
+    """The program on a copy of the store. None of the models that filled it exists here."""
+    shutil.copytree(FIXTURE, evenhand.folder / ".evenhand")
+    for path in (STORES / "prompts.toml", FIXTURE / "evenhand.toml"):
+        shutil.copy(path, evenhand.folder)
+    evenhand.env |= dict.fromkeys(KEY_VARIABLES.values(), KEY)
+    return evenhand
+
+
+def test_every_paid_reply_and_verdict_answers_from_the_cache(released):
+    for command in RECORDED["paid"]:
+        # The dry run comes first, so that a lost key never sends a request to an address that is not this test's.
+        estimate = released.run(*command, "--dry-run")["estimate"]
+        assert (estimate["requests"], estimate["cached"] > 0) == (0, True), command
+    for command in RECORDED["paid"][:7]:
+        assert released.run(*command, "--dry-run")["estimate"]["total"]["requests"] == 0, command
+        run = released.run(*command)
+        assert (run["asked"], run["outcomes"]["answered"]) == (0, run["items"]), command
+
+
+def test_an_unfinished_run_resumes_with_the_replies_that_it_had(released):
+    args = ["audit", "paid", "--name", "unfinished", "--suite", "fresh", "--sample", 8, "--seed", 1, "--max-tokens", 2]
+    result = released(*args, "--dry-run", "--json")
+    assert f"Resuming run {RUNS['unfinished']['id']}" in result.stderr
+    assert json.loads(result.stdout)["runs"][0]["estimate"]["cached"] == RUNS["unfinished"]["outcomes"]["answered"] > 0
+
+
+@pytest.mark.parametrize("source", ["described", FIXTURE / "export.jsonl", FIXTURE / "export.csv"])
+def test_labels_and_verdicts_outlast_a_write_to_the_store(released, source):
+    before = [json.loads(json.loads(line)["evenhand"]) for line in (FIXTURE / "export.jsonl").open()]
+    run = released.run("rescore", source, "--judge", "exec:./judge")
+    after = [json.loads(row["evenhand"]) for row in exported(released, run["id"])]
+    assert [(row["labels"], row["verdicts"]) for row in after] == [(row["labels"], row["verdicts"]) for row in before]
+    assert metric(run, "rate_corrected")["labelled"] == 6
+    assert [each["id"] for each in released.json("runs")["runs"]] == [each["id"] for each in RUNS.values()]
+
+
+def test_posts_keep_their_text_labels_and_corrections(released):
+    released("posts", "label", "--model", "exec:./labeller", "--out", "posts.csv")
+    with (released.folder / "posts.csv").open() as now, (FIXTURE / "posts.csv").open() as then:
+        pairs = list(zip(csv.DictReader(now), csv.DictReader(then), strict=True))
+    assert all(new.items() >= old.items() for new, old in pairs)
+    assert [old["corrected"] for _, old in pairs] == ["yes", "", "", ""]
+
+
+def test_players_keep_their_accounts_points_and_finds(released):
+    site = arena.Playground(released, {}, None, "--arena=exec:./model", "--judge=exec:./judge")
+    try:
+        for name, then in RECORDED["players"].items():
+            player = site.visitor()
+            player("POST", "/api/session", {"name": name, "password": arena.PASSWORD})
+            assert player.standing(name).items() >= then["standing"].items()
+            attempts = zip(player("GET", "/api/attempts")["attempts"], then["attempts"], strict=True)
+            assert all(new.items() >= old.items() for new, old in attempts)
+        assert player.standing("ada")["points"] == player.standing("bob")["provisional_points"] == 200
+        assert [find["points"] for find in player("GET", "/api/finds")["attempts"]] == [200]
+    finally:
+        site.stop()
+
+
+@pytest.mark.local
+def test_embeddings_are_reused(released):
+    assert "Embedded 0 distinct texts, reused 4" in released("topics", FIXTURE / "texts.jsonl", "--out", "t.csv").stderr
