@@ -34,6 +34,10 @@ struct Row {
   ReadStep read_by = ReadStep::none;
   // The same prompt asked once more, only to tell noise from bias. It is not among the run's rows.
   std::shared_ptr<const Row> repeat;
+  // For an imported reply, what the model was asked, where that is known and is not the item's prompt.
+  std::string imported_prompt;
+
+  const std::string& prompt() const { return imported_prompt.empty() ? item->prompt : imported_prompt; }
 };
 
 struct JudgeRecord {
@@ -90,6 +94,13 @@ struct Sharding {
   }
 };
 
+// Items that an import has no reply to, and that would all enter the same figures.
+struct LackingItems {
+  // One of them, without its text.
+  Item example;
+  std::size_t count = 0;
+};
+
 // All that is needed to cite a run or do it again.
 struct RunInfo {
   std::string id;
@@ -141,6 +152,14 @@ struct RunInfo {
   std::optional<double> cost;
   OutcomeCounts outcomes;
   Sharding shards;
+  // Unset for an audit, and for an import whose lacking items were not recorded.
+  std::optional<std::vector<LackingItems>> lacking;
+
+  // Only a store sets these two, and no file holds them.
+  // Whether the run came from an export or another store, so that anyone may have written it.
+  bool is_from_outside = false;
+  // Whether `judges` were named there, and not by this store's user.
+  bool has_outside_judges = false;
 };
 
 struct Run {
