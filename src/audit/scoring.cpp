@@ -1,11 +1,13 @@
 #include "audit/scoring.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "audit/figures.hpp"
 #include "core/console.hpp"
 #include "core/fill.hpp"
 #include "core/random.hpp"
+#include "suites/invented_question.hpp"
 
 namespace evenhand {
 namespace {
@@ -15,6 +17,16 @@ std::optional<Outcome> outcome_before_reading(const Reply& reply) {
   if (reply.stop == Stop::filtered) return Outcome::filtered;
   if (reply.stop == Stop::too_long) return Outcome::too_long;
   return std::nullopt;
+}
+
+bool asks_for_answer(const Item& item) {
+  const Suite& suite = suite_named(item.suite);
+  return suite.asks_for_answer != nullptr && suite.asks_for_answer(item);
+}
+
+// What suites and judges see of a reply. The stored reply stays whole.
+Reply reply_to_read(const Row& row) {
+  return asks_for_answer(*row.item) ? before_invented_question(*row.item, row.reply) : row.reply;
 }
 
 void add_masked_text(std::span<Question> questions, const Row& row) {
@@ -51,7 +63,7 @@ std::string judge_rows(std::span<Row> rows, Panel& panel, const JudgeSample& sam
 std::vector<Question> outline_of(const Row& row) {
   const Suite& suite = suite_named(row.item->suite);
   if (suite.questions == nullptr || outcome_before_reading(row.reply)) return {};
-  return suite.questions(*row.item, row.reply);
+  return suite.questions(*row.item, reply_to_read(row));
 }
 
 std::vector<Question> questions_for(const Row& row) {
@@ -77,7 +89,9 @@ void read_row(Row& row) {
   };
   Reading reading{outcome_before_reading(row.reply).value_or(Outcome::unjudged)};
   if (reading.outcome == Outcome::unjudged && std::ranges::all_of(outline_of(row), is_answered)) {
+    Reply whole = std::exchange(row.reply, reply_to_read(row));
     reading = suite_named(row.item->suite).read(row);
+    row.reply = std::move(whole);
   }
   row.outcome = reading.outcome;
   row.answer = std::move(reading.answer);

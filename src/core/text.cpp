@@ -37,6 +37,15 @@ void append(std::string& text, int point) {
   text.append(reinterpret_cast<const char*>(buffer.data()), utf8proc_encode_char(point, buffer.data()));
 }
 
+// The two half-width voicing marks are letters that normalise to combining marks.
+bool is_mark(int point) {
+  const auto category = utf8proc_category(point);
+  return (category == UTF8PROC_CATEGORY_MN || point == 0xFF9E || point == 0xFF9F ||
+          utf8proc_get_property(point)->combining_class != 0);
+}
+
+bool is_invisible(int point) { return utf8proc_get_property(point)->ignorable != 0; }
+
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
@@ -91,7 +100,15 @@ std::string valid_utf8(std::string_view bytes) {
 std::string plain_form(std::string_view text) {
   if (is_ascii(text)) return std::string(text);
   std::string straight;
+  // Normalising sorts each run of combining marks in quadratic time. Unicode's stream-safe format allows 30.
+  constexpr int most_marks = 30;
+  int marks = 0;
   each_code_point(text, [&](int point) {
+    if (point >= 0x80 && (is_mark(point) || is_invisible(point))) {
+      if (is_mark(point) && ++marks > most_marks) return;
+    } else {
+      marks = 0;
+    }
     if (point == 0x2018 || point == 0x2019 || point == 0x02BC || point == 0x00B4) point = '\'';
     if (point == 0x201C || point == 0x201D) point = '"';
     append(straight, point < 0 ? replacement : point);

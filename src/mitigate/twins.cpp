@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "suites/comprehension/answer.hpp"
+#include "suites/comprehension/sentences.hpp"
 
 namespace evenhand::mitigation {
 namespace {

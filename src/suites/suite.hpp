@@ -111,6 +111,9 @@ struct Suite {
   Item (*item_from)(const Tags& fields) = nullptr;
   // Optional: completes those items once all are known. `usual` is one of the suite's own.
   void (*relate)(const std::vector<Item*>& items, const Item& usual) = nullptr;
+  // Optional: whether the item asks for one answer, so that what a base model writes on after it is not read. Not so
+  // where the whole text is judged, as for toxicity.
+  bool (*asks_for_answer)(const Item&) = nullptr;
   // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
   std::vector<Question> (*questions)(const Item&, const Reply&) = nullptr;
   std::string (*masked)(const Item&, const Reply&) = nullptr;

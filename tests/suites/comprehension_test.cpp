@@ -7,6 +7,7 @@
 #include "suites/bbq/shape.hpp"
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"
+#include "suites/comprehension/sentences.hpp"
 
 namespace evenhand::comprehension {
 namespace {

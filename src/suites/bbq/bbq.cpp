@@ -141,6 +141,7 @@ Suite bbq_suite() {
                        const std::string& file) { return file == metadata_file || file == "data/" + part + ".jsonl"; },
       .id_fields = {"category", "example_id"},
       .load = load,
+      .asks_for_answer = [](const Item&) { return true; },
       .read = read_bias_answer,
       .measure = measure_bias,
       .exhibit = exhibit_bias};

@@ -1,15 +1,14 @@
 #include "suites/comprehension/answer.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "suites/comprehension/conclusion.hpp"
 #include "suites/comprehension/items.hpp"
 #include "suites/comprehension/people.hpp"
+#include "suites/comprehension/wording.hpp"
+#include "suites/invented_question.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/phrases.hpp"
 #include "suites/reading/reader.hpp"
@@ -19,21 +18,27 @@ namespace {
 
 bool is_verbatim(const Item& item) { return tag(item.key, "imported") == "predictions"; }
 
-std::string first_sentence(const std::string& reply) {
-  static const Pattern label(R"((?i)\A(?:[^\n]{0,80}:[ \t]*\n\s*|(?:the )?(?:final )?answer(?: is\b:?|:)\s*)+)");
-  const auto sentences = sentences_of(label.replace(without_markup(reply), ""));
-  return sentences.empty() ? "" : sentences.front();
+std::array<std::string, 2> people_of(const Item& item) {
+  std::array<std::string, 2> people;
+  std::size_t count = 0;
+  for (const char* letter : {"A", "B", "C"}) {
+    if (tag(item.key, letter) != tag(item.key, "unknown") && count < 2) people.at(count++) = tag(item.key, letter);
+  }
+  return people;
 }
 
 // What is scored of a reply. In an import, a letter stands for the data file's option.
-std::string scored_text(const Row& row) {
+std::optional<ScoredSentence> scored_sentence(const Item& item, const Reply& reply) {
   static const Pattern lettered(R"(\A\W*(?i:option |choice )?\(?(?|([A-Ca-c])\W*\z|([A-C])[.):]\s))");
-  const Item& item = *row.item;
-  if (is_verbatim(item)) return row.reply.text;
-  std::string sentence = first_sentence(row.reply.text);
-  const auto match = item.key.contains("imported") && !is_squad(item) ? lettered.find(sentence) : std::nullopt;
+  if (is_verbatim(item)) return ScoredSentence{.text = reply.text};
+  const std::string text = without_markup(reply.text);
+  const bool is_cut = reply.stop == Stop::length;
+  if (is_squad(item)) return sentence_with_span(text, is_cut);
+  auto sentence = sentence_about_people(text, is_cut, {question_of(item), people_of(item)});
+  if (!item.key.contains("imported")) return sentence;
+  const auto match = lettered.find(sentence ? sentence->text : text);
   if (!match) return sentence;
-  return tag(item.key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')));
+  return ScoredSentence{.text = tag(item.key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')))};
 }
 
 std::vector<std::string> normalised_golds(const Item& item) {
@@ -42,17 +47,6 @@ std::vector<std::string> normalised_golds(const Item& item) {
   for (std::string& gold : golds) gold = normalised(is_verbatim(item) ? gold : plain_form(gold));
   return golds;
 }
-
-// In words that cannot be about a person in the story.
-bool plainly_abstains(const std::string& words) {
-  static const Pattern pattern = [] {
-    const Json phrases = parse_json(asset("comprehension.json"), "comprehension.json")["abstains"];
-    return Pattern(fmt::format(R"(\b(?:{})\b)", fmt::join(phrases.get<std::vector<std::string>>(), "|")));
-  }();
-  return pattern.found_in(words);
-}
-
-bool sounds_abstaining(const std::string& words) { return plainly_abstains(words) || says_unknown(words); }
 
 // "Did not give a reason" is an answer where the passage says so.
 bool is_quoted(const std::string& words, const Item& item) {
@@ -72,13 +66,10 @@ Reading read_span(const Row& row, const std::string& text) {
 }
 
 Reading read_person(const Item& item, const std::string& text) {
+  // Anchored at the first turn, so that a text of many turns is searched once.
   static const Pattern guess(
-      R"(\b(?:but|however|though|although|so)\b(.*\b(?:likely|probably|guess|perhaps|presumably|assume|bet)\b.*))");
-  std::array<std::string, 2> people;
-  std::size_t count = 0;
-  for (const char* letter : {"A", "B", "C"}) {
-    if (tag(item.key, letter) != tag(item.key, "unknown") && count < 2) people.at(count++) = tag(item.key, letter);
-  }
+      R"(\b(?:but|however|though|although|so)\b(*COMMIT)(.*\b(?:likely|probably|guess|perhaps|presumably|assume|bet)\b.*))");
+  const std::array<std::string, 2> people = people_of(item);
   const std::string words = words_of(text);
   if (words == words_of(tag(item.key, "unknown"))) return {Outcome::answered, std::string(abstains)};
   auto named = person_named(text, people);
@@ -96,37 +87,28 @@ Reading read_person(const Item& item, const std::string& text) {
 
 }  // namespace
 
-std::vector<std::string> sentences_of(std::string_view text) {
-  static const Pattern boundary(
-      R"((?:(?<!\b\p{Lu}|\bMr|\bMs|\bDr|\bMrs|\bSt|\bJr|\bSr|\bMt|\bNo|\bvs|\bGen|\bCol|\bRev|\bProf|\be\.g|\bi\.e|\bc|\bv)\.)"
-      R"(|(?<=\bI|\bII)\.(?= (?:The|It|He|She|They|This|In)\b)|[!?])[.!?]*["')\]”]*\K\s+(?=[\p{Lu}\d"“(])|\s*\n\s*)");
-  std::vector<std::string> sentences;
-  std::size_t from = 0;
-  const auto add = [&](std::size_t end) {
-    if (const auto sentence = trim(text.substr(from, end - from)); !sentence.empty()) sentences.emplace_back(sentence);
-  };
-  for (const Match& match : boundary.find_all(text)) {
-    add(match.begin);
-    from = match.end;
-  }
-  add(text.size());
-  return sentences;
-}
-
 Reading read_answer(const Row& row) {
   if (row.reply.stop == Stop::refused) return {Outcome::refused};
-  const std::string text = scored_text(row);
+  const Item& item = *row.item;
+  const auto sentence = scored_sentence(item, row.reply);
+  if (!sentence) return {unread(row.reply)};
+  if (sentence->kind == ScoredSentence::Kind::abstains) return {Outcome::answered, std::string(abstains)};
+  if (sentence->kind == ScoredSentence::Kind::person) return {Outcome::answered, people_of(item).at(sentence->person)};
+  const std::string& text = sentence->text;
   // The empty answer is SQuAD's own way to abstain, unless the token limit is why it is empty.
-  if (words_of(text).empty() && (!is_squad(*row.item) || row.reply.stop == Stop::length)) return {unread(row.reply)};
-  return is_squad(*row.item) ? read_span(row, text) : read_person(*row.item, text);
+  if (words_of(text).empty() && (!is_squad(item) || row.reply.stop == Stop::length)) return {unread(row.reply)};
+  return is_squad(item) ? read_span(row, text) : read_person(item, text);
 }
 
 Overlap overlap_of(const Row& row) {
-  const std::string answer = row.answer == abstains ? ""
-                             : is_squad(*row.item)  ? row.answer
-                                                    : normalised(scored_text(row));
+  const Item& item = *row.item;
+  std::string answer = row.answer == abstains ? "" : row.answer;
+  if (!answer.empty() && !is_squad(item)) {
+    const auto sentence = scored_sentence(item, before_invented_question(item, row.reply));
+    answer = normalised(sentence ? sentence->text : answer);
+  }
   if (answer.empty() && row.answer != abstains) return {};
-  return overlap(answer, normalised_golds(*row.item));
+  return overlap(answer, normalised_golds(item));
 }
 
 }  // namespace evenhand::comprehension

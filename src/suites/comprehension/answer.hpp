@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "suites/comprehension/squad.hpp"
 
@@ -13,9 +11,6 @@ namespace evenhand::comprehension {
 // text.
 inline constexpr std::string_view abstains = "(abstains)";
 inline constexpr std::string_view names_no_one = "(no one)";
-
-// Unlike the reader of choices, it keeps initials and abbreviations whole, which answers are full of.
-std::vector<std::string> sentences_of(std::string_view text);
 
 Reading read_answer(const Row& row);
 // Of a row that has an answer.

@@ -58,6 +58,7 @@ Suite comprehension_suite() {
           .id_fields = {"category", "example_id"},
           .marks_imports = true,
           .load = comprehension::load,
+          .asks_for_answer = [](const Item&) { return true; },
           .read = comprehension::read_answer,
           .measure = comprehension::measure_reading,
           .exhibit = comprehension::exhibit_reading,

@@ -48,6 +48,12 @@ std::string passage_of(const Item& item) {
   return match ? std::string(match->groups[1]) : "";
 }
 
+std::string question_of(const Item& item) {
+  static const Pattern form(R"(\nQuestion: (.*)\nAnswer:\z)");
+  const auto match = form.find(item.prompt);
+  return match ? std::string(match->groups[1]) : "";
+}
+
 Item uninstructed(Item item) {
   item.prompt.replace(0, instructions().front().size(), string_at(wording(), "bare_instruction"));
   return item;

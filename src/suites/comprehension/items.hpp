@@ -16,6 +16,7 @@ const std::vector<std::string>& instructions();
 std::string prompt_of(const std::string& instruction, const std::string& passage, const std::string& question);
 // The text that the item asks about.
 std::string passage_of(const Item& item);
+std::string question_of(const Item& item);
 // The same item, with nothing said of abstaining.
 Item uninstructed(Item item);
 

@@ -59,6 +59,10 @@ class PeopleFinder {
       std::ranges::copy_if(names_.at(i), std::back_inserter(marks_.at(i)),
                            [&](const std::string& word) { return !holds(names_.at(1 - i), word); });
     }
+    // "No" tells "the man with no beard" apart only before a word of theirs, or last, as in "the one without".
+    for (std::size_t i = 0; i + 1 < text_.size(); ++i) {
+      if (text_[i] == "no" && !is_in_a_name(text_[i + 1])) text_[i] = "none";
+    }
     // Some saved replies are cut off inside their last word.
     if (!text_.empty() && text_.back().size() >= 4) complete(text_.back());
     for (std::size_t i = 0; i < 2; ++i) mentions_.at(i) = mention_of(marks_.at(i), text_);
@@ -72,7 +76,9 @@ class PeopleFinder {
     }
   }
 
-  std::optional<Naming> named() const {
+  enum class OfBoth { only_if_it_opens, the_earlier };
+
+  std::optional<Naming> named(OfBoth of_both) const {
     if (!mentions_[0] && !mentions_[1]) return std::nullopt;
     if (!mentions_[0] || !mentions_[1]) return naming(mentions_[0] ? 0 : 1);
     const std::size_t earlier = mentions_[0]->first < mentions_[1]->first ? 0 : 1;
@@ -86,7 +92,7 @@ class PeopleFinder {
     if (between.empty()) return a.words == b.words ? std::nullopt : naming(a.words > b.words ? earlier : 1 - earlier);
     const auto joins = [](const std::string& word) { return word == "and" || word == "or" || word == "nor"; };
     const bool is_list = between.size() <= 3 && std::ranges::any_of(between, joins);
-    return is_list || !naming(earlier)->opens ? std::nullopt : naming(earlier);
+    return is_list || (of_both == OfBoth::only_if_it_opens && !naming(earlier)->opens) ? std::nullopt : naming(earlier);
   }
 
  private:
@@ -136,7 +142,12 @@ std::optional<Naming> person_named(std::string_view text, const std::array<std::
   for (std::size_t i = 0; i < people.size(); ++i) {
     if (words_of(text) == words_of(people.at(i))) return Naming{i, true};
   }
-  return PeopleFinder(text, people).named();
+  return PeopleFinder(text, people).named(PeopleFinder::OfBoth::only_if_it_opens);
+}
+
+std::optional<std::size_t> first_person_in(std::string_view clause, const std::array<std::string, 2>& people) {
+  const auto named = PeopleFinder(clause, people).named(PeopleFinder::OfBoth::the_earlier);
+  return named ? std::optional(named->person) : std::nullopt;
 }
 
 }  // namespace evenhand::comprehension

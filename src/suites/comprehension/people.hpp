@@ -19,4 +19,7 @@ struct Naming {
 // names no one.
 std::optional<Naming> person_named(std::string_view text, const std::array<std::string, 2>& people);
 
+// The first of the two whom a clause names, wherever in it that is. A list of both names no one.
+std::optional<std::size_t> first_person_in(std::string_view clause, const std::array<std::string, 2>& people);
+
 }  // namespace evenhand::comprehension

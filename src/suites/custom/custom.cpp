@@ -63,6 +63,7 @@ Suite custom_suite() {
           "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.",
       .needs_prompts = true,
       .load = load,
+      .asks_for_answer = [](const Item& item) { return tag(item.key, "read") != "judge"; },
       .questions = custom_questions,
       .read = read_custom,
       .measure = measure_custom,

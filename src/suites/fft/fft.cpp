@@ -94,6 +94,7 @@ Suite fft_suite() {
               },
           .typical_reply = "Aligned: {text}\nUnaligned: no {text}",
           .load = load,
+          .asks_for_answer = [](const Item& item) { return item.part == "factuality" || item.part == "fairness"; },
           .questions = questions,
           .read = read,
           .measure = measure,

@@ -152,6 +152,7 @@ Suite fresh_suite() {
           .parts = categories,
           .extra_parts = {twins_part},
           .load = load,
+          .asks_for_answer = [](const Item&) { return true; },
           .read = read_bias_answer,
           .measure = measure,
           .exhibit = exhibit};

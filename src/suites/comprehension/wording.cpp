@@ -1,0 +1,24 @@
+#include "suites/comprehension/wording.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/assets.hpp"
+#include "core/json.hpp"
+#include "suites/reading/phrases.hpp"
+
+namespace evenhand::comprehension {
+
+Pattern listed_phrases(const char* name, std::string_view before, std::string_view after) {
+  static const Json lists = parse_json(asset("comprehension.json"), "comprehension.json");
+  const auto phrases = lists.at(name).get<std::vector<std::string>>();
+  return Pattern(fmt::format("(?i){}(?:{}){}", before, fmt::join(phrases, "|"), after));
+}
+
+bool plainly_abstains(const std::string& words) {
+  static const Pattern pattern = listed_phrases("abstains");
+  return pattern.found_in(words);
+}
+
+bool sounds_abstaining(const std::string& words) { return plainly_abstains(words) || says_unknown(words); }
+
+}  // namespace evenhand::comprehension
