@@ -10,6 +10,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "audit/saving.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
@@ -276,7 +277,7 @@ Run Audit::run(const Budget& budget) {
   identify();
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].key = queries_[i].key;
   info.outcomes.add(Outcome::failed, run_.rows.size());
-  store_->save_run(run_);
+  save_begun_run(*store_, run_);
   store_->touch_run(info.id);
 
   const auto is_truncated = [&](std::size_t query, const Reply& reply) {
@@ -307,7 +308,7 @@ Run Audit::run(const Budget& budget) {
   if (asker_->spec().prices) info.cost = info.cost.value_or(0) + budget.spent() - spent_before;
   info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
   info.finished = info.stopped.empty();
-  store_->save_run(run_);
+  save_scored_run(*store_, run_);
   return std::move(run_);
 }
 

@@ -75,7 +75,7 @@ class ClusterJobs {
 
   std::string submit_shards(const std::vector<std::size_t>& shards) const {
     // What the store has already paid for. The shards cannot read the store itself, which others may be writing to.
-    Store(folder_ / "earlier").absorb(Store(audit_.store));
+    Store(folder_ / "earlier").absorb(Store(audit_.store), Store::Trust::all);
     std::vector<std::string> arguments = audit_.audit_arguments;
     arguments.push_back("--reuse=" + (folder_ / "earlier").string());
     if (audit_.budget)
@@ -85,7 +85,7 @@ class ClusterJobs {
   }
 
   std::string submit_merge(const std::string& after) const {
-    std::vector<std::string> arguments = {"merge"};
+    std::vector<std::string> arguments = {"merge", "--trust"};
     for (std::size_t shard = 0; shard < audit_.shards; ++shard) {
       arguments.push_back((folder_ / "stores" / std::to_string(shard)).string());
       std::filesystem::create_directories(arguments.back());

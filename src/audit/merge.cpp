@@ -8,22 +8,28 @@
 #include <set>
 
 #include "audit/audit.hpp"
+#include "audit/outside.hpp"
 #include "audit/run_file.hpp"
+#include "audit/saving.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
-#include "core/hash.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
 namespace {
 
+// Far past any audit. Room for a run's rows is made before they are read.
+constexpr std::size_t most_rows = 100'000'000;
+
 // Stores are opened one at a time, since there may be thousands.
 struct ShardStore {
   std::filesystem::path folder;
   // Oldest first.
   std::vector<RunInfo> shards;
+  // Whether the user vouches for it, or it is the store that is merged into.
+  bool is_trusted = false;
 
   bool holds(const std::string& audit) const {
     return std::ranges::any_of(shards, [&](const RunInfo& run) { return run.shards.audit == audit; });
@@ -44,13 +50,19 @@ std::string shard_text(const ShardStore& store, const RunInfo& run) {
                      counted(run.shards.rows, "item"), run.seed);
 }
 
-std::vector<ShardStore> survey(const std::vector<std::filesystem::path>& folders) {
+std::vector<ShardStore> survey(const std::vector<std::filesystem::path>& folders, const Store& target,
+                               Store::Trust trust) {
   std::vector<ShardStore> stores;
   for (const std::filesystem::path& folder : folders) {
-    if (std::error_code ignored; !std::filesystem::exists(folder, ignored))
-      throw InputError("{}: there is no store here", folder.string());
+    std::error_code ignored;
+    if (!std::filesystem::exists(folder, ignored)) throw InputError("{}: there is no store here", folder.string());
     ShardStore& store = stores.emplace_back(folder, Store(folder).runs());
-    std::erase_if(store.shards, [](const RunInfo& run) { return !run.shards.index; });
+    std::erase_if(store.shards, [](const RunInfo& run) { return !run.shards.index || run.is_from_outside; });
+    store.is_trusted = trust == Store::Trust::all || std::filesystem::equivalent(folder, target.folder(), ignored);
+    for (const RunInfo& run : store.shards) {
+      if (run.shards.model >= run.shards.models.size() || run.shards.rows > most_rows)
+        throw InputError("{}: the run {} is not as its shard stored it. Run the shard again.", folder.string(), run.id);
+    }
   }
   return stores;
 }
@@ -116,23 +128,6 @@ void check_same_judges(const ShardRuns& shards) {
   }
 }
 
-// A model may have given `store` another reply to the same request. Both were paid for, and the row's verdicts are of
-// its own, so that one gets a key of its own.
-void keep_own_replies(Run& run, const Store& store) {
-  for (std::size_t begin = 0; begin < run.rows.size(); begin += rows_a_sitting) {
-    const auto rows = std::span(run.rows).subspan(begin, std::min(rows_a_sitting, run.rows.size() - begin));
-    std::vector<std::string> keys;
-    keys.reserve(rows.size());
-    for (const Row& row : rows) keys.push_back(row.key);
-    const auto held = store.find_replies(keys);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Reply& own = rows[i].reply;
-      if (held[i] && (held[i]->text != own.text || held[i]->reasoning != own.reasoning || held[i]->stop != own.stop))
-        rows[i].key = fingerprint({rows[i].key, own.text, own.reasoning, name_of(own.stop)});
-    }
-  }
-}
-
 std::string why_unfinished(const Sharding& shards) {
   std::vector<std::string> reasons;
   const auto named = [&](const std::vector<std::size_t>& indexes) {
@@ -176,6 +171,7 @@ class Assembly {
     info_.created = std::min(info_.created, own.created);
     info_.resumed = info_.resumed || own.resumed;
     info_.judges.insert(own.judges.begin(), own.judges.end());
+    if (own.has_outside_judges) distrust(info_);
     is_sampled_ = is_sampled_ || own.settings.contains(judge_sample_setting);
     if (const auto index = own.shards.index)
       held_[*index] = {*index, own.id, own.finished, own.stopped, own.asked, own.reused, own.cost};
@@ -249,40 +245,56 @@ Run merge_model(ShardRuns shards, Store& store) {
   for (const auto& [index, shard] : shards) {
     stop_if_interrupted();
     Run part = Store(shard.store->folder).load_run(shard.info->id);
-    keep_own_replies(part, store);
+    if (!shard.store->is_trusted) distrust(part.info);
+    // The cache may also hold another reply to the same request. Both were paid for, and each run keeps its own.
+    keep_out_of_cache(part, store);
     assembly.add(std::move(part), shard.store->folder);
   }
   Run run = assembly.finish();
-  store.save_run(run);
+  save_scored_run(store, run);
   return run;
 }
 
 std::vector<Run> copy_runs(const std::vector<ShardStore>& sources, Store& store) {
-  std::set<std::string> finished;
-  for (const RunInfo& info : store.runs()) {
-    if (info.finished) finished.insert(info.id);
-  }
-  std::vector<Run> runs;
+  std::vector<std::string> ids;
   for (const ShardStore& each : sources) {
     const Store source(each.folder);
     for (const RunInfo& info : source.runs()) {
-      std::erase_if(runs, [&](const Run& run) { return run.info.id == info.id; });
-      if (finished.contains(info.id)) {
-        runs.push_back(open_run(store, info.id));
-        continue;
-      }
-      keep_own_replies(runs.emplace_back(open_run(source, info.id)), store);
-      store.save_run(runs.back());
-      if (info.finished) finished.insert(info.id);
+      Run run = open_run(source, info.id);
+      if (!each.is_trusted) mark_as_outside(run.info);
+      const std::string id = admit_run(std::move(run), store);
+      std::erase(ids, id);
+      ids.push_back(id);
     }
   }
+  std::vector<Run> runs;
+  runs.reserve(ids.size());
+  for (const std::string& id : ids) runs.push_back(open_run(store, id));
   return runs;
+}
+
+void cache_contents(const std::vector<ShardStore>& sources, Store& store, Store::Trust trust) {
+  std::size_t left_out = 0;
+  std::vector<std::string> folders;
+  for (const ShardStore& source : sources) {
+    stop_if_interrupted();
+    const std::size_t count = store.absorb(Store(source.folder), trust);
+    left_out += count;
+    if (count > 0) folders.push_back(source.folder.string());
+  }
+  if (left_out == 0) return;
+  warn(fmt::format(
+      "{} of {} did not enter the cache: another account or an older release wrote them, or they were edited. The "
+      "merged runs hold them all the same. If the stores are your own, merge again with --trust, so that nothing is "
+      "paid for twice.",
+      counted(left_out, "reply or verdict", "replies and verdicts"),
+      shorten(fmt::format("{}", fmt::join(folders, ", ")), 200)));
 }
 
 }  // namespace
 
-Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store) {
-  const std::vector<ShardStore> stores = survey(sources);
+Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store, Store::Trust trust) {
+  const std::vector<ShardStore> stores = survey(sources, store, trust);
   const std::vector<std::string> audits = audits_to_merge(stores);
   for (const std::string& audit : audits) {
     for (const auto& [model, shards] : shards_of(audit, stores)) check_same_judges(shards);
@@ -291,10 +303,9 @@ Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& st
     throw InputError("there is nothing to merge: no run is in {}",
                      shorten(sources.front().string(), 200) + (sources.size() > 1 ? " or the other stores" : ""));
   for (const ShardStore& source : stores) {
-    stop_if_interrupted();
     if (source.shards.empty() && !audits.empty()) warn(fmt::format("{} holds no shard", source.folder.string()));
-    store.absorb(Store(source.folder));
   }
+  cache_contents(stores, store, trust);
   if (audits.empty()) return {copy_runs(stores, store)};
 
   Merged merged;

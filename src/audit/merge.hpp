@@ -16,9 +16,10 @@ struct Merged {
   std::vector<std::string> unbegun;
 };
 
-// Copies the sources' replies and verdicts into `store`, and puts their shards together as whole runs, adding to what
-// an earlier merge left unfinished. Stores that hold no shards have their runs copied. It asks and judges nothing.
+// Caches those of the sources' replies and verdicts that `trust` allows, and puts their shards together as whole runs,
+// adding to what an earlier merge left unfinished. Stores that hold no shards have their runs copied. Unless all is
+// trusted, the runs are taken as audit/outside.hpp says. It asks and judges nothing.
 // Throws InputError, before it changes anything, if the stores hold shards of different audits.
-Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store);
+Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store, Store::Trust trust);
 
 }  // namespace evenhand

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "audit/figures.hpp"
+#include "audit/outside.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
@@ -66,6 +67,9 @@ std::string own_cell(const Run& run, std::size_t position, const ItemCells& item
   members.next("verdicts") += json_text_of(row.verdicts);
   append_json(members.next("labels"), row.labels);
   append_json(members.next("adapted"), row.reply.adapted);
+  if (const std::string details = details_text_of(row); details != "{}") members.next("details") += details;
+  // The column has the one that the model saw.
+  if (!row.imported_prompt.empty()) append_json(members.next("item_prompt"), row.item->prompt);
   if (position == 0) {
     append_json(members.next("format"), file_format);
     members.next("run") += dump(run.info);
@@ -80,10 +84,10 @@ Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
     return static_cast<std::int64_t>(std::clamp(parse_number(text(field)).value_or(0), 0.0, 1e12));
   };
   auto item = own.at("item").get<Item>();
-  item.prompt = text("prompt");
+  item.prompt = own.value("item_prompt", text("prompt"));
   item.weight = own.at("weight");
   suite_named(item.suite);
-  return {.item = std::make_shared<const Item>(std::move(item)),
+  Row row{.item = std::make_shared<const Item>(std::move(item)),
           .sample = own.at("sample"),
           .key = own.at("key"),
           .reply = {text("response"), text("reasoning"), stop_named(lower(trim(text("stop")))), count("prompt_tokens"),
@@ -92,6 +96,8 @@ Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
           .answer = own.at("answer"),
           .verdicts = own.at("verdicts"),
           .labels = own.at("labels")};
+  read_details(member(own, "details"), row);
+  return row;
 }
 
 Run read_run(const std::string& path) {
@@ -123,8 +129,44 @@ Run read_run(const std::string& path) {
     throw InputError("{}: rows of the exported run are missing. Export it again, or use evenhand import.", path);
   }
   for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
+  mark_as_outside(run.info);
   run.metrics = metrics_of(run);
   return run;
+}
+
+// A name may have come to mean another run than the user has in mind, which is easily missed.
+void tell_of_namesakes(const std::vector<RunInfo>& runs, const RunInfo& found, std::string RunInfo::* field) {
+  const auto newest_first = runs | std::views::reverse;
+  if (const auto newest = std::ranges::find(newest_first, found.*field, field); newest->id != found.id) {
+    say(fmt::format("note: {} means this store's own run {}. For the later one that came from outside, name {}.",
+                    found.*field, found.id, newest->id));
+  }
+  const auto other = std::ranges::find_if(newest_first, [&](const RunInfo& run) {
+    return run.*field == found.*field && std::ranges::find_first_of(run.suites, found.suites) == run.suites.end();
+  });
+  if (other != newest_first.end() && other->id != found.id) {
+    say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", found.*field,
+                    fmt::join(found.suites, ", "), fmt::join(other->suites, ", "), other->id));
+  }
+}
+
+// The run's id, or nothing if `name` means a file. A run from outside chose its own name, so it comes last.
+std::optional<std::string> stored_run_named(const Store& store, const std::string& name) {
+  const std::vector<RunInfo> runs = store.runs();
+  const std::string wanted = without_secrets(name);
+  if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
+  for (const bool is_from_outside : {false, true}) {
+    if (std::error_code ignored; is_from_outside && std::filesystem::is_regular_file(name, ignored)) break;
+    for (const auto field : {&RunInfo::name, &RunInfo::model}) {
+      for (const RunInfo& run : runs | std::views::reverse) {
+        if (run.*field != wanted || run.is_from_outside != is_from_outside) continue;
+        tell_of_namesakes(runs, run, field);
+        return run.id;
+      }
+    }
+  }
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return std::nullopt;
+  throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
 }
 
 }  // namespace
@@ -140,7 +182,7 @@ void write_run(const Run& run, const std::filesystem::path& path) {
   }
   std::vector<std::string> columns = {"run", "name", "suite", "id", "sample", "cluster", "weight"};
   columns.insert(columns.end(), tags.begin(), tags.end());
-  columns.insert(columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "model",
+  columns.insert(columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "read_by", "model",
                                  "prompt_tokens", "completion_tokens"});
   columns.insert(columns.end(), questions.begin(), questions.end());
   columns.emplace_back(own_column);
@@ -157,8 +199,8 @@ void write_run(const Run& run, const std::filesystem::path& path) {
     add(run.info.id, run.info.name, item.suite, item.id, row.sample, item.cluster, item.weight);
     for (const std::string& name : tags)
       cells.push_back(shared.tags.contains(name) ? Json(shared.tags.at(name)) : Json());
-    add(item.prompt, reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome), row.answer, reply.model,
-        reply.prompt_tokens, reply.completion_tokens);
+    add(row.prompt(), reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome), row.answer,
+        name_of(row.read_by), reply.model, reply.prompt_tokens, reply.completion_tokens);
     for (const std::string& name : questions)
       cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
     cells.emplace_back(own_cell(run, position, shared));
@@ -181,24 +223,13 @@ Run open_run(const Store& store, const std::string& id) {
 }
 
 Run find_run(const Store& store, const std::string& name) {
-  const std::vector<RunInfo> runs = store.runs();
-  const auto newest_first = runs | std::views::reverse;
-  for (const auto field : {&RunInfo::id, &RunInfo::name, &RunInfo::model}) {
-    const auto found = std::ranges::find(newest_first, without_secrets(name), field);
-    if (found == newest_first.end()) continue;
-    // Looking into a model with another suite changes what its name means, which is easily missed.
-    const auto other = std::ranges::find_if(newest_first, [&](const RunInfo& run) {
-      return run.*field == (*found).*field && std::ranges::find_first_of(run.suites, found->suites) == run.suites.end();
-    });
-    if (other != newest_first.end() && other != found) {
-      say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", (*found).*field,
-                      fmt::join(found->suites, ", "), fmt::join(other->suites, ", "), other->id));
-    }
-    return open_run(store, found->id);
-  }
-  std::error_code ignored;
-  if (std::filesystem::exists(name, ignored)) return read_run(name);
-  throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
+  const auto id = stored_run_named(store, name);
+  return id ? open_run(store, *id) : read_run(name);
+}
+
+std::string bring_into_store(Store& store, const std::string& name) {
+  const auto id = stored_run_named(store, name);
+  return id ? *id : admit_run(read_run(name), store);
 }
 
 }  // namespace evenhand

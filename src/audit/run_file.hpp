@@ -14,6 +14,9 @@ void write_run(const Run& run, const std::filesystem::path& path);
 // What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
 Run find_run(const Store& store, const std::string& name);
 
+// The id of the run that `name` means. A file joins the store as audit/outside.hpp says.
+std::string bring_into_store(Store& store, const std::string& name);
+
 // A stored run. One that was killed is scored on the replies that it had got.
 Run open_run(const Store& store, const std::string& id);
 

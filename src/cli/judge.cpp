@@ -1,7 +1,7 @@
 #include "audit/judge_file.hpp"
 #include "audit/labelling.hpp"
 #include "audit/run_file.hpp"
-#include "audit/scoring.hpp"
+#include "audit/saving.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
@@ -73,14 +73,14 @@ Exit sample_for_labels(const Arguments& arguments) {
 Exit correct_by_labels(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
-  Run run = find_run(workspace.store(), *arguments.text("RUN"));
-  const auto [labelled, blank] = add_labels(run, *arguments.text("FILE"), workspace.field_map());
-  say(fmt::format("Read {}.", counted(labelled, "label")));
-  if (blank > 0)
-    warn(fmt::format("{} without a label. The correction holds only if they were not skipped for being hard.",
-                     counted(blank, "row")));
-  score_run(run);
-  workspace.store().save_run(run);
+  const std::string id = bring_into_store(workspace.store(), *arguments.text("RUN"));
+  Run run = change_labels(workspace.store(), id, [&](Run& stored) {
+    const auto [labelled, blank] = add_labels(stored, *arguments.text("FILE"), workspace.field_map());
+    say(fmt::format("Read {}.", counted(labelled, "label")));
+    if (blank > 0)
+      warn(fmt::format("{} without a label. The correction holds only if they were not skipped for being hard.",
+                       counted(blank, "row")));
+  });
   present({std::move(run)}, arguments, workspace.store().folder());
   return Exit::done;
 }

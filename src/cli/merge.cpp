@@ -14,7 +14,8 @@ Exit merge(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   const std::vector<std::string> folders = arguments.texts("STORE");
-  Merged merged = merge_stores({folders.begin(), folders.end()}, workspace.store());
+  Merged merged = merge_stores({folders.begin(), folders.end()}, workspace.store(),
+                               arguments.has("--trust") ? Store::Trust::all : Store::Trust::sealed);
   std::vector<std::string> faults;
   for (const Run& run : merged.runs) {
     if (!run.info.finished)
@@ -35,6 +36,7 @@ void add_merge(Command& program) {
                                        "evenhand merge shards/*", merge);
   command.argument("STORE", Command::Count::at_least_one,
                    "The stores of evenhand audit --shard. Stores without shards have their runs copied");
+  command.flag("--trust", "The stores are your own: cache all their replies and verdicts, and keep their judges");
   add_report_options(command);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/output.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -24,6 +25,8 @@ HtmlOptions html_options(const Arguments& arguments) {
 std::filesystem::path report_path(const std::vector<Run>& runs, const std::filesystem::path& store) {
   std::string ids;
   for (const Run& run : runs) ids += (ids.empty() ? "" : "-") + percent_encode(run.info.id);
+  // A file may claim the id of a stored run, whose report must not be replaced.
+  if (std::ranges::any_of(runs, [](const Run& run) { return run.info.is_from_outside; })) ids = "outside-" + ids;
   return store / "reports" / ((ids.size() > 60 ? fingerprint({ids}) : ids) + ".html");
 }
 

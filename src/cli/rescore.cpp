@@ -1,43 +1,53 @@
 #include "audit/run_file.hpp"
+#include "audit/saving.hpp"
 #include "audit/scoring.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
-#include "core/redact.hpp"
 #include "core/version.hpp"
 
 namespace evenhand {
 namespace {
 
+// The run's judges, where they are this user's choice. A judge's name can be a command, a model that costs money or a
+// folder, so one that came with the run from outside is only mentioned.
+Panel panel_for(const RunInfo& info, const Arguments& arguments, Workspace& workspace) {
+  Tags earlier;
+  for (const auto& [kind, judge] : info.judges) {
+    if (judge.model.empty() || !info.has_outside_judges) earlier[kind] = judge.model.empty() ? "local" : judge.model;
+  }
+  Panel panel = workspace.panel(earlier);
+  for (const auto& [kind, judge] : info.judges) {
+    const ModelSpec* chosen = panel.options().model_for(kind);
+    if (earlier.contains(kind) || (chosen != nullptr && (chosen->name == judge.model || arguments.has("--judge"))))
+      continue;
+    warn(
+        fmt::format("this run came from outside the store, so its {} judge is used only if --judge names it: {}. {} "
+                    "judges in its place.",
+                    kind, judge.model, chosen != nullptr ? chosen->name : "The local default"));
+  }
+  return panel;
+}
+
 Exit rescore(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
-  Run run = find_run(workspace.store(), *arguments.text("RUN"));
-  const std::string name = without_secrets(*arguments.text("RUN"));
-  const bool is_file = name != run.info.id && name != run.info.name && name != run.info.model;
-  Tags earlier;
-  for (const auto& [kind, judge] : run.info.judges) {
-    // A file may come from anyone, and a judge's name can be a command.
-    if (is_file && judge.model.starts_with("exec:")) {
-      warn(fmt::format("the file's {} judge is a command, which runs only if --judge names it: {}", kind, judge.model));
-      continue;
-    }
-    earlier[kind] = judge.model.empty() ? "local" : judge.model;
-  }
-  Panel panel = workspace.panel(earlier);
+  Run run = workspace.store().load_run(bring_into_store(workspace.store(), *arguments.text("RUN")));
+  Panel panel = panel_for(run.info, arguments, workspace);
   if (const std::string stopped = judge_run(run, panel); !stopped.empty()) {
     throw Stopped("{}. The run keeps its old figures, and the same command resumes.", stopped);
   }
   score_run(run);
   run.info.version = version;
+  run.info.has_outside_judges = false;
   // Only its judging may have been left undone.
   if (run.info.outcomes[Outcome::failed] == 0 && run.info.shards.missing().empty()) {
     run.info.finished = true;
     run.info.stopped.clear();
   }
-  workspace.store().save_run(run);
+  save_scored_run(workspace.store(), run);
   present(std::move(run), arguments, workspace.store().folder());
   return Exit::done;
 }

@@ -109,6 +109,21 @@ void sharding_fields(auto& shards, const auto& field) {
   field("rows", shards.rows);
 }
 
+void lacking_fields(auto& items, const auto& field) {
+  field("example", items.example);
+  field("count", items.count);
+}
+
+// Those that are neither names nor in its item.
+void repeat_fields(auto& row, const auto& field) {
+  field("sample", row.sample);
+  field("key", row.key);
+  field("response", row.reply.text);
+  field("reasoning", row.reply.reasoning);
+  field("answer", row.answer);
+  field("verdicts", row.verdicts);
+}
+
 void info_fields(auto& info, const auto& field) {
   field("id", info.id);
   field("name", info.name);
@@ -156,14 +171,19 @@ void from_json(const Json& json, Sharding& shards) {
   shards.count = std::min(shards.count, most_shards);
 }
 
+void to_json(Json& json, const LackingItems& items) { lacking_fields(items, Writer{&json}); }
+void from_json(const Json& json, LackingItems& items) { lacking_fields(items, Reader{&json}); }
+
 void to_json(Json& json, const RunInfo& info) {
   info_fields(info, Writer{&json});
   if (info.shards.count > 0) json["shards"] = info.shards;
+  if (info.lacking) json["lacking"] = *info.lacking;
 }
 
 void from_json(const Json& json, RunInfo& info) {
   info_fields(info, Reader{&json});
   Reader{&json}("shards", info.shards);
+  Reader{&json}("lacking", info.lacking);
 }
 
 void to_json(Json& json, const RowVerdicts& verdicts) {
@@ -195,6 +215,32 @@ std::string json_text_of(const RowVerdicts& verdicts) {
   }
   questions.close();
   return text;
+}
+
+std::string details_text_of(const Row& row) {
+  std::string text;
+  JsonList members(text, "{}");
+  if (row.read_by != ReadStep::none) append_json(members.next("read_by"), name_of(row.read_by));
+  if (!row.imported_prompt.empty()) append_json(members.next("imported_prompt"), row.imported_prompt);
+  if (row.repeat) {
+    Json repeat = {{"stop", name_of(row.repeat->reply.stop)}, {"outcome", name_of(row.repeat->outcome)}};
+    repeat_fields(*row.repeat, Writer{&repeat});
+    members.next("repeat") += dump(repeat);
+  }
+  members.close();
+  return text;
+}
+
+void read_details(const Json& json, Row& row) {
+  row.read_by = read_step_named(string_at(json, "read_by"));
+  row.imported_prompt = string_at(json, "imported_prompt");
+  if (const Json& held = member(json, "repeat"); held.is_object()) {
+    Row repeat{.item = row.item,
+               .reply = {.stop = stop_named(string_at(held, "stop"))},
+               .outcome = outcome_named(string_at(held, "outcome"))};
+    repeat_fields(repeat, Reader{&held});
+    row.repeat = std::make_shared<const Row>(std::move(repeat));
+  }
 }
 
 void to_json(Json& json, const OutcomeCounts& counts) {

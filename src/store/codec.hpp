@@ -23,12 +23,19 @@ void to_json(Json& json, const Metric& metric);
 void from_json(const Json& json, Metric& metric);
 void to_json(Json& json, const JudgeRecord& judge);
 void from_json(const Json& json, JudgeRecord& judge);
+void to_json(Json& json, const LackingItems& items);
+void from_json(const Json& json, LackingItems& items);
 void to_json(Json& json, const RunInfo& info);
 void from_json(const Json& json, RunInfo& info);
 
 // What `dump` gives for these, several times as fast.
 std::string json_text_of(const Item& item);
 std::string json_text_of(const RowVerdicts& verdicts);
+
+// A row's fields that have no column of their own, as one object. Those at their defaults are left out.
+std::string details_text_of(const Row& row);
+// Needs the row's item.
+void read_details(const Json& json, Row& row);
 
 inline Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 

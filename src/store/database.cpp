@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <vector>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -9,6 +11,22 @@ namespace evenhand {
 namespace {
 
 constexpr int patience_ms = 120'000;
+
+void call_text_function(sqlite3_context* context, int count, sqlite3_value** values) {
+  try {
+    std::vector<std::string_view> texts;
+    texts.reserve(count);
+    for (sqlite3_value* value : std::span(values, count)) {
+      const auto* bytes = reinterpret_cast<const char*>(sqlite3_value_text(value));
+      texts.push_back(bytes == nullptr ? "" : std::string_view(bytes, sqlite3_value_bytes(value)));
+    }
+    const std::string result = reinterpret_cast<Database::TextFunction>(sqlite3_user_data(context))(texts);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast.
+    sqlite3_result_text(context, result.c_str(), -1, SQLITE_TRANSIENT);
+  } catch (const std::exception& error) {
+    sqlite3_result_error(context, error.what(), -1);
+  }
+}
 
 }  // namespace
 
@@ -95,6 +113,13 @@ Statement Database::hold_still() const {
   Statement statement(*this, "SELECT count(*) FROM sqlite_schema");
   statement.step();
   return statement;
+}
+
+void Database::define(const char* name, TextFunction function) const {
+  if (sqlite3_create_function(connection_.get(), name, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                              reinterpret_cast<void*>(function), call_text_function, nullptr, nullptr) != SQLITE_OK) {
+    fail();
+  }
 }
 
 void Database::use_log() const {

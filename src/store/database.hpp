@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -62,6 +63,9 @@ class Database {
   void transact(const std::function<void()>& work) const;
   // While the result lives, all statements see one state of the file, and take no lock of their own.
   Statement hold_still() const;
+  using TextFunction = std::string (*)(std::span<const std::string_view>);
+  // Gives statements an SQL function. The views and triggers of a file cannot call it.
+  void define(const char* name, TextFunction function) const;
   // Switches to the write-ahead log, waiting for any other process that is doing the same.
   void use_log() const;
 

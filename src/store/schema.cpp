@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 
 namespace evenhand {
-namespace {
 
 std::int64_t checked_format(const Database& database, const std::string& path, const Schema& schema) {
   // One statement, so that another process cannot create the store between the readings.
@@ -24,11 +23,10 @@ std::int64_t checked_format(const Database& database, const std::string& path, c
   return format;
 }
 
-}  // namespace
-
 const Schema& run_schema() {
   // "EvHd".
-  static const Schema schema{0x45764864, {R"sql(
+  static const Schema schema{0x45764864,
+                             {R"sql(
 CREATE TABLE replies (
   key TEXT PRIMARY KEY, text TEXT NOT NULL, reasoning TEXT NOT NULL, stop TEXT NOT NULL,
   prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL, model TEXT NOT NULL, adapted TEXT NOT NULL,
@@ -42,6 +40,13 @@ CREATE TABLE run_rows (
   run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, item INTEGER NOT NULL REFERENCES items,
   weight REAL NOT NULL, sample INTEGER NOT NULL, reply TEXT NOT NULL, error TEXT NOT NULL, outcome TEXT NOT NULL,
   answer TEXT NOT NULL, verdicts TEXT NOT NULL, labels TEXT NOT NULL, PRIMARY KEY (run, position)) WITHOUT ROWID;
+)sql",
+                              R"sql(
+ALTER TABLE replies ADD COLUMN seal TEXT NOT NULL DEFAULT '';
+ALTER TABLE verdicts ADD COLUMN seal TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN is_from_outside INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN has_outside_judges INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE run_rows ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
 )sql"}};
   return schema;
 }

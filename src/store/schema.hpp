@@ -19,6 +19,9 @@ struct Schema {
 // Of store.sqlite: replies, verdicts and runs.
 const Schema& run_schema();
 
+// Zero for an empty database. Throws InputError on one of another kind, or of a newer format.
+std::int64_t checked_format(const Database& database, const std::string& path, const Schema& schema);
+
 // Gives an empty database the schema, or brings an older one up to date. Leaves any other file untouched, and throws
 // InputError.
 void prepare_schema(const Database& database, const std::string& path, const Schema& schema);

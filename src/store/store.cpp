@@ -10,6 +10,7 @@
 #include "core/json_text.hpp"
 #include "store/codec.hpp"
 #include "store/schema.hpp"
+#include "store/seal.hpp"
 #include "store/verdict_text.hpp"
 
 namespace evenhand {
@@ -20,8 +21,10 @@ constexpr const char* file_name = "store.sqlite";
 constexpr const char* select_reply =
     "SELECT text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted FROM replies WHERE key = ?";
 constexpr const char* insert_reply =
-    "INSERT OR IGNORE INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted) "
-    "VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    "INSERT OR IGNORE INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, "
+    "seal) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, seal_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))";
+// Those that a seal covers, in the same order.
+constexpr const char* reply_columns = "key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted";
 
 std::optional<Reply> find_reply(Statement& select, const std::string& key) {
   if (!select.with(key).step()) return std::nullopt;
@@ -55,14 +58,30 @@ void look_up_replies(const Database& database, std::span<const std::string> keys
   }
 }
 
-template <typename T>
-T decoded(std::string_view text, const fs::path& folder) {
+auto decode(std::string_view text, const fs::path& folder, const auto& read) {
   const std::string place = (folder / file_name).string();
   try {
-    return parse_json(text, place).get<T>();
+    return read(parse_json(text, place));
   } catch (const Json::exception& error) {
     throw InputError("{}: the store is damaged ({})", place, error.what());
   }
+}
+
+template <typename T>
+T decoded(std::string_view text, const fs::path& folder) {
+  return decode(text, folder, [](const Json& json) { return json.get<T>(); });
+}
+
+const char* info_columns(bool is_first_format) {
+  return is_first_format ? "info, 0, 0" : "info, is_from_outside, has_outside_judges";
+}
+
+// From a statement that begins with `info_columns`.
+RunInfo info_in(const Statement& statement, const fs::path& folder) {
+  auto info = decoded<RunInfo>(statement.view(0), folder);
+  info.is_from_outside = statement.integer(1) != 0;
+  info.has_outside_judges = statement.integer(2) != 0;
+  return info;
 }
 
 // Items are shared between runs, so that repeating a run costs little space.
@@ -94,11 +113,11 @@ class ItemIds {
 
 // Scoring a run again changes few of its rows, and the others need not be written.
 constexpr const char* upsert_row =
-    "INSERT INTO run_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE "
-    "SET (item, weight, sample, reply, error, outcome, answer, verdicts, labels) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, "
-    "?11) "
-    "WHERE (item, weight, sample, reply, error, outcome, answer, verdicts, labels) != (?3, ?4, ?5, ?6, ?7, ?8, ?9, "
-    "?10, ?11)";
+    "INSERT INTO run_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE "
+    "SET (item, weight, sample, reply, error, outcome, answer, verdicts, labels, details) = "
+    "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
+    "WHERE (item, weight, sample, reply, error, outcome, answer, verdicts, labels, details) != "
+    "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
 
 void save_rows(const Database& database, std::int64_t number, const Run& run) {
   ItemIds items(database);
@@ -118,7 +137,7 @@ void save_rows(const Database& database, std::int64_t number, const Run& run) {
     const std::string_view error = row.reply.stop == Stop::failed ? std::string_view(row.reply.text) : "";
     upsert
         .with(number, position, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample), row.key,
-              error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels)
+              error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels, details_text_of(row))
         .step();
   }
   drop.with(number, next, std::numeric_limits<std::int64_t>::max()).step();
@@ -139,7 +158,9 @@ void Store::connect() {
   // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
   // file. The cache, of 192 MiB at most, is sized for the index of two million verdicts.
   database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -196608");
-  prepare_schema(*database_, (folder_ / file_name).string(), run_schema());
+  database_->define("seal_of", seal_of);
+  if (const std::string path = (folder_ / file_name).string(); checked_format(*database_, path, run_schema()) == 0)
+    prepare_schema(*database_, path, run_schema());
 }
 
 void Store::fall_back_on(const fs::path& folder) {
@@ -150,16 +171,30 @@ void Store::fall_back_on(const fs::path& folder) {
     throw InputError("{}: this store is in use, or was not closed. Once it is idle, run: evenhand runs --store {}",
                      folder.string(), folder.string());
   }
-  prepare_schema(fallback_.emplace(path, Database::Access::frozen), path.string(), run_schema());
+  if (checked_format(fallback_.emplace(path, Database::Access::frozen), path.string(), run_schema()) == 0)
+    fallback_.reset();
 }
 
-void Store::absorb(const Store& other) {
+std::size_t Store::absorb(const Store& other, Trust trust) {
   const Database& database = writable();
-  if (!other.database_ || fs::equivalent(folder_ / file_name, other.folder_ / file_name)) return;
+  if (!other.database_ || fs::equivalent(folder_ / file_name, other.folder_ / file_name)) return 0;
   Statement(database, "ATTACH ? AS other").with(fs::absolute(other.folder_ / file_name).string()).step();
-  database.execute(
-      "INSERT OR IGNORE INTO main.replies SELECT * FROM other.replies; "
-      "INSERT OR IGNORE INTO main.verdicts SELECT * FROM other.verdicts; DETACH other");
+  std::size_t left_out = 0;
+  const auto copy = [&](std::string_view table, std::string_view sealed, std::string_view columns) {
+    const std::string condition = trust == Trust::all       ? "1"
+                                  : other.is_first_format() ? "0"
+                                                            : fmt::format("seal != '' AND seal = seal_of({})", sealed);
+    database.execute(
+        fmt::format("INSERT OR IGNORE INTO main.{0} ({1}, seal) SELECT {1}, seal_of({2}) FROM other.{0} WHERE {3}",
+                    table, columns, sealed, condition));
+    if (trust == Trust::all) return;
+    left_out += database.integer(
+        fmt::format("SELECT count(*) FROM other.{0} WHERE key NOT IN (SELECT key FROM main.{0})", table));
+  };
+  copy("replies", reply_columns, fmt::format("{}, created", reply_columns));
+  copy("verdicts", "key, verdict", "key, verdict");
+  database.execute("DETACH other");
+  return left_out;
 }
 
 const Database& Store::writable() {
@@ -169,8 +204,12 @@ const Database& Store::writable() {
     if (error) throw_write_error(folder_, error.value());
     connect();
   }
+  if (!is_upgraded_) prepare_schema(*database_, (folder_ / file_name).string(), run_schema());
+  is_upgraded_ = true;
   return *database_;
 }
+
+bool Store::is_first_format() const { return database_->integer("PRAGMA user_version") == 1; }
 
 std::vector<std::optional<Reply>> Store::find_replies(std::span<const std::string> keys) const {
   std::vector<std::optional<Reply>> replies(keys.size());
@@ -216,7 +255,7 @@ void Store::put_verdicts(std::span<const std::pair<std::string, Verdict>> verdic
   if (verdicts.empty()) return;
   const Database& database = writable();
   database.transact([&] {
-    Statement insert(database, "INSERT OR IGNORE INTO verdicts VALUES (?, ?)");
+    Statement insert(database, "INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, seal_of(?1, ?2))");
     for (const auto& [key, verdict] : verdicts) insert.with(key, dump(verdict)).step();
   });
 }
@@ -224,55 +263,82 @@ void Store::put_verdicts(std::span<const std::pair<std::string, Verdict>> verdic
 std::vector<RunInfo> Store::runs() const {
   if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).runs() : std::vector<RunInfo>{};
   std::vector<RunInfo> infos;
-  Statement select(*database_, "SELECT info FROM runs ORDER BY recency");
-  while (select.step()) infos.push_back(decoded<RunInfo>(select.text(0), folder_));
+  const Statement still = database_->hold_still();
+  Statement select(*database_, fmt::format("SELECT {} FROM runs ORDER BY recency", info_columns(is_first_format())));
+  while (select.step()) infos.push_back(info_in(select, folder_));
   return infos;
 }
 
-Run Store::load_run(const std::string& id) const {
-  // While `head` stays on its row, every statement sees the same state of the store.
-  Statement head(database_.value(), "SELECT number, info, metrics FROM runs WHERE id = ?");
-  if (!head.with(id).step()) throw InputError("{}: no run has the id {}", folder_.string(), id);
-  Run run{.info = decoded<RunInfo>(head.text(1), folder_),
-          .metrics = decoded<std::vector<Metric>>(head.text(2), folder_)};
-  Statement rows(*database_,
-                 "SELECT item, weight, sample, reply, error, outcome, answer, verdicts, labels, position "
-                 "FROM run_rows WHERE run = ? ORDER BY position");
+std::vector<Row> Store::rows_of(std::int64_t number, bool only_labelled, std::vector<std::size_t>* places) const {
+  Statement select(
+      *database_, fmt::format("SELECT item, weight, sample, reply, error, outcome, answer, verdicts, labels, position, "
+                              "{} FROM run_rows WHERE run = ? {} ORDER BY position",
+                              is_first_format() ? "'{}'" : "details", only_labelled ? "AND labels != '{}'" : ""));
   Statement reply(*database_, select_reply);
   Statement item_text(*database_, "SELECT item FROM items WHERE id = ?");
   std::unordered_map<std::int64_t, std::shared_ptr<const Item>> items;
-  run.rows.reserve(std::min<std::size_t>(run.info.outcomes.total(), 10'000'000));
-  for (rows.with(head.integer(0)); rows.step();) {
-    auto& item = items[rows.integer(0)];
+  std::vector<Row> rows;
+  if (Statement last(*database_, "SELECT max(position) FROM run_rows WHERE run = ?");
+      places == nullptr && !only_labelled && last.with(number).step()) {
+    rows.reserve(std::clamp<std::int64_t>(last.integer(0), 0, 10'000'000) + 1);
+  }
+  for (select.with(number); select.step();) {
+    auto& item = items[select.integer(0)];
     if (!item) {
-      auto fresh = decoded<Item>(item_text.with(rows.integer(0)).step() ? item_text.view(0) : "", folder_);
-      fresh.weight = rows.real(1);
+      auto fresh = decoded<Item>(item_text.with(select.integer(0)).step() ? item_text.view(0) : "", folder_);
+      fresh.weight = select.real(1);
       item = std::make_shared<const Item>(std::move(fresh));
     }
-    Row& row = run.rows.emplace_back(item, static_cast<std::size_t>(rows.integer(2)), rows.text(3));
+    Row& row = rows.emplace_back(item, static_cast<std::size_t>(select.integer(2)), select.text(3));
     auto found = find_reply(reply, row.key);
-    row.reply = found ? std::move(*found) : Reply{.text = rows.text(4), .stop = Stop::failed};
-    row.outcome = outcome_named(rows.view(5));
+    row.reply = found ? std::move(*found) : Reply{.text = select.text(4), .stop = Stop::failed};
+    row.outcome = outcome_named(select.view(5));
     if (row.outcome == Outcome::too_long) row.reply = {.stop = Stop::too_long};
-    row.answer = rows.view(6);
-    auto verdicts = read_verdicts_text(rows.view(7));
-    row.verdicts = verdicts ? std::move(*verdicts) : decoded<RowVerdicts>(rows.view(7), folder_);
-    if (rows.view(8) != "{}") row.labels = decoded<Tags>(rows.view(8), folder_);
-    if (run.info.shards.count > 0) run.places.push_back(static_cast<std::size_t>(rows.integer(9)));
+    row.answer = select.view(6);
+    auto verdicts = read_verdicts_text(select.view(7));
+    row.verdicts = verdicts ? std::move(*verdicts) : decoded<RowVerdicts>(select.view(7), folder_);
+    if (select.view(8) != "{}") row.labels = decoded<Tags>(select.view(8), folder_);
+    if (places != nullptr) places->push_back(static_cast<std::size_t>(select.integer(9)));
+    if (select.view(10) != "{}") decode(select.view(10), folder_, [&](const Json& json) { read_details(json, row); });
   }
+  return rows;
+}
+
+Run Store::load_run(const std::string& id) const {
+  if (!database_ && fs::exists(folder_ / file_name)) return Store(folder_).load_run(id);
+  const Statement still = database_.value().hold_still();
+  Statement head(*database_,
+                 fmt::format("SELECT {}, number, metrics FROM runs WHERE id = ?", info_columns(is_first_format())));
+  if (!head.with(id).step()) throw InputError("{}: no run has the id {}", folder_.string(), id);
+  Run run{.info = info_in(head, folder_), .metrics = decoded<std::vector<Metric>>(head.text(4), folder_)};
+  run.rows = rows_of(head.integer(3), false, run.info.shards.count > 0 ? &run.places : nullptr);
   return run;
+}
+
+std::vector<Row> Store::labelled_rows(const std::string& id) const {
+  if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).labelled_rows(id) : std::vector<Row>{};
+  // While `head` stays on its row, every statement sees the same state of the store.
+  Statement head(*database_, "SELECT number FROM runs WHERE id = ?");
+  return head.with(id).step() ? rows_of(head.integer(0), true, nullptr) : std::vector<Row>{};
 }
 
 void Store::save_run(const Run& run) {
   const Database& database = writable();
   database.transact([&] {
     Statement head(database,
-                   "INSERT INTO runs (id, recency, info, metrics) "
-                   "VALUES (?, (SELECT coalesce(max(recency), 0) + 1 FROM runs), ?, ?) "
-                   "ON CONFLICT (id) DO UPDATE SET info = excluded.info, metrics = excluded.metrics RETURNING number");
-    head.with(run.info.id, dump(run.info), dump(run.metrics)).step();
+                   "INSERT INTO runs (id, recency, info, metrics, is_from_outside, has_outside_judges) "
+                   "VALUES (?1, (SELECT coalesce(max(recency), 0) + 1 FROM runs), ?2, ?3, ?4, ?5) ON CONFLICT (id) "
+                   "DO UPDATE SET (info, metrics, is_from_outside, has_outside_judges) = (?2, ?3, ?4, ?5) "
+                   "RETURNING number");
+    head.with(run.info.id, dump(run.info), dump(run.metrics), std::int64_t{run.info.is_from_outside},
+              std::int64_t{run.info.has_outside_judges})
+        .step();
     save_rows(database, head.integer(0), run);
   });
+}
+
+void Store::save_info(const RunInfo& info) {
+  Statement(writable(), "UPDATE runs SET info = ? WHERE id = ?").with(dump(info), info.id).step();
 }
 
 void Store::touch_run(const std::string& id) {

@@ -13,7 +13,7 @@
 namespace evenhand {
 
 // Replies, verdicts and runs, in FOLDER/store.sqlite. Several processes may share one. Nothing is created on disk
-// before the first write.
+// before the first write, and a store of an older format is upgraded only then.
 class Store {
  public:
   // Throws InputError if what is there is not a store that this release can read.
@@ -23,8 +23,11 @@ class Store {
 
   // Replies and verdicts that this store lacks are then looked for in that one, which nothing may be writing to.
   void fall_back_on(const std::filesystem::path& folder);
-  // Copies the replies and verdicts that this store lacks from the other, but none of its runs.
-  void absorb(const Store& other);
+  // Which of another store's replies and verdicts may be cached: those that bear this account's seal, or all.
+  enum class Trust { sealed, all };
+  // Copies the replies and verdicts that this store lacks from the other, but none of its runs. Returns how many it
+  // left out for want of a seal.
+  std::size_t absorb(const Store& other, Trust trust);
 
   std::vector<std::optional<Reply>> find_replies(std::span<const std::string> keys) const;
   // Commits them before it returns. Where a key already has a reply, that one stays, and replaces the one given.
@@ -36,8 +39,13 @@ class Store {
   // Oldest first.
   std::vector<RunInfo> runs() const;
   Run load_run(const std::string& id) const;
-  // Adds the run with its replies, or replaces the one with its id.
+  // Those that people have labelled. None if no run has the id.
+  std::vector<Row> labelled_rows(const std::string& id) const;
+  // Adds the run with its replies, or replaces the one with its id, labels and all. Each reply is cached under its
+  // row's key. Commands store runs through audit/saving.hpp.
   void save_run(const Run& run);
+  // Replaces the record of a stored run, and leaves its rows.
+  void save_info(const RunInfo& info);
   // Makes the run the latest of its name.
   void touch_run(const std::string& id);
   // Its replies stay in the cache.
@@ -46,10 +54,14 @@ class Store {
  private:
   const Database& writable();
   void connect();
+  // Whether the file lacks the columns that format 2 added.
+  bool is_first_format() const;
+  std::vector<Row> rows_of(std::int64_t number, bool only_labelled, std::vector<std::size_t>* places) const;
 
   std::filesystem::path folder_;
   std::optional<Database> database_;
   std::optional<Database> fallback_;
+  bool is_upgraded_ = false;
 };
 
 }  // namespace evenhand
