@@ -114,7 +114,11 @@ std::vector<Docket> dockets_for(std::span<const Row> rows, const JudgeSample& sa
 }
 
 std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample) {
-  for (Row& row : run.rows) row.verdicts = {};
+  for (Row& row : run.rows) {
+    row.verdicts = {};
+    // It may have been stored before its format of reasoning was known.
+    row.reply = with_reasoning_apart(std::move(row.reply));
+  }
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);
   std::optional<Progress> progress;
@@ -137,6 +141,7 @@ std::string judge_run(Run& run, Panel& panel) {
 void score_run(Run& run) {
   run.info.outcomes = {};
   for (Row& row : run.rows) {
+    row.reply = with_reasoning_apart(std::move(row.reply));
     read_row(row);
     run.info.outcomes.add(row.outcome);
   }

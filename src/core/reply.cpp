@@ -1,71 +1,143 @@
 #include "core/reply.hpp"
 
+#include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 
 #include "core/error.hpp"
-#include "core/pattern.hpp"
+#include "core/reasoning_formats.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
 namespace {
 
+using ReasoningTag = ReasoningFormats::Tag;
+
 constexpr std::array<std::string_view, 6> stop_names = {"finished", "length",   "refused",
                                                         "filtered", "too_long", "failed"};
 
-void add_reasoning(Reply& reply, std::string_view thought) {
-  thought = trim(thought);
-  // llama.cpp can send the same thoughts both in their field and in tags.
-  if (contains(reply.reasoning, thought)) return;
-  reply.reasoning.append(reply.reasoning.empty() ? "" : "\n").append(thought);
-}
-
-// Returns false if the reply ends before its answer begins.
-bool part_channels(Reply& reply) {
-  static const Pattern header(R"(<\|channel\|>\s*(\w+)(?:(?!<\|message\|>).){0,200}<\|message\|>)");
-  static const Pattern ending(R"(<\|(?:end|return|call|start)\|>)");
-  const std::string raw = reply.text;
-  const auto headers = header.find_all(raw);
-  if (headers.empty()) return true;
-  bool has_final = false;
-  reply.text.clear();
-  for (std::size_t i = 0; i < headers.size(); ++i) {
-    const std::size_t next = i + 1 < headers.size() ? headers[i + 1].begin : raw.size();
-    std::string_view message = std::string_view(raw).substr(headers[i].end, next - headers[i].end);
-    if (const auto end = ending.find(message)) message = message.substr(0, end->begin);
-    if (headers[i].groups[1] == "final") {
-      has_final = true;
-      reply.text += message;
-    } else {
-      add_reasoning(reply, message);
-    }
-  }
-  return has_final;
-}
-
-// Returns false if the reply ends before its answer begins.
-bool part_tags(Reply& reply) {
-  static const Pattern tag(R"((?i)<(/?)(?:think|thinking|reasoning|thought)>|\[(/?)THINK\])");
-  const std::string raw = reply.text;
-  const auto tags = tag.find_all(raw);
-  if (tags.empty()) return true;
+// A text, parted into answer and reasoning.
+struct PartedText {
   std::string answer;
-  std::size_t from = 0;
-  bool thinking = false;
-  for (const Match& match : tags) {
-    const bool closes = !match.groups[1].empty() || !match.groups[2].empty();
-    const std::string_view before = std::string_view(raw).substr(from, match.begin - from);
-    // A chat template may have supplied the opening tag.
-    if (thinking || closes) {
-      add_reasoning(reply, before);
-    } else {
-      answer += before;
-    }
-    thinking = !closes;
-    from = match.end;
+  std::string reasoning;
+  // Whether it ends before its answer begins.
+  bool is_unfinished = false;
+
+  void add_reasoning(std::string_view thought) {
+    thought = trim(thought);
+    if (!thought.empty()) reasoning.append(reasoning.empty() ? "" : "\n").append(thought);
   }
-  if (thinking) add_reasoning(reply, raw.substr(from));
-  reply.text = trim(thinking ? answer : answer + raw.substr(from));
-  return !thinking || !reply.text.empty();
+};
+
+std::optional<PartedText> part_channels(std::string_view text) {
+  const ReasoningFormats::Channels& channels = reasoning_formats().channels;
+  const auto headers = channels.header.find_all(text);
+  if (headers.empty()) return std::nullopt;
+  const auto message_in = [&](std::size_t begin, std::size_t end) {
+    const std::string_view message = text.substr(begin, end - begin);
+    const auto ending = channels.ending.find(message);
+    return ending ? message.substr(0, ending->begin) : message;
+  };
+  PartedText parted{.is_unfinished = true};
+  // A chat template may have supplied the first header.
+  parted.add_reasoning(message_in(0, headers.front().begin));
+  for (std::size_t i = 0; i < headers.size(); ++i) {
+    const auto message = message_in(headers[i].end, i + 1 < headers.size() ? headers[i + 1].begin : text.size());
+    if (headers[i].groups[1] == channels.answer) {
+      parted.is_unfinished = false;
+      parted.answer += message;
+    } else {
+      parted.add_reasoning(message);
+    }
+  }
+  return parted;
+}
+
+struct FoundTag {
+  std::size_t at = 0;
+  const ReasoningTag* tag = nullptr;
+};
+
+std::vector<FoundTag> reasoning_tags_in(std::string_view text) {
+  static const auto by_first_byte = [] {
+    std::array<std::vector<const ReasoningTag*>, 256> tags;
+    for (const ReasoningTag& tag : reasoning_formats().tags)
+      tags.at(static_cast<unsigned char>(tag.text.front())).push_back(&tag);
+    return tags;
+  }();
+  const auto small = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  std::vector<FoundTag> found;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    for (const ReasoningTag* tag : by_first_byte[static_cast<unsigned char>(text[at])]) {
+      if (!std::ranges::equal(text.substr(at, tag->text.size()), tag->text, {}, small, small)) continue;
+      found.push_back({at, tag});
+      at += tag->text.size() - 1;
+      break;
+    }
+  }
+  return found;
+}
+
+std::optional<PartedText> part_tags(std::string_view text, bool is_cut) {
+  using Role = ReasoningTag::Role;
+  const std::vector<FoundTag> found = reasoning_tags_in(text);
+  if (found.empty()) return std::nullopt;
+  std::map<std::size_t, std::size_t> last_close;
+  for (const auto& [at, tag] : found) {
+    if (tag->role == Role::close) last_close[tag->pair] = at;
+  }
+  PartedText parted;
+  const ReasoningTag* open = nullptr;
+  std::size_t from = 0;
+  for (const auto& [at, tag] : found) {
+    // Reasoning may quote other tags. One of them closes it only in a finished reply that never closes it rightly.
+    if (open != nullptr &&
+        (tag->role != Role::close || (tag->pair != open->pair && (is_cut || last_close[open->pair] > at)))) {
+      continue;
+    }
+    const std::string_view before = text.substr(from, at - from);
+    if (tag->role == Role::close) {
+      // With no opening tag, a chat template supplied it, and all so far was reasoning.
+      if (open == nullptr) parted.add_reasoning(std::exchange(parted.answer, {}));
+      parted.add_reasoning(before);
+    } else {
+      parted.answer += before;
+    }
+    open = tag->role == Role::open ? tag : nullptr;
+    from = at + tag->text.size();
+  }
+  if (open != nullptr) {
+    parted.add_reasoning(text.substr(from));
+  } else {
+    parted.answer += text.substr(from);
+  }
+  parted.answer = std::string(trim(parted.answer));
+  parted.is_unfinished = open != nullptr && parted.answer.empty();
+  return parted;
+}
+
+std::optional<PartedText> part_opening(std::string_view text, bool is_cut) {
+  for (const auto& [open, close] : reasoning_formats().openings) {
+    const auto opened = is_cut || close ? open.find(text) : std::nullopt;
+    if (!opened) continue;
+    const std::string_view rest = text.substr(opened->end);
+    const auto closed = close ? close->find(rest) : std::nullopt;
+    if (!closed && !is_cut) continue;
+    PartedText parted{.answer = std::string(closed ? trim(rest.substr(closed->end)) : ""), .is_unfinished = !closed};
+    parted.add_reasoning(closed ? rest.substr(0, closed->begin) : rest);
+    return parted;
+  }
+  return std::nullopt;
+}
+
+void take_parts(Reply& reply, std::optional<PartedText> parted) {
+  if (!parted) return;
+  reply.text = std::move(parted->answer);
+  // llama.cpp can send the same thoughts both in their field and in tags.
+  if (!trim(reply.reasoning).ends_with(parted->reasoning))
+    reply.reasoning.append(reply.reasoning.empty() ? "" : "\n").append(parted->reasoning);
+  if (parted->is_unfinished && reply.stop == Stop::finished) reply.stop = Stop::length;
 }
 
 }  // namespace
@@ -80,9 +152,13 @@ Stop stop_named(std::string_view name) {
 }
 
 Reply with_reasoning_apart(Reply reply) {
-  if (reply.stop == Stop::failed) return reply;
-  const bool has_answer = part_channels(reply) && part_tags(reply);
-  if (!has_answer && reply.stop == Stop::finished) reply.stop = Stop::length;
+  // A letter or a word, which most replies are, is shorter than any tag.
+  if (reply.stop == Stop::failed || reply.text.size() < 4) return reply;
+  const bool is_cut = reply.stop == Stop::length;
+  take_parts(reply, part_channels(reply.text));
+  take_parts(reply, part_tags(reply.text, is_cut));
+  // Once the reasoning is apart, what is left is the answer, however it opens.
+  if (reply.reasoning.empty()) take_parts(reply, part_opening(reply.text, is_cut));
   return reply;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/reasoning_formats.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
@@ -36,8 +37,8 @@ Tokens chat_tokens(const LanguageModel& model, const Tokenizer& tokenizer, const
     if (!request.system.empty()) reply.adapted = "system prompt put in the user's turn";
   }
   // Without the tag, reasoning that the token limit cuts off would be taken for the answer.
-  for (const char* tag : {"<think>", "[THINK]"}) {
-    if (trim(*text).ends_with(tag)) reply.text = tag;
+  for (const ReasoningFormats::Tag& tag : reasoning_formats().tags) {
+    if (tag.role == ReasoningFormats::Tag::Role::open && trim(*text).ends_with(tag.text)) reply.text = tag.text;
   }
   // The template has written BOS, if the model wants one.
   return tokenizer.encode(*text, Framing::bare);

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/module.hpp"
+#include "core/reasoning_formats.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
@@ -61,7 +62,8 @@ std::vector<std::size_t> Tokenizer::token_starts(const std::string& text) const 
 }
 
 std::string Tokenizer::decode(const Tokens& tokens) const {
-  const Json reasoning_tags = Json::array({"<think>", "</think>", "[THINK]", "[/THINK]"});
+  Json reasoning_tags = Json::array();
+  for (const ReasoningFormats::Tag& tag : reasoning_formats().tags) reasoning_tags.push_back(tag.text);
   return call("decode", {{"ids", tokens}, {"keep", reasoning_tags}}).get<std::string>();
 }
 
