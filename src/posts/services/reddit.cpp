@@ -1,5 +1,6 @@
 #include <openssl/evp.h>
 
+#include "core/console.hpp"
 #include "core/environment.hpp"
 #include "core/version.hpp"
 #include "net/url.hpp"
@@ -25,6 +26,8 @@ class Reddit final : public Service {
     agent_ = environment("REDDIT_USER_AGENT")
                  .value_or(fmt::format("linux:evenhand:{} (by /u/{})", version,
                                        environment("REDDIT_USERNAME").value_or("unnamed")));
+    say("note: Reddit's public API is reported to end in March 2027. Its dumps (RS_….zst, RC_….zst) can be read "
+        "without it.");
   }
 
   Page page(const Search& search, const std::string& cursor, std::size_t limit) override {
