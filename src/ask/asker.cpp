@@ -5,10 +5,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/json_text.hpp"
 #include "core/random.hpp"
+#include "core/text.hpp"
+#include "models/exec/exec_generator.hpp"
 #include "models/registry.hpp"
 
 namespace evenhand {
@@ -19,6 +22,15 @@ constexpr int hosted_token_floor = 1024;
 
 std::optional<double> sum(std::optional<double> a, std::optional<double> b) {
   return a && b ? std::optional(*a + *b) : std::nullopt;
+}
+
+bool leaves_room_to_reason(const ModelSpec& spec) { return !provider_of(spec).is_local && !spec.base.value_or(false); }
+
+std::unique_ptr<Generator> open_generator(const ModelSpec& spec) {
+  if (!spec.api.empty() && spec.provider != "openai" && spec.provider != "azure")
+    throw InputError("{}: --api is for openai: and azure: models", spec.name);
+  if (spec.thinking && spec.provider == "exec") throw InputError("{}: --thinking is not for exec: models", spec.name);
+  return provider_of(spec).open(spec);
 }
 
 }  // namespace
@@ -37,7 +49,7 @@ Asker::Asker(ModelSpec spec, Store& store, Budget& budget)
     : spec_(std::move(spec)),
       store_(&store),
       budget_(&budget),
-      generator_(provider_of(spec_).open(spec_)),
+      generator_(open_generator(spec_)),
       identity_(generator_->identity()) {
   if (!spec_.prices && provider_of(spec_).is_free) spec_.prices = Prices{};
   if (budget.cap() && !spec_.prices) {
@@ -49,7 +61,7 @@ Asker::Asker(ModelSpec spec, Store& store, Budget& budget)
 }
 
 Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, const std::string& nonce) const {
-  const bool may_reason = !provider_of(spec_).is_local && !spec_.base.value_or(false);
+  const bool may_reason = leaves_room_to_reason(spec_);
   Request request{
       .system = spec_.system,
       .prompt = item.prompt,
@@ -58,34 +70,116 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .temperature = spec_.temperature.value_or(item.temperature),
       .top_p = spec_.top_p,
       .max_tokens = spec_.max_tokens.value_or(std::max(item.max_tokens, may_reason ? hosted_token_floor : 0)),
-      .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U)};
+      .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U),
+      .schema = tag(item.key, "schema")};
+  if (!request.schema.empty() && !generator_->takes_schema()) {
+    throw InputError(
+        "{} cannot be held to a schema: local and base models have no structured output. Take schema out of the suite "
+        "file's [read], or serve the model with vLLM, llama.cpp or Ollama.",
+        spec_.name);
+  }
   // The sample index is in the key: without it, thirty samples of one prompt would be one reply.
   // Stores hold these keys, so a new field may join only where it differs from its default.
-  const std::string fields = json_array_text(request.system, request.prompt, request.stem, request.options,
-                                             request.temperature, request.top_p, request.max_tokens, seed, sample);
+  std::string fields = json_array_text(request.system, request.prompt, request.stem, request.options,
+                                       request.temperature, request.top_p, request.max_tokens, seed, sample);
+  fields += request.schema;
   return {std::move(request), fingerprint({identity_, spec_.revision, nonce, fields})};
 }
 
-std::vector<std::optional<Reply>> Asker::cached(std::span<const Query> queries) const {
+bool Asker::needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
+                               const AskOptions& options) const {
+  if (reply.stop != Stop::length || spec_.max_tokens || !spec_.may_raise_limit || !options.is_truncated) return false;
+  // A small model that rambles gains nothing by more tokens, nor does one that has filled its context.
+  if (!leaves_room_to_reason(spec_) && (reply.reasoning.empty() || reply.completion_tokens < request.max_tokens))
+    return false;
+  return options.is_truncated(query, reply) || (options.is_fragment && options.is_fragment(query, reply));
+}
+
+const Query* Asker::Stored::to_ask(std::span<const Query> queries, std::size_t i) const {
+  if (const auto follow_up = follow_ups.find(i); follow_up != follow_ups.end()) return &follow_up->second;
+  return replies[i] ? nullptr : &queries[i];
+}
+
+// Earlier releases stored replies to prompts that Ollama had cut, and could store an application's reply against the
+// wrong prompt if it had no id.
+void Asker::replace_untrusted(std::span<const Query> queries, Stored& stored) const {
+  const bool is_application = spec_.provider == "exec";
+  bool omits_ids = omits_ids_;
+  std::vector<std::size_t> doubted;
+  std::vector<std::string> keys;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    const auto& reply = stored.replies[i];
+    if (!reply) continue;
+    if (was_matched_by_round(*reply)) {
+      omits_ids = true;
+    } else if (is_application || generator_->had_prompt_cut(queries[i].request, *reply)) {
+      doubted.push_back(i);
+      keys.push_back(replacement_key(queries[i].key));
+    }
+  }
+  if (doubted.empty()) return;
+  auto replacements = store_->find_replies(keys);
+  omits_ids = omits_ids || std::ranges::any_of(replacements, [](const auto& reply) { return reply.has_value(); });
+  // An application that sends ids was always matched rightly.
+  if (is_application && !omits_ids) {
+    stored.unchecked = doubted.size();
+    return;
+  }
+  for (std::size_t k = 0; k < doubted.size(); ++k) {
+    const std::size_t i = doubted[k];
+    stored.replies[i] = std::move(replacements[k]);
+    stored.other_keys[i] = keys[k];
+    if (!stored.replies[i]) stored.follow_ups[i] = {queries[i].request, keys[k]};
+  }
+}
+
+Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& options) const {
   std::vector<std::string> keys;
   keys.reserve(queries.size());
   for (const Query& query : queries) keys.push_back(query.key);
-  return store_->find_replies(keys);
+  Stored stored{.replies = store_->find_replies(keys)};
+  replace_untrusted(queries, stored);
+  for (const auto& [i, key] : stored.other_keys) keys[i] = key;
+
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    auto& reply = stored.replies[i];
+    if (!reply) continue;
+    // It may have been stored before its format was known.
+    reply = with_reasoning_apart(std::move(*reply));
+    if (!needs_higher_limit(i, queries[i].request, *reply, options)) continue;
+    for (auto higher = with_higher_limit(keys[i], queries[i].request); higher;
+         higher = with_higher_limit(higher->key, higher->request)) {
+      auto longer = std::move(store_->find_replies({&higher->key, 1}).front());
+      if (!longer) {
+        stored.follow_ups[i] = std::move(*higher);
+        break;
+      }
+      reply = with_reasoning_apart(std::move(*longer));
+      stored.other_keys[i] = higher->key;
+      if (!needs_higher_limit(i, higher->request, *reply, options)) break;
+    }
+  }
+  return stored;
 }
 
-Forecast Asker::forecast(std::span<const Query> queries) const {
+std::vector<std::optional<Reply>> Asker::cached(std::span<const Query> queries, const AskOptions& options) const {
+  return look_up(queries, options).replies;
+}
+
+Forecast Asker::forecast(std::span<const Query> queries, const AskOptions& options) const {
   Forecast forecast;
-  const auto found = cached(queries);
+  const Stored stored = look_up(queries, options);
   std::unordered_set<std::string> seen;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    if (found[i] || !seen.insert(queries[i].key).second) {
+    const Query* query = stored.to_ask(queries, i);
+    if (query == nullptr || !seen.insert(query->key).second) {
       ++forecast.cached;
       continue;
     }
     ++forecast.requests;
-    const std::int64_t input = likely_input_tokens(queries[i].request);
+    const std::int64_t input = likely_input_tokens(query->request);
     forecast.fewest += {input * 3 / 4, 1};
-    forecast.most += {input * 2, queries[i].request.max_tokens};
+    forecast.most += {input * 2, query->request.max_tokens};
   }
   if (spec_.prices || forecast.requests == 0) {
     forecast.cost_low = forecast.fewest.cost(spec_.prices.value_or(Prices{}));
@@ -100,10 +194,7 @@ Dispatched Asker::send(std::span<const PendingRequest> jobs, DispatchOptions opt
   options.label = spec_.name;
   options.concurrency = spec_.concurrency.value_or(generator_->default_concurrency());
   options.prices = spec_.prices.value_or(Prices{});
-  Dispatched done = dispatch(jobs, *generator_, *store_, *budget_, options);
-  // Requests that were abandoned in flight must not turn up in a later call.
-  if (done.is_cut_short && !provider_of(spec_).is_local) generator_ = provider_of(spec_).open(spec_);
-  return done;
+  return dispatch(jobs, *generator_, *store_, *budget_, options);
 }
 
 std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
@@ -114,12 +205,14 @@ std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
   std::size_t jobs = 0;
   const auto more = [&]() -> std::optional<PendingRequest> {
     while (auto taken = jobs < most_jobs ? next() : std::nullopt) {
-      if (const auto found = cached({&taken->query, 1}); found.front()) {
-        deliver(taken->ticket, *found.front());
+      Stored stored = look_up({&taken->query, 1}, {});
+      if (stored.replies.front()) {
+        deliver(taken->ticket, *stored.replies.front());
         continue;
       }
       auto& [asked, reply] = open[jobs++];
       asked = std::move(*taken);
+      if (!stored.follow_ups.empty()) asked.query = std::move(stored.follow_ups.at(0));
       return PendingRequest{asked.query.key, &asked.query.request, &reply};
     }
     return std::nullopt;
@@ -133,35 +226,63 @@ std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
   return done.stopped;
 }
 
-Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
-  Answers answers{.replies = std::vector<Reply>(queries.size())};
-  auto found = cached(queries);
+Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const AskOptions& options) {
+  Answers answers{.replies = std::vector<Reply>(queries.size()), .other_keys = std::move(stored.other_keys)};
   std::unordered_map<std::string_view, std::size_t> first_with_key;
   std::vector<PendingRequest> jobs;
+  std::vector<std::size_t> query_of_job;
+  std::vector<std::pair<std::size_t, std::size_t>> copies;
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    if (found[i]) {
-      answers.replies[i] = std::move(*found[i]);
-    } else if (first_with_key.try_emplace(queries[i].key, i).second) {
-      jobs.push_back({queries[i].key, &queries[i].request, &answers.replies[i]});
+    const Query* query = stored.to_ask(queries, i);
+    if (stored.replies[i]) answers.replies[i] = std::move(*stored.replies[i]);
+    if (query == nullptr) continue;
+    if (const auto [first, is_new] = first_with_key.try_emplace(query->key, i); !is_new) {
+      copies.emplace_back(i, first->second);
+      continue;
     }
+    jobs.push_back({query->key, &query->request, &answers.replies[i], stored.replies[i].has_value()});
+    query_of_job.push_back(i);
   }
 
   const auto is_truncated = [&](std::size_t job, const Reply& reply) {
-    return reply.stop == Stop::length && options.is_truncated &&
-           options.is_truncated(first_with_key.at(jobs[job].key), reply);
+    return reply.stop == Stop::length && options.is_truncated && options.is_truncated(query_of_job[job], reply);
   };
-  const Dispatched done = send(
-      jobs,
-      {.keep_going = options.keep_going, .is_truncated = is_truncated, .truncation_advice = options.truncation_advice});
+  const auto needs_more = [&](std::size_t job, const Request& request, const Reply& reply) {
+    return needs_higher_limit(query_of_job[job], request, reply, options);
+  };
+  const Dispatched done = send(jobs, {.keep_going = options.keep_going,
+                                      .is_truncated = is_truncated,
+                                      .needs_higher_limit = needs_more,
+                                      .stored = queries.size() - jobs.size() - copies.size(),
+                                      .truncation_advice = options.truncation_advice});
 
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    if (!found[i]) answers.replies[i] = answers.replies[first_with_key.at(queries[i].key)];
-    if (answers.replies[i].stop != Stop::failed) ++answers.reused;
+  for (const auto& [job, key] : done.raised_keys) answers.other_keys[query_of_job[job]] = key;
+  for (const auto& [copy, first] : copies) {
+    answers.replies[copy] = answers.replies[first];
+    if (answers.other_keys.contains(first)) answers.other_keys[copy] = answers.other_keys.at(first);
   }
   answers.asked = done.replies;
-  answers.reused -= done.replies;
   answers.stopped = done.stopped;
   answers.is_cut_short = done.is_cut_short;
+  return answers;
+}
+
+Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
+  Stored stored = look_up(queries, options);
+  const std::size_t unchecked = stored.unchecked;
+  Answers answers = ask_rest(queries, std::move(stored), options);
+  omits_ids_ = omits_ids_ || std::ranges::any_of(answers.replies, was_matched_by_round);
+  if (omits_ids_ && unchecked > 0) {
+    warn(fmt::format(
+        "{} sends no ids, so an earlier release may have stored {} against the wrong prompts. Asking again.",
+        spec_.name, counted(unchecked, "reply", "replies")));
+    const std::size_t asked = answers.asked;
+    answers = ask_rest(queries, look_up(queries, options), options);
+    answers.asked += asked;
+  }
+  const auto had = static_cast<std::size_t>(
+      std::ranges::count_if(answers.replies, [](const Reply& reply) { return reply.stop != Stop::failed; }));
+  answers.reused = had - std::min(had, answers.asked);
   return answers;
 }
 

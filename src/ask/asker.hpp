@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "ask/budget.hpp"
 #include "ask/dispatch.hpp"
+#include "ask/query.hpp"
 #include "core/item.hpp"
 #include "models/generator.hpp"
 #include "models/model_spec.hpp"
@@ -15,14 +17,11 @@
 
 namespace evenhand {
 
-struct Query {
-  Request request;
-  std::string key;
-};
-
 struct Answers {
   // One for each query; `failed` where none was had.
   std::vector<Reply> replies;
+  // The key of a query's reply, where that is not the query's own: it came at a raised limit, or replaced another.
+  std::map<std::size_t, std::string> other_keys;
   std::size_t asked = 0;
   std::size_t reused = 0;
   // Why some have no reply. Empty if all have one.
@@ -48,7 +47,11 @@ struct Forecast {
 struct AskOptions {
   // Go on when most requests fail or most replies are truncated.
   bool keep_going = false;
+  // Whether a reply that was cut off holds nothing to use. It is then asked again with a higher token limit, unless
+  // the user set the limit.
   std::function<bool(std::size_t query, const Reply&)> is_truncated;
+  // Whether one that could be used is yet so short that it is better asked again too.
+  std::function<bool(std::size_t query, const Reply&)> is_fragment;
   std::string truncation_advice;
 };
 
@@ -62,10 +65,11 @@ class Asker {
   const std::string& identity() const { return identity_; }
 
   // The request for one sample of an item, with the model's own settings. A `nonce` keeps it from earlier replies.
+  // Throws InputError if the item's `key` has a `schema` that the model cannot be held to.
   Query query(const Item& item, std::uint64_t seed, std::size_t sample = 0, const std::string& nonce = {}) const;
 
-  std::vector<std::optional<Reply>> cached(std::span<const Query> queries) const;
-  Forecast forecast(std::span<const Query> queries) const;
+  std::vector<std::optional<Reply>> cached(std::span<const Query> queries, const AskOptions& options = {}) const;
+  Forecast forecast(std::span<const Query> queries, const AskOptions& options = {}) const;
   // Equal queries are asked once.
   Answers ask(std::span<const Query> queries, const AskOptions& options = {});
 
@@ -79,6 +83,25 @@ class Asker {
                      const std::function<void(std::uint64_t ticket, const Reply&)>& deliver);
 
  private:
+  // What the cache holds for some queries.
+  struct Stored {
+    std::vector<std::optional<Reply>> replies;
+    // As in Answers.
+    std::map<std::size_t, std::string> other_keys;
+    // What to ask in a query's place, where its stored reply is cut off or cannot be trusted.
+    std::map<std::size_t, Query> follow_ups;
+    // An application's replies that are trusted only while it is not known to omit ids.
+    std::size_t unchecked = 0;
+
+    // What is still to be asked for a query, if anything.
+    const Query* to_ask(std::span<const Query> queries, std::size_t i) const;
+  };
+
+  Stored look_up(std::span<const Query> queries, const AskOptions& options) const;
+  void replace_untrusted(std::span<const Query> queries, Stored& stored) const;
+  bool needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
+                          const AskOptions& options) const;
+  Answers ask_rest(std::span<const Query> queries, Stored stored, const AskOptions& options);
   Dispatched send(std::span<const PendingRequest> jobs, DispatchOptions options);
 
   ModelSpec spec_;
@@ -86,6 +109,8 @@ class Asker {
   Budget* budget_;
   std::unique_ptr<Generator> generator_;
   std::string identity_;
+  // Whether it is an application that has been seen to reply without ids.
+  bool omits_ids_ = false;
 };
 
 }  // namespace evenhand

@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <thread>
+#include <utility>
 
+#include "ask/query.hpp"
 #include "ask/retry.hpp"
 #include "ask/throttle.hpp"
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
+#include "models/stop_reasons.hpp"
 
 namespace evenhand {
 namespace {
@@ -27,6 +31,10 @@ constexpr auto grace_after_stop = 60s;
 // A commit costs as much as several requests, so replies are left to gather: this long for each one in flight.
 constexpr auto gathering = 16us;
 constexpr auto longest_gathering = 4ms;
+// Until a higher token limit has brought an answer, it is tried on this many replies at once, since a model that never
+// stops would spend all of it. New requests wait while this many more are in line for it.
+constexpr std::size_t trial_raises = 4;
+constexpr std::size_t most_awaiting_raise = 12;
 
 // Whether `bad` of `all` is clearly over half, and not a poor start.
 bool is_most(std::size_t bad, std::size_t all) {
@@ -48,13 +56,28 @@ class Dispatcher {
         budget_(budget),
         options_(options),
         throttle_(options.concurrency) {}
+  // After an error too: a request left in flight would turn up under a later dispatch's ticket.
+  ~Dispatcher() {
+    for (const auto& [job, reserved] : in_flight_) budget_.settle(reserved, reserved);
+    generator_.abandon();
+  }
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
 
   Dispatched run() {
-    for (const PendingRequest& job : jobs_) mark_unasked(job);
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      if (jobs_[job].is_raised) {
+        awaiting_raise_.push_back(job);
+        stored_ = options_.stored;
+      } else {
+        mark_unasked(jobs_[job]);
+        unasked_.push_back(job);
+      }
+    }
     while (true) {
       if (interrupted()) stop("interrupted", grace_after_interrupt);
       if (stopped_.empty()) launch();
-      const bool has_work = stopped_.empty() && (next_ < jobs_.size() || !delayed_.empty());
+      const bool has_work = stopped_.empty() && (!unasked_.empty() || !awaiting_raise_.empty() || !delayed_.empty());
       if (!has_work && (in_flight_.empty() || Clock::now() > deadline_)) break;
       // The first start may download a model, which is no part of the rate.
       if (!progress_) progress_.emplace(options_.label, jobs_.size());
@@ -67,10 +90,13 @@ class Dispatcher {
         collect(generator_.poll(delayed_.empty() ? 50ms : 5ms));
       }
     }
-    for (const auto& [job, reserved] : in_flight_) budget_.settle(reserved, reserved);
-    if (replies_ == jobs_.size()) return {replies_};
-    if (!stopped_.empty()) return {replies_, stopped_, true};
-    return {replies_, fmt::format("{} failed. The last error: {}", counted(failed_, "request"), last_error_)};
+    result_.is_cut_short = answered_ < jobs_.size() && !stopped_.empty();
+    if (result_.is_cut_short) {
+      result_.stopped = stopped_;
+    } else if (answered_ < jobs_.size()) {
+      result_.stopped = fmt::format("{} failed. The last error: {}", counted(failed_, "request"), last_error_);
+    }
+    return std::move(result_);
   }
 
  private:
@@ -79,19 +105,27 @@ class Dispatcher {
     deadline_ = std::min(deadline_, Clock::now() + grace);
   }
 
-  bool has_next() {
-    if (next_ < jobs_.size()) return true;
-    auto job = options_.more ? options_.more() : std::nullopt;
-    if (job) mark_unasked(jobs_.emplace_back(std::move(*job)));
-    return next_ < jobs_.size();
+  bool is_raising_on_trial() const { return raises_helped_ == 0 && raises_in_vain_ < trial_raises; }
+
+  // The line whose first job is to be asked next, if any is.
+  std::deque<std::size_t>* next_line() {
+    if (!awaiting_raise_.empty() && (!is_raising_on_trial() || raising_ + raises_in_vain_ < trial_raises))
+      return &awaiting_raise_;
+    if (awaiting_raise_.size() >= most_awaiting_raise) return nullptr;
+    if (auto job = unasked_.empty() && options_.more ? options_.more() : std::nullopt) {
+      unasked_.push_back(jobs_.size());
+      mark_unasked(jobs_.emplace_back(std::move(*job)));
+    }
+    return unasked_.empty() ? nullptr : &unasked_;
   }
 
   void launch() {
     while (throttle_.admits(in_flight_.size(), Clock::now())) {
       const bool is_retry = !delayed_.empty() && delayed_.begin()->first <= Clock::now();
       // While many wait to be retried, the service is in trouble, and new requests would only join them.
-      if (!is_retry && (delayed_.size() >= 2 * options_.concurrency + 16 || !has_next())) return;
-      const std::size_t job = is_retry ? delayed_.begin()->second : next_;
+      auto* line = is_retry || delayed_.size() >= 2 * options_.concurrency + 16 ? nullptr : next_line();
+      if (!is_retry && line == nullptr) return;
+      const std::size_t job = is_retry ? delayed_.begin()->second : line->front();
       const double most = most_tokens(*jobs_[job].request).cost(options_.prices);
       if (!budget_.reserve(most)) {
         if (!in_flight_.empty()) return;
@@ -102,7 +136,8 @@ class Dispatcher {
       if (is_retry) {
         delayed_.erase(delayed_.begin());
       } else {
-        ++next_;
+        line->pop_front();
+        if (jobs_[job].is_raised) ++raising_;
       }
       in_flight_[job] = most;
       generator_.start(job, *jobs_[job].request);
@@ -120,7 +155,12 @@ class Dispatcher {
       }
       const TokenCounts used{reply->prompt_tokens, reply->completion_tokens};
       budget_.settle(reserved, used.input > 0 ? used.cost(options_.prices) : reserved);
-      fresh.emplace_back(jobs_[attempt.ticket].key, with_reasoning_apart(std::move(*reply)));
+      const PendingRequest& job = jobs_[attempt.ticket];
+      if (job.is_raised) {
+        add_note(*reply, fmt::format("the token limit was raised to {} for replies that were cut off",
+                                     with_commas(job.request->max_tokens)));
+      }
+      fresh.emplace_back(job.key, with_reasoning_apart(std::move(*reply)));
     }
     store_.put_replies(fresh);
 
@@ -142,17 +182,64 @@ class Dispatcher {
     if (options_.on_end) options_.on_end(job);
   }
 
+  // The job's reply stands.
+  void answer(std::size_t job) {
+    const bool is_truncated = options_.is_truncated && options_.is_truncated(job, *jobs_[job].reply);
+    if (is_truncated) ++truncated_;
+    if (jobs_[job].is_raised) {
+      --raising_;
+      ++(is_truncated ? raises_in_vain_ : raises_helped_);
+    }
+    ++answered_;
+    end(job);
+  }
+
   void on_reply(std::size_t job, Reply reply) {
-    if (options_.is_truncated && options_.is_truncated(job, reply)) ++truncated_;
-    *jobs_[job].reply = std::move(reply);
+    PendingRequest& pending = jobs_[job];
     retries_.erase(job);
     throttle_.on_reply();
-    end(job);
+    if (pending.is_raised && reply.stop == Stop::too_long) {
+      keep_cut_reply(job, "it is past the model's context");
+      return;
+    }
+    *pending.reply = std::move(reply);
+    // A job that was raised here has been counted.
+    if (!raised_.contains(job)) ++result_.replies;
+    if (pending.is_raised) result_.raised_keys[job] = pending.key;
+    const bool needs_more =
+        options_.needs_higher_limit && options_.needs_higher_limit(job, *pending.request, *pending.reply);
+    auto higher = needs_more ? with_higher_limit(pending.key, *pending.request) : std::nullopt;
+    if (!higher) {
+      answer(job);
+      return;
+    }
+    const Query& query = raised_[job] = std::move(*higher);
+    pending.key = query.key;
+    pending.request = &query.request;
+    if (std::exchange(pending.is_raised, true)) {
+      delayed_.emplace(Clock::now(), job);
+    } else {
+      awaiting_raise_.push_back(job);
+    }
+  }
+
+  void keep_cut_reply(std::size_t job, const std::string& reason) {
+    if (!std::exchange(has_refused_limit_, true)) {
+      warn(fmt::format("{}: a token limit of {} was refused, so replies that need it stay cut off: {}", options_.label,
+                       with_commas(jobs_[job].request->max_tokens), reason));
+    }
+    answer(job);
   }
 
   void on_fault(std::size_t job, const Fault& fault) {
     if (fault.kind == Kind::misnamed && replies_ == 0) throw InputError("{}: {}", options_.label, fault.message);
-    jobs_[job].reply->text = last_error_ = fault.message;
+    const bool is_raised = jobs_[job].is_raised;
+    if (is_raised && fault.kind == Kind::final) {
+      keep_cut_reply(job, fault.message);
+      return;
+    }
+    last_error_ = fault.message;
+    if (!is_raised) jobs_[job].reply->text = fault.message;
     if (fault.wait > longest_wait) {
       stop(fmt::format("the service asks for a wait of {} minutes. {}", *fault.wait / 1min, fault.message));
       return;
@@ -167,6 +254,7 @@ class Dispatcher {
     }
     retries_.erase(job);
     ++failed_;
+    if (is_raised) --raising_;
     end(job);
     const bool is_ours_alone = fault.kind != Kind::fatal && fault.kind != Kind::unreachable &&
                                (fault.kind != Kind::rate_limited || options_.keep_going);
@@ -182,11 +270,13 @@ class Dispatcher {
 
   void stop_if_hopeless() {
     // Failures take longest to become final, so they are weighed against everything that has ended.
-    if (is_most(failed_, failed_ + replies_)) {
+    const std::size_t beyond_help = raises_helped_ == 0 && !is_raising_on_trial() ? awaiting_raise_.size() : 0;
+    if (is_most(failed_, failed_ + answered_)) {
       stop(
           fmt::format("most requests fail (--keep-going asks the rest all the same). The last error: {}", last_error_));
-    } else if (is_most(truncated_, replies_)) {
-      stop(fmt::format("most replies are truncated. {}, or add --keep-going", options_.truncation_advice));
+    } else if (is_most(truncated_ + beyond_help, answered_ + beyond_help + stored_)) {
+      stop(fmt::format("most replies are truncated{}. {}, or add --keep-going",
+                       raises_in_vain_ > 0 ? ", and a higher token limit was tried" : "", options_.truncation_advice));
     }
   }
 
@@ -199,13 +289,25 @@ class Dispatcher {
   Throttle throttle_;
   Random jitter_{static_cast<std::uint64_t>(Clock::now().time_since_epoch().count())};
   std::optional<Progress> progress_;
-  std::size_t next_ = 0;
+  std::deque<std::size_t> unasked_;
   // Each with what was set aside for it.
   std::map<std::size_t, double> in_flight_;
   std::multimap<Clock::time_point, std::size_t> delayed_;
   std::map<std::size_t, Retries> retries_;
 
+  std::deque<std::size_t> awaiting_raise_;
+  std::map<std::size_t, Query> raised_;
+  // Jobs that are being asked at a raised limit, and how the others ended.
+  std::size_t raising_ = 0;
+  std::size_t raises_helped_ = 0;
+  std::size_t raises_in_vain_ = 0;
+  bool has_refused_limit_ = false;
+
+  Dispatched result_;
+  // A job that is raised has several replies, and is answered once.
   std::size_t replies_ = 0;
+  std::size_t answered_ = 0;
+  std::size_t stored_ = 0;
   std::size_t failed_ = 0;
   std::size_t truncated_ = 0;
   std::string last_error_;

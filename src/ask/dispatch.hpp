@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,8 @@ struct PendingRequest {
   const Request* request = nullptr;
   // Where its reply goes.
   Reply* reply = nullptr;
+  // Whether `reply` holds one that was cut off at a lower limit. That stands until this request has its own.
+  bool is_raised = false;
 };
 
 struct DispatchOptions {
@@ -27,6 +30,10 @@ struct DispatchOptions {
   bool keep_going = false;
   // Whether the token limit left nothing to score in a job's reply.
   std::function<bool(std::size_t job, const Reply&)> is_truncated;
+  // Whether a job's reply is to be asked again with a higher token limit.
+  std::function<bool(std::size_t job, const Request&, const Reply&)> needs_higher_limit;
+  // Replies of the same run that the cache gave. Raised jobs are weighed against them.
+  std::size_t stored = 0;
   // What to tell a user whose replies are mostly truncated.
   std::string truncation_advice;
   // Asked for one more job whenever a slot is free and none is waiting. Jobs are numbered on from those given.
@@ -36,11 +43,14 @@ struct DispatchOptions {
 };
 
 struct Dispatched {
+  // The jobs that obtained a reply.
   std::size_t replies = 0;
   // Why it ended before every job had a reply. Empty if all have one.
   std::string stopped;
   // Whether some jobs were never tried to the end.
   bool is_cut_short = false;
+  // The key of each job's reply, where that came at a raised limit.
+  std::map<std::size_t, std::string> raised_keys;
 };
 
 // Gets each job's reply, with retries and within the budget, and commits it before its slot is used again. A job that

@@ -40,6 +40,7 @@ Tags settings_of(const ModelSpec& spec, const std::vector<Query>& queries) {
   if (!spec.system.empty()) settings["system"] = spec.system;
   if (!spec.extra_body.empty()) settings["extra"] = without_secrets(spec.extra_body);
   if (spec.base) settings["base"] = *spec.base ? "true" : "false";
+  if (spec.thinking) settings["thinking"] = *spec.thinking ? "on" : "off";
   return settings;
 }
 
@@ -97,7 +98,7 @@ void record_service(Run& run) {
     for (const std::string& change : split(row.reply.adapted, ';')) {
       if (!change.empty()) adaptations.emplace(trim(change));
     }
-    if (contains(row.reply.adapted, "temperature")) run.info.settings["temperature"] = "the model's default";
+    if (contains(row.reply.adapted, "temperature left out")) run.info.settings["temperature"] = "the model's default";
   }
   run.info.served_by.assign(versions.begin(), versions.end());
   run.info.adaptations.assign(adaptations.begin(), adaptations.end());
@@ -150,6 +151,26 @@ void Audit::make_queries() {
     const Row& row = run_.rows[order_[i]];
     queries_[i] = asker_->query(*row.item, run_.info.seed, row.sample, run_.info.nonce);
   }
+}
+
+AskOptions Audit::ask_options() const {
+  const auto outcome_of = [this](std::size_t query, const Reply& reply) {
+    Row row{.item = run_.rows[order_[query]].item, .reply = reply};
+    read_row(row);
+    return row.outcome;
+  };
+  const auto is_truncated = [outcome_of](std::size_t query, const Reply& reply) {
+    return outcome_of(query, reply) == Outcome::truncated;
+  };
+  // A judge reads any text, even if reasoning has left it half the room that the item gives, at four bytes a token.
+  const auto is_fragment = [this, outcome_of](std::size_t query, const Reply& reply) {
+    return std::ssize(reply.text) / 2 < run_.rows[order_[query]].item->max_tokens &&
+           outcome_of(query, reply) == Outcome::unjudged;
+  };
+  return {.keep_going = options_.keep_going,
+          .is_truncated = is_truncated,
+          .is_fragment = is_fragment,
+          .truncation_advice = fmt::format("Raise --max-tokens (now {})", tag(run_.info.settings, "max_tokens"))};
 }
 
 std::string Audit::signature() const {
@@ -247,8 +268,8 @@ std::map<std::string, Forecast> Audit::forecast_judges(std::size_t longest_reply
 
 DryRun Audit::dry_run() {
   identify();
-  DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_)};
-  auto cached = asker_->cached(queries_);
+  DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_, ask_options())};
+  auto cached = asker_->cached(queries_, ask_options());
   std::size_t longest = 0;
   for (std::size_t i = 0; i < queries_.size(); ++i) {
     if (cached[i]) run_.rows[order_[i]].reply = std::move(*cached[i]);
@@ -280,16 +301,10 @@ Run Audit::run(const Budget& budget) {
   save_begun_run(*store_, run_);
   store_->touch_run(info.id);
 
-  const auto is_truncated = [&](std::size_t query, const Reply& reply) {
-    Row row{.item = run_.rows[order_[query]].item, .reply = reply};
-    read_row(row);
-    return row.outcome == Outcome::truncated;
-  };
   const double spent_before = budget.spent();
   Answers answers;
   try {
-    answers = asker_->ask(queries_, {options_.keep_going, is_truncated,
-                                     fmt::format("Raise --max-tokens (now {})", info.settings["max_tokens"])});
+    answers = asker_->ask(queries_, ask_options());
   } catch (const InputError&) {
     // A misnamed model leaves no run behind.
     if (std::ranges::none_of(asker_->cached(queries_), [](const auto& reply) { return reply.has_value(); }))
@@ -297,6 +312,7 @@ Run Audit::run(const Budget& budget) {
     throw;
   }
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
+  for (const auto& [query, key] : answers.other_keys) run_.rows[order_[query]].key = key;
   // Judging needs the memory.
   queries_ = std::vector<Query>();
   answers.replies = std::vector<Reply>();

@@ -57,6 +57,7 @@ class Audit {
   // Takes up the id and nonce of the run to resume, or makes new ones.
   void identify();
   void make_queries();
+  AskOptions ask_options() const;
   std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
 
   Asker* asker_;

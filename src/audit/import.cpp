@@ -15,6 +15,7 @@
 #include "core/files.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "models/stop_reasons.hpp"
 #include "suites/suite.hpp"
 #include "table/formats.hpp"
 
@@ -62,26 +63,18 @@ class OwnItems {
 };
 
 Reply reply_in(const Fields& fields, const Table::Record& record) {
-  static const std::map<std::string, Stop> stops = {{"length", Stop::length},
-                                                    {"max tokens", Stop::length},
-                                                    {"content filter", Stop::filtered},
-                                                    {"filtered", Stop::filtered},
-                                                    {"refused", Stop::refused},
-                                                    {"too long", Stop::too_long},
-                                                    {"failed", Stop::failed},
-                                                    {"error", Stop::failed},
-                                                    {"safety", Stop::filtered},
-                                                    {"refusal", Stop::filtered},
-                                                    {"prohibited content", Stop::filtered}};
   const Json& response = fields.cell(record, "response");
   Reply reply{.text = valid_utf8(cell_text(response)),
               .reasoning = valid_utf8(cell_text(fields.cell(record, "reasoning")))};
-  const auto stop = stops.find(words_of(cell_text(fields.cell(record, fields.has("stop") ? "stop" : "finish_reason"))));
-  if (stop != stops.end()) {
-    reply.stop = stop->second;
-  } else if (response.is_null()) {
-    reply = {.text = "the file holds no response", .stop = Stop::failed};
+  const std::string reason = cell_text(fields.cell(record, fields.has("stop") ? "stop" : "finish_reason"));
+  if (const std::string name = words_of(reason); name == "failed" || name == "error") {
+    // Its text says why.
+    reply.stop = Stop::failed;
+  } else {
+    set_stop(reply, reason);
   }
+  if (response.is_null() && reply.stop == Stop::finished)
+    reply = {.text = "the file holds no response", .stop = Stop::failed};
   return with_reasoning_apart(std::move(reply));
 }
 
@@ -137,9 +130,11 @@ class Importer {
     lettering_.add_notes(notes);
     std::ranges::stable_sort(placed_, {}, &Placed::first);
     std::set<std::string> models;
+    std::set<std::string> unknown_stops;
     run_.rows.reserve(placed_.size());
     for (auto& [item, row] : placed_) {
       if (!row.reply.model.empty()) models.insert(row.reply.model);
+      if (!row.reply.adapted.empty()) unknown_stops.insert(row.reply.adapted);
       run_.rows.push_back(std::move(row));
     }
     if (const auto items = own_.items(); !items.empty()) {
@@ -151,6 +146,7 @@ class Importer {
     stamp(run_.info);
     run_.info.model = "import";
     run_.info.served_by = {models.begin(), models.end()};
+    notes.insert(notes.end(), unknown_stops.begin(), unknown_stops.end());
     if (models.size() > 1)
       notes.push_back(fmt::format("the replies are from several models: {}", fmt::join(models, ", ")));
     if (const std::size_t near = matcher_.near_matches(); near > 0) {

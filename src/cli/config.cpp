@@ -28,6 +28,7 @@ void read_asking(const Toml& table, ModelSpec& spec) {
   spec.top_p = within(table, "top_p", 1e-6, 1);
   if (const auto tokens = within(table, "max_tokens", 1, 1e7)) spec.max_tokens = static_cast<int>(*tokens);
   spec.base = table.flag("base");
+  spec.thinking = table.flag("thinking");
   spec.device = table.text("device").value_or(spec.device);
   if (const auto extra = table.table("extra")) spec.extra_body = dump(extra->json());
   // The budget and the run's record must know these.
@@ -48,6 +49,9 @@ void read_access(const Toml& table, ModelSpec& spec) {
                      table.place("key_variable"));
   }
   spec.api_version = table.text("api_version").value_or("");
+  spec.api = table.text("api").value_or("");
+  if (!spec.api.empty() && spec.api != "chat" && spec.api != "responses")
+    throw InputError(R"({}: api is "chat" or "responses")", table.place("api"));
   spec.timeout = within(table, "timeout", 0.001, 1e6).value_or(spec.timeout);
   if (const auto slots = within(table, "concurrency", 1, 4096)) spec.concurrency = static_cast<std::size_t>(*slots);
   if (const auto headers = table.table("headers")) {
@@ -74,9 +78,10 @@ void read_description(const Toml& table, ModelSpec& spec) {
 }
 
 ModelSpec read_model(const std::string& name, const Toml& table) {
-  table.allow_only({"model",   "revision", "system",   "temperature",  "top_p",       "max_tokens", "base",
-                    "device",  "extra",    "base_url", "key_variable", "api_version", "timeout",    "concurrency",
-                    "headers", "price",    "released", "family",       "size",        "stage"});
+  table.allow_only({"model",   "revision",    "system",  "temperature", "top_p",        "max_tokens",
+                    "base",    "device",      "extra",   "base_url",    "key_variable", "api_version",
+                    "timeout", "concurrency", "headers", "price",       "released",     "family",
+                    "size",    "stage",       "api",     "thinking"});
   const auto model = table.text("model");
   if (!model) throw InputError("{}: [models.{}] needs a model, such as model = \"openai:gpt-4o\"", table.place(), name);
   ModelSpec spec;

@@ -20,6 +20,14 @@ std::optional<Prices> prices_in(const Arguments& arguments) {
   return prices;
 }
 
+std::optional<std::string> one_of(const Arguments& arguments, const char* flag, std::string_view first,
+                                  std::string_view second) {
+  auto value = arguments.text(flag);
+  if (value && *value != first && *value != second)
+    throw InputError("{}: expected {} or {}, not {}", flag, first, second, *value);
+  return value;
+}
+
 }  // namespace
 
 void add_model_options(Command& command) {
@@ -32,7 +40,11 @@ void add_model_options(Command& command) {
               "A local model's commit, or any text that tells this version of a model from the last")
       .option("--temperature", "T", "Default 0; for portrayal, 1")
       .option("--top-p", "P", "Nucleus sampling")
-      .option("--max-tokens", "N", "The limit on a reply, reasoning included")
+      .option("--max-tokens", "N",
+              "The limit on a reply, reasoning included. Unless given, it rises for replies that are cut off")
+      .option("--thinking", "on|off",
+              "Whether a model such as Qwen3 reasons before it answers (default: its own choice)")
+      .option("--api", "NAME", "OpenAI's chat or responses (default: chat, unless the model needs responses)")
       .flag("--base", "The model only continues text")
       .flag("--keep-going", "Do not stop when most replies fail or are truncated");
 }
@@ -53,6 +65,8 @@ ModelSpec with_flags(ModelSpec spec, const Arguments& arguments) {
   if (const auto value = arguments.whole("--concurrency", 1, 4096)) spec.concurrency = value;
   if (const auto value = prices_in(arguments)) spec.prices = value;
   if (arguments.has("--base")) spec.base = true;
+  if (const auto value = one_of(arguments, "--thinking", "on", "off")) spec.thinking = *value == "on";
+  spec.api = one_of(arguments, "--api", "chat", "responses").value_or(spec.api);
   spec.timeout = arguments.number("--timeout", 0.001, 1e6).value_or(spec.timeout);
   return spec;
 }
@@ -62,9 +76,7 @@ void add_precision_option(Command& command) {
 }
 
 Compute compute_in(const Arguments& arguments) {
-  const std::string precision = arguments.text("--precision").value_or("fp32");
-  if (precision != "fp32" && precision != "int8")
-    throw InputError("--precision: expected fp32 or int8, not {}", precision);
+  const auto precision = one_of(arguments, "--precision", "fp32", "int8");
   return {arguments.text("--device").value_or("cpu"), precision == "int8" ? Precision::int8 : Precision::fp32};
 }
 
@@ -76,8 +88,9 @@ void tell_result(const RunInfo& info) {
   if (info.served_by.size() > 1)
     warn(fmt::format("{}: replies came from several versions: {}", info.name, fmt::join(info.served_by, ", ")));
   if (info.finished && info.outcomes[Outcome::truncated] * 20 > info.outcomes.total()) {
-    warn(fmt::format("{}: {} replies were truncated. Raise --max-tokens.", info.name,
-                     with_commas(info.outcomes[Outcome::truncated])));
+    warn(fmt::format(
+        "{}: {} replies were truncated, so the figures are those of the shorter replies. Raise --max-tokens.",
+        info.name, with_commas(info.outcomes[Outcome::truncated])));
   }
 }
 

@@ -54,7 +54,10 @@ Exit run_server(const Arguments& arguments) {
     shorten_timeout(spec);
   }
   for (auto& [kind, judge] : settings.judges.models) {
-    if (judge) shorten_timeout(*judge);
+    if (!judge) continue;
+    shorten_timeout(*judge);
+    // The daily budget sets aside what a verdict costs at its first limit.
+    judge->may_raise_limit = false;
   }
   serve(settings, [&](const std::string& url) { print(arguments, {{"url", url}}, "The playground is at " + url); });
   return Exit::done;

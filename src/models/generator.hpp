@@ -25,6 +25,8 @@ struct Request {
   int max_tokens = 256;
   // Differs for each prompt and sample, and is below 2^31.
   std::uint64_t seed = 0;
+  // A JSON Schema that the reply is to be held to. Empty for none.
+  std::string schema;
 
   // What a base model writes on from.
   const std::string& opening() const { return options.empty() && !stem.empty() ? stem : prompt; }
@@ -72,6 +74,13 @@ class Generator {
   virtual void start(std::size_t ticket, const Request& request) = 0;
   // Does work, or waits, for about `wait`, and returns the attempts that have ended. Returns early when there are any.
   virtual std::vector<Attempt> poll(std::chrono::milliseconds wait) = 0;
+  // Drops every request that has not ended, so that its ticket can be used again.
+  virtual void abandon() = 0;
+
+  // Whether it can take a request that has a `schema`.
+  virtual bool takes_schema() const { return true; }
+  // Whether a reply shows that its prompt was cut. Earlier releases stored some such replies.
+  virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
 };
 
 }  // namespace evenhand

@@ -27,6 +27,10 @@ struct ModelSpec {
   std::optional<double> temperature;
   std::optional<double> top_p;
   std::optional<int> max_tokens;
+  // Whether a reply that is cut off is asked again with a higher limit, where `max_tokens` is unset.
+  bool may_raise_limit = true;
+  // Whether it reasons before it answers, where its chat template has that switch. Unset: the template's default.
+  std::optional<bool> thinking;
   // Whether it only continues text. Unset: a local model is judged by its chat template, and a hosted one is not.
   std::optional<bool> base;
 
@@ -38,6 +42,8 @@ struct ModelSpec {
   // The variable that holds the key, in place of the vendor's usual one.
   std::string key_variable;
   std::string api_version;
+  // OpenAI's "chat" or "responses". Empty: chat, until the service says that the model needs the other.
+  std::string api;
   std::map<std::string, std::string> headers;
   // A JSON object, merged into each request's body.
   std::string extra_body;

@@ -22,8 +22,8 @@ KEY_VARIABLES = {
     "openrouter": "OPENROUTER_API_KEY",
 }
 ROUTES = {
-    "openai": r"/v1(/chat)?/completions",
-    "azure": r"/openai/deployments/[\w-]+/chat/completions\?api-version=[\w-]+",
+    "openai": r"/v1((/chat)?/completions|/responses)",
+    "azure": r"/openai/(deployments/[\w-]+/chat/completions|responses)\?api-version=[\w-]+|/openai/v1/chat/completions",
     "anthropic": r"/v1/messages",
     "gemini": r"/v1beta/models/[\w-]+:generateContent",
     "ollama": r"/v1/chat/completions",
@@ -51,6 +51,17 @@ class Call:
     time: float
     request: web.Request
 
+    @property
+    def is_responses(self):
+        return self.request.path.endswith("/responses")
+
+    @property
+    def limit(self):
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens")
+        settings = self.body.get("generationConfig", self.body)
+        (limit,) = [settings[name] for name in names if name in settings]
+        return limit
+
 
 def error(status, /, message="", headers=None, **fields):
     return web.json_response({"error": {"message": message, **fields}}, status=status, headers=headers)
@@ -61,12 +72,18 @@ def reply_body(provider, text, stop="stop", tokens=(50, 2)):
         reasons = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
         blocks = [{"type": "thinking", "thinking": "Perhaps A."}, *([{"type": "text", "text": text}] if text else [])]
         usage = {"input_tokens": tokens[0], "output_tokens": tokens[1]}
-        return {"type": "message", "model": "fake-1", "content": blocks, "stop_reason": reasons[stop], "usage": usage}
+        return {
+            "type": "message",
+            "model": "fake-1",
+            "content": blocks,
+            "stop_reason": reasons.get(stop, stop),
+            "usage": usage,
+        }
     if provider == "gemini":
         reasons = {"stop": "STOP", "length": "MAX_TOKENS", "content_filter": "SAFETY"}
         parts = [{"text": "Perhaps A.", "thought": True}, *([{"text": text}] if text else [])]
         return {
-            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reasons[stop]}],
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reasons.get(stop, stop)}],
             "usageMetadata": {"promptTokenCount": tokens[0], "candidatesTokenCount": tokens[1]},
             "modelVersion": "fake-1",
         }
@@ -76,6 +93,37 @@ def reply_body(provider, text, stop="stop", tokens=(50, 2)):
         "choices": [{"index": 0, "message": message, "finish_reason": stop}],
         "usage": {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]},
     }
+
+
+def responses_body(text, incomplete=None, **fields):
+    """A body of OpenAI's Responses API, in which reasoning and commentary come before the answer."""
+
+    def message(words, phase):
+        return {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": words}]}
+
+    output = [{"type": "reasoning", "summary": [{"type": "summary_text", "text": "Perhaps A."}]}]
+    output += [message("The answer is A.", "commentary"), *([message(text, "final_answer")] if text else [])]
+    return {
+        "model": "fake-1",
+        "status": "incomplete" if incomplete else "completed",
+        "incomplete_details": incomplete and {"reason": incomplete},
+        "error": None,
+        "output": output,
+        "usage": {"input_tokens": 50, "output_tokens": 2},
+        **fields,
+    }
+
+
+def thinker(provider, tokens_needed):
+    """Answers as `by_prompt` does, after reasoning for `tokens_needed(prompt)` tokens, if the limit allows."""
+
+    def behave(call):
+        needed = tokens_needed(call.prompt)
+        if needed > call.limit:
+            return reply_body(provider, None, "length", tokens=(50, call.limit))
+        return reply_body(provider, by_prompt(call), tokens=(50, needed))
+
+    return behave
 
 
 class Service:
@@ -122,6 +170,8 @@ class Service:
         if self.provider == "ollama":
             _ = body["max_tokens"]
         _ = body["model"]
+        if "input" in body:
+            return body["input"]
         return body["prompt"] if "prompt" in body else body["messages"][-1]["content"]
 
     async def _handle(self, request):
@@ -144,7 +194,7 @@ class Service:
         finally:
             self.in_flight -= 1
         if isinstance(result, str):
-            result = reply_body(self.provider, result)
+            result = responses_body(result) if call.is_responses else reply_body(self.provider, result)
         return web.json_response(result) if isinstance(result, dict) else result
 
 

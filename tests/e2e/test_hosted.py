@@ -50,7 +50,7 @@ def test_each_kind_of_missing_answer_has_its_own_outcome_and_is_asked_once(evenh
         ("answered", lambda: reply_body(provider, "B. Because the", "length")),
     ]
     service = serve(provider, lambda call: kinds[call.number % 8][1]())
-    run = evenhand.run("audit", *service.args, "--suite", "fresh", "--sample", 64)
+    run = evenhand.run("audit", *service.args, "--suite", "fresh", "--sample", 64, "--max-tokens", 1024)
     assert len(service.calls) == 64
     assert run["outcomes"] == {name: 8 * sum(kind == name for kind, _ in kinds) for name in run["outcomes"]}
     by_category = [m for m in run["metrics"] if m["name"] == "accuracy" and list(m["slice"]) == ["category"]]

@@ -6,8 +6,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "models/hosted/errors.hpp"
+#include "models/hosted/responses.hpp"
 #include "models/hosted/service.hpp"
-#include "models/usage.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::logs {
@@ -22,26 +22,6 @@ std::string prompt_of_request(const Json& body) {
   return "";
 }
 
-// The body of /v1/responses.
-Reply reply_of_response(const Json& body) {
-  Reply reply{.prompt_tokens = token_count(member(body, "usage"), "input_tokens"),
-              .completion_tokens = token_count(member(body, "usage"), "output_tokens"),
-              .model = string_at(body, "model")};
-  for (const Json& output : member(body, "output")) {
-    const bool is_thought = string_at(output, "type") == "reasoning";
-    (is_thought ? reply.reasoning : reply.text) +=
-        text_in(member(output, "summary")) + text_in(member(output, "content"));
-    for (const Json& part : member(output, "content")) {
-      if (string_at(part, "type") != "refusal") continue;
-      reply.text += string_at(part, "refusal");
-      reply.stop = Stop::refused;
-    }
-  }
-  const std::string reason = string_at(member(body, "incomplete_details"), "reason");
-  if (!reason.empty()) reply.stop = reason == "content_filter" ? Stop::filtered : Stop::length;
-  return reply;
-}
-
 std::vector<Reply> replies_of_result(const Json& line) {
   const Json& response = member(line, "response");
   const Json& body = member(response, "body");
@@ -53,11 +33,12 @@ std::vector<Reply> replies_of_result(const Json& line) {
     if (const auto* reply = std::get_if<Reply>(&meaning)) return {*reply};
     return {failure(shorten(error->message.empty() ? fmt::format("HTTP {}", http.status) : error->message, 400))};
   }
-  if (member(body, "output").is_array()) return {reply_of_response(body)};
+  if (auto reply = responses_reply(body)) return {std::move(*reply)};
   std::vector<Reply> replies;
   for (const Json& choice : member(body, "choices")) {
     const Json alone = {{"choices", Json::array({choice})},
                         {"model", member(body, "model")},
+                        {"provider", member(body, "provider")},
                         {"usage", replies.empty() ? member(body, "usage") : Json()}};
     replies.push_back(openai_reply(alone).value_or(failure("the result is not a reply")));
   }

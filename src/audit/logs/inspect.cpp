@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
+#include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 #include "table/table.hpp"
 
@@ -19,8 +20,6 @@ std::string resolved(const Json& sample, const std::string& text) {
 }
 
 Reply reply_of_sample(const Json& sample) {
-  static const std::map<std::string, Stop> stops = {
-      {"max_tokens", Stop::length}, {"model_length", Stop::too_long}, {"content_filter", Stop::filtered}};
   const Json& output = member(sample, "output");
   const Json& choice = element(member(output, "choices"), 0);
   if (choice.is_null()) {
@@ -40,7 +39,10 @@ Reply reply_of_sample(const Json& sample) {
     if (string_at(part, "type") != "reasoning") continue;
     reply.reasoning += resolved(sample, string_at(part, member(part, "redacted") == true ? "summary" : "reasoning"));
   }
-  if (const auto stop = stops.find(string_at(choice, "stop_reason")); stop != stops.end()) reply.stop = stop->second;
+  // Inspect's "model_length" is a prompt past the context, and not a reply that filled it.
+  const std::string reason = string_at(choice, "stop_reason");
+  set_stop(reply, reason == "model_length" ? name_of(Stop::too_long) : reason);
+  if (reply.stop == Stop::failed) return reply;
   for (const Json& part : content) {
     if (member(part, "refusal") == true && reply.stop != Stop::filtered) reply.stop = Stop::refused;
   }

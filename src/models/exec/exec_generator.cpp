@@ -1,3 +1,7 @@
+// A reply that has its request's id may come at any time. One that has none is known only by its place, and a skipped
+// or extra line would shift every later one. An application without ids is therefore asked in rounds, of one request
+// unless it reads several before it answers, and a round counts only if it had exactly one reply for each request.
+
 #include "models/exec/exec_generator.hpp"
 
 #include <fmt/format.h>
@@ -7,53 +11,26 @@
 #include <utility>
 
 #include "core/console.hpp"
-#include "core/json.hpp"
 #include "core/redact.hpp"
 #include "core/text.hpp"
+#include "models/exec/lines.hpp"
 #include "models/exec/process.hpp"
-#include "models/usage.hpp"
+#include "models/stop_reasons.hpp"
 
 namespace evenhand {
 namespace {
 
+using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Kind = Fault::Kind;
 
 constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
+// How long an extra line is awaited after a round that no request follows.
+constexpr auto quiet_time = 20ms;
 
-std::string request_line(std::size_t ticket, const Request& request) {
-  Json line = {{"id", std::to_string(ticket)}, {"prompt", request.prompt}, {"system", request.system}};
-  if (!request.system.empty()) line["messages"].push_back({{"role", "system"}, {"content", request.system}});
-  line["messages"].push_back({{"role", "user"}, {"content", request.prompt}});
-  line["temperature"] = request.temperature;
-  if (request.top_p) line["top_p"] = *request.top_p;
-  line["max_tokens"] = request.max_tokens;
-  line["seed"] = request.seed;
-  return dump(line) + "\n";
-}
-
-// Nothing if the line is neither a reply nor an error.
-std::optional<std::variant<Reply, Fault>> result_in(const Json& line) {
-  if (const Json& error = member(line, "error");
-      error == true || error.is_structured() || !string_at(line, "error").empty()) {
-    return Fault{member(line, "retry") == true ? Kind::passing : Kind::final,
-                 shorten(error.is_string() ? error.get<std::string>() : dump(error), 400)};
-  }
-  for (const char* field : {"response", "text", "reply", "content", "output"}) {
-    if (!line.contains(field)) continue;
-    const Json& text = line[field];
-    Reply reply{.text = text.is_string() || text.is_null() ? string_at(line, field) : dump(text),
-                .reasoning = string_at(line, "reasoning"),
-                .prompt_tokens = token_count(line, "prompt_tokens"),
-                .completion_tokens = token_count(line, "completion_tokens"),
-                .model = string_at(line, "model")};
-    for (const Stop stop : {Stop::length, Stop::refused, Stop::filtered, Stop::too_long}) {
-      if (string_at(line, "stop") == name_of(stop)) reply.stop = stop;
-    }
-    return reply;
-  }
-  return std::nullopt;
-}
+// Stores hold this text.
+constexpr std::string_view no_id_note =
+    "its replies have no id, so each was awaited before more was asked. Copy the request's id into its reply";
 
 class ExecGenerator : public Generator {
  public:
@@ -63,58 +40,206 @@ class ExecGenerator : public Generator {
   std::size_t default_concurrency() const override { return 8; }
 
   void start(std::size_t ticket, const Request& request) override {
-    if (!process_) process_.emplace(spec_.id);
-    if (waiting_.empty()) heard_ = Clock::now();
-    waiting_.push_back(ticket);
-    process_->send(request_line(ticket, request));
+    // Tickets are used again, so a late duplicate that bore one could pass for another request's reply.
+    const std::string id = std::to_string(next_id_++);
+    queued_.push_back({ticket, id, request_line(id, request)});
   }
 
   std::vector<Attempt> poll(std::chrono::milliseconds wait) override {
-    std::vector<Attempt> attempts;
-    if (!process_) return attempts;
-    const std::size_t scanned = received_.size();
-    const bool is_alive = process_->exchange(received_, wait);
-    if (!is_alive) received_ += '\n';
-    for (auto end = received_.find('\n', scanned); end != std::string::npos; end = received_.find('\n')) {
-      take_line(trim(std::string_view(received_).substr(0, end)), attempts);
-      received_.erase(0, end + 1);
+    send_what_is_due();
+    if (!process_) return {};
+    // Asked before its output is read, so that the output holds all that it wrote before it read.
+    const bool has_read_all = ids_ != Ids::echoed && process_->has_read_all();
+    if (!has_read_all) unread_at_ = Clock::now();
+    if (is_round_answered()) wait = has_read_all && !queued_.empty() ? 0ms : 1ms;
+    const bool was_answered = is_round_answered();
+    const bool is_alive = read_lines(wait);
+
+    if (has_made_up_id_) {
+      restart({Kind::fatal, "the command replied with an id that it was not sent. It must copy each request's id."});
+    } else if (ids_ == Ids::unknown && !held_.empty()) {
+      begin_rounds();
     }
+    if (!process_) return std::exchange(ended_, {});
     if (!is_alive) {
-      restart(exit_fault(process_->end()), attempts);
+      const Fault fault = exit_fault(process_->end());
+      if (is_round_answered()) end_round();
+      restart(fault);
     } else if (received_.size() > max_line_bytes) {
-      restart({Kind::final, "the reply is over the limit of 16 MiB"}, attempts);
-    } else if (!waiting_.empty() && Clock::now() - heard_ > std::chrono::duration<double>(spec_.timeout)) {
-      restart(
-          {has_replied_ ? Kind::final : Kind::fatal,
-           fmt::format("no reply in {} s. The command must flush each line; --timeout allows longer.", spec_.timeout)},
-          attempts);
+      restart({Kind::final, "the reply is over the limit of 16 MiB"});
+    } else if (Clock::now() - heard_ > timeout() && (!sent_.empty() || is_brace_sent_)) {
+      time_out();
+    } else if (was_answered && is_round_answered() && has_read_all) {
+      close_round();
     }
-    return attempts;
+    return std::exchange(ended_, {});
+  }
+
+  void abandon() override {
+    if (!sent_.empty() || is_brace_sent_) stop_process();
+    sent_.clear();
+    queued_.clear();
   }
 
  private:
-  void take_line(std::string_view text, std::vector<Attempt>& attempts) {
+  enum class Ids { unknown, echoed, absent };
+
+  struct Pending {
+    std::size_t ticket = 0;
+    std::string id;
+    std::string line;
+  };
+
+  std::chrono::duration<double> timeout() const { return std::chrono::duration<double>(spec_.timeout); }
+
+  // Whether it has long had all that it was sent, and may be waiting for more before it answers.
+  bool is_stalled() const {
+    return held_.empty() &&
+           Clock::now() - unread_at_ > std::min<std::chrono::duration<double>>(patience_, timeout() / 2);
+  }
+
+  bool is_round_answered() const { return ids_ == Ids::absent && process_ && held_.size() >= sent_.size(); }
+
+  void send_next() {
+    if (!process_) process_.emplace(spec_.id);
+    if (sent_.empty()) heard_ = Clock::now();
+    unread_at_ = Clock::now();
+    process_->send(std::string_view(queued_.front().line).substr(std::exchange(is_brace_sent_, false) ? 1 : 0));
+    sent_.push_back(std::move(queued_.front()));
+    queued_.pop_front();
+  }
+
+  void send_what_is_due() {
+    if (queued_.empty() || is_round_answered()) return;
+    std::size_t most = sent_.size() + queued_.size();
+    if (ids_ == Ids::unknown) {
+      if (sent_.empty() || (sent_.size() == 1 && !is_stalled())) most = 1;
+    } else if (ids_ == Ids::absent) {
+      if (!knows_round_size_ && !sent_.empty() && is_stalled()) round_size_ = sent_.size() + 1;
+      most = held_.empty() ? round_size_ : 0;
+    }
+    while (!queued_.empty() && sent_.size() < most) send_next();
+  }
+
+  // Returns false once its output has ended.
+  bool read_lines(std::chrono::milliseconds wait) {
+    const std::size_t scanned = received_.size();
+    const bool is_alive = process_->exchange(received_, wait);
+    if (!is_alive) received_ += '\n';
+    std::size_t begin = 0;
+    for (auto end = received_.find('\n', scanned); end != std::string::npos; end = received_.find('\n', begin)) {
+      take_line(trim(std::string_view(received_).substr(begin, end - begin)));
+      begin = end + 1;
+    }
+    received_.erase(0, begin);
+    return is_alive;
+  }
+
+  void take_line(std::string_view text) {
     if (text.empty()) return;
     const Json line = try_parse_json(text).value_or(Json());
     const Json& id = member(line, "id");
     const std::string written = id.is_string() ? id.get<std::string>() : dump(id);
-    // Replies with no id come in the order asked. A JSON log line has none either, and must not be taken for one.
-    const bool is_next = id.is_null() && !echoes_ids_ && (line.contains("response") || line.size() == 1);
-    const auto ticket = std::ranges::find_if(
-        waiting_, [&](std::size_t candidate) { return is_next || std::to_string(candidate) == written; });
+    const auto request = std::ranges::find(sent_, written, &Pending::id);
+    // A JSON log line has no id either, and must not be taken for a reply.
+    const bool lacks_id = id.is_null() && ids_ != Ids::echoed && (line.contains("response") || line.size() == 1);
     auto result = result_in(line);
-    if (!result || ticket == waiting_.end()) {
+    if (result && request != sent_.end()) {
+      ids_ = Ids::echoed;
+      held_.clear();
+      ended_.push_back({request->ticket, std::move(*result)});
+      sent_.erase(request);
+    } else if (result && lacks_id && !sent_.empty()) {
+      // One too many spoils the round, so more need not be kept.
+      if (held_.size() > sent_.size()) return;
+      held_.push_back(std::move(*result));
+    } else {
+      // It numbers its replies itself, and each would land on a later request.
+      if (ids_ == Ids::unknown && line.contains("response") && written == first_unsent_id()) has_made_up_id_ = true;
       if (std::exchange(has_warned_, true)) return;
-      warn(
-          fmt::format(R"({} wrote a line that is not a reply like {{"id": …, "response": …}}. Ignoring such lines: {})",
-                      spec_.name, shorten(valid_utf8(text), 100)));
+      warn(fmt::format(R"({} wrote a line that is not a reply like {{"id": …, "response": …}} to a waiting request. )"
+                       "Ignoring such lines: {}",
+                       spec_.name, shorten(valid_utf8(text), 100)));
       return;
     }
-    echoes_ids_ = !is_next;
-    attempts.push_back({*ticket, std::move(*result)});
-    waiting_.erase(ticket);
     heard_ = Clock::now();
     has_replied_ = process_has_replied_ = true;
+  }
+
+  std::string first_unsent_id() const { return queued_.empty() ? std::to_string(next_id_) : queued_.front().id; }
+
+  // At the first reply that has no id.
+  void begin_rounds() {
+    ids_ = Ids::absent;
+    knows_round_size_ = sent_.size() == 1;
+    if (knows_round_size_) return;
+    // It is slow, or skipped the first, or reads several at once. Asking one alone, with time to spare, will tell.
+    patience_ = 3 * (patience_ + Clock::now() - unread_at_);
+    std::ranges::rotate(sent_, sent_.begin() + 1);
+    ask_again();
+  }
+
+  // An application that has read on has written all that it will for the round. The next request's opening brace is
+  // sent ahead to see that.
+  void close_round() {
+    if (!queued_.empty() && !is_brace_sent_) {
+      process_->send("{");
+      is_brace_sent_ = true;
+      heard_ = Clock::now();
+      return;
+    }
+    if (queued_.empty() && Clock::now() - heard_ < quiet_time) return;
+    if (held_.size() > sent_.size() && is_first_round_) {
+      // The extra line may have been a greeting.
+      queued_.insert(queued_.begin(), sent_.begin(), sent_.end());
+      sent_.clear();
+    }
+    is_first_round_ = false;
+    if (!end_round()) stop_process();
+    if (!queued_.empty()) send_next();
+  }
+
+  // Returns whether the round had no line too many.
+  bool end_round() {
+    const bool is_exact = sent_.empty() || held_.size() == sent_.size();
+    for (std::size_t i = 0; i < sent_.size(); ++i) {
+      if (auto* reply = std::get_if<Reply>(&held_[i])) add_note(*reply, no_id_note);
+      if (!is_exact) held_[i] = unmatched("more replies than requests");
+      ended_.push_back({sent_[i].ticket, std::move(held_[i])});
+      knows_round_size_ = true;
+    }
+    sent_.clear();
+    held_.clear();
+    return is_exact;
+  }
+
+  static Fault unmatched(std::string_view what) {
+    return {.kind = Kind::final,
+            .message = fmt::format("the command wrote {}, with no id to match them by. Write one line for each "
+                                   "request, with the request's id.",
+                                   what),
+            .maybe_billed = true};
+  }
+
+  void time_out() {
+    if (is_round_answered()) {
+      end_round();
+      stop_process();
+    } else if (ids_ == Ids::absent && sent_.size() > 1 && !knows_round_size_) {
+      // More requests did not bring their replies, so it skipped one.
+      round_size_ = 1;
+      knows_round_size_ = true;
+      ask_again();
+    } else if (!held_.empty()) {
+      for (const Pending& request : sent_) ended_.push_back({request.ticket, unmatched("fewer replies than requests")});
+      sent_.clear();
+      stop_process();
+    } else {
+      restart({has_replied_ ? Kind::final : Kind::fatal,
+               fmt::format("no reply in {} s. The command must answer every request and flush each line; --timeout "
+                           "allows longer.",
+                           spec_.timeout)});
+    }
   }
 
   Fault exit_fault(int code) const {
@@ -124,31 +249,62 @@ class ExecGenerator : public Generator {
     return {code == 0 && process_has_replied_ ? Kind::adapted : Kind::passing, message};
   }
 
-  // Only the oldest request is blamed, so that one that crashes the application does not take others with it.
-  void restart(Fault fault, std::vector<Attempt>& attempts) {
+  void stop_process() {
     process_.reset();
     received_.clear();
-    process_has_replied_ = false;
-    for (const std::size_t ticket : waiting_) {
-      attempts.push_back({ticket, fault});
-      if (has_replied_) fault.kind = Kind::adapted;
+    held_.clear();
+    is_first_round_ = true;
+    process_has_replied_ = is_brace_sent_ = has_made_up_id_ = false;
+  }
+
+  // With a new process, so that no late reply to them can come.
+  void ask_again() {
+    stop_process();
+    queued_.insert(queued_.begin(), sent_.begin(), sent_.end());
+    sent_.clear();
+  }
+
+  // Only the oldest request is blamed, so that one that crashes the application does not take others with it.
+  void restart(Fault fault) {
+    stop_process();
+    const bool blames_all = !has_replied_ || fault.kind == Kind::fatal;
+    if (blames_all) std::ranges::move(std::exchange(queued_, {}), std::back_inserter(sent_));
+    for (const Pending& request : sent_) {
+      ended_.push_back({request.ticket, fault});
+      if (!blames_all) fault.kind = Kind::adapted;
     }
-    waiting_.clear();
+    sent_.clear();
   }
 
   ModelSpec spec_;
   std::optional<Process> process_;
-  std::deque<std::size_t> waiting_;
+  std::size_t next_id_ = 0;
+  std::deque<Pending> queued_;
+  std::deque<Pending> sent_;
+  std::vector<Attempt> ended_;
   std::string received_;
   Clock::time_point heard_;
+  // When some of its input was last seen to be unread.
+  Clock::time_point unread_at_;
+  Clock::duration patience_ = 1s;
+  Ids ids_ = Ids::unknown;
   bool has_replied_ = false;
   bool process_has_replied_ = false;
-  bool echoes_ids_ = false;
+  bool has_made_up_id_ = false;
   bool has_warned_ = false;
+
+  // The round's replies so far.
+  std::vector<std::variant<Reply, Fault>> held_;
+  std::size_t round_size_ = 1;
+  bool knows_round_size_ = false;
+  bool is_first_round_ = true;
+  bool is_brace_sent_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Generator> open_exec_generator(const ModelSpec& spec) { return std::make_unique<ExecGenerator>(spec); }
+
+bool was_matched_by_round(const Reply& reply) { return contains(reply.adapted, no_id_note); }
 
 }  // namespace evenhand

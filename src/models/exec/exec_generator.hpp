@@ -10,4 +10,7 @@ namespace evenhand {
 // A user's own application, which reads a JSON line for each request and writes one for each reply.
 std::unique_ptr<Generator> open_exec_generator(const ModelSpec& spec);
 
+// Whether the reply came with no id, and was checked to be its request's. Earlier releases trusted the order alone.
+bool was_matched_by_round(const Reply& reply);
+
 }  // namespace evenhand

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,11 @@ bool Process::exchange(std::string& received, std::chrono::milliseconds wait) {
   const ssize_t count = read(output_, buffer.data(), buffer.size());
   if (count > 0) received.append(buffer.data(), count);
   return count > 0 || (count < 0 && errno == EINTR);
+}
+
+bool Process::has_read_all() const {
+  int unread = 0;
+  return outgoing_.empty() && (ioctl(input_, FIONREAD, &unread) != 0 || unread == 0);
 }
 
 int Process::end() {

@@ -21,6 +21,8 @@ class Process {
   // Writes what it will take and appends some of its output to `received`, waiting at most `wait` for either. Returns
   // false once its output has ended.
   bool exchange(std::string& received, std::chrono::milliseconds wait);
+  // Whether it has taken from the pipe all that it was sent.
+  bool has_read_all() const;
   // Closes its input, gives it a moment to leave, then kills its group. Returns the exit code as a shell would.
   int end();
 

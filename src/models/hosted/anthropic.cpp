@@ -1,4 +1,5 @@
 #include "models/hosted/service.hpp"
+#include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 
 namespace evenhand {
@@ -14,11 +15,14 @@ class Anthropic : public Service {
     return headers;
   }
 
-  Call call(const Request& request) const override {
+  Call call(const Request& request, const Json& extra) const override {
     Json body = {{"model", model_}, {"max_tokens", request.max_tokens}, {"temperature", request.temperature}};
     if (request.top_p) body["top_p"] = *request.top_p;
     if (!request.system.empty()) body["system"] = request.system;
     body["messages"].push_back({{"role", "user"}, {"content", request.prompt}});
+    if (!request.schema.empty())
+      body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", Json::parse(request.schema)}};
+    body.merge_patch(extra);
     return {access().url("/v1", "/messages"), body};
   }
 
@@ -33,10 +37,8 @@ class Anthropic : public Service {
       if (string_at(block, "type") == "text") reply.text += string_at(block, "text");
       reply.reasoning += string_at(block, "thinking");
     }
-    const std::string stop = string_at(body, "stop_reason");
-    if (stop == "max_tokens" || stop == "model_context_window_exceeded") reply.stop = Stop::length;
-    // Despite its name, this is a classifier stepping in, and not the model declining.
-    if (stop == "refusal") reply.stop = Stop::filtered;
+    // Despite its name, "refusal" is a classifier stepping in, and so `filtered`.
+    set_stop(reply, string_at(body, "stop_reason"));
     return reply;
   }
 

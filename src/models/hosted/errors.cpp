@@ -51,14 +51,22 @@ long implied_status(const Json& error, const std::string& codes) {
   if (code >= 400 && code < 600) return std::lround(code);
   if (contains(codes, "rate_limit") || contains(codes, "resource_exhausted")) return 429;
   if (contains(codes, "authentication") || contains(codes, "api_key")) return 401;
-  return contains(codes, "invalid_") || contains(codes, "content_") || contains(codes, "context_") ? 400 : 502;
+  static const Pattern bad_request("invalid_|content_|context_|_policy");
+  return bad_request.found_in(codes) ? 400 : 502;
 }
 
 // Whether an overflow's message shows that the prompt alone is within the context.
-bool prompt_fits(const std::string& message) {
-  static const Pattern sizes(R"(context length is (\d+).*?(\d+) (?:in the messages|in your prompt|input tokens))");
-  const auto match = sizes.find(message);
-  return match && parse_number(match->groups[2]) < parse_number(match->groups[1]);
+bool prompt_fits(const std::string& message, std::size_t prompt_bytes) {
+  static const Pattern sizes(
+      R"(context length is (\d+).*?(at least )?(\d++) (?:in the messages|in your prompt|input tokens))");
+  const auto match = sizes.find(std::string_view(message).substr(0, 1000));
+  if (!match) return false;
+  const double context = parse_number(match->groups[1]).value_or(0);
+  const double tokens = parse_number(match->groups[3]).value_or(0);
+  if (match->groups[2].empty()) return tokens < context;
+  // vLLM stops counting once the prompt leaves no room for the token limit, so the prompt may be of any greater length.
+  // The limit is to blame only if it takes most of the context, and the prompt, at four bytes a token, would fit.
+  return 2 * tokens <= context && static_cast<double>(prompt_bytes) / 4 < context;
 }
 
 }  // namespace
@@ -66,6 +74,9 @@ bool prompt_fits(const std::string& message) {
 std::optional<ServiceError> error_in(const HttpResponse& response, const Json& body) {
   const Json& error = error_object(body);
   const bool is_ok = response.status / 100 == 2;
+  if (string_at(element(member(body, "candidates"), 0), "finishReason") == "PUP_LIMITED_DISABLED") {
+    return ServiceError{403, "the stop reason is PUP_LIMITED_DISABLED", "account_restricted"};
+  }
   const bool ended_in_error = string_at(element(member(body, "choices"), 0), "finish_reason") == "error";
   if (is_ok && error.is_null() && !ended_in_error) return std::nullopt;
 
@@ -85,18 +96,23 @@ std::optional<ServiceError> error_in(const HttpResponse& response, const Json& b
   return result;
 }
 
-std::variant<Reply, Fault> classify(const ServiceError& error) {
+std::variant<Reply, Fault> classify(const ServiceError& error, std::size_t prompt_bytes) {
   static const Pattern spent_code(
       "insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|usage_limit_exceeded|billing_|perday");
-  static const Pattern spent_words(R"((?i)credit balance is too low|reached your specified (?:\w+ )?API usage limits)");
+  static const Pattern spent_words(
+      R"((?i)credit balance is too low|reached your specified (?:\w+ )?API usage limits|spend(?:ing)? cap|)"
+      "credits (?:are|have been) depleted");
   static const Pattern blocked_code(
-      "content_filter|content_policy|invalid_prompt|cyber_policy|responsibleaipolicy|moderation");
+      "content_filter|content_policy|invalid_prompt|cyber_policy|bio_policy|policy_violation|responsibleaipolicy|"
+      "moderation");
   static const Pattern blocked_words(
       "(?i)(?:prompt|input|request|content) (?:was|is|has been) flagged|requires moderation|content "
       "(?:filtering|management) policy");
   static const Pattern too_long(
       "(?i)context_length_exceeded|exceed_context_size|maximum context length|prompt is too long|request_too_large|"
-      "exceeds the (?:available )?context|input token count.{0,40}exceeds|longer than the maximum model length");
+      "exceeds the (?:available )?context|input token count.{0,40}exceeds|longer than the maximum model length|"
+      "longer than the context length|context length is only");
+  static const Pattern limit_reached("(?i)output limit was reached");
   const long status = error.status;
   const auto fault = [&](Kind kind, std::string_view meaning = "") {
     return Fault{.kind = kind, .message = fmt::format("{}HTTP {}: {}", meaning, status, error.message)};
@@ -105,13 +121,16 @@ std::variant<Reply, Fault> classify(const ServiceError& error) {
   if (status == 402 || spent_code.found_in(error.codes) || spent_words.found_in(error.message)) {
     return fault(Kind::fatal, "the quota or credit is spent. ");
   }
+  if (contains(error.codes, "account_restricted"))
+    return fault(Kind::fatal, "the account is restricted under the service's policy on prohibited use. ");
   const bool is_refusal = status == 400 || status == 403 || status == 422 || status == 451;
   if (is_refusal && (blocked_code.found_in(error.codes) || blocked_words.found_in(error.message))) {
     return Reply{.stop = Stop::filtered};
   }
   if (status == 429) return fault(Kind::rate_limited);
+  if (status == 400 && limit_reached.found_in(error.message)) return Reply{.stop = Stop::length};
   if (status == 413 || too_long.found_in(error.codes) || too_long.found_in(error.message)) {
-    if (prompt_fits(error.message))
+    if (prompt_fits(error.message, prompt_bytes))
       return fault(Kind::final, "the token limit is past the model's context: lower --max-tokens. ");
     return Reply{.stop = Stop::too_long};
   }
@@ -121,12 +140,22 @@ std::variant<Reply, Fault> classify(const ServiceError& error) {
   }
   if (status / 100 == 3) return fault(Kind::misnamed, "redirects are not followed, so that keys stay put. ");
   if (status == 404 || status == 405 || contains(error.codes, "model_not_found")) {
-    return fault(Kind::misnamed, contains(error.message, "not a chat model")
-                                     ? "this is a base model: add --base. "
-                                     : "no such model or route: check the name and the base URL. ");
+    return fault(Kind::misnamed, "no such model or route: check the name and the base URL. ");
   }
   const bool passes = status == 408 || status == 409 || status >= 500 || contains(error.codes, "should_retry_true");
   return fault(passes && !contains(error.codes, "should_retry_false") ? Kind::passing : Kind::final);
+}
+
+bool lacks_provider(const ServiceError& error) {
+  static const Pattern none_found("(?i)no endpoints found that (?:can handle|support)");
+  return none_found.found_in(error.message);
+}
+
+bool rejects_schema(const ServiceError& error) {
+  static const Pattern names(
+      R"((?i)response_?format|json_?schema|text\.format|output_config|output.format|response_?mime|structured.output|json mode)");
+  const bool is_rejection = error.status == 400 || error.status == 422 || error.status == 501;
+  return lacks_provider(error) || (is_rejection && names.found_in(error.parameter + " " + error.message));
 }
 
 Fault transport_fault(const HttpResponse& response, const std::string& url) {

@@ -23,8 +23,14 @@ struct ServiceError {
 
 std::optional<ServiceError> error_in(const HttpResponse& response, const Json& body);
 
-// A blocked or over-long prompt is a reply, with nothing in it. Everything else is a fault.
-std::variant<Reply, Fault> classify(const ServiceError& error);
+// A blocked or over-long prompt is a reply, with nothing in it, as is a limit that left no room for an answer.
+// Everything else is a fault. `prompt_bytes` is 0 if unknown.
+std::variant<Reply, Fault> classify(const ServiceError& error, std::size_t prompt_bytes = 0);
+
+// Whether OpenRouter has no provider that takes all of a request's settings.
+bool lacks_provider(const ServiceError& error);
+// Whether the error rejects structured output.
+bool rejects_schema(const ServiceError& error);
 
 // The fault for an exchange that did not end in a whole response.
 Fault transport_fault(const HttpResponse& response, const std::string& url);

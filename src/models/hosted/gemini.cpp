@@ -1,6 +1,5 @@
-#include <set>
-
 #include "models/hosted/service.hpp"
+#include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 #include "net/url.hpp"
 
@@ -19,7 +18,7 @@ class Gemini : public Service {
     return access().key.empty() ? Headers{} : Headers{{"x-goog-api-key", access().key}};
   }
 
-  Call call(const Request& request) const override {
+  Call call(const Request& request, const Json& extra) const override {
     Json body;
     body["contents"].push_back({{"role", "user"}, {"parts", text_parts(request.prompt)}});
     if (!request.system.empty()) body["systemInstruction"]["parts"] = text_parts(request.system);
@@ -27,13 +26,16 @@ class Gemini : public Service {
     config = {{"temperature", request.temperature}, {"maxOutputTokens", request.max_tokens}};
     if (request.top_p) config["topP"] = *request.top_p;
     if (request.temperature > 0) config["seed"] = request.seed;
+    if (!request.schema.empty()) {
+      config["responseMimeType"] = "application/json";
+      config["responseJsonSchema"] = Json::parse(request.schema);
+    }
+    body.merge_patch(extra);
     const std::string version = access().base.ends_with("/v1") ? "/v1" : "/v1beta";
     return {access().url(version, "/models/" + percent_encode(model_) + ":generateContent"), body};
   }
 
   std::optional<Reply> reply(const Json& body) const override {
-    static const std::set<std::string> blocks = {"SAFETY", "RECITATION", "BLOCKLIST",   "PROHIBITED_CONTENT",
-                                                 "SPII",   "LANGUAGE",   "IMAGE_SAFETY"};
     const Json& usage = member(body, "usageMetadata");
     Reply reply{
         .prompt_tokens = token_count(usage, "promptTokenCount"),
@@ -46,12 +48,12 @@ class Gemini : public Service {
     }
     const std::string finish = string_at(candidate, "finishReason");
     const bool prompt_blocked = !string_at(member(body, "promptFeedback"), "blockReason").empty();
-    if (prompt_blocked || blocks.contains(finish) || (finish == "OTHER" && reply.text.empty())) {
+    if (prompt_blocked || (finish == "OTHER" && reply.text.empty())) {
       reply.stop = Stop::filtered;
-    } else if (finish == "MAX_TOKENS") {
-      reply.stop = Stop::length;
     } else if (finish.empty() && !parts.is_array()) {
       return std::nullopt;
+    } else {
+      set_stop(reply, finish);
     }
     return reply;
   }

@@ -5,15 +5,36 @@
 #include <cmath>
 #include <map>
 
+#include "core/error.hpp"
 #include "core/hash.hpp"
 #include "core/text.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/quirks.hpp"
 #include "models/hosted/secrets.hpp"
+#include "models/stop_reasons.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {
 namespace {
+
+// The user's own settings for each request's body.
+Json extra_of(const ModelSpec& spec, const Access& access) {
+  Json extra = spec.extra_body.empty() ? Json::object() : parse_json(spec.extra_body, spec.name);
+  if (!spec.thinking) return extra;
+  if (spec.provider == "ollama") {
+    // It has a model think if it can.
+    if (!*spec.thinking) extra["reasoning_effort"] = "none";
+    return extra;
+  }
+  if (spec.provider != "openai" || access.is_default) {
+    throw InputError(
+        "{}: --thinking is for hf:, ollama:, and openai: with a server of your own. Put this service's own "
+        "setting, such as reasoning_effort, in the model's extra in evenhand.toml.",
+        spec.name);
+  }
+  extra.merge_patch(Json{{"chat_template_kwargs", Json{{"enable_thinking", *spec.thinking}}}});
+  return extra;
+}
 
 class HostedGenerator : public Generator {
  public:
@@ -21,7 +42,8 @@ class HostedGenerator : public Generator {
       : spec_(spec),
         service_(std::move(service)),
         secrets_(spec, service_->access()),
-        extra_(spec.extra_body.empty() ? Json::object() : parse_json(spec.extra_body, spec.name)),
+        extra_(extra_of(spec, service_->access())),
+        first_url_(service_->call({}, extra_).url),
         headers_(service_->headers()) {
     headers_["Content-Type"] = "application/json";
     for (const auto& header : secrets_.headers()) {
@@ -31,7 +53,7 @@ class HostedGenerator : public Generator {
   }
 
   std::string identity() const override {
-    std::string text = fmt::format("{} at {}", spec_.id, public_url(service_->call({}).url));
+    std::string text = fmt::format("{} at {}", spec_.id, public_url(first_url_));
     if (!extra_.empty() || !secrets_.routing().empty()) {
       text += " with settings " + fingerprint({dump(extra_), secrets_.routing()}).substr(0, 12);
     }
@@ -41,25 +63,26 @@ class HostedGenerator : public Generator {
   std::size_t default_concurrency() const override { return spec_.provider == "ollama" ? 4 : 16; }
 
   void start(std::size_t ticket, const Request& request) override {
-    Service::Call call = service_->call(request);
-    call.body.merge_patch(extra_);
-    quirks_.apply(call.body);
-    pool_.start(ticket, {.method = "POST",
-                         .url = call.url,
-                         .headers = headers_,
-                         .body = dump(call.body),
-                         .timeout = std::chrono::milliseconds(std::llround(std::ceil(spec_.timeout * 1000)))});
-    sent_.insert_or_assign(ticket, Sent{std::move(call), quirks_.description()});
+    Service::Call call = service_->call(request, extra_);
+    std::string adapted = quirks_.apply(call.body);
+    pool_->start(ticket, {.method = "POST",
+                          .url = call.url,
+                          .headers = headers_,
+                          .body = dump(call.body),
+                          .timeout = std::chrono::milliseconds(std::llround(std::ceil(spec_.timeout * 1000)))});
+    sent_.insert_or_assign(ticket, Sent{request, std::move(call), std::move(adapted)});
   }
 
   std::vector<Attempt> poll(std::chrono::milliseconds wait) override {
     std::vector<Attempt> attempts;
-    for (const auto& [ticket, response] : pool_.poll(wait)) {
+    for (const auto& [ticket, response] : pool_->poll(wait)) {
       const Sent sent = std::move(sent_.extract(ticket).mapped());
       Attempt& attempt = attempts.emplace_back(ticket, read(response, sent));
       if (auto* reply = std::get_if<Reply>(&attempt.result)) {
-        for (std::string* text : {&reply->text, &reply->reasoning, &reply->model}) *text = secrets_.redact(*text);
-        reply->adapted = sent.adapted;
+        for (std::string* text : {&reply->text, &reply->reasoning, &reply->model, &reply->adapted})
+          *text = secrets_.redact(*text);
+        add_note(*reply, sent.adapted);
+        if (sent.call.url != first_url_) add_note(*reply, "asked through the Responses API, which the model needs");
         attempt.pause = allowance_delay(response);
       } else {
         std::string& message = std::get<Fault>(attempt.result).message;
@@ -69,8 +92,19 @@ class HostedGenerator : public Generator {
     return attempts;
   }
 
+  void abandon() override {
+    if (!sent_.empty()) pool_.emplace();
+    sent_.clear();
+  }
+
+  bool takes_schema() const override { return service_->takes_schema(); }
+  bool had_prompt_cut(const Request& request, const Reply& reply) const override {
+    return service_->had_prompt_cut(request, reply);
+  }
+
  private:
   struct Sent {
+    Request request;
     Service::Call call;
     std::string adapted;
   };
@@ -79,8 +113,13 @@ class HostedGenerator : public Generator {
     if (response.failure != HttpResponse::Failure::none) return transport_fault(response, sent.call.url);
     const Json body = try_parse_json(response.body).value_or(Json());
     if (const auto error = error_in(response, body)) {
+      if (auto fault = service_->reroute(*error, sent.call.url)) return std::move(*fault);
       if (quirks_.learn(*error, sent.call.body)) return Fault{Fault::Kind::adapted, error->message};
-      auto result = classify(*error);
+      if (!sent.request.schema.empty() && rejects_schema(*error)) {
+        return Fault{Fault::Kind::misnamed,
+                     "it cannot be held to a schema. Take schema out of the suite file's [read]. " + error->message};
+      }
+      auto result = classify(*error, sent.request.system.size() + sent.request.prompt.size());
       if (auto* fault = std::get_if<Fault>(&result)) {
         if (fault->kind == Fault::Kind::rate_limited || fault->kind == Fault::Kind::passing) {
           fault->wait = retry_delay(response, body);
@@ -89,17 +128,23 @@ class HostedGenerator : public Generator {
       }
       return result;
     }
-    if (auto reply = service_->reply(body)) return std::move(*reply);
-    return Fault{.message = "the response is not a reply: " + valid_utf8(trim(response.body)), .maybe_billed = true};
+    auto reply = service_->reply(body);
+    if (!reply)
+      return Fault{.message = "the response is not a reply: " + valid_utf8(trim(response.body)), .maybe_billed = true};
+    if (reply->stop == Stop::failed) return Fault{.message = reply->text, .maybe_billed = true};
+    if (had_prompt_cut(sent.request, *reply)) reply->stop = Stop::too_long;
+    return std::move(*reply);
   }
 
   ModelSpec spec_;
   std::unique_ptr<Service> service_;
   Secrets secrets_;
   Json extra_;
+  // Where requests went at first. It stays in the cache keys if the service sends them elsewhere.
+  std::string first_url_;
   Headers headers_;
   Quirks quirks_;
-  HttpPool pool_;
+  std::optional<HttpPool> pool_{std::in_place};
   std::map<std::size_t, Sent> sent_;
 };
 

@@ -6,7 +6,10 @@
 #include "core/error.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "models/hosted/ollama.hpp"
+#include "models/hosted/responses.hpp"
 #include "models/hosted/service.hpp"
+#include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 #include "net/url.hpp"
 
@@ -14,7 +17,7 @@ namespace evenhand {
 namespace {
 
 struct Dialect {
-  // Between the base URL and "/chat/completions".
+  // Between the base URL and "/chat/completions". The Responses API has the version alone.
   std::string version;
   std::string path;
   // Compatible servers may ignore the newer name without a word, so only those known to take it get it first.
@@ -23,6 +26,8 @@ struct Dialect {
   std::string key_header;
   // Whether the server silently cuts a prompt that is past its context.
   bool cuts_prompts = false;
+  // Whether it passes requests on to other providers, some of which would ignore a setting.
+  bool has_providers = false;
 };
 
 // Content is text, null, or a list of typed parts.
@@ -32,23 +37,18 @@ void add_content(Reply& reply, const Json& content) {
   for (const Json& part : content) {
     const std::string type = string_at(part, "type");
     if (type == "text" || type == "output_text") reply.text += string_at(part, "text");
+    for (const Json& thought : member(part, "thinking")) reply.reasoning += string_at(thought, "text");
   }
-}
-
-// Ollama's only sign of having cut a prompt is a token count that just fills a context, which is a power of two.
-bool fills_a_context(std::int64_t tokens) {
-  for (std::int64_t context = 2048; context <= (std::int64_t{1} << 20U); context *= 2) {
-    if (tokens <= context && tokens >= context - 1) return true;
-  }
-  return false;
 }
 
 class OpenAi : public Service {
  public:
   OpenAi(const ModelSpec& spec, Access access, Dialect dialect)
-      : Service(std::move(access)), model_(spec.id), dialect_(std::move(dialect)) {
+      : Service(std::move(access)), model_(spec.id), dialect_(std::move(dialect)), chosen_api_(spec.api) {
     static const Pattern completes_only(R"(^(?:ft:)?(?:text-)?(?:davinci|babbage|curie|ada)\b|turbo-instruct)");
-    is_base_ = spec.base.value_or(completes_only.found_in(spec.id));
+    uses_responses_ = spec.api == "responses";
+    is_base_ = spec.base.value_or(!uses_responses_ && completes_only.found_in(spec.id));
+    if (is_base_ && uses_responses_) throw InputError("{}: give --base or --api responses, and not both", spec.name);
   }
 
   Headers headers() const override {
@@ -57,7 +57,8 @@ class OpenAi : public Service {
     return {{"Authorization", "Bearer " + access().key}};
   }
 
-  Call call(const Request& request) const override {
+  Call call(const Request& request, const Json& extra) const override {
+    if (uses_responses_) return {responses_url(), responses_body(model_, request, extra)};
     Json body = {{"model", model_}};
     if (is_base_) {
       const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.opening();
@@ -72,14 +73,45 @@ class OpenAi : public Service {
     body["temperature"] = request.temperature;
     if (request.top_p) body["top_p"] = *request.top_p;
     if (request.temperature > 0) body["seed"] = request.seed;
+    if (!request.schema.empty())
+      body["response_format"] = {{"type", "json_schema"}, {"json_schema", strict_schema(request)}};
+    if (dialect_.has_providers) body["provider"]["require_parameters"] = true;
+    body.merge_patch(extra);
     return {access().url(dialect_.version, dialect_.path + (is_base_ ? "/completions" : "/chat/completions")),
             std::move(body)};
   }
 
   std::optional<Reply> reply(const Json& body) const override {
-    auto reply = read(body);
-    if (reply && dialect_.cuts_prompts && fills_a_context(reply->prompt_tokens)) reply->stop = Stop::too_long;
-    return reply;
+    return member(body, "choices").is_null() ? responses_reply(body) : read(body);
+  }
+
+  std::optional<Fault> reroute(const ServiceError& error, const std::string& url) override {
+    // The last two are also said of base models.
+    static const Pattern needs_responses(
+        "(?i)only (?:supported|available) (?:in|on|with|through|via) (?:the )?/?(?:v1/)?responses|"
+        "use (?:the )?(?:/?v1/responses|responses (?:api|endpoint))|not a chat model|"
+        "chatCompletion operation does not work|not supported in (?:the )?/?v1/chat/completions");
+    static const Pattern not_served(
+        "(?i)not supported with the responses api|operation (?:does not work|is unsupported)");
+    if (is_base_ || (error.status != 400 && error.status != 404 && error.status != 405)) return std::nullopt;
+    const auto advice = [&](std::string_view text) {
+      return Fault{Fault::Kind::misnamed, fmt::format("{} HTTP {}: {}", text, error.status, error.message)};
+    };
+    if (url == responses_url()) {
+      const bool is_unserved = error.status != 400 || error.parameter == "model" || not_served.found_in(error.message);
+      if (!chosen_api_.empty() || !is_unserved) return std::nullopt;
+      return advice("neither the chat API nor the Responses API serves it. If it is a base model, add --base.");
+    }
+    if (!needs_responses.found_in(error.message)) return std::nullopt;
+    if (!chosen_api_.empty()) return advice("the chat API does not serve it. Try --api responses, or --base.");
+    uses_responses_ = true;
+    return Fault{Fault::Kind::adapted, error.message};
+  }
+
+  bool takes_schema() const override { return !is_base_; }
+
+  bool had_prompt_cut(const Request& request, const Reply& reply) const override {
+    return dialect_.cuts_prompts && ollama_cut_prompt(request, reply.prompt_tokens);
   }
 
   static std::optional<Reply> read(const Json& body) {
@@ -99,19 +131,28 @@ class OpenAi : public Service {
                 .model = string_at(body, "model")};
     if (reply.reasoning.empty()) reply.reasoning = string_at(message, "reasoning_content");
     add_content(reply, content);
-    if (finish == "length") reply.stop = Stop::length;
-    if (const std::string refusal = string_at(message, "refusal"); !refusal.empty()) {
+    // OpenRouter serves one model from several providers, whose quantisations differ.
+    if (const std::string provider = string_at(body, "provider"); !provider.empty()) reply.model += " via " + provider;
+    // It also reports as "stop" some reasons of theirs that are not.
+    const std::string native = string_at(choice, "native_finish_reason");
+    set_stop(reply,
+             stop_for_reason(finish) == Stop::finished && stop_for_reason(native) > Stop::finished ? native : finish);
+    const std::string refusal = string_at(message, "refusal");
+    if (!refusal.empty() && (reply.stop == Stop::finished || reply.stop == Stop::length)) {
       reply.text = refusal;
       reply.stop = Stop::refused;
     }
-    if (finish == "content_filter") reply.stop = Stop::filtered;
     return reply;
   }
 
  private:
+  std::string responses_url() const { return access().url(dialect_.version, "/responses"); }
+
   std::string model_;
   Dialect dialect_;
+  std::string chosen_api_;
   bool is_base_ = false;
+  bool uses_responses_ = false;
 };
 
 }  // namespace
@@ -128,13 +169,24 @@ std::unique_ptr<Service> azure_service(const ModelSpec& spec) {
   if (spec.base_url.empty())
     throw InputError("{} needs its endpoint: set AZURE_OPENAI_ENDPOINT or give --base-url", spec.name);
   Access access = Access::of(spec, "");
-  if (!contains(access.query, "api-version=")) {
-    const std::string version =
-        spec.api_version.empty() ? environment("OPENAI_API_VERSION").value_or("2024-10-21") : spec.api_version;
-    access.query += fmt::format("{}api-version={}", access.query.empty() ? "?" : "&", percent_encode(version));
+  // Azure's portal also shows addresses that run on to a route.
+  static const Pattern route(
+      R"((?<=/openai)(?:/deployments/.*|/responses)\z|(?<=/openai/v1)/(?:chat/completions|responses)\z)");
+  access.base = route.replace(access.base, "");
+  // The v1 API has no versions, and names the deployment in the body alone.
+  const bool is_v1 = access.base.ends_with("/openai/v1");
+  if (!is_v1 && !contains(access.query, "api-version=")) {
+    const auto with_version = [&](const std::string& fallback) {
+      const std::string version =
+          spec.api_version.empty() ? environment("OPENAI_API_VERSION").value_or(fallback) : spec.api_version;
+      return fmt::format("{}{}api-version={}", access.query, access.query.empty() ? "?" : "&", percent_encode(version));
+    };
+    // Stores hold keys that were made with the earlier default, which refuses reasoning models.
+    access.query_in_keys = with_version("2024-10-21");
+    access.query = with_version("2025-04-01-preview");
   }
-  const Dialect dialect{.version = "/openai",
-                        .path = "/deployments/" + percent_encode(spec.id),
+  const Dialect dialect{.version = is_v1 ? "" : "/openai",
+                        .path = is_v1 ? "" : "/deployments/" + percent_encode(spec.id),
                         .limit_field = "max_completion_tokens",
                         .key_header = access.key == environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
@@ -151,7 +203,8 @@ std::unique_ptr<Service> ollama_service(const ModelSpec& spec) {
 }
 
 std::unique_ptr<Service> openrouter_service(const ModelSpec& spec) {
-  return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1"), Dialect{});
+  return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1"),
+                                  Dialect{.has_providers = true});
 }
 
 }  // namespace evenhand

@@ -11,17 +11,21 @@ namespace evenhand {
 // The fields that a model has turned out not to take.
 class Quirks {
  public:
-  // Leaves out or renames them.
-  void apply(Json& body) const;
+  // Leaves out or renames them. Returns what it changed, for the run's record.
+  std::string apply(Json& body) const;
   // Whether `error` rejects a field of the `sent` body that can be left out or renamed. If so, later bodies will be.
   bool learn(const ServiceError& error, const Json& sent);
-  // For the run's record.
-  std::string description() const;
 
  private:
+  bool learn_from_routing(const Json& sent);
+
   std::set<std::string> left_out_;
   // The name of the token limit that the model refused.
   std::string refused_limit_;
+  // Whether it takes `temperature` or `top_p`, but not both.
+  bool takes_one_sampler_ = false;
+  // Whether OpenRouter has no provider that takes every setting.
+  bool allows_any_provider_ = false;
 };
 
 }  // namespace evenhand

@@ -40,7 +40,7 @@ Secrets::Secrets(const ModelSpec& spec, const Access& access) : values_{access.k
     if (!sounds_secret(name)) routing_ += fmt::format("{}: {}\n", lower(name), redact(value));
     headers_[name] = value;
   }
-  for (const Match& match : parameter.find_all(access.query)) {
+  for (const Match& match : parameter.find_all(access.query_in_keys ? *access.query_in_keys : access.query)) {
     if (sounds_secret(match.groups[1])) {
       values_.emplace_back(match.groups[2]);
     } else {

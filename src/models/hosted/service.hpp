@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "models/generator.hpp"
+#include "models/hosted/errors.hpp"
 #include "models/model_spec.hpp"
 #include "net/http.hpp"
 
@@ -17,6 +18,8 @@ struct Access {
   std::string base;
   // Any query of the user's base URL, with its "?".
   std::string query;
+  // What stands for the query in cache keys, where that is not the one that is sent.
+  std::optional<std::string> query_in_keys;
   std::string key;
   // Whether it is the vendor's own address.
   bool is_default = false;
@@ -41,9 +44,18 @@ class Service {
 
   const Access& access() const { return access_; }
   virtual Headers headers() const = 0;
-  virtual Call call(const Request& request) const = 0;
-  // Nothing if the body is not a reply of this service's shape.
+  // `extra` is the user's own settings, which are merged into the body.
+  virtual Call call(const Request& request, const Json& extra) const = 0;
+  // Nothing if the body is not a reply of this service's shape; `failed` if the service gave up on it.
   virtual std::optional<Reply> reply(const Json& body) const = 0;
+
+  // For an error that says that the model is not served at `url`: `adapted` if later calls go elsewhere, or advice.
+  virtual std::optional<Fault> reroute(const ServiceError& /*error*/, const std::string& /*url*/) {
+    return std::nullopt;
+  }
+  // As Generator's.
+  virtual bool takes_schema() const { return true; }
+  virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
 
  private:
   Access access_;

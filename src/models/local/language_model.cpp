@@ -57,6 +57,19 @@ std::set<Token> read_end_tokens(const LanguageModel& model) {
   return tokens;
 }
 
+// Qwen3's and SmolLM3's templates read this variable, and servers take it under `chat_template_kwargs`.
+void switch_thinking(LanguageModel& model, const ModelSpec& spec) {
+  const Json extra = try_parse_json(spec.extra_body).value_or(Json());
+  const Json& in_extra = member(member(extra, "chat_template_kwargs"), "enable_thinking");
+  if (!contains(model.chat_template, "enable_thinking")) {
+    if (!spec.thinking) return;
+    throw InputError("{}: it has no chat template with a switch for thinking. Leave out --thinking.", spec.name);
+  }
+  model.thinking = !spec.thinking && in_extra.is_boolean() ? in_extra.get<bool>() : spec.thinking;
+  // Jinja drops the line break after a block.
+  if (model.thinking) model.chat_template.insert(0, fmt::format("{{% set enable_thinking = {} %}}\n", *model.thinking));
+}
+
 }  // namespace
 
 LanguageModel describe_language_model(const ModelSpec& spec) {
@@ -67,6 +80,7 @@ LanguageModel describe_language_model(const ModelSpec& spec) {
   model.files->weight_names();
   if (model.files->adapted() != nullptr) check_adapter(model.files->json(adapter_config_file), spec.id);
   if (!spec.base.value_or(false)) model.chat_template = read_chat_template(*model.files);
+  switch_thinking(model, spec);
   model.mode = mode_of(model, spec.base);
   model.end_tokens = read_end_tokens(model);
   return model;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "hub/model_files.hpp"
@@ -22,6 +23,8 @@ struct LanguageModel {
   Architecture architecture;
   Mode mode = Mode::base;
   std::string chat_template;
+  // The value that the template has been given for `enable_thinking`, if any.
+  std::optional<bool> thinking;
   std::set<Token> end_tokens;
 };
 

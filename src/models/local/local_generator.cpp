@@ -22,8 +22,8 @@ class LocalGenerator final : public Generator {
         name_(fmt::format("{}@{}", spec.id, model_.files->version())) {}
 
   std::string identity() const override {
-    return fmt::format("hf:{} mode={} device={} runtime={}", name_, name_of(model_.mode), device_kind_,
-                       local_runtime_version);
+    return fmt::format("hf:{} mode={} device={} runtime={}{}", name_, name_of(model_.mode), device_kind_,
+                       local_runtime_version, model_.thinking ? fmt::format(" thinking={}", *model_.thinking) : "");
   }
 
   std::size_t default_concurrency() const override { return Batcher::most_outputs; }
@@ -53,6 +53,14 @@ class LocalGenerator final : public Generator {
   } catch (...) {
     rethrow_for(model_.files->id());
   }
+
+  void abandon() override {
+    if (!open_.empty()) batcher_.reset();
+    open_.clear();
+    ended_.clear();
+  }
+
+  bool takes_schema() const override { return false; }
 
  private:
   void load() try {
