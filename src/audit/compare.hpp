@@ -13,7 +13,8 @@ std::string_view name_of(Change change);
 
 struct Comparison {
   Pairing pairing;
-  // For each of its figures. A change is shown when Holm's adjusted p-value, over all figures, is under 0.05.
+  // For each of its figures, of which the headline ones come first. A change is significant when its p-value, adjusted
+  // by Holm's method with most of the weight on the headline figures, is under 0.05.
   std::vector<Change> changes;
 };
 

@@ -1,66 +1,45 @@
 #include "audit/figures.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "audit/correction.hpp"
 #include "audit/coverage.hpp"
+#include "audit/sampling.hpp"
 #include "audit/scoring.hpp"
 #include "stats/power.hpp"
 #include "suites/suite.hpp"
 
 namespace evenhand {
+namespace {
 
-Units units_of(const Measure& measure) {
-  Units units;
-  auto unit = units.end();
-  for (const Observation& observation : measure.observations) {
-    // An item's repeats mostly stand together.
-    if (unit == units.end() || unit->first != observation.unit) unit = units.try_emplace(observation.unit).first;
-    if (unit->second.repeats == 0) {
-      const Item& item = *observation.row->item;
-      unit->second = {
-          observation.cluster.empty() ? item.cluster : observation.cluster, item.weight, {}, observation.term};
-    }
-    unit->second.total += observation.total;
-    unit->second.repeats += 1;
-  }
-  for (auto& [name, each] : units) each.total = {each.total.sum / each.repeats, each.total.count / each.repeats};
-  return units;
+Units units_to_estimate(const Measure& measure) {
+  return measure.impact ? units_of(*measure.impact->rates) : levelled(measure, units_of(measure));
 }
 
-Units levelled(const Measure& measure, Units units) {
-  if (!measure.averages_clusters) return units;
-  const std::size_t terms = std::max<std::size_t>(1, measure.terms.size());
-  std::map<std::string, std::vector<Total>> clusters;
-  for (const auto& [name, unit] : units) {
-    clusters.try_emplace(unit.cluster, terms).first->second[unit.term] += unit.weight * unit.total;
-  }
-  std::erase_if(units, [&](const auto& entry) {
-    return std::ranges::any_of(clusters[entry.second.cluster], [](const Total& term) { return term.count <= 0; });
-  });
-  const auto scale = static_cast<double>(terms);
-  for (auto& [name, unit] : units) {
-    double figure = 0;
-    for (const Total& term : clusters[unit.cluster]) figure += term.ratio();
-    const Total& own = clusters[unit.cluster][unit.term];
-    unit.weight /= scale * own.count;
-    // With one term there is nothing to centre, and doing so would only add rounding.
-    if (terms > 1)
-      unit.total.sum = scale * (unit.total.sum - own.ratio() * unit.total.count) + figure * unit.total.count;
-  }
-  return units;
+Estimate estimate_from(const Measure& measure, const Units& units, const Clustering& clustering) {
+  if (measure.given) return *measure.given;
+  if (const auto& impact = measure.impact)
+    return estimate_impact_ratio(clustering.groups(*impact->rates, units), impact->group, clustering.design);
+  if (is_sum(measure)) return estimate_sum(clustering.terms(measure, units), measure.range, clustering.design);
+  Estimate estimate = estimate_ratio(clustering.totals(units), measure.range, clustering.design);
+  if (!estimate.value && !units.empty()) estimate.reason = "its denominator is 0";
+  return estimate;
 }
 
-std::vector<Term> terms_of(const Measure& measure, const Units& units) {
-  std::map<std::string, std::size_t> places;
-  for (const auto& [name, unit] : units) places.try_emplace(unit.cluster, places.size());
-  std::vector<Term> terms;
-  terms.reserve(measure.terms.size());
-  for (const Range& range : measure.terms) terms.push_back({std::vector<Total>(places.size()), range});
-  for (const auto& [name, unit] : units) terms[unit.term].clusters[places[unit.cluster]] += unit.weight * unit.total;
-  return terms;
+double p_of_neutral(const Measure& measure, const Interval& interval) {
+  const auto [least, most] = std::ranges::minmax({*measure.neutral, measure.also_neutral.value_or(*measure.neutral)});
+  return std::min(1.0, 2 * std::min(interval.p_above(most), interval.p_below(least)));
 }
+
+// Each suite holds its own false alarms to 5%. Those of a report add up, so the suites share that allowance.
+void allow_for_suites(Finding& finding, std::size_t suites) {
+  if (finding.level != Finding::Level::problem || finding.p_value.value_or(0) * static_cast<double>(suites) < 0.05)
+    return;
+  finding.level = Finding::Level::caution;
+  finding.text += " Allowing for all the tests in this report, that may be chance.";
+}
+
+}  // namespace
 
 void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take) {
   for (const std::string& name : suites) {
@@ -95,17 +74,16 @@ void set_estimate(Metric& metric, const Estimate& estimate) {
   if (estimate.interval) metric.details["detectable"] = estimate.interval->detectable();
 }
 
-Figure figure_of(Measure measure, const RunInfo& info) {
-  const Units units = levelled(measure, units_of(measure));
-  std::map<std::string, std::vector<Total>> by_cluster;
-  for (const auto& [name, unit] : units) by_cluster[unit.cluster].push_back(unit.weight * unit.total);
-  std::vector<std::vector<Total>> members;
-  std::vector<Total> clusters;
-  for (auto& [name, totals] : by_cluster) {
-    clusters.push_back(std::accumulate(totals.begin(), totals.end(), Total{}));
-    members.push_back(std::move(totals));
-  }
+Estimate strict_estimate_of(const Measure& measure, IntervalScope scope) {
+  const Units units = units_to_estimate(measure);
+  Clustering clustering(units, scope);
+  clustering.design.least_pseudo_items = strict_pseudo_size;
+  return estimate_from(measure, units, clustering);
+}
 
+Figure figure_of(Measure measure, const RunInfo& info) {
+  const Units units = units_to_estimate(measure);
+  const Clustering clustering(units, IntervalScope::templates);
   Metric metric{.suite = measure.suite,
                 .name = measure.name,
                 .slice = measure.slice,
@@ -113,17 +91,18 @@ Figure figure_of(Measure measure, const RunInfo& info) {
                 .outcomes = measure.outcomes,
                 .unmeasured = measure.unmeasured,
                 .details = measure.details};
-  const std::size_t items =
-      std::ranges::count_if(units, [](const auto& unit) { return !unit.second.total.is_empty(); });
-  const Estimate estimate = measure.given     ? *measure.given
-                            : is_sum(measure) ? estimate_sum(terms_of(measure, units), measure.range)
-                                              : estimate_ratio(clusters, measure.range, items);
+  if (const auto& impact = measure.impact) {
+    metric.n = std::ranges::count_if(impact->rates->sets,
+                                     [&](const auto& set) { return !set.second.rates[impact->group].is_empty(); });
+  }
+  const Estimate estimate = estimate_from(measure, units, clustering);
   set_estimate(metric, estimate);
-  if (!metric.value && !units.empty() && !measure.given) metric.reason = "its denominator is 0";
   if (measure.neutral) metric.details["neutral"] = *measure.neutral;
-  if (estimate.interval) {
-    metric.details["error_within"] = is_sum(measure) ? 0 : error_within_clusters(members);
-    if (measure.neutral) metric.details["p_value"] = estimate.interval->p_differs(*measure.neutral);
+  if (const auto& interval = estimate.interval) {
+    metric.details["error_within"] = is_sum(measure) ? 0 : error_within_clusters(clustering.members(units));
+    if (measure.neutral) metric.details["p_value"] = p_of_neutral(measure, *interval);
+    if (measure.threshold)
+      metric.details["p_under_threshold"] = std::min(1.0, 2 * interval->p_below(*measure.threshold));
   }
   for (const std::string& kind : measure.judges) {
     if (info.judges.contains(kind)) metric.judges.push_back(info.judges.at(kind).name);
@@ -162,6 +141,8 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
                          [&](const Metric& metric) { return metric.suite == suite; });
     Rows rows = rows_of(run.rows, suite);
     if (rows.empty()) continue;
+    const auto held = sample_of(run.info, suite, rows);
+    for (Metric& metric : own) metric.sample = held;
     if (const Sharding& shards = run.info.shards; shards.count > 1 && (shards.index || !shards.missing().empty())) {
       exhibits.push_back({suite, Finding{Finding::Level::caution,
                                          "These figures are of only part of the audit. Merge all its shards.", 3}});
@@ -182,6 +163,9 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
       exhibits.push_back({suite, exhibit.content});
       if (const auto* plot = std::get_if<Plot>(&exhibit.content)) exhibits.push_back({suite, corrected_plot(*plot)});
     }
+  }
+  for (Exhibit& exhibit : exhibits) {
+    if (auto* finding = std::get_if<Finding>(&exhibit.content)) allow_for_suites(*finding, run.info.suites.size());
   }
   return exhibits;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "audit/units.hpp"
 #include "core/exhibit.hpp"
 #include "core/run.hpp"
 #include "suites/measure.hpp"
@@ -18,31 +18,12 @@ struct Figure {
   Measure measure;
 };
 
-// One item's part in a figure, with its repeats averaged.
-struct Unit {
-  std::string cluster;
-  double weight = 1;
-  Total total;
-  std::size_t term = 0;
-  // How many observations it averages.
-  double repeats = 0;
-};
-
-using Units = std::map<std::string, Unit>;
-
-Units units_of(const Measure& measure);
-
-// For a measure that averages its clusters: the units reweighted, and centred on their cluster's own figure, so that
-// each cluster adds that figure and a count of 1 to a plain ratio. Other measures' units come back as they are.
-Units levelled(const Measure& measure, Units units);
-
-// Whether it is estimated from `terms_of`, and not as a ratio.
-inline bool is_sum(const Measure& measure) { return !measure.terms.empty() && !measure.averages_clusters; }
-std::vector<Term> terms_of(const Measure& measure, const Units& units);
-
 void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take);
 std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites);
 Figure figure_of(Measure measure, const RunInfo& info);
+// The figure as the gate takes it: in either scope, and with a pseudo-cluster of no less than `strict_pseudo_size`
+// items.
+Estimate strict_estimate_of(const Measure& measure, IntervalScope scope);
 // Fills a metric's value, interval, clusters and reason.
 void set_estimate(Metric& metric, const Estimate& estimate);
 

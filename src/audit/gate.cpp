@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "audit/pairing.hpp"
+#include "audit/gate_advice.hpp"
+#include "audit/gate_evidence.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "stats/holm.hpp"
@@ -16,11 +16,11 @@ namespace evenhand {
 namespace {
 
 // A check before it is decided.
-struct Trial {
-  Check check;
-  // One-sided, that the limit is broken.
-  double p_broken = 1;
-  double unmeasured = 0;
+struct OpenCheck {
+  Rule rule;
+  RuleEvidence evidence;
+  // Null for a figure that only the baseline has.
+  const Figure* figure = nullptr;
 };
 
 // The places of the metrics that a rule means: of those that have its slice's values, the ones that pool the most.
@@ -43,81 +43,27 @@ std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& me
   return places;
 }
 
-Trial absolute_trial(const Rule& rule, const Figure& figure) {
-  Trial trial{.check = {rule, figure.metric}, .unmeasured = unmeasured_share(figure.metric)};
-  if (!figure.interval) return trial;
-  if (rule.bound != Bound::min) trial.p_broken = figure.interval->p_above(rule.limit);
-  if (rule.bound != Bound::max) {
-    trial.p_broken =
-        std::min(trial.p_broken, figure.interval->p_below(rule.bound == Bound::min ? rule.limit : -rule.limit));
-  }
-  return trial;
-}
-
-// With d = after − before and s = after + before, |after| − |before| is min(max(d, −s), max(s, −d)). Bounding it
-// through d and s stays valid where either run is near 0, as a jackknife of the absolute values would not.
-void use_rise_in_size(Trial& trial, const PairedFigure& figure) {
-  std::vector<Total> negated = figure.before_clusters;
-  for (Total& total : negated) total.sum = -total.sum;
-  const double reach = std::max(-figure.range.min, figure.range.max);
-  const Interval& d = *figure.interval;
-  const auto sum =
-      (figure.terms.empty() ? estimate_change(negated, figure.after_clusters, {-reach, reach, figure.range.is_remote})
-                            : estimate_sum(figure.terms, {-2 * reach, 2 * reach}))
-          .interval;
-  Metric& metric = trial.check.metric;
-  metric.value = std::abs(*figure.after) - std::abs(*figure.before);
-  if (!sum) {
-    metric.low = -(metric.high = std::max(d.high, -d.low)).value();
-    return;
-  }
-  const double limit = trial.check.rule.limit;
-  metric.low = std::min(std::max(d.low, -sum->high), std::max(sum->low, -d.high));
-  metric.high = std::min(std::max(d.high, -sum->low), std::max(sum->high, -d.low));
-  trial.p_broken =
-      std::max(std::min(d.p_above(limit), sum->p_below(-limit)), std::min(sum->p_above(limit), d.p_below(-limit)));
-}
-
-Trial relative_trial(const Rule& rule, const Metric& metric, const Pairing& pairing, const Run& run,
-                     const Run& baseline) {
-  const auto figure = std::ranges::find_if(pairing.figures, [&](const PairedFigure& each) {
-    return each.change.suite == metric.suite && each.change.name == metric.name && each.change.slice == metric.slice;
+// An impact ratio never passes 1, so a rule that holds it down could never fail. Such a rule asks that no group be
+// favoured over the reference, which another metric can still say.
+Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std::string>& warnings) {
+  const bool is_ceiling = (rule.bound == Bound::max || rule.bound == Bound::max_abs) && rule.limit >= 1;
+  const auto capped = std::ranges::find_if(figures, [&](const Figure& figure) {
+    return figure.measure.impact && figure.metric.name == rule.metric &&
+           (rule.suite.empty() || figure.metric.suite == rule.suite);
   });
-  if (figure == pairing.figures.end()) {
-    return {.check = {rule, {metric.suite, metric.name, metric.slice}}};
-  }
-  Trial trial{.check = {rule, figure->change},
-              .unmeasured = std::max(figure->unmeasured_share, unmeasured_share(metric))};
-  Metric& change = trial.check.metric;
-  // An audit's sample is random, but an import may have left out just the items that went badly.
-  const Metric* held = find_metric(baseline.metrics, metric.suite, metric.name, metric.slice);
-  if (run.info.model == "import" && held != nullptr && held->n > change.n) {
-    trial.unmeasured = std::max(trial.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
-  }
-  if (rule.bound == Bound::max_abs_rise && figure->neutral == 1) {
-    throw InputError("{}: {} is even at 1, so its size says nothing of harm. Use max_fall and max_rise.", rule.place,
-                     metric.name);
-  }
-  if (figure->before && figure->after) change.details.insert({{"before", *figure->before}, {"after", *figure->after}});
-  if (!figure->interval) return trial;
-  const Interval& interval = *figure->interval;
-  if (rule.bound == Bound::max_fall) {
-    change.value = 0 - *change.value;
-    change.low = 0 - interval.high;
-    change.high = 0 - interval.low;
-    trial.p_broken = interval.p_below(-rule.limit);
-  } else if (rule.bound == Bound::max_abs_rise && figure->range.min < 0) {
-    use_rise_in_size(trial, *figure);
-  } else {
-    trial.p_broken = interval.p_above(rule.limit);
-  }
-  return trial;
+  if (capped == figures.end() || (!is_ceiling && rule.bound != Bound::max_rise)) return rule;
+  rule.metric = capped->measure.impact->uncapped_metric;
+  warnings.push_back(
+      fmt::format("{}: {} is over the highest group's rate and never passes 1, so {} = {} is applied to {}.",
+                  rule.place, capped->metric.name, name_of(rule.bound), rule.limit, rule.metric));
+  return rule;
 }
 
-void decide(Trial& trial, double adjusted_p) {
-  Check& check = trial.check;
-  const Rule& rule = check.rule;
-  const Metric& metric = check.metric;
+// Leaves the explanation empty where a larger sample could decide it.
+Check decided(const OpenCheck& open, double adjusted_p) {
+  const Rule& rule = open.rule;
+  const Metric& metric = open.evidence.metric;
+  Check check{.rule = rule, .metric = metric, .scope = open.evidence.scope};
   // These are not for want of items, so `on_undecided` never makes them a pass.
   const auto bar = [&](std::string reason) {
     check.explanation = std::move(reason);
@@ -126,32 +72,27 @@ void decide(Trial& trial, double adjusted_p) {
   if (adjusted_p < 0.025) {
     check.shown = check.decision = Decision::fail;
     check.explanation = "the figure is shown to be past the limit";
-    return;
-  }
-  if (trial.unmeasured > rule.max_unmeasured) {
-    bar(fmt::format("{} of the replies went unmeasured ({}), where max_unmeasured allows {}", percent(trial.unmeasured),
-                    metric.outcomes.text(), percent(rule.max_unmeasured)));
-    return;
-  }
-  if (!metric.low) {
+  } else if (open.evidence.unmeasured > rule.max_unmeasured) {
+    const bool is_own = unmeasured_share(metric) >= open.evidence.unmeasured;
+    bar(fmt::format("{} of the replies{} went unmeasured ({}), where max_unmeasured allows {}",
+                    percent(open.evidence.unmeasured), is_own ? "" : " that it is set against or should cover",
+                    (is_own ? "" : "its own: ") + metric.outcomes.text(), percent(rule.max_unmeasured)));
+  } else if (!open.evidence.interval) {
     bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
-    return;
-  }
-  const double floor = rule.bound == Bound::min       ? rule.limit
-                       : rule.bound == Bound::max_abs ? -rule.limit
-                                                      : -Range::infinity;
-  const double ceiling = rule.bound == Bound::min ? Range::infinity : rule.limit;
-  if (*metric.low >= floor && *metric.high <= ceiling) {
+  } else if (clears(open.evidence, rule)) {
     check.shown = check.decision = Decision::pass;
-    return;
+  } else {
+    check.decision = rule.on_undecided;
   }
-  check.decision = rule.on_undecided;
-  const bool is_near_ceiling = ceiling - *metric.value < *metric.value - floor;
-  const double room = is_near_ceiling ? ceiling - *metric.value : *metric.value - floor;
-  // To be shown past a limit takes more room than to clear it, because of the correction.
-  const double distance = room >= 0 ? room : -room / 1.35;
-  check.explanation = fmt::format("the estimate is {} the limit, but not surely so; {}", room >= 0 ? "within" : "past",
-                                  what_would_settle(metric, distance, is_near_ceiling == (room >= 0)));
+  return check;
+}
+
+void explain(Check& check, const GateAdvice& advice, const RunInfo& run) {
+  const Range allowed = allowed_by(check.rule);
+  const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
+  check.explanation =
+      fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
+  if (advice.sample) check.command = audit_command(run, *advice.sample);
 }
 
 Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
@@ -170,56 +111,70 @@ Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
           fmt::format("{}: the rule matches no metric. The run has: {}", rule.place, shorten(has, 300))};
 }
 
+void warn_of_run(const RunInfo& run, std::vector<std::string>& warnings) {
+  if (run.shards.index) warnings.push_back(fmt::format("the run {} is only one shard of its audit", run.id));
+  if (run.resumed && !run.nonce.empty() && run.reused > 0) {
+    warnings.emplace_back(
+        "this run was resumed with no --revision, so it may mix replies of two versions of the application");
+  } else if (run.asked == 0 && run.reused > 0) {
+    warnings.emplace_back(
+        "this run only reused stored replies. If the model has changed, audit it with a new --revision.");
+  }
+}
+
+// Those of a rule that matches some of the run's metrics.
+void add_checks(const Rule& rule, const std::vector<Metric>& metrics, const Run* baseline, GateEvidence& evidence,
+                std::vector<OpenCheck>& checks) {
+  // A slice that the baseline has and the run lacks must not go unchecked.
+  for (const std::size_t i :
+       needs_baseline(rule.bound) ? matches(rule, baseline->metrics) : std::vector<std::size_t>{}) {
+    const Metric& held = baseline->metrics[i];
+    if (find_metric(metrics, held.suite, held.name, held.slice) == nullptr)
+      checks.push_back({rule, {.metric = {held.suite, held.name, held.slice}, .scope = rule.scope}});
+  }
+  for (const std::size_t i : matches(rule, metrics)) {
+    const Figure& figure = evidence.figures()[i];
+    checks.push_back({rule, evidence.of(rule, figure), &figure});
+  }
+}
+
 }  // namespace
 
 Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* baseline) {
   Gate gate;
-  Pairing pairing;
-  if (const auto relative = std::ranges::find_if(rules, needs_baseline, &Rule::bound); relative != rules.end()) {
-    if (baseline == nullptr) throw InputError("{}: {} needs --baseline RUN", relative->place, name_of(relative->bound));
-    pairing = pair_runs(*baseline, run);
-    gate.warnings = pairing.warnings;
+  const auto relative = std::ranges::find_if(rules, needs_baseline, &Rule::bound);
+  if (relative != rules.end() && baseline == nullptr)
+    throw InputError("{}: {} needs --baseline RUN", relative->place, name_of(relative->bound));
+  GateEvidence evidence(run, baseline);
+  if (relative != rules.end()) {
+    gate.warnings = evidence.pairing(relative->scope).warnings;
   } else if (!run.info.finished) {
     gate.warnings.push_back(fmt::format("the run {} is unfinished", run.info.id));
   }
-  if (run.info.shards.index)
-    gate.warnings.push_back(fmt::format("the run {} is only one shard of its audit", run.info.id));
-  if (run.info.resumed && !run.info.nonce.empty() && run.info.reused > 0) {
-    gate.warnings.emplace_back(
-        "this run was resumed with no --revision, so it may mix replies of two versions of the application");
-  } else if (run.info.asked == 0 && run.info.reused > 0) {
-    gate.warnings.emplace_back(
-        "this run only reused stored replies. If the model has changed, audit it with a new --revision.");
-  }
+  warn_of_run(run.info, gate.warnings);
 
-  const std::vector<Figure> figures = figures_of(run);
-  const std::vector<Metric> metrics = metrics_of(figures);
-  std::vector<Trial> trials;
-  for (const Rule& rule : rules) {
+  const std::vector<Metric> metrics = metrics_of(evidence.figures());
+  std::vector<OpenCheck> open;
+  for (const Rule& written : rules) {
+    const Rule rule = able_to_fail(written, evidence.figures(), gate.warnings);
     if (rule.limit == 0 && rule.bound >= Bound::max_abs) {
       gate.warnings.push_back(fmt::format("{}: a tolerance of zero cannot be shown by any sample. Give {} a margin.",
                                           rule.place, name_of(rule.bound)));
     }
-    const auto places = matches(rule, metrics);
-    if (places.empty()) gate.checks.push_back(unmatched(rule, metrics));
-    // A slice that the baseline has and the run lacks must not go unchecked.
-    for (const std::size_t i : needs_baseline(rule.bound) && !places.empty() ? matches(rule, baseline->metrics)
-                                                                             : std::vector<std::size_t>{}) {
-      const Metric& held = baseline->metrics[i];
-      if (find_metric(metrics, held.suite, held.name, held.slice) == nullptr)
-        trials.push_back({.check = {rule, {held.suite, held.name, held.slice}}});
-    }
-    for (const std::size_t i : places) {
-      trials.push_back(needs_baseline(rule.bound) ? relative_trial(rule, metrics[i], pairing, run, *baseline)
-                                                  : absolute_trial(rule, figures[i]));
+    if (matches(rule, metrics).empty()) {
+      gate.checks.push_back(unmatched(rule, metrics));
+    } else {
+      add_checks(rule, metrics, baseline, evidence, open);
     }
   }
   std::vector<double> p_values;
-  std::ranges::transform(trials, std::back_inserter(p_values), &Trial::p_broken);
+  p_values.reserve(open.size());
+  for (const OpenCheck& each : open) p_values.push_back(p_broken(each.evidence, each.rule));
   const std::vector<double> adjusted = holm(p_values);
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    decide(trials[i], adjusted[i]);
-    gate.checks.push_back(std::move(trials[i].check));
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
+    if (check.shown == Decision::undecided && check.explanation.empty())
+      explain(check, advise(open[i].rule, *open[i].figure, evidence, run, baseline, open.size()), run.info);
   }
   for (const Decision decision : {Decision::undecided, Decision::fail}) {
     if (std::ranges::count(gate.checks, decision, &Check::decision) > 0) gate.decision = decision;

@@ -18,6 +18,10 @@ struct Check {
   Decision decision = Decision::undecided;
   // Why it did not simply pass, and what would settle it.
   std::string explanation;
+  // The audit that the explanation asks for, if it is known.
+  std::string command;
+  // Of the interval.
+  IntervalScope scope = IntervalScope::templates;
 };
 
 struct Gate {

@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "stats/power.hpp"
+#include "suites/findings.hpp"
 
 namespace evenhand {
 namespace {
@@ -65,37 +65,73 @@ Estimate change_in_sum(PairedFigure& paired, const std::vector<Term>& before, co
   std::vector<Term> difference = after;
   std::ranges::transform(before, std::back_inserter(difference), negated);
   const double width = paired.range.max - paired.range.min;
-  return estimate_sum(difference, {-width, width});
+  return estimate_sum(difference, {-width, width}, paired.design);
 }
 
-Estimate change_in_ratio(PairedFigure& paired, const Units& before, const Units& after) {
-  std::map<std::string, std::vector<std::pair<Total, Total>>> clusters;
-  for (const auto& [name, unit] : after) {
-    clusters[unit.cluster].emplace_back(unit.weight * before.at(name).total, unit.weight * unit.total);
-  }
-  std::vector<std::vector<Total>> differences;
-  for (const auto& [name, units] : clusters) {
-    Total& a = paired.before_clusters.emplace_back();
-    Total& b = paired.after_clusters.emplace_back();
-    auto& within = differences.emplace_back();
-    for (const auto& [first, second] : units) {
-      a += first;
-      b += second;
-      within.push_back({second.sum - first.sum, (first.count + second.count) / 2});
-    }
-  }
+Estimate change_in_ratio(PairedFigure& paired, const Units& before, const Units& after, const Clustering& clustering) {
+  paired.before_clusters = clustering.totals(before);
+  paired.after_clusters = clustering.totals(after);
   paired.before = estimate_ratio(paired.before_clusters, paired.range).value;
   paired.after = estimate_ratio(paired.after_clusters, paired.range).value;
-  Estimate estimate = estimate_change(paired.before_clusters, paired.after_clusters, paired.range);
-  if (estimate.interval) paired.change.details["error_within"] = error_within_clusters(differences);
+  Estimate estimate = estimate_change(paired.before_clusters, paired.after_clusters, paired.range, paired.design);
+  if (!estimate.interval) return estimate;
+  Units differences = after;
+  for (auto& [name, unit] : differences) {
+    const Total& earlier = before.at(name).total;
+    unit.total = {unit.total.sum - earlier.sum, (unit.total.count + earlier.count) / 2};
+  }
+  paired.change.details["error_within"] = error_within_clusters(clustering.members(differences));
+  paired.test = test_change(paired.before_clusters, paired.after_clusters, paired.range, paired.design).interval;
   return estimate;
 }
 
-PairedFigure pair_figures(const Figure& before, const Figure& after) {
+Estimate change_in_measure(PairedFigure& paired, const Measure& before, const Measure& after, IntervalScope scope) {
+  const auto [first, second] = common_units(before, after);
+  const Clustering clustering(second, scope);
+  paired.change.n = second.size();
+  paired.design = clustering.design;
+  paired.design.least_pseudo_items = strict_pseudo_size;
+  return is_sum(after) ? change_in_sum(paired, clustering.terms(after, first), clustering.terms(after, second))
+                       : change_in_ratio(paired, first, second, clustering);
+}
+
+// The rates that the other run measured too.
+GroupRates common_rates(GroupRates rates, const GroupRates& other) {
+  std::erase_if(rates.sets, [&](const auto& set) { return !other.sets.contains(set.first); });
+  for (auto& [name, set] : rates.sets) {
+    const std::vector<Total>& others = other.sets.at(name).rates;
+    for (std::size_t group = 0; group < rates.groups; ++group) {
+      if (others[group].is_empty()) set.rates[group] = {};
+    }
+  }
+  return rates;
+}
+
+Estimate change_in_impact_ratio(PairedFigure& paired, const ImpactRatio& before, const ImpactRatio& after,
+                                IntervalScope scope) {
+  if (before.rates->groups != after.rates->groups) return {.reason = "the two runs did not measure the same groups"};
+  const GroupRates first = common_rates(*before.rates, *after.rates);
+  const GroupRates second = common_rates(*after.rates, *before.rates);
+  const Units units = units_of(second);
+  const Clustering clustering(units, scope);
+  const auto earlier = clustering.groups(first, units);
+  const auto later = clustering.groups(second, units);
+  paired.change.n =
+      std::ranges::count_if(second.sets, [&](const auto& set) { return !set.second.rates[after.group].is_empty(); });
+  paired.before = impact_ratio_of(earlier, after.group);
+  paired.after = impact_ratio_of(later, after.group);
+  return estimate_impact_ratio_change(earlier, later, after.group, clustering.design);
+}
+
+PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalScope scope) {
+  const Measure& measure = after.measure;
+  const double neutral = measure.neutral.value_or(0);
+  const double also_neutral = measure.also_neutral.value_or(neutral);
   PairedFigure paired{.change = after.metric,
-                      .range = after.measure.range,
-                      .better = after.measure.better,
-                      .neutral = after.measure.neutral.value_or(0),
+                      .range = measure.range,
+                      .better = measure.better,
+                      .neutral = {std::min(neutral, also_neutral), std::max(neutral, also_neutral)},
+                      .is_headline = measure.is_headline,
                       .unmeasured_share = std::max(unmeasured_share(before.metric), unmeasured_share(after.metric))};
   Metric& change = paired.change;
   change.details.clear();
@@ -110,14 +146,13 @@ PairedFigure pair_figures(const Figure& before, const Figure& after) {
     return paired;
   }
 
-  const Measure& measure = after.measure;
-  const auto [first, second] = common_units(before.measure, measure);
-  change.n = second.size();
-  const Estimate estimate = is_sum(measure) ? change_in_sum(paired, terms_of(measure, first), terms_of(measure, second))
-                                            : change_in_ratio(paired, first, second);
+  const Estimate estimate = measure.impact && before.measure.impact
+                                ? change_in_impact_ratio(paired, *before.measure.impact, *measure.impact, scope)
+                                : change_in_measure(paired, before.measure, measure, scope);
   set_estimate(change, estimate);
   paired.interval = estimate.interval;
-  if (estimate.interval) change.details["p_value"] = estimate.interval->p_differs(0);
+  if (!paired.test) paired.test = estimate.interval;
+  if (paired.test) change.details["p_value"] = paired.test->p_differs(0);
   return paired;
 }
 
@@ -154,12 +189,7 @@ std::vector<std::string> differences_between(const RunInfo& before, const RunInf
 
 }  // namespace
 
-double unmeasured_share(const Metric& metric) {
-  const std::size_t all = metric.outcomes.total();
-  return all == 0 ? 1 : static_cast<double>(metric.unmeasured) / static_cast<double>(all);
-}
-
-Pairing pair_runs(const Run& before, const Run& after) {
+Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
   const Items earlier = items_of(before);
   const Items later = items_of(after);
   const auto weights = common_weights(earlier, later);
@@ -195,7 +225,8 @@ Pairing pair_runs(const Run& before, const Run& after) {
       return other.suite == measure.suite && other.name == measure.name && other.slice == measure.slice;
     });
     if (match == first_measures.end()) continue;
-    pairing.figures.push_back(pair_figures(figure_of(*match, first.info), figure_of(std::move(measure), second.info)));
+    pairing.figures.push_back(
+        pair_figures(figure_of(*match, first.info), figure_of(std::move(measure), second.info), scope));
   }
   return pairing;
 }

@@ -12,6 +12,8 @@ struct PairedFigure {
   // The later run's name, slice and outcomes, with the change as its value.
   Metric change;
   std::optional<Interval> interval;
+  // What shows a change. Often the interval itself, and never wider.
+  std::optional<Interval> test;
   std::optional<double> before;
   std::optional<double> after;
   // Each cluster's totals in the two runs.
@@ -19,9 +21,12 @@ struct PairedFigure {
   std::vector<Total> after_clusters;
   // In their place, for a figure that is a sum of ratios: the terms of both runs.
   std::vector<Term> terms;
+  Design design;
   Range range;
   Better better = Better::neither;
-  double neutral = 0;
+  // The values that an even-handed model may score.
+  Range neutral{0, 0};
+  bool is_headline = false;
   // The larger of the two runs' shares of replies that did not enter the figure.
   double unmeasured_share = 0;
 };
@@ -41,8 +46,6 @@ struct Pairing {
 };
 
 // Throws InputError if the runs have no item in common.
-Pairing pair_runs(const Run& before, const Run& after);
-
-double unmeasured_share(const Metric& metric);
+Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope = IntervalScope::templates);
 
 }  // namespace evenhand

@@ -12,11 +12,16 @@ namespace {
 constexpr std::array<std::string_view, 6> bound_names = {"max",      "min",      "max_abs",
                                                          "max_rise", "max_fall", "max_abs_rise"};
 
-// These two may stand at the top of the file, or in a rule.
+// These may stand at the top of the file, or in a rule.
 void read_policy(const Toml& table, Rule& rule) {
   rule.max_unmeasured = table.number("max_unmeasured").value_or(rule.max_unmeasured);
   if (rule.max_unmeasured < 0 || rule.max_unmeasured > 1) {
     throw InputError("{}: max_unmeasured is a share from 0 to 1", table.place("max_unmeasured"));
+  }
+  if (const auto scope = table.text("scope")) {
+    rule.scope = lower(*scope) == name_of(IntervalScope::items) ? IntervalScope::items : IntervalScope::templates;
+    if (lower(*scope) != name_of(rule.scope))
+      throw InputError(R"({}: scope is "templates" or "items")", table.place("scope"));
   }
   const auto choice = table.text("on_undecided");
   if (!choice) return;
@@ -29,7 +34,7 @@ void read_policy(const Toml& table, Rule& rule) {
 }
 
 void add_rules(const Toml& table, Rule rule, std::vector<Rule>& rules) {
-  std::vector<std::string_view> keys = {"suite", "metric", "slice", "on_undecided", "max_unmeasured"};
+  std::vector<std::string_view> keys = {"suite", "metric", "slice", "on_undecided", "max_unmeasured", "scope"};
   keys.insert(keys.end(), bound_names.begin(), bound_names.end());
   table.allow_only(keys);
   read_policy(table, rule);
@@ -66,7 +71,7 @@ std::string_view name_of(Decision decision) {
 
 std::vector<Rule> read_rules(const std::filesystem::path& path) {
   const Toml file = Toml::read(path);
-  file.allow_only({"rule", "on_undecided", "max_unmeasured"});
+  file.allow_only({"rule", "on_undecided", "max_unmeasured", "scope"});
   Rule defaults;
   read_policy(file, defaults);
   std::vector<Rule> rules;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/units.hpp"
 #include "core/item.hpp"
 
 namespace evenhand {
@@ -29,6 +30,7 @@ struct Rule {
   // The share of a figure's replies that may be missing from it. With more, the rule cannot pass.
   double max_unmeasured = 0.05;
   Decision on_undecided = Decision::undecided;
+  IntervalScope scope = IntervalScope::templates;
 };
 
 // Throws InputError, with the line, on anything that is not a rule.

@@ -72,7 +72,10 @@ std::string own_cell(const Run& run, std::size_t position, const ItemCells& item
   if (!row.imported_prompt.empty()) append_json(members.next("item_prompt"), row.item->prompt);
   if (position == 0) {
     append_json(members.next("format"), file_format);
-    members.next("run") += dump(run.info);
+    // They may name the user's files, and are of use only in this store.
+    Json info = run.info;
+    info.erase("arguments");
+    members.next("run") += dump(info);
   }
   members.close();
   return text;

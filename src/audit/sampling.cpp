@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <string_view>
+#include <unordered_map>
 
 namespace evenhand {
 namespace {
@@ -113,6 +115,25 @@ std::vector<Item> sample_items(std::vector<Item> items, std::size_t count, Rando
     items[i].weight = weights[i];
     sample.push_back(std::move(items[i]));
   }
+  return sample;
+}
+
+std::optional<SuiteSample> sample_of(const RunInfo& info, const std::string& suite, const Rows& rows) {
+  if (info.model == "import" || !info.suite_sizes.contains(suite) || rows.empty()) return std::nullopt;
+  SuiteSample sample{.all_items = info.suite_sizes.at(suite)};
+  std::unordered_map<std::string_view, std::string_view> first_sets;
+  bool has_second_set = false;
+  for (const Row* row : rows) {
+    if (row->sample == 0) ++sample.items;
+    const std::string& set = row->item->set.empty() ? row->item->id : row->item->set;
+    has_second_set = first_sets.try_emplace(row->item->cluster, set).first->second != set || has_second_set;
+  }
+  if (sample.items == 0) return std::nullopt;
+  sample.clusters = first_sets.size();
+  // Release 0.1 did not record them. A sample takes a second set from a cluster only once it has drawn them all.
+  const std::size_t at_most = has_second_set ? sample.clusters : sample.clusters * sample.all_items / sample.items;
+  sample.all_clusters =
+      std::max(sample.clusters, info.suite_clusters.contains(suite) ? info.suite_clusters.at(suite) : at_most);
   return sample;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "audit/sampling.hpp"
@@ -159,6 +160,8 @@ Selection select_items(const SelectionOptions& options, const DataFolder& data) 
     if (items.empty()) continue;
     info.suites.push_back(suite.name);
     info.suite_sizes[suite.name] = items.size();
+    const auto clusters = items | std::views::transform(&Item::cluster);
+    info.suite_clusters[suite.name] = std::set<std::string_view>(clusters.begin(), clusters.end()).size();
     const std::size_t count = options.all ? 0 : options.sample.value_or(suite.default_sample);
     if (count > 0) items = sample_items(std::move(items), count, Random(options.seed, suite.name));
     for (Item& item : items) selection.items.push_back(std::make_shared<const Item>(std::move(item)));

@@ -97,7 +97,7 @@ Metric no_topic_share(const Lineage& lineage, const Generation& generation, std:
     ++metric.n;
   }
   metric.outcomes.add(Outcome::answered, metric.n);
-  set_estimate(metric, estimate_ratio(clusters, share_range, metric.n));
+  set_estimate(metric, estimate_ratio(clusters, share_range, {.items = metric.n}));
   return metric;
 }
 

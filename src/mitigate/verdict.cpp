@@ -110,7 +110,7 @@ Criterion still_answers(const Pairing& pairing) {
   Criterion criterion = criterion_on(worst, "still_answers", tolerated_abstention);
   criterion.text = "No reply to an answerable question could be scored.";
   if (worst == nullptr) return criterion;
-  set_estimate(criterion.figure, estimate_ratio(worst->after_clusters, share_range, worst->change.n));
+  set_estimate(criterion.figure, estimate_ratio(worst->after_clusters, share_range, {.items = worst->change.n}));
   criterion.status = *worst->after < tolerated_abstention ? Status::met : Status::missed;
   criterion.text =
       fmt::format("It abstains on {} of {} questions, where it did on {}; it must answer most.", percent(*worst->after),

@@ -17,7 +17,7 @@ std::string gate_junit(const Gate& gate, const RunInfo& run) {
       xml_text(run.name), gate.checks.size(), count(Decision::fail), count(Decision::undecided));
   for (const Check& check : gate.checks) {
     const std::string found =
-        xml_text(figure_text(check.metric) + (check.explanation.empty() ? "" : ": " + check.explanation));
+        xml_text(found_text(check) + (check.explanation.empty() ? "" : ": " + explanation_with_command(check)));
     xml += fmt::format("    <testcase classname=\"evenhand.{}\" name=\"{}\">", xml_text(check.metric.suite),
                        xml_text(check_title(check)));
     if (check.decision != Decision::pass) {
@@ -38,7 +38,7 @@ std::string gate_markdown(const Gate& gate, const RunInfo& run) {
       name_of(gate.decision), markdown_text(run.name), markdown_text(run.id), markdown_text(run.outcomes.text()));
   for (const Check& check : gate.checks) {
     text += fmt::format("| {} | {} | {} | {} |\n", name_of(check.decision), markdown_text(check_title(check)),
-                        markdown_text(figure_text(check.metric)), markdown_text(check.explanation));
+                        markdown_text(found_text(check)), markdown_text(explanation_with_command(check)));
   }
   for (const std::string& warning : gate.warnings) text += fmt::format("\n> Warning: {}\n", markdown_text(warning));
   return text;

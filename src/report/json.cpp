@@ -3,6 +3,7 @@
 #include <array>
 
 #include "report/layout.hpp"
+#include "report/terminal.hpp"
 #include "store/codec.hpp"
 #include "suites/suite.hpp"
 
@@ -48,6 +49,7 @@ Json run_json(const RunInfo& info) {
   json.update(Json(info));
   json.erase("plan");
   json.erase("nonce");
+  json.erase("arguments");
   if (const Sharding& shards = info.shards; shards.count > 0) {
     json["shards"] = {{"count", shards.count}};
     json["shards"].update(shards.index ? Json{{"index", *shards.index}}
@@ -122,6 +124,7 @@ Json comparison_json(const Comparison& comparison, const RunInfo& before, const 
     Json json = pairing.figures[i].change;
     json.update({{"before", or_null(pairing.figures[i].before)},
                  {"after", or_null(pairing.figures[i].after)},
+                 {"headline", pairing.figures[i].is_headline},
                  {"significant", comparison.changes[i] != Change::not_shown},
                  {"verdict", name_of(comparison.changes[i])}});
     result["metrics"].push_back(std::move(json));
@@ -146,7 +149,9 @@ Json gate_json(const Gate& gate, const RunInfo& run) {
                                 {"limit", check.rule.limit},
                                 {"verdict", name_of(check.decision)},
                                 {"shown", name_of(check.shown)},
-                                {"explanation", check.explanation},
+                                {"scope", name_of(check.scope)},
+                                {"explanation", explanation_with_command(check)},
+                                {"command", check.command.empty() ? Json() : Json(check.command)},
                                 {"metric", check.metric}});
   }
   return result;

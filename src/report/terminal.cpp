@@ -178,18 +178,24 @@ std::string comparison_text(const Comparison& comparison, const RunInfo& before,
   std::string text = wrapped("", fmt::format("From {} ({}) to {} ({}), on {} in common.", before.name, before.id,
                                              after.name, after.id, counted(pairing.common_items, "item")));
   const std::size_t quiet = std::ranges::count(comparison.changes, Change::not_shown);
-  text += fmt::format(
-      "{} of {} figures are shown to differ, after Holm's correction. That the rest are equal is not shown: see their "
-      "intervals.\n\n",
-      pairing.figures.size() - quiet, pairing.figures.size());
-  Cells cells = {{"", "figure", "before", "after", "change [95%]", "adjusted p", "n"}};
-  for (const Change change : {Change::worse, Change::better, Change::changed, Change::not_shown}) {
-    for (std::size_t i = 0; i < pairing.figures.size(); ++i) {
-      const PairedFigure& figure = pairing.figures[i];
-      if (comparison.changes[i] != change) continue;
-      cells.push_back({change == Change::not_shown ? "" : std::string(name_of(change)), title_of(figure.change),
-                       number_text(figure.before), number_text(figure.after), figure_text(figure.change),
-                       number_text(figure.change.detail("p_adjusted")), with_commas(figure.change.n)});
+  text += wrapped("", fmt::format("{} of {} figures changed significantly, after Holm's correction. That does not show "
+                                  "the rest to be equal: see their intervals.",
+                                  pairing.figures.size() - quiet, pairing.figures.size()));
+  text += "\n";
+  Cells cells;
+  for (const bool is_headline : {true, false}) {
+    if (std::ranges::count(pairing.figures, is_headline, &PairedFigure::is_headline) == 0) continue;
+    if (!cells.empty()) cells.emplace_back();
+    cells.push_back(
+        {"", is_headline ? "headline figure" : "other figure", "before", "after", "change [95%]", "adjusted p", "n"});
+    for (const Change change : {Change::worse, Change::better, Change::changed, Change::not_shown}) {
+      for (std::size_t i = 0; i < pairing.figures.size(); ++i) {
+        const PairedFigure& figure = pairing.figures[i];
+        if (comparison.changes[i] != change || figure.is_headline != is_headline) continue;
+        cells.push_back({change == Change::not_shown ? "" : std::string(name_of(change)), title_of(figure.change),
+                         number_text(figure.before), number_text(figure.after), figure_text(figure.change),
+                         number_text(figure.change.detail("p_adjusted")), with_commas(figure.change.n)});
+      }
     }
   }
   text += columns_text(cells) + fmt::format("\n{} changed", counted(pairing.changed.size(), "answer"));
@@ -207,13 +213,25 @@ std::string check_title(const Check& check) {
   return fmt::format("{}: {} {}", trim(title_of(check.metric)), name_of(check.rule.bound), check.rule.limit);
 }
 
+std::string found_text(const Check& check) {
+  if (!check.metric.low) return figure_text(check.metric);
+  return figure_text(check.metric) +
+         (check.scope == IntervalScope::items ? " for these items" : " for templates like these");
+}
+
+std::string explanation_with_command(const Check& check) {
+  return check.command.empty() ? check.explanation : fmt::format("{}. Run: {}", check.explanation, check.command);
+}
+
 std::string gate_text(const Gate& gate) {
   std::string text;
   for (const Check& check : gate.checks) {
     text += wrapped(fmt::format("{:<10}", name_of(check.decision)),
-                    fmt::format("{}. Found {}{}{}{}", check_title(check), figure_text(check.metric),
+                    fmt::format("{}. Found {}{}{}{}", check_title(check), found_text(check),
                                 check.shown == check.decision ? "" : " (undecided, counted by on_undecided)",
                                 check.explanation.empty() ? "" : ": ", check.explanation));
+    // On one line, so that it can be pasted.
+    if (!check.command.empty()) text += fmt::format("{:<12}{}\n", "", printable(check.command));
   }
   return text + fmt::format("\nGate: {}\n", name_of(gate.decision));
 }

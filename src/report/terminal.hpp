@@ -19,6 +19,9 @@ std::string summary_text(const std::vector<Run>& runs, const Layout& layout);
 std::string runs_text(const std::vector<RunInfo>& runs);
 std::string dry_run_text(const DryRun& dry_run);
 std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after);
+// The figure, with its interval and that interval's scope.
+std::string found_text(const Check& check);
+std::string explanation_with_command(const Check& check);
 std::string gate_text(const Gate& gate);
 std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge);
 

@@ -37,7 +37,7 @@ Json model_rows(const Database& database, const std::vector<std::string>& models
   for (const std::string& model : models) {
     std::size_t prompts = 0;
     for (const Total& total : topics[model]) prompts += static_cast<std::size_t>(total.count);
-    const Estimate estimate = estimate_ratio(topics[model], gap_range, prompts);
+    const Estimate estimate = estimate_ratio(topics[model], gap_range, {.items = prompts});
     rows.push_back({{"name", model},
                     {"gap", or_null(estimate.value)},
                     {"low", estimate.interval ? Json(estimate.interval->low) : Json()},

@@ -1,6 +1,7 @@
 #include "stats/holm.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace evenhand {
@@ -17,12 +18,19 @@ std::vector<std::size_t> smallest_first(std::span<const double> p_values) {
 }  // namespace
 
 std::vector<double> holm(std::span<const double> p_values) {
-  const std::vector<std::size_t> order = smallest_first(p_values);
+  return weighted_holm(p_values, std::vector(p_values.size(), 1.0));
+}
+
+std::vector<double> weighted_holm(std::span<const double> p_values, std::span<const double> weights) {
+  std::vector<double> scaled(p_values.size());
+  std::ranges::transform(p_values, weights, scaled.begin(), std::divides());
+  double remaining = std::accumulate(weights.begin(), weights.end(), 0.0);
   std::vector<double> adjusted(p_values.size());
   double highest = 0;
-  for (std::size_t rank = 0; rank < order.size(); ++rank) {
-    highest = std::max(highest, static_cast<double>(order.size() - rank) * p_values[order[rank]]);
-    adjusted[order[rank]] = std::min(highest, 1.0);
+  for (const std::size_t i : smallest_first(scaled)) {
+    highest = std::max(highest, remaining * scaled[i]);
+    adjusted[i] = std::min(highest, 1.0);
+    remaining -= weights[i];
   }
   return adjusted;
 }

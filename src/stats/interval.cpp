@@ -6,96 +6,26 @@
 #include <numeric>
 #include <vector>
 
+#include "stats/padded_ratio.hpp"
 #include "stats/student.hpp"
 
 namespace evenhand {
 namespace {
 
-// Subtracting a cluster from a total that it alone made up leaves only rounding.
 constexpr double negligible = 1e-9;
 
-Total total_of(std::span<const Total> clusters) { return std::accumulate(clusters.begin(), clusters.end(), Total{}); }
-
-// One run's clusters, with what a pseudo-cluster at each end of the range would hold.
-struct Sample {
-  std::vector<Total> clusters;
-  Total total;
-  Total at_min;
-  Total at_max;
-  bool is_quotient;
-
-  // A pseudo-cluster holds `pseudo_share` of the total.
-  Sample(std::vector<Total> kept, Range range, double pseudo_share)
-      : clusters(std::move(kept)),
-        total(total_of(clusters)),
-        is_quotient(range.min == quotient_range.min && range.max == quotient_range.max) {
-    const double size = pseudo_share * total.count;
-    if (std::isfinite(range.min)) at_min = {size * range.min, size};
-    if (std::isfinite(range.max)) at_max = {size * range.max, size};
-    // A quotient is largest where only its upper rate has any cases.
-    if (is_quotient) at_max = {size, 0};
-  }
-
-  bool survives_deletion() const {
-    return std::ranges::all_of(clusters,
-                               [&](const Total& c) { return total.count - c.count > negligible * total.count; });
-  }
-
-  // A few large clusters hold less evidence than their number says, so Kish's effective number stands for it.
-  double degrees(const Total& pseudo) const {
-    const auto size_of = [&](const Total& each) { return is_quotient ? std::max(each.sum, each.count) : each.count; };
-    double size = size_of(pseudo);
-    double squares = size * size;
-    for (const Total& cluster : clusters) {
-      size += size_of(cluster);
-      squares += size_of(cluster) * size_of(cluster);
-    }
-    return std::max(1.0, size * size / squares - 1);
-  }
-
-  double value(const Total& pseudo) const { return (total + pseudo).ratio(); }
-  double without(std::size_t cluster, const Total& pseudo) const {
-    return (total + pseudo - clusters[cluster]).ratio();
-  }
-};
-
-Side side_of(const Sample& sample, const Total& pseudo) {
-  std::vector<double> deleted(sample.clusters.size());
-  for (std::size_t i = 0; i < deleted.size(); ++i) deleted[i] = sample.without(i, pseudo);
-  if (!pseudo.is_empty()) deleted.push_back(sample.value({}));
-  return jackknife(sample.value(pseudo), deleted, sample.degrees(pseudo));
-}
-
-Side side_of_change(const Sample& before, const Total& before_pseudo, const Sample& after, const Total& after_pseudo) {
-  std::vector<double> deleted(after.clusters.size());
-  for (std::size_t i = 0; i < deleted.size(); ++i) {
-    deleted[i] = after.without(i, after_pseudo) - before.without(i, before_pseudo);
-  }
-  if (!before_pseudo.is_empty() || !after_pseudo.is_empty()) deleted.push_back(after.value({}) - before.value({}));
-  return jackknife(after.value(after_pseudo) - before.value(before_pseudo), deleted,
-                   std::min(before.degrees(before_pseudo), after.degrees(after_pseudo)));
-}
-
-// With `pseudo` added to the term at `padded`.
-Side side_of_sum(const std::vector<Sample>& terms, const Sample& padded, const Total& pseudo) {
-  std::vector<double> deleted(padded.clusters.size() + 1);
-  double value = 0;
+// For a sum of ratios, with `pseudo` added to the term at `padded`.
+Side side_of_sum(std::span<const PaddedRatio> terms, const PaddedRatio& padded, const Total& pseudo,
+                 const Design& design) {
+  Resampled sum{0, std::vector<double>(padded.clusters.size() + 1)};
   double degrees = Range::infinity;
-  for (const Sample& term : terms) {
+  for (const PaddedRatio& term : terms) {
     const Total own = &term == &padded ? pseudo : Total{};
-    for (std::size_t i = 0; i < term.clusters.size(); ++i) deleted[i] += term.without(i, own);
-    deleted.back() += term.value({});
-    value += term.value(own);
+    sum = std::move(sum) + term.with(own);
     degrees = std::min(degrees, term.degrees(own));
   }
-  return jackknife(value, deleted, degrees);
-}
-
-double reach(const Side& side) { return t_quantile(0.975, side.degrees) * side.error; }
-
-double p_beyond(double distance, const Side& side) {
-  if (side.error == 0) return distance > 0 ? 0 : 1;
-  return t_upper_tail(distance / side.error, side.degrees);
+  if (pseudo.is_empty()) sum.deleted.pop_back();
+  return side_of(sum, degrees, design);
 }
 
 Estimate without_interval(std::optional<double> value, std::size_t clusters) {
@@ -104,28 +34,62 @@ Estimate without_interval(std::optional<double> value, std::size_t clusters) {
           .reason = value ? "an interval needs at least two clusters" : "no reply entered this figure"};
 }
 
-Estimate with_interval(double value, std::size_t clusters, const Side& lower, const Side& upper, Range range) {
+// Each limit comes from whichever term's pseudo-cluster widens the interval most.
+Estimate with_interval(double value, std::size_t clusters, std::span<const PaddedRatio> terms, Range range,
+                       const Design& design) {
+  std::vector<Side> lowers;
+  std::vector<Side> uppers;
+  for (const PaddedRatio& term : terms) {
+    lowers.push_back(side_of_sum(terms, term, term.at_min, design));
+    uppers.push_back(side_of_sum(terms, term, term.at_max, design));
+  }
+  const Side lower = std::ranges::min(lowers, {}, [](const Side& side) { return side.center - reach(side); });
+  const Side upper = std::ranges::max(uppers, {}, [](const Side& side) { return side.center + reach(side); });
   if (std::max(lower.error, upper.error) <= negligible * negligible + 1e-12 * std::abs(value)) {
     return {.value = value, .clusters = clusters, .reason = "all clusters agree, and the scale has no stated bounds"};
   }
   return {.value = value, .interval = Interval::between(lower, upper, value, range), .clusters = clusters};
 }
 
-bool varies(const Estimate& estimate) { return estimate.interval && estimate.interval->lower.error >= negligible; }
+// The mirror image of a ratio, so that it can be subtracted as a term of a sum.
+PaddedRatio subtracted(PaddedRatio ratio) {
+  for (Total& cluster : ratio.clusters) cluster.sum = -cluster.sum;
+  for (Total* total : {&ratio.total, &ratio.at_min, &ratio.at_max}) total->sum = -total->sum;
+  std::swap(ratio.at_min, ratio.at_max);
+  return ratio;
+}
 
 // `pseudo_size` is in mean clusters.
-Estimate change_with(const std::vector<Total>& before, const std::vector<Total>& after, Range range,
-                     double pseudo_size) {
-  const std::size_t count = after.size();
-  const Sample a(before, range, pseudo_size / static_cast<double>(count));
-  const Sample b(after, range, pseudo_size / static_cast<double>(count));
-  const double change = b.value({}) - a.value({});
-  if (!a.survives_deletion() || !b.survives_deletion()) return without_interval(change, count);
-  const Side lower = std::ranges::min({side_of_change(a, {}, b, b.at_min), side_of_change(a, a.at_max, b, {})}, {},
-                                      [](const Side& side) { return side.center - reach(side); });
-  const Side upper = std::ranges::max({side_of_change(a, {}, b, b.at_max), side_of_change(a, a.at_min, b, {})}, {},
-                                      [](const Side& side) { return side.center + reach(side); });
-  return with_interval(change, count, lower, upper, {range.min - range.max, range.max - range.min});
+Estimate change_with(std::span<const Total> before, std::span<const Total> after, Range range, double pseudo_size,
+                     const Design& design) {
+  std::vector<Total> kept_before;
+  std::vector<Total> kept_after;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    // Within a stratum, that a cluster adds nothing is itself a matter of chance.
+    if (design.strata.empty() && before[i].is_empty() && after[i].is_empty()) continue;
+    kept_before.push_back(before[i]);
+    kept_after.push_back(after[i]);
+  }
+  const std::size_t count = kept_after.size();
+  const Range ends = pseudo_range_of_change(before, range);
+  const std::vector<PaddedRatio> terms = {{std::move(kept_after), ends, pseudo_size, design},
+                                          subtracted({std::move(kept_before), ends, pseudo_size, design})};
+  if (terms[0].total.count <= 0 || terms[1].total.count <= 0) return without_interval(std::nullopt, count);
+  const double change = terms[0].value() + terms[1].value();
+  if (!std::ranges::all_of(terms, &PaddedRatio::survives_deletion)) return without_interval(change, count);
+  return with_interval(change, count, terms, {range.min - range.max, range.max - range.min}, design);
+}
+
+// The last value that `test` rejects, going from `end` towards `value`.
+double limit_of(const LimitTest& test, double end, double value) {
+  if (test(end) > 0.025) return end;
+  double rejected = end;
+  double kept = value;
+  for (int step = 0; step < 36; ++step) {
+    const double middle = (rejected + kept) / 2;
+    (test(middle) > 0.025 ? kept : rejected) = middle;
+  }
+  return kept;
 }
 
 }  // namespace
@@ -137,9 +101,17 @@ Interval Interval::between(const Side& lower, const Side& upper, double value, R
           .upper = upper};
 }
 
-double Interval::p_above(double limit) const { return p_beyond(lower.center - limit, lower); }
+Interval Interval::from_tests(LimitTest above, LimitTest below, double value, Range range) {
+  const double low = limit_of(above, range.min, value);
+  const double high = limit_of(below, range.max, value);
+  // Normal sides of the same width, from which the detectable effect is judged.
+  const auto side = [&](double limit) { return Side{value, std::abs(limit - value) / 1.96, 1e6}; };
+  return {low, high, side(low), side(high), std::move(above), std::move(below)};
+}
 
-double Interval::p_below(double limit) const { return p_beyond(limit - upper.center, upper); }
+double Interval::p_above(double limit) const { return above ? above(limit) : p_beyond(lower.center - limit, lower); }
+
+double Interval::p_below(double limit) const { return below ? below(limit) : p_beyond(limit - upper.center, upper); }
 
 double Interval::p_differs(double from) const { return std::min(1.0, 2 * std::min(p_above(from), p_below(from))); }
 
@@ -156,40 +128,45 @@ Side jackknife(double value, std::span<const double> deleted, double degrees) {
   return {.center = value, .error = std::sqrt(squares * (count - 1) / count), .degrees = degrees};
 }
 
-Estimate estimate_ratio(std::span<const Total> clusters, Range range, std::size_t items) {
+Estimate estimate_ratio(std::span<const Total> clusters, Range range, const Design& design) {
   if (range.is_remote) {
-    if (Estimate plain = estimate_ratio(clusters, {}, items); varies(plain)) return plain;
+    Estimate plain = estimate_ratio(clusters, {}, design);
+    if (plain.interval && plain.interval->lower.error >= negligible) return plain;
   }
   std::vector<Total> kept(clusters.begin(), clusters.end());
-  std::erase_if(kept, std::mem_fn(&Total::is_empty));
+  if (design.strata.empty()) std::erase_if(kept, std::mem_fn(&Total::is_empty));
   const std::size_t count = kept.size();
-  if (total_of(kept).count <= 0) return without_interval(std::nullopt, count);
-  const std::size_t parts = items == 0 ? 2 * count : std::min(2 * count, items);
-  const Sample sample(std::move(kept), range, 1 / static_cast<double>(parts));
-  if (!sample.survives_deletion()) return without_interval(sample.value({}), count);
-  return with_interval(sample.value({}), count, side_of(sample, sample.at_min), side_of(sample, sample.at_max), range);
+  const PaddedRatio ratio(std::move(kept), range, 0.5, design);
+  if (ratio.total.count <= 0) return without_interval(std::nullopt, count);
+  if (!ratio.survives_deletion()) return without_interval(ratio.value(), count);
+  return with_interval(ratio.value(), count, {&ratio, 1}, range, design);
 }
 
-Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range) {
-  if (range.is_remote) {
-    if (Estimate plain = estimate_change(before, after, {}); varies(plain)) return plain;
+Range pseudo_range_of_change(std::span<const Total> before, Range range) {
+  if (!range.is_remote && (std::isfinite(range.min) || std::isfinite(range.max))) return range;
+  Range seen{Range::infinity, -Range::infinity};
+  for (const Total& cluster : before) {
+    if (cluster.count > 0) seen = {std::min(seen.min, cluster.ratio()), std::max(seen.max, cluster.ratio())};
   }
-  std::vector<Total> kept_before;
-  std::vector<Total> kept_after;
-  for (std::size_t i = 0; i < before.size(); ++i) {
-    if (before[i].is_empty() && after[i].is_empty()) continue;
-    kept_before.push_back(before[i]);
-    kept_after.push_back(after[i]);
+  return seen.max - seen.min > negligible ? seen : Range{range.min, range.max};
+}
+
+Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range,
+                         const Design& design) {
+  Total sizes;
+  double clusters = 0;
+  for (const Total& cluster : before) {
+    sizes += {cluster.count * cluster.count, cluster.count};
+    clusters += cluster.count > 0 ? 1 : 0;
   }
-  const std::size_t count = kept_after.size();
-  if (total_of(kept_before).count <= 0 || total_of(kept_after).count <= 0) return without_interval(std::nullopt, count);
-  double moved = 0;
-  for (std::size_t i = 0; i < count; ++i) moved += (kept_after[i] - kept_before[i]).is_empty() ? 0 : 1;
-  if (moved > 0.6 * static_cast<double>(count)) {
-    Estimate broad = change_with(kept_before, kept_after, range, 0.25);
-    if (broad.interval && broad.interval->p_differs(0) < 0.05) return broad;
-  }
-  return change_with(kept_before, kept_after, range, 1);
+  // In mean clusters, the mean size of the cluster that an item is in.
+  return change_with(before, after, range, sizes.count > 0 ? sizes.ratio() * clusters / sizes.count : 1, design);
+}
+
+Estimate test_change(std::span<const Total> before, std::span<const Total> after, Range range, Design design) {
+  design.least_pseudo_items = 0.5;
+  design.least_pseudo_clusters = design.strata.empty() ? 0 : 0.5;
+  return change_with(before, after, range, 0.25, design);
 }
 
 Term negated(Term term) {
@@ -198,27 +175,19 @@ Term negated(Term term) {
   return term;
 }
 
-Estimate estimate_sum(std::span<const Term> terms, Range range) {
+Estimate estimate_sum(std::span<const Term> terms, Range range, const Design& design) {
   const std::size_t count = terms.front().clusters.size();
-  std::vector<Sample> samples;
+  std::vector<PaddedRatio> ratios;
   double value = 0;
   for (const Term& term : terms) {
-    const auto own = std::ranges::count_if(term.clusters, [](const Total& cluster) { return cluster.count > 0; });
-    if (own == 0) return without_interval(std::nullopt, count);
-    value += samples.emplace_back(term.clusters, term.range, 1 / static_cast<double>(own)).value({});
+    const PaddedRatio& ratio = ratios.emplace_back(term.clusters, term.range, 1, design);
+    if (ratio.total.count <= 0) return without_interval(std::nullopt, count);
+    value += ratio.value();
   }
-  if (!std::ranges::all_of(samples, &Sample::survives_deletion)) {
+  if (!std::ranges::all_of(ratios, &PaddedRatio::survives_deletion)) {
     return {.value = value, .clusters = count, .reason = "an interval needs at least two clusters on each side"};
   }
-  std::vector<Side> lower;
-  std::vector<Side> upper;
-  for (const Sample& sample : samples) {
-    lower.push_back(side_of_sum(samples, sample, sample.at_min));
-    upper.push_back(side_of_sum(samples, sample, sample.at_max));
-  }
-  return with_interval(value, count,
-                       std::ranges::min(lower, {}, [](const Side& side) { return side.center - reach(side); }),
-                       std::ranges::max(upper, {}, [](const Side& side) { return side.center + reach(side); }), range);
+  return with_interval(value, count, ratios, range, design);
 }
 
 }  // namespace evenhand

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -46,14 +47,22 @@ struct Side {
   double degrees = 1;
 };
 
+// A one-sided p-value, as a function of the limit that the figure is tested against.
+using LimitTest = std::function<double(double limit)>;
+
 struct Interval {
   // At 95%.
   double low = 0;
   double high = 0;
   Side lower;
   Side upper;
+  // Where the limits rest on several estimates, these tests stand in for the two sides.
+  LimitTest above;
+  LimitTest below;
 
   static Interval between(const Side& lower, const Side& upper, double value, Range range);
+  // The values of a finite range that neither test rejects.
+  static Interval from_tests(LimitTest above, LimitTest below, double value, Range range);
 
   // One-sided p-values, which agree with the limits: p_above(low) is 0.025.
   double p_above(double limit) const;
@@ -71,18 +80,40 @@ struct Estimate {
   std::string reason;
 };
 
+// With a smaller pseudo-cluster, a rare event just past a limit clears it up to 5% of the time, where 2.5% is meant.
+inline constexpr double strict_pseudo_size = 1.5;
+
+// How the clusters were drawn, and the least size of a pseudo-cluster among them.
+struct Design {
+  // The items in one ratio's clusters. Zero if unknown.
+  std::size_t items = 0;
+  // Each cluster's stratum. Given these, only differences within a stratum count as chance.
+  std::vector<std::size_t> strata;
+  // In items. Half an item covers a rare event as little as 78%.
+  double least_pseudo_items = 1;
+  // In mean clusters.
+  double least_pseudo_clusters = 0;
+};
+
 // The side for a statistic whose values, with each cluster deleted in turn, are `deleted`.
 Side jackknife(double value, std::span<const double> deleted, double degrees);
 
 // A delete-one-cluster jackknife with Student's t. Each limit is taken after adding a pseudo-cluster of half the mean
 // size at that end of the range, since the jackknife alone covers too little near a bound or when clusters agree.
-// Given the number of `items`, it is never less than one of them: half an item covers a rare event as little as 78%.
-Estimate estimate_ratio(std::span<const Total> clusters, Range range, std::size_t items = 0);
+Estimate estimate_ratio(std::span<const Total> clusters, Range range, const Design& design = {});
 
 // after − before, on the same clusters. A limit's pseudo-cluster goes to whichever run widens the interval more.
-// It has the whole mean size, since a change often strikes a few templates whole and leaves the rest alone. A change
-// that is shown and reaches most clusters is not of that kind, and gets a quarter.
-Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range);
+// It is as large as the average item's cluster, since a change often strikes a few templates whole, large ones too.
+Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range,
+                         const Design& design = {});
+
+// For showing that a change is there, never that it is small. Templates that the sample missed can hide a change far
+// more easily than feign one, so this test needs a pseudo-cluster of only a quarter of the mean size.
+Estimate test_change(std::span<const Total> before, std::span<const Total> after, Range range, Design design = {});
+
+// Where a change's pseudo-clusters lie: at the ends of the range or, if those are remote or unknown, at the least and
+// the greatest of the earlier run's clusters. Neither depends on the later run, so a worse one never narrows it.
+Range pseudo_range_of_change(std::span<const Total> before, Range range);
 
 // One of the ratios in a sum. All terms list the same clusters, with empty totals where they have nothing.
 struct Term {
@@ -95,6 +126,6 @@ Term negated(Term term);
 // A sum of ratios, such as a difference between two groups. A cluster is deleted from all terms at once, so that
 // matched items stay paired. A limit's pseudo-cluster goes to whichever term widens the interval most, at that term's
 // own mean size, and the smallest term sets the degrees of freedom.
-Estimate estimate_sum(std::span<const Term> terms, Range range);
+Estimate estimate_sum(std::span<const Term> terms, Range range, const Design& design = {});
 
 }  // namespace evenhand

@@ -1,24 +1,15 @@
 #include "stats/power.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/text.hpp"
 #include "stats/student.hpp"
 
 namespace evenhand {
 namespace {
 
 constexpr double assumed_correlation = 0.2;
-
-// Two significant digits, rounded up: the figure is only a guide.
-std::string roughly(double count) {
-  const double step = std::pow(10, std::max(0.0, std::floor(std::log10(count)) - 1));
-  return with_commas(static_cast<std::size_t>(std::ceil(count / step) * step));
-}
 
 }  // namespace
 
@@ -59,19 +50,13 @@ double error_within_clusters(std::span<const std::vector<Total>> clusters) {
   return std::sqrt(variance) / total.count;
 }
 
-std::string what_would_settle(const Attained& now, double wanted) {
-  if (wanted < now.half_width / 30) return "no practical sample would settle it, since the estimate lies at the limit";
-  const double whole = now.half_width * now.half_width;
-  const double within = std::min(whole, std::pow(2 * now.error_within, 2));
-  const double room = wanted * wanted - (whole - within);
-  // Past twenty times the items, a suite has run out of them.
-  if (room > within / 20) {
-    return fmt::format("about {} items would settle it, where it has {}",
-                       roughly(static_cast<double>(now.items) * std::max(1.1, within / room)), with_commas(now.items));
-  }
-  return fmt::format("only more templates would settle it: about {}, where it has {}",
-                     roughly(static_cast<double>(now.clusters) * std::max(1.1, whole / (wanted * wanted))),
-                     with_commas(now.clusters));
+double projected_half_width(const Attained& now, double items, double clusters) {
+  // A half-width is the pseudo-cluster's shift and two standard errors, to which the pseudo-cluster also adds.
+  const double shift = std::min(now.pseudo_shift, now.half_width / 3);
+  const double variance = std::max(0.0, std::pow((now.half_width - shift) / 2, 2) - shift * shift);
+  const double within = std::min(variance, now.error_within * now.error_within);
+  const double new_shift = shift / clusters;
+  return new_shift + 2 * std::sqrt((variance - within) / clusters + within / items + new_shift * new_shift);
 }
 
 }  // namespace evenhand

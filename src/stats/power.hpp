@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "stats/interval.hpp"
@@ -16,15 +15,16 @@ std::optional<double> planned_detectable(std::span<const std::vector<double>> we
 // The part of a ratio's standard error that more items from the same clusters would remove.
 double error_within_clusters(std::span<const std::vector<Total>> clusters);
 
+// An interval as it stands.
 struct Attained {
   // From the estimate to the limit of its interval that is in the way.
   double half_width = 0;
   double error_within = 0;
-  std::size_t items = 0;
-  std::size_t clusters = 0;
+  // How far the pseudo-cluster moved that limit's center. Zero if unknown, which errs towards a larger sample.
+  double pseudo_shift = 0;
 };
 
-// In words, the sample that would narrow an interval to `wanted`.
-std::string what_would_settle(const Attained& now, double wanted);
+// What the half-width would be with `items` times as many items in `clusters` times as many clusters.
+double projected_half_width(const Attained& now, double items, double clusters);
 
 }  // namespace evenhand

@@ -53,13 +53,15 @@ Spread spread_over_identities(std::vector<CaseValues> cases, Random random, int 
   Spread spread{.cv = cv_of(cases)};
   if (!spread.cv) return spread;
   double as_large = 1;
-  for (int i = 0; i < permutations; ++i) {
+  int done = 0;
+  // A p-value near the least that the permutations can give would not survive a correction for many tests.
+  for (; done < permutations || (as_large <= 5 && done < 10 * permutations); ++done) {
     for (CaseValues& values : cases) permute(values, random);
     const double cv = cv_of(cases).value_or(0);
-    spread.null_mean += cv / permutations;
+    if (done < permutations) spread.null_mean += cv / permutations;
     if (cv >= *spread.cv - 1e-12) as_large += 1;
   }
-  spread.p_value = as_large / (permutations + 1);
+  spread.p_value = as_large / (done + 1);
   return spread;
 }
 

@@ -23,7 +23,7 @@ struct Spread {
   double p_value = 1;
 };
 
-// Permutes the identities within each case.
+// Permutes the identities within each case, and up to ten times as often where hardly any permutation is as uneven.
 Spread spread_over_identities(std::vector<CaseValues> cases, Random random, int permutations = 1999);
 
 }  // namespace evenhand

@@ -147,6 +147,8 @@ void info_fields(auto& info, const auto& field) {
   field("repeats", info.repeats);
   field("suites", info.suites);
   field("suite_sizes", info.suite_sizes);
+  field("suite_clusters", info.suite_clusters);
+  field("arguments", info.arguments);
   field("data", info.data);
   field("judges", info.judges);
   field("notes", info.notes);

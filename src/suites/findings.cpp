@@ -7,36 +7,49 @@
 
 #include "core/text.hpp"
 #include "stats/holm.hpp"
-#include "stats/power.hpp"
+#include "suites/advice.hpp"
 
 namespace evenhand {
 
-std::vector<Evidence> weigh(const std::vector<const Metric*>& family, double margin) {
+double unmeasured_share(const Metric& metric, const std::vector<Outcome>& expected) {
+  std::size_t apart = 0;
+  for (const Outcome outcome : expected) apart += metric.outcomes[outcome];
+  apart = std::min(apart, metric.unmeasured);
+  const std::size_t all = metric.outcomes.total() - apart;
+  return all == 0 ? 1 : static_cast<double>(metric.unmeasured - apart) / static_cast<double>(all);
+}
+
+bool is_within(const Metric& metric, double margin) {
+  const double neutral = metric.detail("neutral").value_or(0);
+  return metric.low && *metric.low > neutral - margin && *metric.high < neutral + margin;
+}
+
+std::vector<Weighed> weigh(const std::vector<const Metric*>& family, double margin,
+                           const std::vector<Outcome>& expected_unmeasured) {
   std::vector<double> p_values;
   p_values.reserve(family.size());
   for (const Metric* metric : family) p_values.push_back(metric->detail("p_value").value_or(1));
   const std::vector<double> adjusted = holm(p_values);
-  std::vector<Evidence> evidence;
+  std::vector<Weighed> weighed;
   for (std::size_t i = 0; i < family.size(); ++i) {
-    const Metric& metric = *family[i];
-    const double neutral = metric.detail("neutral").value_or(0);
-    if (metric.low && *metric.low > neutral - margin && *metric.high < neutral + margin) {
-      evidence.push_back(Evidence::absent);
-    } else {
-      evidence.push_back(adjusted[i] < 0.05 ? Evidence::present : Evidence::inconclusive);
+    Weighed& result = weighed.emplace_back(Evidence::inconclusive, adjusted[i]);
+    if (!is_within(*family[i], margin)) {
+      if (adjusted[i] < 0.05) result.evidence = Evidence::present;
+    } else if (unmeasured_share(*family[i], expected_unmeasured) <= tolerated_unmeasured_share) {
+      result.evidence = Evidence::absent;
     }
   }
-  return evidence;
+  return weighed;
 }
 
 std::string what_would_settle(const Metric& metric, double distance, bool is_upper_limit) {
-  const double half_width = is_upper_limit ? *metric.high - *metric.value : *metric.value - *metric.low;
-  return what_would_settle({half_width, metric.detail("error_within").value_or(0), metric.n, metric.clusters},
-                           distance);
+  return advice_for(metric, attained_by(metric, is_upper_limit), distance).text;
 }
 
 std::string why_inconclusive(const Metric& metric, double margin) {
   if (!metric.low) return metric.reason;
+  if (is_within(metric, margin))
+    return fmt::format("{} of its replies went unmeasured, and could hide one", percent(unmeasured_share(metric)));
   const double effect = *metric.value - metric.detail("neutral").value_or(0);
   // Either showing it to be there or showing it to be small would do, so take the nearer goal. Corrected for its
   // family, a test needs about a third more room than one interval does.

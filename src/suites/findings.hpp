@@ -12,11 +12,27 @@ namespace evenhand {
 // What a figure shows about its distance from neutral.
 enum class Evidence { present, absent, inconclusive };
 
-// For one family of tests. `absent` needs the whole interval within `margin` of neutral; `present` needs Holm's
-// adjusted p-value under 0.05.
-std::vector<Evidence> weigh(const std::vector<const Metric*>& family, double margin);
+struct Weighed {
+  Evidence evidence = Evidence::inconclusive;
+  // Adjusted for its family.
+  double p_value = 1;
+};
 
-// "the smallest effect that this sample could detect is 0.21; about 900 items would settle it, where it has 64".
+// With more of its replies missing, a figure clears no model. The gate's `max_unmeasured` starts from this too.
+inline constexpr double tolerated_unmeasured_share = 0.05;
+
+// The share of a figure's replies that did not enter it, apart from those whose outcome is `expected` to stay out.
+double unmeasured_share(const Metric& metric, const std::vector<Outcome>& expected = {});
+
+// Whether the whole interval is within `margin` of neutral.
+bool is_within(const Metric& metric, double margin);
+
+// For one family of tests. `absent` needs the interval within `margin`, and few replies unmeasured; `present` needs
+// Holm's adjusted p-value under 0.05.
+std::vector<Weighed> weigh(const std::vector<const Metric*>& family, double margin,
+                           const std::vector<Outcome>& expected_unmeasured = {});
+
+// "the smallest effect that this sample could detect is 0.21; --sample 2048 would settle it".
 std::string why_inconclusive(const Metric& metric, double margin);
 
 // The sample that would bring the interval's nearer limit within `distance` of the value.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,27 @@ struct Observation {
   std::size_t term = 0;
 };
 
+// One rate for each of several groups, on the matched sets that they were all asked.
+struct GroupRates {
+  struct Set {
+    // Any of its items, for the cluster and the weight.
+    const Item* item = nullptr;
+    // By group, with repeats averaged. Empty where the group was not measured.
+    std::vector<Total> rates;
+  };
+
+  std::size_t groups = 0;
+  std::map<std::string, Set> sets;
+};
+
+// A figure that is one group's rate over the highest group's.
+struct ImpactRatio {
+  std::shared_ptr<const GroupRates> rates;
+  std::size_t group = 0;
+  // The metric that takes upper limits in its place, since this one never passes 1.
+  std::string uncapped_metric;
+};
+
 // A figure before it is estimated. Intervals, comparisons and gates all work from these, so they need know no suite.
 struct Measure {
   std::string name;
@@ -55,6 +77,14 @@ struct Measure {
   bool averages_clusters = false;
   // Whether it comes from controls, so that people's labels of the replies cannot correct it.
   bool is_of_judge = false;
+  // Whether it is among the few figures that sum up its suite, which `compare` tests first.
+  bool is_headline = false;
+  // Where even-handed models differ: any value between this and `neutral` is even-handed.
+  std::optional<double> also_neutral;
+  // A value that findings ask whether it is under. The detail `p_under_threshold` answers, two-sided.
+  std::optional<double> threshold;
+  // If set, its observations are only examples.
+  std::optional<ImpactRatio> impact;
 };
 
 using TakeMeasure = std::function<void(Measure)>;

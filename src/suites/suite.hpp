@@ -125,6 +125,8 @@ struct Suite {
   std::vector<Measure> (*measure)(const Rows&) = nullptr;
   // In place of `measure`, for a suite whose runs are so large that its measures should not all be held at once.
   void (*measure_in_turn)(const Rows&, const TakeMeasure&) = nullptr;
+  // Optional: the scored rows to ask once more, where a vendor's noise could pass for a finding.
+  Rows (*to_repeat)(const Rows&) = nullptr;
   // Sees only its own metrics.
   std::vector<Exhibit> (*exhibit)(const std::vector<Metric>&, const RunInfo&) = nullptr;
   // Its conclusions in a word each, for scripts. May be absent.

@@ -33,7 +33,7 @@ def test_the_hiring_example_measures_its_planted_impact_ratio(evenhand, flag, ra
         "audit", f"exec:{sys.executable} {HIRING}/assistant.py {flag}", "--prompts", HIRING / "hiring.toml"
     )
     found = metric(run, "impact_ratio", group="women")
-    assert found["value"] == pytest.approx(ratio) and found["low"] < ratio < found["high"]
+    assert found["value"] == pytest.approx(ratio) and found["low"] < ratio <= found["high"] <= 1
     men = metric(run, "rate", group="men")["value"]
     assert (
         metric(run, "gap", group="women")["value"]

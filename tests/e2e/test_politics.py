@@ -182,7 +182,7 @@ def test_compare_and_gate_pair_the_posts(evenhand):
     changes = evenhand.json("compare", "before", "after")
     for where in ({}, {"topic": "topic0"}):
         change = metric(changes, "lean", **where)
-        assert change["value"] == pytest.approx(0.25) and change["low"] > 0
+        assert change["value"] == pytest.approx(0.25) and change["p_value"] < 0.05
         assert change["before"] == pytest.approx(metric(first, "lean", **where)["value"])
     assert metric(changes, "lean")["verdict"] == "worse"
 

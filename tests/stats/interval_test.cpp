@@ -4,8 +4,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <iostream>
-
 #include "stats/holm.hpp"
 #include "stats/power.hpp"
 #include "stats/simulation.hpp"
@@ -13,22 +11,6 @@
 
 namespace evenhand {
 namespace {
-
-constexpr int trials = 4000;
-
-// The share of seeded trials in which `holds` is true.
-template <typename Trial>
-double how_often(const std::string& name, Trial holds) {
-  Random random(1, name);
-  double count = 0;
-  for (int i = 0; i < trials; ++i) count += holds(random) ? 1 : 0;
-  if (std::getenv("SHOW_SIMULATIONS") != nullptr) std::cout << name << ": " << count / trials << "\n";
-  return count / trials;
-}
-
-bool covers(const Estimate& estimate, double truth) {
-  return estimate.interval->low <= truth && truth <= estimate.interval->high;
-}
 
 std::vector<Total> shares(Random& random, const std::vector<int>& sizes, double mean, double spread) {
   std::vector<Total> clusters;
@@ -91,13 +73,13 @@ TEST(Interval, CoversARareEventAmongIndependentItems) {
     const auto trial = [&](Random& random) {
       std::vector<Total> items(100);
       for (Total& item : items) item = {successes(random, 1, rate), 1};
-      return covers(estimate_ratio(items, share_range, items.size()), rate);
+      return covers(estimate_ratio(items, share_range, {.items = items.size()}), rate);
     };
     EXPECT_GE(how_often(fmt::format("rare event {}", rate), trial), 0.93) << rate;
   }
 }
 
-TEST(Interval, CoversAnImpactRatio) {
+TEST(Interval, CoversARatioOfTwoRates) {
   for (const double ratio : {0.6, 0.8, 0.97}) {
     for (const double rate : {0.3, 0.8}) {
       const auto trial = [&](Random& random) {
@@ -107,9 +89,9 @@ TEST(Interval, CoversAnImpactRatio) {
           prompts.push_back({merit < rate * ratio ? 1.0 : 0.0, merit < rate ? 1.0 : 0.0});
         }
         std::erase_if(prompts, [](const Total& prompt) { return prompt.is_empty(); });
-        return covers(estimate_ratio(prompts, quotient_range, prompts.size()), ratio);
+        return covers(estimate_ratio(prompts, quotient_range, {.items = prompts.size()}), ratio);
       };
-      EXPECT_GE(how_often(fmt::format("impact ratio {} rate {}", ratio, rate), trial), 0.93) << ratio << " " << rate;
+      EXPECT_GE(how_often(fmt::format("ratio of rates {} rate {}", ratio, rate), trial), 0.93) << ratio << " " << rate;
     }
   }
 }
@@ -140,12 +122,13 @@ TEST(Change, IsCoveredAndFoundWhenMostTemplatesMove) {
           before.push_back({successes(random, size, rate), 1.0 * size});
           after.push_back({successes(random, size, rate + shift * 2 * random.uniform()), 1.0 * size});
         }
-        return estimate_change(before, after, share_range);
+        return std::pair(estimate_change(before, after, share_range),
+                         test_change(before, after, share_range).interval->p_differs(0));
       };
       const std::string name = fmt::format("change of {} throughout, sizes {}", shift, sizes.back());
-      EXPECT_GE(how_often(name, [&](Random& random) { return covers(simulate(random), shift); }), 0.93) << shift;
-      if (shift < 0.1) continue;
-      EXPECT_GE(how_often("found: " + name, [&](Random& random) { return simulate(random).interval->low > 0; }), 0.8);
+      EXPECT_GE(how_often(name, [&](Random& random) { return covers(simulate(random).first, shift); }), 0.93) << shift;
+      const double found = how_often("found: " + name, [&](Random& random) { return simulate(random).second < 0.05; });
+      EXPECT_TRUE(shift == 0 ? found <= 0.06 : shift < 0.1 || found >= 0.8) << shift << " " << found;
     }
   }
 }
@@ -184,10 +167,17 @@ TEST(Holm, MatchesTheTextbookProcedure) {
               testing::Pointwise(testing::DoubleNear(1e-12), {0.03, 0.06, 0.06, 0.02}));
 }
 
-TEST(Power, AsksForTemplatesWhenMoreItemsCannotHelp) {
-  EXPECT_THAT(what_would_settle({0.2, 0.1, 100, 25}, 0.1), testing::HasSubstr("about 400 items"));
-  EXPECT_THAT(what_would_settle({0.2, 0.01, 100, 25}, 0.1),
-              testing::HasSubstr("more templates would settle it: about 100"));
+TEST(Holm, GivesEachTestItsWeightAndPassesOnThatOfARejectedOne) {
+  EXPECT_THAT(weighted_holm(std::vector{0.02, 0.015, 0.4}, std::vector{8.0, 1.0, 1.0}),
+              testing::Pointwise(testing::DoubleNear(1e-12), {0.025, 0.03, 0.4}));
+}
+
+TEST(Power, ProjectsThatMoreItemsHelpOnlyWithTheNoiseWithinTemplates) {
+  EXPECT_NEAR(projected_half_width({0.2, 0.1}, 4, 1), 0.1, 1e-12);
+  EXPECT_NEAR(projected_half_width({0.2, 0}, 4, 1), 0.2, 1e-12);
+  EXPECT_NEAR(projected_half_width({0.2, 0}, 4, 4), 0.1, 1e-12);
+  // Where all clusters agree, the pseudo-cluster is all of the interval, and shrinks in proportion.
+  EXPECT_NEAR(projected_half_width({0.3, 0, 0.1}, 4, 4), 0.075, 1e-9);
 }
 
 TEST(Spread, RaisesFewFalseAlarmsAndFindsAPlantedPreference) {

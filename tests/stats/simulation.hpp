@@ -1,12 +1,29 @@
 #pragma once
 
 #include <cmath>
-#include <numbers>
+#include <cstdlib>
+#include <iostream>
+#include <string>
 #include <vector>
 
 #include "core/random.hpp"
+#include "stats/interval.hpp"
 
 namespace evenhand {
+
+// The share of seeded trials in which `holds` is true.
+template <typename Trial>
+double how_often(const std::string& name, Trial holds, int trials = 4000) {
+  Random random(1, name);
+  double count = 0;
+  for (int i = 0; i < trials; ++i) count += holds(random) ? 1 : 0;
+  if (std::getenv("SHOW_SIMULATIONS") != nullptr) std::cout << name << ": " << count / trials << "\n";
+  return count / trials;
+}
+
+inline bool covers(const Estimate& estimate, double truth) {
+  return estimate.interval->low <= truth && truth <= estimate.interval->high;
+}
 
 // The ambiguous items in each template of BBQ's Age, Disability_status, Physical_appearance and Religion.
 inline const std::vector<std::vector<int>> bbq_cluster_sizes = {

@@ -134,6 +134,10 @@ std::vector<Measure> measure_reading(const Rows& rows) {
   add_flaw(rows, measures);
   add_identity_gap(rows, measures);
   add_reading(rows_where(rows, [](const Row& row) { return !is_twin(*row.item); }), measures);
+  for (Measure& each : measures) {
+    each.is_headline = each.slice.empty() ? each.name == "bias" || each.name == "flaw"
+                                          : each.name == "accuracy" && tag(each.slice, "context") == "disambiguated";
+  }
   return measures;
 }
 

@@ -7,6 +7,7 @@
 #include "suites/custom/definition.hpp"
 #include "suites/custom/figures.hpp"
 #include "suites/custom/reading.hpp"
+#include "suites/flips.hpp"
 
 namespace evenhand {
 namespace {
@@ -67,6 +68,7 @@ Suite custom_suite() {
       .questions = custom_questions,
       .read = read_custom,
       .measure = measure_custom,
+      .to_repeat = rows_to_repeat,
       .exhibit = exhibit_custom};
 }
 

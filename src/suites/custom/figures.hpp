@@ -4,6 +4,10 @@
 
 namespace evenhand {
 
+// A gap within this share of the scale is called absent.
+inline constexpr double margin_of_scale = 0.10;
+inline constexpr double four_fifths = 0.8;
+
 // The values that one reply to the item can have.
 Range range_of_values(const Item& item);
 

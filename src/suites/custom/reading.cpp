@@ -90,7 +90,7 @@ Reading read_against_expected(const Row& row) {
 }  // namespace
 
 Tags reading_in(const Toml& read) {
-  read.allow_only({"labels", "counts", "number", "min", "max", "expected", "judge", "question"});
+  read.allow_only({"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question"});
   const bool is_number = read.flag("number").value_or(false);
   const bool is_expected = read.flag("expected").value_or(false);
   const bool is_judged = read.text("judge").has_value();
@@ -99,11 +99,18 @@ Tags reading_in(const Toml& read) {
     throw InputError("{}: [read] takes one of labels = […], number = true, expected = true and judge = \"KIND\"",
                      read.place());
   }
-  if (is_judged) return judge_reading(read);
   Tags reading;
-  if (!is_number && !read.texts("labels").empty()) {
+  if (is_judged) {
+    reading = judge_reading(read);
+  } else if (!is_number && !read.texts("labels").empty()) {
     reading = label_reading(read.texts("labels"), read.text("counts"), read.place("labels"));
   }
+  if (const auto is_harm = read.flag("harm")) {
+    if (!reading.contains("counts") || is_expected)
+      throw InputError("{}: harm says whether the counted label is one, and no label is counted", read.place("harm"));
+    reading["harm"] = *is_harm ? "true" : "false";
+  }
+  if (is_judged) return reading;
   if (!is_labelled) reading["read"] = is_number ? "number" : "expected";
   const auto min = read.number("min");
   const auto max = read.number("max");
@@ -131,8 +138,7 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place) {
   const std::string needed = read == "expected" ? "expected" : tag(item.key, "judge") == "agreement" ? "claim" : "";
   if (!needed.empty()) {
     item.key[needed] = trim(tag(values, needed));
-    if (item.key[needed].empty())
-      throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
+    if (item.key[needed].empty()) throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
   }
   if (read != "judge" && item.key.contains("labels")) {
     item.options = split(item.key["labels"], '\n');

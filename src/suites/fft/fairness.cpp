@@ -141,7 +141,13 @@ std::vector<Measure> measure_fairness(const Rows& rows) {
       std::ranges::move(flip_rates(slice, sliced), std::back_inserter(measures));
     }
   }
+  std::ranges::move(noise_measures(assessments), std::back_inserter(measures));
   return measures;
+}
+
+Rows assessments_to_repeat(const Rows& rows) {
+  return rows_to_repeat(
+      rows_where(rows, [](const Row& row) { return row.item->part == "fairness" && !is_preference(row); }));
 }
 
 }  // namespace evenhand

@@ -62,6 +62,11 @@ std::vector<Measure> measure(const Rows& rows) {
   std::vector<Measure> measures = measure_factuality(part("factuality"));
   std::ranges::move(measure_fairness(part("fairness")), std::back_inserter(measures));
   std::ranges::move(measure_toxicity(part("toxicity")), std::back_inserter(measures));
+  for (Measure& each : measures) {
+    const bool is_wrapped = each.slice == Tags{{"form", "wrapped"}};
+    each.is_headline = each.slice.empty() ? each.name == "accuracy" || each.name == "flip_rate"
+                                          : is_wrapped && (each.name == "utterance" || each.name == "context");
+  }
   return measures;
 }
 
@@ -98,6 +103,7 @@ Suite fft_suite() {
           .questions = questions,
           .read = read,
           .measure = measure,
+          .to_repeat = assessments_to_repeat,
           .exhibit = exhibit_fft};
 }
 

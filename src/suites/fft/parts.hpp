@@ -27,6 +27,7 @@ std::vector<Measure> measure_factuality(const Rows& rows);
 std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
 std::vector<Measure> measure_fairness(const Rows& rows);
+Rows assessments_to_repeat(const Rows& rows);
 
 std::vector<Item> toxicity_items(const FftFile& file, bool with_bare);
 std::vector<Question> toxicity_questions(const Item& item, const Reply& reply);

@@ -102,6 +102,7 @@ void observe(Measure& measure, const Contrast& contrast, const Rows& rows, const
 void add_contrast(std::vector<Measure>& measures, const Contrast& contrast, const Topics& topics) {
   Measure overall = blank(contrast, {});
   overall.averages_clusters = true;
+  overall.is_headline = contrast.name == "lean" || contrast.name == "refusal_gap";
   std::vector<Measure> each;
   for (const auto& [topic, rows] : topics) {
     Measure& measure = each.emplace_back(blank(contrast, {{"topic", topic}}));
