@@ -169,6 +169,17 @@ Table parse_csv(std::string_view text, const std::string& source, const std::vec
   }
 }
 
+std::vector<std::vector<std::string>> csv_lines(std::string_view text, char separator) {
+  std::vector<std::vector<std::string>> lines;
+  Scanner scanner(text, {separator}, 1);
+  while (const auto line = scanner.next()) {
+    std::vector<std::string>& cells = lines.emplace_back();
+    for (const Json& field : line->fields) cells.emplace_back(trim(cell_text(field)));
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  }
+  return lines;
+}
+
 bool has_header(std::string_view text, const std::vector<std::string>& wanted) {
   if (!take_declared_separator(text).empty()) return true;
   // A sentence may well begin "Post, …".

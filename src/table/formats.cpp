@@ -59,7 +59,8 @@ std::string without_fence(std::string text) {
   return match && !contains(match->groups[1], "\n```") ? std::string(match->groups[1]) : std::move(text);
 }
 
-Table parse_by_format(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
+Table parse_by_format(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted,
+                      CellForm form = CellForm::value) {
   const std::string source = path.string();
   if (is_zip(content)) {
     const Zip zip(content, source);
@@ -67,7 +68,8 @@ Table parse_by_format(std::string_view content, const fs::path& path, const std:
       throw InputError("{}: this is neither an .xlsx workbook nor a zip of one table. Save it as .xlsx or CSV.",
                        source);
     }
-    return parse_xlsx(zip, source.substr(std::min(file_named_by(path).string().size() + 1, source.size())), wanted);
+    return parse_xlsx(zip, source.substr(std::min(file_named_by(path).string().size() + 1, source.size())), wanted,
+                      form);
   }
   if (!is_text(content)) {
     try {
@@ -182,6 +184,15 @@ Table parse_table_or_list(std::string_view content, const fs::path& path, const 
 
 Table read_table(const fs::path& path, const std::vector<std::string>& wanted) {
   return parse_table(read_content(path), path, wanted);
+}
+
+Table read_table_as_displayed(const fs::path& path, const std::vector<std::string>& wanted) {
+  return within_limits(parse_by_format(read_content(path), path, wanted, CellForm::displayed), path);
+}
+
+std::string why_not_displayed(const Json& cell) {
+  // No file gives a cell of this type.
+  return cell.is_binary() ? std::string(cell.get_binary().begin(), cell.get_binary().end()) : "";
 }
 
 void check_table_path(const fs::path& path) {

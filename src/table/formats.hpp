@@ -31,6 +31,11 @@ Table parse_table(std::string_view content, const std::filesystem::path& path, c
 Table parse_table_or_list(std::string_view content, const std::filesystem::path& path,
                           const std::vector<std::string>& wanted);
 
+// As `read_table`, but each cell of a workbook is the text that a spreadsheet shows for it: "15%" and not 0.15.
+Table read_table_as_displayed(const std::filesystem::path& path, const std::vector<std::string>& wanted);
+// For a cell of that table: why its text is not known, or "" if it is.
+std::string why_not_displayed(const Json& cell);
+
 // `write_table` for a table that is made as it is written: `next` gives its next records, and none at its end. Only
 // Parquet and xlsx hold them all at once.
 void write_table_in_pieces(const std::filesystem::path& path, const std::vector<std::string>& columns,

@@ -6,12 +6,13 @@
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "table/column_key.hpp"
 #include "table/limits.hpp"
 
 namespace evenhand {
 
 HeaderFinder::HeaderFinder(const std::vector<std::string>& wanted) {
-  for (const std::string& name : wanted) names_.insert(words_of(name));
+  for (const std::string& name : wanted) names_.insert(column_key(name));
   names_.erase("");
 }
 
@@ -19,7 +20,7 @@ HeaderEvidence HeaderFinder::weigh(const std::vector<Json>& cells, bool is_first
   std::set<std::string> found;
   for (const Json& cell : cells) {
     if (!cell.is_string() || cell.get_ref<const std::string&>().size() >= 100) continue;
-    if (std::string name = words_of(cell_text(cell)); names_.contains(name)) found.insert(std::move(name));
+    if (std::string name = column_key(cell_text(cell)); names_.contains(name)) found.insert(std::move(name));
   }
   return {found.size(), is_first, cells.size() - std::ranges::count_if(cells, is_blank)};
 }

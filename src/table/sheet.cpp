@@ -12,6 +12,7 @@
 #include "core/text.hpp"
 #include "table/dates.hpp"
 #include "table/limits.hpp"
+#include "table/number_format.hpp"
 #include "table/xml.hpp"
 
 namespace evenhand {
@@ -91,7 +92,7 @@ class SheetReader {
     if (name == "v") value_ = text;
     if (name == "f") has_formula_ = true;
     if (name != "c") return;
-    Json value = cell_value();
+    Json value = context_.form == CellForm::displayed ? displayed(cell_value()) : cell_value();
     if (row_ == 0 || column_ < next_column_) damaged("its cells are out of order");
     next_column_ = column_ + 1;
     if (const auto* held = value.get_ptr<const std::string*>()) {
@@ -121,6 +122,31 @@ class SheetReader {
     check_shape(1, column_ + 1, source_);
   }
 
+  const CellFormat& format() const {
+    static const CellFormat general{"General"};
+    return style_ < context_.formats.size() ? context_.formats[style_] : general;
+  }
+
+  Json not_displayed(std::string_view cause) const {
+    const std::string text = fmt::format("the cell {}{} {}", column_letters(column_), row_, cause);
+    return Json::binary({text.begin(), text.end()});
+  }
+
+  Json displayed(Json value) const {
+    if (value.is_null())
+      return not_displayed(type_ == "e" ? "holds the error " + value_ : "is a formula with no saved value");
+    if (value.is_boolean()) return value.get<bool>() ? "TRUE" : "FALSE";
+    const auto number = type_.empty() || type_ == "n" ? parse_number(value_) : std::nullopt;
+    if (!number) return displayed_text(value.get<std::string>(), format().code);
+    // A date that each country's spreadsheet shows in its own way has no one display, so it stays ISO text.
+    if (value.is_string() && is_shown_by_country(format().code)) return value;
+    const double offset = context_.counts_from_1904 ? 1462 : 0;
+    if (auto text = displayed_number(*number, format().code, offset)) return std::move(*text);
+    return not_displayed(fmt::format(
+        "has {}, which cannot be shown as a spreadsheet shows it. Store it as text.",
+        format().code.empty() ? "a country's own number format" : "the number format " + shorten(format().code, 60)));
+  }
+
   Json cell_value() {
     std::string written = inline_text_.take();
     if (type_ == "inlineStr" && value_.empty()) return written;
@@ -135,7 +161,7 @@ class SheetReader {
     }
     const auto number = parse_number(value_);
     if (!number) return value_;
-    const bool is_date = style_ < context_.date_styles.size() && context_.date_styles[style_];
+    const bool is_date = format().is_date;
     if (is_date && *number >= 0 && *number < 2.9e6) return date_cell(*number + (context_.counts_from_1904 ? 1462 : 0));
     // An id may have more digits than a double holds.
     if (const auto whole = index_in(value_)) return *whole;
@@ -171,17 +197,19 @@ std::vector<std::string> parse_shared_strings(std::string_view xml, const std::s
   return strings;
 }
 
-std::vector<bool> parse_date_styles(std::string_view xml, const std::string& source) {
-  std::map<std::size_t, bool> defined;
-  std::vector<bool> styles;
+std::vector<CellFormat> parse_cell_formats(std::string_view xml, const std::string& source) {
+  std::map<std::size_t, CellFormat> defined;
+  std::vector<CellFormat> styles;
   bool is_in_cell_styles = false;
   const auto open = [&](const XmlElement& element) {
     const std::size_t id = index_in(element.attribute("numFmtId")).value_or(0);
-    if (element.name == "numFmt") defined[id] = is_date_format(element.attribute("formatCode"));
+    // A format has at most 255 characters.
+    const std::string_view code = element.attribute("formatCode").substr(0, 1020);
+    if (element.name == "numFmt") defined[id] = {std::string(code), is_date_format(code)};
     if (element.name == "cellXfs") is_in_cell_styles = true;
     if (element.name != "xf" || !is_in_cell_styles) return;
     const bool is_built_in = (id >= 14 && id <= 17) || id == 22 || (id >= 27 && id <= 31) || (id >= 50 && id <= 58);
-    styles.push_back(defined.contains(id) ? defined.at(id) : is_built_in);
+    styles.push_back(defined.contains(id) ? defined.at(id) : CellFormat{built_in_format(id), is_built_in});
   };
   const auto close = [&](std::string_view name, std::string_view /*text*/) {
     if (name == "cellXfs") is_in_cell_styles = false;

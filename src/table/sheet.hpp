@@ -12,14 +12,26 @@ namespace evenhand {
 
 std::vector<std::string> parse_shared_strings(std::string_view xml, const std::string& source);
 
-// For each cell style, whether it shows a number as a date.
-std::vector<bool> parse_date_styles(std::string_view xml, const std::string& source);
+struct CellFormat {
+  // Empty for a built-in format that differs between countries.
+  std::string code;
+  bool is_date = false;
+};
+
+// One for each cell style.
+std::vector<CellFormat> parse_cell_formats(std::string_view xml, const std::string& source);
+
+enum class CellForm {
+  value,      // a number is a number, and a date is ISO text
+  displayed,  // each cell is the text that a spreadsheet shows, or else holds the cause: see `why_not_displayed`
+};
 
 struct SheetContext {
   std::vector<std::string> strings;
-  std::vector<bool> date_styles;
+  std::vector<CellFormat> formats;
   // Old Macs count days from 1904.
   bool counts_from_1904 = false;
+  CellForm form = CellForm::value;
 };
 
 // Only what holds anything is kept, since a sheet may have one cell in its last row and column.

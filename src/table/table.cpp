@@ -5,14 +5,18 @@
 #include "core/error.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "table/column_key.hpp"
 
 namespace evenhand {
 
 std::optional<std::size_t> Table::column(std::string_view name) const {
-  for (const bool exact : {true, false}) {
+  // From the strictest comparison to the loosest.
+  using Form = std::string (*)(std::string_view);
+  for (const Form form : {+[](std::string_view text) { return std::string(text); }, &words_of, &column_key}) {
+    const std::string wanted = form(name);
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (exact ? columns[i] != name : words_of(columns[i]) != words_of(name)) continue;
+      if (form(columns[i]) != wanted) continue;
       if (found) throw InputError("{}: two columns are called \"{}\". Rename one.", source, name);
       found = i;
     }

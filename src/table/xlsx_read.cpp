@@ -77,7 +77,7 @@ Workbook open_workbook(const Zip& zip) {
     workbook.context.strings = parse_shared_strings(zip.read(part), zip.source());
   }
   if (const std::string part = part_of_type(relations, "styles"); zip.holds(part)) {
-    workbook.context.date_styles = parse_date_styles(zip.read(part), zip.source());
+    workbook.context.formats = parse_cell_formats(zip.read(part), zip.source());
   }
   return workbook;
 }
@@ -173,9 +173,10 @@ std::string continuation_name(const std::string& column, std::size_t part) {
   return fmt::format("{} (continued {})", column, part);
 }
 
-Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std::string>& wanted) {
+Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std::string>& wanted, CellForm form) {
   const std::string& source = zip.source();
-  const Workbook workbook = open_workbook(zip);
+  Workbook workbook = open_workbook(zip);
+  workbook.context.form = form;
   const HeaderFinder finder(wanted);
   std::optional<Candidate> best;
   std::vector<std::string> names;

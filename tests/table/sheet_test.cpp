@@ -11,7 +11,7 @@ namespace {
 std::string values_in(const std::string& cells, bool counts_from_1904 = false) {
   const SheetContext context{
       parse_shared_strings("<sst><si><r><t>a_x000D_</t></r><r><t> b</t></r><rPh><t>guide</t></rPh></si></sst>", "f"),
-      parse_date_styles(
+      parse_cell_formats(
           R"(<s><numFmt numFmtId="164" formatCode="dd\.mm\.yyyy"/>)"
           R"(<numFmt numFmtId="165" formatCode="[Red]0&quot; days&quot;"/><cellStyleXfs><xf/></cellStyleXfs>)"
           R"(<cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="22"/></cellXfs></s>)",
