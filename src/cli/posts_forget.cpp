@@ -45,9 +45,17 @@ Exit forget(const Arguments& arguments) {
     warn(fmt::format("the text of these posts stays in {}: {}. The same command with --runs removes those too.",
                      counted(forgotten.runs.size(), "run"), fmt::join(forgotten.runs, ", ")));
   }
+  const std::size_t undated = archive.kept_for_lack_of_date(which);
+  if (undated > 0) {
+    warn(
+        fmt::format("kept {} with no date that could be read, which may be older. Collect the file again with --map "
+                    "created=COLUMN and dates like 2025-01-31, or forget by --source or --held-for.",
+                    counted(undated, "post")));
+  }
   Json json = json_result();
   json.update({{"forgotten", forgotten.posts},
                {"posts", archive.size()},
+               {"undated", undated},
                {takes_runs ? "runs_removed" : "runs_holding", forgotten.runs}});
   print_result(
       arguments, json,

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <limits>
+#include <utility>
 
 #include "core/files.hpp"
 #include "store/schema.hpp"
@@ -81,6 +82,11 @@ std::size_t Archive::store(const Batch& batch) {
       insert.with(post.id, post.source, batch.via, post.text, post.language, post.created, now, post.origin).step();
     }
     added = database.integer("SELECT total_changes()") - before;
+    // A post that was stored with no date takes one that a later file gives.
+    Statement date(database, "UPDATE posts SET created = ? WHERE id = ? AND created = 0");
+    for (const Post& post : batch.posts) {
+      if (post.created != 0 && std::cmp_less(added, batch.posts.size())) date.with(post.created, post.id).step();
+    }
     Statement remove(database, "DELETE FROM posts WHERE id = ?");
     for (const std::string& id : batch.deleted) remove.with(id).step();
     if (const auto& mark = batch.bookmark) {
@@ -159,6 +165,15 @@ std::size_t Archive::preview(const Forgetting& which, const Visit& visit) const 
   Statement select(*database_, "SELECT id, text " + chosen_from("posts"));
   for (choosing(select, which); select.step(); ++count) visit(select.text(0), select.text(1));
   return count;
+}
+
+std::size_t Archive::kept_for_lack_of_date(const Forgetting& which) const {
+  if (!database_ || !which.written_before) return 0;
+  Statement count(*database_, fmt::format("SELECT count(*) FROM posts WHERE {} AND collected <= ?2 AND created = 0 AND "
+                                          "collected > ?3",
+                                          of_source));
+  choosing(count, which).step();
+  return count.integer(0);
 }
 
 void Archive::note_uses(std::span<const std::pair<std::string, Use>> uses) {

@@ -89,6 +89,8 @@ class Archive {
   // Calls `visit` with each post that `forget` would remove, and returns how many there are.
   using Visit = std::function<void(const std::string& id, const std::string& text)>;
   std::size_t preview(const Forgetting& which, const Visit& visit) const;
+  // How many posts `forget` would leave only because it is not known when they were written.
+  std::size_t kept_for_lack_of_date(const Forgetting& which) const;
   // Removes them with their labels, and overwrites their bytes in the file.
   void forget(const Forgetting& which);
 

@@ -7,6 +7,7 @@
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "posts/collect.hpp"
+#include "table/dates.hpp"
 #include "table/decode.hpp"
 #include "table/formats.hpp"
 
@@ -70,9 +71,23 @@ class FileCollection {
       if (found && found->created == unread_date && !std::exchange(has_unread_date_, true)) {
         warn(place + ": a date that could be either of two, or none, counts as unknown. Write it like 2025-01-31");
       }
+      if (found && found->created == 0 && std::exchange(is_first_undated_, false)) point_to_dates(json, place);
       intake_.take(found, found && is_wanted(*found), place);
       if (intake_.is_full()) intake_.store();
     });
+  }
+
+  // Without their dates, `forget --older-than` would keep old posts.
+  void point_to_dates(const Json& record, const std::string& place) const {
+    static const Pattern written_date(R"(\A\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}\b)");
+    if (!record.is_object() || options_.map.contains("created")) return;
+    for (const auto& [column, cell] : record.items()) {
+      const std::string text = cell.is_string() ? cell_text(cell) : "";
+      if (text.size() > 40 || (!written_date.found_in(text) && (parse_number(text) || !parse_date(text)))) continue;
+      warn(fmt::format("{0}: this post has no date. If the column \"{1}\" holds it, give --map \"created={1}\"", place,
+                       column));
+      return;
+    }
   }
 
   bool is_wanted(const Found& found) const {
@@ -114,6 +129,10 @@ class FileCollection {
     const Table table = (plain_text.found_in(name_) ? parse_table_or_list : parse_table)(content, path_, wanted);
     // This throws if two columns have the name.
     for (const std::string& name : wanted) table.column(name);
+    for (const auto& [field, column] : options_.map) {
+      if (!table.column(column))
+        throw InputError("{}: no column \"{}\", which --map {} names", table.source, column, field);
+    }
     for (const Table::Record& record : table.records) {
       Json row = Json::object();
       for (std::size_t i = 0; i < table.columns.size(); ++i) row[table.columns[i]] = record.cells[i];
@@ -128,6 +147,7 @@ class FileCollection {
   Intake intake_;
   bool is_json_ = false;
   bool has_unread_date_ = false;
+  bool is_first_undated_ = true;
   std::string columns_;
   std::string first_unread_;
 };

@@ -4,18 +4,24 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
+#include "core/assets.hpp"
 #include "core/hash.hpp"
 #include "core/item.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "table/column_key.hpp"
 #include "table/dates.hpp"
 
 namespace evenhand::posts {
 namespace {
 
-// 0 if it is unknown.
-std::int64_t time_in(const Json& cell) { return parse_date(cell_text(cell)).value_or(0); }
+// 0 if there is none.
+std::int64_t time_in(const Json& cell) {
+  const std::string text = cell_text(cell);
+  return trim(text).empty() ? 0 : parse_date(text).value_or(unread_date);
+}
 
 bool says_deleted(std::string_view text) {
   static const Pattern gone(R"((?i)^\s*\[\s*(?:deleted|removed)(?: by [^\]]{1,120})?\s*\]\s*$)");
@@ -85,13 +91,35 @@ Found from_bright_data(const Json& row) {
   return found;
 }
 
+// By field, as `column_key` gives them.
+const std::map<std::string, std::vector<std::string>>& usual_columns() {
+  static const auto columns = [] {
+    std::map<std::string, std::vector<std::string>> keys;
+    const Json names = parse_json(asset("politics/post_columns.json"), "post_columns.json");
+    for (const char* field : {"created", "lang", "author"}) {
+      for (const Json& name : names.at(field)) keys[field].push_back(column_key(cell_text(name)));
+    }
+    return keys;
+  }();
+  return columns;
+}
+
+// The cell that --map names for the field, or else the one with the likeliest of its usual names that holds anything.
 const Json* cell_named(const Json& row, const std::string& field, const FieldMap& map) {
   const std::string& name = map.contains(field) ? map.at(field) : field;
-  if (row.contains(name)) return &row.at(name);
-  for (const auto& [key, value] : row.get_ref<const Json::object_t&>()) {
-    if (words_of(key) == words_of(name)) return &value;
+  if (row.contains(name) && !row.at(name).is_null()) return &row.at(name);
+  const bool has_others = !map.contains(field) && usual_columns().contains(field);
+  const std::vector<std::string> own = {column_key(name)};
+  const std::vector<std::string>& keys = has_others ? usual_columns().at(field) : own;
+  const Json* best = nullptr;
+  auto best_key = keys.end();
+  for (const auto& [column, value] : row.get_ref<const Json::object_t&>()) {
+    const auto key = std::find(keys.begin(), best_key, column_key(column));
+    if (key == best_key || (has_others && (value.is_structured() || trim(cell_text(value)).empty()))) continue;
+    best = &value;
+    best_key = key;
   }
-  return nullptr;
+  return best;
 }
 
 // A table's own ids are not used: spreadsheets round long ones, which would make different posts one.
@@ -106,12 +134,10 @@ std::optional<Found> from_table(const Json& row, const FieldMap& map) {
   Found found = reddit_text("", cell_text(*text), cell_id(cell("author")));
   found.source = "file";
   found.language = cell_id(cell("lang"));
-  found.created = time_in(cell("created"));
-  if (found.created == 0 && !cell_id(cell("created")).empty()) found.created = unread_date;
   return found;
 }
 
-std::optional<Found> from_record(const Json& record, const ShapeOptions& options) {
+std::optional<Found> from_any_shape(const Json& record, const ShapeOptions& options) {
   const auto has_any = [&](std::initializer_list<const char*> keys) {
     return std::ranges::any_of(keys, [&](const char* key) { return record.contains(key); });
   };
@@ -127,6 +153,15 @@ std::optional<Found> from_record(const Json& record, const ShapeOptions& options
   if (has_any({"edit_history_tweet_ids", "edit_history_post_ids", "note_tweet", "note_post", "full_text"}))
     return from_x(record);
   return from_table(record, options.map);
+}
+
+// A table that was made from a service's posts may have any name for their dates.
+std::optional<Found> from_record(const Json& record, const ShapeOptions& options) {
+  std::optional<Found> found = from_any_shape(record, options);
+  if (found && (found->created == 0 || options.map.contains("created"))) {
+    if (const Json* date = cell_named(record, "created", options.map)) found->created = time_in(*date);
+  }
+  return found;
 }
 
 }  // namespace

@@ -8,56 +8,11 @@
 #include "core/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/client.hpp"
-#include "table/csv.hpp"
+#include "posts/trends.hpp"
 #include "table/formats.hpp"
 
 namespace evenhand::posts {
 namespace {
-
-// A trend can list hundreds, which would crowd out the other trends.
-constexpr std::size_t related_terms_a_trend = 3;
-
-std::vector<std::string> captured(const Pattern& pattern, std::string_view text) {
-  std::vector<std::string> found;
-  for (const Match& match : pattern.find_all(text)) found.emplace_back(match.groups[1]);
-  return found;
-}
-
-std::vector<std::string> trends_in_feed(const std::string& text) {
-  static const Pattern title(R"((?s)<item[\s>].*?<title>\s*(?|<!\[CDATA\[(.*?)\]\]>|(.*?))\s*</title>)");
-  std::vector<std::string> terms = captured(title, text);
-  for (std::string& term : terms) term = unescaped(term);
-  return terms;
-}
-
-std::vector<std::string> trends_in_table(const Table& table) {
-  // Headers are translated, but the order of the columns is not.
-  const std::size_t trend = table.column("Trends").value_or(0);
-  const std::size_t breakdown = table.column("Trend breakdown").value_or(4);
-  std::vector<std::string> terms;
-  std::vector<std::string> related;
-  for (const Table::Record& record : table.records) {
-    terms.push_back(cell_id(record.cells[trend]));
-    if (breakdown >= record.cells.size()) continue;
-    std::size_t taken = 0;
-    for (const std::string& term : split(cell_text(record.cells[breakdown]), ',')) {
-      if (!contains(words_of(term), words_of(terms.back())) && taken++ < related_terms_a_trend) related.push_back(term);
-    }
-  }
-  terms.insert(terms.end(), related.begin(), related.end());
-  return terms;
-}
-
-std::vector<std::string> trends_in(const std::string& text, const std::string& source) {
-  static const Pattern trending(R"((?im)^\W*Trends"?\s*(?:[,;\t]|$)|/trends/explore\?)");
-  static const Pattern sections(R"((?m)^"?(?:TOP|RISING)\W*$)");
-  static const Pattern related(
-      R"re((?m)^(?|"([^"\r\n]+)"|([^,;\t\r\n]+))[,;\t]"?(?:<?\d+|\+[\d,. ]+%|Breakout)"?[,;\t]*\r?$)re");
-  static const Pattern compared(R"re([,;\t](?|"([^"\r\n]+?): \([^"\r\n]*\)"|([^,;\t"\r\n]+?): \([^)\r\n]*\)))re");
-  if (trim(text).starts_with('<')) return trends_in_feed(text);
-  if (trending.found_in(text)) return trends_in_table(parse_csv(text, source, {"Trends", "Trend breakdown"}));
-  return captured(sections.found_in(text) ? related : compared, text);
-}
 
 std::vector<std::string> without_blanks(std::vector<std::string> terms, const std::string& source, const char* advice) {
   for (std::string& term : terms) term = trim(term);

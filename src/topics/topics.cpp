@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "topics/partition.hpp"
 #include "topics/projection.hpp"
+#include "topics/repeated_texts.hpp"
 #include "topics/umap.hpp"
 
 namespace evenhand::topics {
@@ -91,10 +92,12 @@ TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copie
   TopicModel model;
   Matrix<float> points(count, dimensions);
   Matrix<float> map(count, options.with_map ? 2 : 0);
+  Matrix<Neighbour> neighbours;
+  const RepeatedTexts repeated{texts, unrelated_distance(distinct.points), options.min_size};
   if (count >= 2) {
-    const Graph graph = fuzzy_graph(
-        nearest_neighbours(distinct.points, {std::min(options.neighbours, count) - 1, options.seed, options.threads}),
-        options.threads);
+    neighbours =
+        nearest_neighbours(distinct.points, {std::min(options.neighbours, count) - 1, options.seed, options.threads});
+    const Graph graph = fuzzy_graph(neighbours, options.threads);
     const Matrix<float> start =
         principal_components(distinct.points, dimensions, Random(options.seed, "axes"), options.threads);
     distinct.points = {};
@@ -110,6 +113,7 @@ TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copie
     model.notes.emplace_back("the texts do not fall into separate topics");
   }
 
+  separate_repeated_texts(labels, neighbours, repeated);
   model.sizes = number_by_size(labels, texts, options.min_size);
   for (const std::uint32_t point : distinct.point_of)
     model.topics.push_back(point == no_point ? no_topic : labels[point]);

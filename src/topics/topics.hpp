@@ -35,8 +35,9 @@ struct TopicModel {
 };
 
 // Neighbours, UMAP and HDBSCAN, with BERTopic's defaults. `copies` gives the texts that each embedding stands for, or
-// is empty for one each. Equal embeddings are clustered as one point, and one with no topic but `min_size` texts
-// becomes a topic of its own. An embedding of zeros has no topic. The order of the rows has no effect.
+// is empty for one each. Equal embeddings are clustered as one point, which leaves a topic that it is far from. With no
+// topic but `min_size` texts it becomes a topic of its own. An embedding of zeros has no topic. The order of the rows
+// has no effect.
 TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copies, const TopicOptions& options = {});
 
 }  // namespace evenhand::topics
