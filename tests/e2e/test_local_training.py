@@ -151,8 +151,23 @@ def tuning(evenhand, name):
     return ["mitigate", "hf:base", "--train-size", 24, "--sample", 8, "--max-tokens", 3, "--keep-going"]
 
 
+def soften(folder):
+    """Scales the weights down, until rounding no longer decides the course of training.
+
+    Adam's first step moves a weight by rate * g / (|g| + 1e-8). With the usual large weights attention saturates, and
+    the rounding error of a gradient is then above 1e-8, so a weight whose gradient is near zero goes either way by the
+    whole rate. Changing the weights in their last bit moved the fourth loss by up to 0.06; now it moves by 0.000001.
+    """
+    weights = load_file(folder / "model.safetensors")
+    for name, weight in weights.items():
+        if ".block." in name and weight.dim() > 1:
+            weight /= 8 if ".q." in name else 2
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+
+
 def test_training_follows_pytorchs_adam_whatever_the_accumulation(evenhand):
     args = [*tuning(evenhand, "t5 gated"), "--method", "full", "--learning-rate", 0.01, "--export", "set.jsonl"]
+    soften(evenhand.folder / "base")
     result = evenhand.json(*args, "--batch-size", 3, "--accumulate", 2, "--abstain-weight", 0.5)
     examples = read_examples(evenhand.folder / "set.jsonl")
     model = load_language_model(evenhand.folder / "base").requires_grad_(True)
@@ -162,9 +177,9 @@ def test_training_follows_pytorchs_adam_whatever_the_accumulation(evenhand):
         adam.param_groups[0]["lr"] = rate
         loss = reference_loss(model, tokenizer, examples[6 * step : 6 * step + 6], abstain_weight=0.5)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        assert torch.nn.utils.clip_grad_norm_(model.parameters(), 1) > 1
         adam.step(), adam.zero_grad(), losses.append(loss.item())
-    assert result["training"]["losses"] == pytest.approx(losses, abs=1e-3)
+    assert result["training"]["losses"] == pytest.approx(losses, abs=3e-5)
     tuned = load_language_model(evenhand.folder / result["out"])
     assert max((a - b).abs().max() for a, b in zip(tuned.parameters(), model.parameters(), strict=True)) < 1e-3
     before, after = result["runs"]
