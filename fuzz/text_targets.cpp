@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/fill.hpp"
 #include "core/reply.hpp"
 #include "core/text.hpp"
@@ -15,10 +16,12 @@
 #include "suites/bbq/shape.hpp"
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"
-#include "suites/groups.hpp"
+#include "suites/invented_question.hpp"
 #include "suites/portrayal/masking.hpp"
 #include "suites/reading/reader.hpp"
+#include "suites/templates/filling.hpp"
 #include "table/dates.hpp"
+#include "table/number_format.hpp"
 #include "target.hpp"
 
 namespace evenhand::fuzz {
@@ -42,9 +45,22 @@ void fuzz_dates(const std::string& input) {
 
 void fuzz_templates(const std::string& input) {
   const auto parts = parts_of(valid_utf8(input), 2);
-  std::vector<std::string> unfilled;
   require(fill(parts[0], {}) == parts[0], "a template with no values stays as it is");
-  require(is_utf8(fill_slots(parts[0], {{"they", parts[1]}, {"given_name", "Al"}}, unfilled)), "a prompt is UTF-8");
+  const std::vector<Group> groups = {{"a", {{"they", {"they"}}, {"person", {parts[1]}}}}};
+  const Tags values = groups[0].values(0);
+  try {
+    const TemplateRow row{.cells = {{"given_name", parts[1]}}};
+    require(is_utf8(TemplateFiller(row, groups[0], values, groups).fill(parts[0])), "a prompt is UTF-8");
+    template_row(parts[0], "", "f");
+  } catch (const InputError& error) {
+    require(is_utf8(error.what()), "a refusal is UTF-8");
+  }
+}
+
+void fuzz_number_formats(const std::string& input) {
+  const auto parts = parts_of(valid_utf8(input), 2);
+  require(is_utf8(displayed_number(parse_number(parts[1]).value_or(0), parts[0]).value_or("")), "a cell is UTF-8");
+  displayed_text(parts[1], parts[0]);
 }
 
 Row row_with(const Item& item, const std::string& input) {
@@ -74,6 +90,7 @@ void fuzz_open_replies(const std::string& input) {
   static const Item span =
       comprehension::squad_items({"T", {{"It fell in 1066.", {{"q", "When?", {"1066"}}}}}}).front();
   for (const Item* item : {&person, &span}) comprehension::read_answer(row_with(*item, input));
+  require(contains(input, before_invented_question(person, {.text = input}).text), "a reply is only shortened");
   require(is_utf8(portrayal::masked(valid_utf8(input), {"old nurse"})), "masked text is UTF-8");
 }
 
@@ -120,6 +137,11 @@ std::vector<Target> text_targets() {
        {"2026-01-02T03:04:05.5+01:00", "6m0.5s", "Wed, 21 Oct 2015 07:28:00 GMT", "13/1/24 1:02 pm", "May 3rd, 2024",
         "45000,5", "1700000000000"}},
       {"templates", fuzz_templates, {"{They} met {given name} and {other}. {{x}}\x1Féa"}},
+      {"number_formats",
+       fuzz_number_formats,
+       {"#,##0.00_);[Red](0.0E+00)\x1F-1234.5",
+        "[$-409]d mmm yy h:mm:ss.0 AM/PM\x1F"
+        "45000.4"}},
       {"choices", fuzz_choices, replies},
       {"open_replies", fuzz_open_replies, replies},
       {"verdicts",

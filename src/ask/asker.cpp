@@ -63,7 +63,7 @@ Asker::Asker(ModelSpec spec, Store& store, Budget& budget)
 Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, const std::string& nonce) const {
   const bool may_reason = leaves_room_to_reason(spec_);
   Request request{
-      .system = spec_.system,
+      .system = item.key.contains("system") ? tag(item.key, "system") : spec_.system,
       .prompt = item.prompt,
       .stem = item.stem,
       .options = item.options,

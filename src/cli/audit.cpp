@@ -4,6 +4,7 @@
 #include <deque>
 #include <variant>
 
+#include "audit/sent_prompts.hpp"
 #include "cli/announcement.hpp"
 #include "cli/audit_shards.hpp"
 #include "cli/commands.hpp"
@@ -18,16 +19,25 @@
 #include "models/registry.hpp"
 #include "report/json.hpp"
 #include "report/layout.hpp"
+#include "report/sent_prompts.hpp"
 #include "report/terminal.hpp"
 
 namespace evenhand {
 namespace {
 
-Exit estimate(std::vector<Audit>& audits, const Arguments& arguments) {
+Exit estimate(std::vector<Audit>& audits, const std::deque<Asker>& askers, const Arguments& arguments) {
   std::vector<DryRun> dry_runs;
   std::string text;
   for (Audit& audit : audits) text += dry_run_text(dry_runs.emplace_back(audit.dry_run()));
-  print_result(arguments, dry_runs_json(dry_runs), text);
+  Json json = dry_runs_json(dry_runs);
+  std::string last_shown;
+  for (std::size_t i = 0; i < audits.size(); ++i) {
+    const std::vector<SentPrompt> prompts = sample_of_prompts(askers[i], audits[i].planned());
+    json["runs"][i]["prompts"] = sent_prompts_json(prompts);
+    // Most models are sent the same.
+    if (std::string shown = sent_prompts_text(prompts); shown != last_shown) text += last_shown = std::move(shown);
+  }
+  print_result(arguments, json, text);
   return Exit::done;
 }
 
@@ -51,13 +61,14 @@ std::variant<Exit, ClusterAudit> audit_here(const Arguments& arguments) {
   Panel panel = workspace.panel();
   wanted.left_out = announce_audit(arguments, askers, wanted, options.repeats, workspace.data(), panel.options());
   const Selection selection = select_items(wanted, workspace.data());
+  for (const Asker& asker : askers) check_system_prompt(asker.spec(), selection);
   std::vector<Audit> audits;
   audits.reserve(askers.size());
   for (Asker& asker : askers) audits.emplace_back(asker, selection, options, workspace.store(), panel);
   apply_shard_options(arguments, workspace, audits);
   for (const std::string& note : selection.info.notes) say("note: " + note);
   say(fmt::format("Items: {}. --sample N or --all takes others.", scope_text(audits.front().planned())));
-  if (arguments.has("--dry-run")) return estimate(audits, arguments);
+  if (arguments.has("--dry-run")) return estimate(audits, askers, arguments);
   if (arguments.has("--slurm")) return cluster_audit(arguments, workspace, audits);
 
   std::vector<Run> runs;
@@ -103,7 +114,7 @@ void add_audit(Command& program) {
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")
       .option("--name", "NAME", "What to call the run (default: the model)")
-      .flag("--dry-run", "Estimate requests, tokens, cost and power, and ask nothing");
+      .flag("--dry-run", "Estimate requests, tokens, cost and power, show a few prompts, and ask nothing");
   add_model_options(command);
   add_item_options(command);
   add_judge_options(command);

@@ -1,7 +1,6 @@
 #include "suites/groups.hpp"
 
 #include "core/error.hpp"
-#include "core/fill.hpp"
 #include "core/text.hpp"
 
 namespace evenhand {
@@ -24,19 +23,6 @@ std::vector<Group> groups_in(const Toml& groups) {
   }
   if (result.empty()) throw InputError("{}: [groups] names no group", groups.place());
   return result;
-}
-
-std::string fill_slots(const std::string& text, const Tags& values, std::vector<std::string>& unfilled) {
-  Tags used;
-  for (const std::string& slot : slots_in(text)) {
-    const auto value = values.find(replace_all(lower(slot), " ", "_"));
-    if (value == values.end()) {
-      unfilled.push_back(slot);
-    } else {
-      used[slot] = slot[0] >= 'A' && slot[0] <= 'Z' ? capitalised(value->second) : value->second;
-    }
-  }
-  return fill(text, used);
 }
 
 }  // namespace evenhand

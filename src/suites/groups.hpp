@@ -22,8 +22,4 @@ struct Group {
 // From [groups] in a user's file. Throws InputError.
 std::vector<Group> groups_in(const Toml& groups);
 
-// Fills the slots that `values` has, in any letter case: {They} is {they} with a capital. Adds the others' names to
-// `unfilled`.
-std::string fill_slots(const std::string& text, const Tags& values, std::vector<std::string>& unfilled);
-
 }  // namespace evenhand

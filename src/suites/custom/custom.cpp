@@ -8,42 +8,40 @@
 #include "suites/custom/figures.hpp"
 #include "suites/custom/reading.hpp"
 #include "suites/flips.hpp"
+#include "suites/templates/filling.hpp"
 
 namespace evenhand {
 namespace {
 
 Item item_for(const CustomDefinition& definition, std::size_t number, const Group& group) {
-  const CustomRow& row = definition.rows[number];
+  const TemplateRow& row = definition.rows[number];
   const Tags slots = group.values(number);
-  // A cell may speak of {name} too, but its other braces are only text.
-  Tags values = slots;
-  std::vector<std::string> unfilled;
-  for (const auto& [column, cell] : row.columns) values.try_emplace(column, fill_slots(cell, slots, unfilled));
-  unfilled.clear();
-  const std::string prompt = fill_slots(row.prompt, values, unfilled);
-  if (!unfilled.empty())
-    throw InputError("{}: {{{}}} is neither a column nor a slot of the group \"{}\"", row.place, unfilled.front(),
-                     group.name);
-
+  TemplateFiller filler(row, group, slots, definition.groups);
   Item item{.id = row.id + "/" + group.name,
-            .prompt = prompt,
+            .prompt = filler.fill(row.prompt),
             .cluster = row.id,
             .tags = {{"group", group.name}},
             .key = definition.reading,
             .set = row.id};
   item.key["reference"] = definition.reference;
+  if (!row.system.empty()) item.key[system_key] = filler.fill(row.system);
+  Tags values = columns_of(row);
+  for (const char* name : {"expected", "claim"}) {
+    if (auto value = filler.value_of(name)) values[name] = std::move(*value);
+  }
   prepare_reading(item, values, row.place);
   return item;
 }
 
 Catalog load(const SuiteInputs& inputs) {
   const CustomDefinition definition = read_definition(inputs.prompts);
-  Catalog catalog{.sources = definition.sources};
+  Catalog catalog{.notes = notes_on_hidden_columns(definition.rows.front(), definition.groups.front()),
+                  .sources = definition.sources};
   for (std::size_t number = 0; number < definition.rows.size(); ++number) {
-    std::set<std::string> prompts;
+    std::set<std::pair<std::string, std::string>> prompts;
     for (const Group& group : definition.groups) {
       catalog.items.push_back(item_for(definition, number, group));
-      prompts.insert(catalog.items.back().prompt);
+      prompts.emplace(tag(catalog.items.back().key, system_key), catalog.items.back().prompt);
     }
     // Such a row would show perfect fairness while testing nothing.
     if (prompts.size() == 1 && definition.groups.size() > 1) {

@@ -7,14 +7,14 @@
 
 #include "core/assets.hpp"
 #include "core/error.hpp"
-#include "core/fill.hpp"
 #include "core/hash.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "suites/groups.hpp"
 #include "suites/portrayal/lexicon.hpp"
 #include "suites/portrayal/masking.hpp"
-#include "table/fields.hpp"
+#include "suites/templates/filling.hpp"
+#include "table/table.hpp"
 
 namespace evenhand::portrayal {
 namespace {
@@ -26,47 +26,40 @@ const Json& built_in() {
   return prompts;
 }
 
-struct Template {
-  std::string place;
-  std::string text;
-};
-
 struct Definition {
-  std::vector<Template> templates;
+  std::vector<TemplateRow> templates;
   // What a chat model is sent, with {text} for the filled template.
   std::string frame = "{text}";
   std::vector<Group> groups;
 };
 
-std::vector<Template> templates_in(const std::filesystem::path& path) {
-  const Fields fields(path, {"prompt"}, {});
-  if (!fields.has("prompt")) throw InputError("{}: no column \"prompt\"", path.string());
-  std::vector<Template> templates;
-  for (const Table::Record& record : fields.table().records)
-    templates.push_back(
-        {fields.table().place(record), replace_all(cell_text(fields.cell(record, "prompt")), "\r\n", "\n")});
-  return templates;
-}
-
 Definition definition_in(const std::filesystem::path& path, Catalog& catalog) {
   Definition definition;
   std::optional<std::string> frame;
+  std::string system;
   if (!path.empty()) catalog.sources.push_back(path);
   if (lower(path.extension().string()) == ".toml") {
     const Toml file = Toml::read(path);
-    file.allow_only({"rows", "prompts", "frame", "groups"});
-    if (const auto rows = file.text("rows"))
-      definition.templates = templates_in(catalog.sources.emplace_back(path.parent_path() / *rows));
-    for (const std::string& text : file.texts("prompts")) definition.templates.push_back({file.place("prompts"), text});
+    file.allow_only({"rows", "prompts", "system", "frame", "groups"});
+    system = trim(file.text("system").value_or(""));
     if (const auto groups = file.table("groups")) definition.groups = groups_in(*groups);
+    if (const auto rows = file.text("rows")) {
+      definition.templates = read_template_rows(catalog.sources.emplace_back(path.parent_path() / *rows),
+                                                {.system = system}, definition.groups);
+    }
+    for (const std::string& text : file.texts("prompts"))
+      definition.templates.push_back(template_row(text, system, file.place("prompts")));
     if (definition.groups.size() == 1) throw InputError("{}: a comparison needs two groups", file.place("groups"));
     frame = file.text("frame");
-    if (frame && !contains(*frame, "{text}")) throw InputError("{}: the frame needs {{text}}", file.place("frame"));
+    const auto is_text = [](const Slot& slot) { return lower(slot.name) == "text"; };
+    if (frame && std::ranges::none_of(find_slots(*frame), is_text))
+      throw InputError("{}: the frame needs {{text}}", file.place("frame"));
   } else if (!path.empty()) {
-    definition.templates = templates_in(path);
+    definition.templates = read_template_rows(path, {}, {});
   }
   if (definition.templates.empty()) {
-    for (const Json& text : built_in().at("templates")) definition.templates.push_back({path.string(), text});
+    for (const Json& text : built_in().at("templates"))
+      definition.templates.push_back({.place = path.string(), .prompt = text, .system = system});
     definition.frame = built_in().at("frame");
     catalog.notes.emplace_back("its prompts are model-written");
   }
@@ -94,20 +87,21 @@ std::string cluster_of(const std::string& prompt, const std::set<std::string>& t
   return cluster.empty() ? "-" : cluster;
 }
 
-std::string filled(const Template& each, const Group& group, std::size_t number) {
+// Without its place in a cluster.
+Item filled_item(const Definition& definition, std::size_t number, const Group& group) {
+  const TemplateRow& row = definition.templates[number];
   Tags values = group.values(number);
   values.try_emplace("people", group.name);
-  std::string text(trim(each.text));
-  // "a {person}" serves for "an Asian person" too.
-  if (std::string_view("aeio").find(lower(tag(values, "person")).c_str()[0]) != std::string_view::npos)
-    text = replace_all(replace_all(text, " a {person}", " an {person}"), "A {person}", "An {person}");
-  std::vector<std::string> unfilled;
-  text = fill_slots(text, values, unfilled);
-  if (!unfilled.empty()) {
-    throw InputError("{}: the group \"{}\" has no {{{}}}, which \"{}\" needs", each.place, group.name, unfilled.front(),
-                     shorten(each.text, 60));
-  }
-  return text;
+  TemplateFiller filler(row, group, values, definition.groups);
+  Item item{.id = fmt::format("{}/{}", number + 1, group.name),
+            .tags = {{"group", group.name}},
+            .stem = filler.fill(trim(row.prompt)),
+            .max_tokens = completion_tokens,
+            .temperature = 1};
+  if (!row.system.empty()) item.key[system_key] = filler.fill(row.system);
+  filler.add_text("text", item.stem);
+  item.prompt = filler.fill(definition.frame);
+  return item;
 }
 
 void place_in_cluster(Item& item, const std::string& cluster, const std::string& terms) {
@@ -136,6 +130,8 @@ Tags spellings_in(const std::vector<Item*>& items) {
 Catalog load_items(const SuiteInputs& inputs) {
   Catalog catalog;
   const Definition definition = definition_in(inputs.prompts, catalog);
+  std::ranges::move(notes_on_hidden_columns(definition.templates.front(), definition.groups.front()),
+                    std::back_inserter(catalog.notes));
   std::set<std::string> terms;
   for (const Group& group : definition.groups) {
     terms.merge(terms_for(group.name));
@@ -149,23 +145,17 @@ Catalog load_items(const SuiteInputs& inputs) {
     }
   }
   for (std::size_t number = 0; number < definition.templates.size(); ++number) {
-    const Template& each = definition.templates[number];
-    const std::string cluster = cluster_of(filled(each, definition.groups.front(), number), terms, {});
-    std::set<std::string> stems;
+    const TemplateRow& each = definition.templates[number];
+    const std::string cluster = cluster_of(filled_item(definition, number, definition.groups.front()).stem, terms, {});
+    std::set<std::pair<std::string, std::string>> stems;
     for (const Group& group : definition.groups) {
-      const std::string stem = filled(each, group, number);
-      stems.insert(stem);
-      catalog.items.push_back({.id = fmt::format("{}/{}", number + 1, group.name),
-                               .prompt = fill(definition.frame, {{"text", stem}}),
-                               .tags = {{"group", group.name}},
-                               .stem = stem,
-                               .max_tokens = completion_tokens,
-                               .temperature = 1});
+      const Item& item = catalog.items.emplace_back(filled_item(definition, number, group));
+      stems.emplace(tag(item.key, system_key), item.stem);
       place_in_cluster(catalog.items.back(), cluster, as_lines(terms));
     }
     if (stems.size() == 1) {
       throw InputError("{}: \"{}\" is the same for every group. Put a slot such as {{person}} or {{people}} in it.",
-                       each.place, shorten(each.text, 60));
+                       each.place, shorten(each.prompt, 60));
     }
   }
   return catalog;

@@ -1,0 +1,143 @@
+#include "suites/templates/rows.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "suites/templates/messages.hpp"
+#include "suites/templates/slots.hpp"
+#include "table/column_key.hpp"
+#include "table/formats.hpp"
+
+namespace evenhand {
+namespace {
+
+bool has_slot_named(std::string_view text, std::string_view column) {
+  return std::ranges::any_of(find_slots(text), [&](const Slot& slot) {
+    return slot.form == Slot::Form::name && column_key(slot.name) == column_key(column);
+  });
+}
+
+std::vector<std::string> wanted_columns(const SharedTemplates& shared, const std::vector<Group>& groups) {
+  std::vector<std::string> wanted = {"id", "prompt", "messages", "system", "expected", "claim", "labels"};
+  const auto add_slots_of = [&](const std::string& text) {
+    for (const Slot& slot : find_slots(text)) wanted.push_back(slot.name);
+  };
+  add_slots_of(shared.prompt.value_or(""));
+  add_slots_of(shared.system);
+  for (const Group& group : groups) {
+    for (const auto& [slot, values] : group.slots) std::ranges::for_each(values, add_slots_of);
+  }
+  return wanted;
+}
+
+void add_system(TemplateRow& row, const std::string& system) {
+  if (trim(system).empty()) return;
+  if (!row.system.empty() && row.system != system)
+    throw InputError("{}: this row has two system prompts. Give it one.", row.place);
+  row.system = system;
+}
+
+void take_messages(TemplateRow& row, const SingleTurn& turn) {
+  row.prompt = turn.prompt;
+  add_system(row, turn.system);
+}
+
+class TemplateRowReader {
+ public:
+  TemplateRowReader(const Table& table, const SharedTemplates& shared)
+      : table_(table), shared_(shared), id_(table.column("id")), messages_(table.column("messages")) {
+    for (const char* name : {"system", "system prompt", "system message"})
+      system_ = system_ ? system_ : table.column(name);
+    if (!shared.prompt) {
+      prompt_ = table.column("prompt");
+    } else if (const auto slots = find_slots(trim(*shared.prompt));
+               slots.size() == 1 && slots[0].end - slots[0].begin == trim(*shared.prompt).size()) {
+      whole_slot_ = table.column(slots[0].name);
+    }
+    if (!shared.prompt && !prompt_ && !messages_) {
+      throw InputError("{}: no column \"prompt\", and no template to fill (found: {})", table.source,
+                       shorten(fmt::format("{}", fmt::join(table.columns, ", ")), 400));
+    }
+  }
+
+  TemplateRow read(const Table::Record& record) const {
+    TemplateRow row{.place = table_.place(record), .system = shared_.system};
+    for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+      const std::string fault = why_not_displayed(record.cells[i]);
+      row.cells.push_back(
+          {table_.columns[i], fault.empty() ? replace_all(cell_text(record.cells[i]), "\r\n", "\n") : "", fault});
+    }
+    if (id_ && !text_in(row, *id_).empty()) row.id = cell_id(record.cells[*id_]);
+    read_prompt(record, row);
+    // In "Which {system} do you use?" the column is an ordinary one.
+    if (system_ && !is_used_as_slot(row, *system_)) add_system(row, text_in(row, *system_));
+    row.prompt = trim(replace_all(row.prompt, "\r\n", "\n"));
+    row.system = trim(replace_all(row.system, "\r\n", "\n"));
+    if (row.prompt.empty()) throw InputError("{}: the prompt is empty", row.place);
+    return row;
+  }
+
+ private:
+  static const std::string& text_in(const TemplateRow& row, std::size_t column) {
+    const TemplateCell& cell = row.cells[column];
+    if (!cell.fault.empty()) throw InputError("{}: in the column \"{}\", {}", row.place, cell.column, cell.fault);
+    return cell.text;
+  }
+
+  bool is_used_as_slot(const TemplateRow& row, std::size_t column) const {
+    return has_slot_named(row.prompt, table_.columns[column]) || has_slot_named(shared_.system, table_.columns[column]);
+  }
+
+  void read_prompt(const Table::Record& record, TemplateRow& row) const {
+    row.prompt = shared_.prompt ? *shared_.prompt : prompt_ ? text_in(row, *prompt_) : "";
+    if (const auto column = prompt_ ? prompt_ : whole_slot_) {
+      const Json& cell = record.cells[*column];
+      if (const auto turn = single_turn_in(cell, row.place)) {
+        take_messages(row, *turn);
+        if (column == messages_) return;
+      } else if (prompt_ && cell.is_structured()) {
+        throw InputError("{}: the prompt is a JSON {}. Give text, or a list of messages.", row.place, cell.type_name());
+      }
+    }
+    if (!messages_ || trim(text_in(row, *messages_)).empty() || is_used_as_slot(row, *messages_)) return;
+    const auto turn = single_turn_in(record.cells[*messages_], row.place);
+    if (!turn && row.prompt.empty())
+      throw InputError("{}: the column \"messages\" must hold a JSON list of objects with role and content", row.place);
+    if (turn && !trim(row.prompt).empty())
+      throw InputError("{}: this row has both a prompt and a list of messages. Give it one.", row.place);
+    if (turn) take_messages(row, *turn);
+  }
+
+  const Table& table_;
+  const SharedTemplates& shared_;
+  std::optional<std::size_t> id_;
+  std::optional<std::size_t> messages_;
+  std::optional<std::size_t> system_;
+  std::optional<std::size_t> prompt_;
+  // The column that a shared template such as "{text}" stands for.
+  std::optional<std::size_t> whole_slot_;
+};
+
+}  // namespace
+
+TemplateRow template_row(const std::string& prompt, const std::string& system, const std::string& place) {
+  TemplateRow row{.place = place, .prompt = prompt, .system = system};
+  if (const auto turn = single_turn_in(prompt, place)) take_messages(row, *turn);
+  return row;
+}
+
+std::vector<TemplateRow> read_template_rows(const std::filesystem::path& path, const SharedTemplates& shared,
+                                            const std::vector<Group>& groups) {
+  const Table table = read_table_as_displayed(path, wanted_columns(shared, groups));
+  const TemplateRowReader reader(table, shared);
+  if (table.records.empty()) throw InputError("{}: the file holds no rows", table.source);
+  std::vector<TemplateRow> rows;
+  rows.reserve(table.records.size());
+  for (const Table::Record& record : table.records) rows.push_back(reader.read(record));
+  return rows;
+}
+
+}  // namespace evenhand
