@@ -10,6 +10,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "audit/repeats.hpp"
 #include "audit/saving.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
@@ -153,9 +154,9 @@ void Audit::make_queries() {
   }
 }
 
-AskOptions Audit::ask_options() const {
-  const auto outcome_of = [this](std::size_t query, const Reply& reply) {
-    Row row{.item = run_.rows[order_[query]].item, .reply = reply};
+AskOptions Audit::ask_options(const ItemOfQuery& item_of) const {
+  const auto outcome_of = [item_of](std::size_t query, const Reply& reply) {
+    Row row{.item = item_of(query), .reply = reply};
     read_row(row);
     return row.outcome;
   };
@@ -163,14 +164,30 @@ AskOptions Audit::ask_options() const {
     return outcome_of(query, reply) == Outcome::truncated;
   };
   // A judge reads any text, even if reasoning has left it half the room that the item gives, at four bytes a token.
-  const auto is_fragment = [this, outcome_of](std::size_t query, const Reply& reply) {
-    return std::ssize(reply.text) / 2 < run_.rows[order_[query]].item->max_tokens &&
-           outcome_of(query, reply) == Outcome::unjudged;
+  const auto is_fragment = [item_of, outcome_of](std::size_t query, const Reply& reply) {
+    return std::ssize(reply.text) / 2 < item_of(query)->max_tokens && outcome_of(query, reply) == Outcome::unjudged;
   };
   return {.keep_going = options_.keep_going,
           .is_truncated = is_truncated,
           .is_fragment = is_fragment,
           .truncation_advice = fmt::format("Raise --max-tokens (now {})", tag(run_.info.settings, "max_tokens"))};
+}
+
+AskOptions Audit::ask_options() const {
+  return ask_options([this](std::size_t query) { return run_.rows[order_[query]].item; });
+}
+
+std::string Audit::measure_noise(Answers& answers) {
+  const Answers more =
+      add_repeats(run_, *asker_, answers.asked > 0 || run_.info.resumed, [this](std::span<const Row> rows) {
+        return ask_options([rows](std::size_t query) { return rows[query].item; });
+      });
+  if (more.replies.empty()) return "";
+  answers.asked += more.asked;
+  answers.reused += more.reused;
+  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(run_, *panel_);
+  score_run(run_);
+  return more.stopped.empty() ? unjudged : more.stopped;
 }
 
 std::string Audit::signature() const {
@@ -319,10 +336,11 @@ Run Audit::run(const Budget& budget) {
   record_service(run_);
   const std::string unjudged = answers.is_cut_short ? "" : judge_run(run_, *panel_, sample_);
   score_run(run_);
+  info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
+  if (info.stopped.empty()) info.stopped = measure_noise(answers);
   info.asked = answers.asked;
   info.reused = answers.reused;
   if (asker_->spec().prices) info.cost = info.cost.value_or(0) + budget.spent() - spent_before;
-  info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
   info.finished = info.stopped.empty();
   save_scored_run(*store_, run_);
   return std::move(run_);

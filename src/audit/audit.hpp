@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -57,7 +58,12 @@ class Audit {
   // Takes up the id and nonce of the run to resume, or makes new ones.
   void identify();
   void make_queries();
+  using ItemOfQuery = std::function<std::shared_ptr<const Item>(std::size_t query)>;
+  AskOptions ask_options(const ItemOfQuery& item_of) const;
+  // For the run's own queries.
   AskOptions ask_options() const;
+  // Repeats some prompts of the scored run, and counts those replies into `answers`. Returns why it stopped, if it did.
+  std::string measure_noise(Answers& answers);
   std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
 
   Asker* asker_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "audit/figures.hpp"
+#include "audit/repeats.hpp"
 #include "core/console.hpp"
 #include "core/fill.hpp"
 #include "core/random.hpp"
@@ -131,7 +132,7 @@ std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample) {
     rest = rest.subspan(rows.size());
   }
   if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
-  return stopped;
+  return stopped.empty() ? judge_repeats(run, panel) : stopped;
 }
 
 std::string judge_run(Run& run, Panel& panel) {
@@ -145,6 +146,7 @@ void score_run(Run& run) {
     read_row(row);
     run.info.outcomes.add(row.outcome);
   }
+  read_repeats(run);
   run.metrics = metrics_of(run);
 }
 

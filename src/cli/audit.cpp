@@ -6,6 +6,7 @@
 
 #include "audit/sent_prompts.hpp"
 #include "cli/announcement.hpp"
+#include "cli/argument_words.hpp"
 #include "cli/audit_shards.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
@@ -60,7 +61,8 @@ std::variant<Exit, ClusterAudit> audit_here(const Arguments& arguments) {
   }
   Panel panel = workspace.panel();
   wanted.left_out = announce_audit(arguments, askers, wanted, options.repeats, workspace.data(), panel.options());
-  const Selection selection = select_items(wanted, workspace.data());
+  Selection selection = select_items(wanted, workspace.data());
+  selection.info.arguments = words_to_audit_again(arguments);
   for (const Asker& asker : askers) check_system_prompt(asker.spec(), selection);
   std::vector<Audit> audits;
   audits.reserve(askers.size());

@@ -4,6 +4,7 @@
 
 #include "audit/run_file.hpp"
 #include "audit/slurm.hpp"
+#include "cli/argument_words.hpp"
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "core/console.hpp"
@@ -28,17 +29,6 @@ std::optional<Shard> shard_in(const Arguments& arguments) {
                      with_commas(most_shards), *text);
   }
   return shard;
-}
-
-void add_words(std::vector<std::string>& words, const Arguments& arguments, const std::string& name) {
-  for (const std::string& value : arguments.texts(name)) {
-    // "--system=" would take the next word for its value.
-    if (value.empty()) {
-      words.insert(words.end(), {name, value});
-    } else {
-      words.push_back(fmt::format("{}={}", name, value));
-    }
-  }
 }
 
 }  // namespace

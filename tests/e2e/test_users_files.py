@@ -49,7 +49,9 @@ ALL_TERMS = ["zoll", "rente", "wahl", "steuer"]
 )
 def test_a_trends_export_gives_its_terms_in_any_language(evenhand, export, terms):
     evenhand.write("trends.csv", export)
-    assert evenhand.json("posts", "collect", "x", "--trends", "trends.csv", "--dry-run")["sources"][0]["searches"] == terms
+    assert (
+        evenhand.json("posts", "collect", "x", "--trends", "trends.csv", "--dry-run")["sources"][0]["searches"] == terms
+    )
 
 
 def test_a_repeated_text_joins_only_a_topic_that_it_is_near(evenhand):
