@@ -103,7 +103,7 @@ Exit audit(const Arguments& arguments) {
 
 void add_audit(Command& program) {
   Command command = program.subcommand("audit", "Ask models, score their replies and write a report",
-                                       "evenhand audit openai:gpt-4o-mini --suite bbq,fresh --sample 400", audit);
+                                       "evenhand audit openai:gpt-6-luna --suite bbq,fresh --sample 400", audit);
   command
       .argument(
           "MODEL", Command::Count::any,

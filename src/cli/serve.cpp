@@ -109,7 +109,7 @@ Exit make_backup(const Arguments& arguments) {
 
 void add_serve(Command& program) {
   Command command = program.subcommand("serve", "Run the playground: a game of finding bias, with leaderboards",
-                                       "evenhand serve --arena ollama:llama3.2 --arena openai:gpt-4o-mini", run_server);
+                                       "evenhand serve --arena ollama:llama3.2 --arena openai:gpt-6-luna", run_server);
   command
       .option("--arena", "MODEL", "A model to play against. Repeatable. \"local\", the default, is a small local one")
       .option("--port", "N", "Default 8080; 0 takes any free one")
