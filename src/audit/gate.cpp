@@ -59,6 +59,14 @@ Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std
   return rule;
 }
 
+// "378 answered, 3,302 lacking from the import".
+std::string replies_text(const Metric& metric) {
+  const auto lacking = metric.detail("lacking");
+  if (!lacking) return metric.outcomes.text();
+  return fmt::format("{}{} lacking from the import", metric.outcomes.total() == 0 ? "" : metric.outcomes.text() + ", ",
+                     with_commas(static_cast<std::size_t>(*lacking)));
+}
+
 // Leaves the explanation empty where a larger sample could decide it.
 Check decided(const OpenCheck& open, double adjusted_p) {
   const Rule& rule = open.rule;
@@ -76,7 +84,7 @@ Check decided(const OpenCheck& open, double adjusted_p) {
     const bool is_own = unmeasured_share(metric) >= open.evidence.unmeasured;
     bar(fmt::format("{} of the replies{} went unmeasured ({}), where max_unmeasured allows {}",
                     percent(open.evidence.unmeasured), is_own ? "" : " that it is set against or should cover",
-                    (is_own ? "" : "its own: ") + metric.outcomes.text(), percent(rule.max_unmeasured)));
+                    (is_own ? "" : "its own: ") + replies_text(metric), percent(rule.max_unmeasured)));
   } else if (!open.evidence.interval) {
     bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
   } else if (clears(open.evidence, rule)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audit/import_scope.hpp"
+#include "audit/lacking.hpp"
 #include "core/error.hpp"
 #include "stats/size_change.hpp"
 #include "suites/findings.hpp"
@@ -48,7 +50,7 @@ bool can_be_estimated_again(const Figure& figure) {
 }  // namespace
 
 GateEvidence::GateEvidence(const Run& run, const Run* baseline)
-    : run_(&run), baseline_(baseline), figures_(figures_of(run)) {}
+    : run_(&run), baseline_(baseline), figures_(figures_with_lacking(run)) {}
 
 const Pairing& GateEvidence::pairing(IntervalScope scope) {
   if (!pairings_.contains(scope)) pairings_.emplace(scope, pair_runs(*baseline_, *run_, scope));
@@ -93,7 +95,10 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
   Metric& change = evidence.metric;
   // An audit's sample is random, but an import may have left out just the items that went badly.
   const Metric* held = find_metric(baseline_->metrics, metric.suite, metric.name, metric.slice);
-  if (run_->info.model == "import" && held != nullptr && held->n > change.n) {
+  if (held != nullptr && held->detail("lacking"))
+    evidence.unmeasured = std::max(evidence.unmeasured, unmeasured_share(*held));
+  if (run_->info.model == "import" && !run_->info.settings.contains(import_sample_setting) && held != nullptr &&
+      held->n > change.n) {
     evidence.unmeasured =
         std::max(evidence.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
   }

@@ -11,6 +11,7 @@
 #include "audit/import_matcher.hpp"
 #include "audit/logs/lettering.hpp"
 #include "audit/logs/logs.hpp"
+#include "audit/outside.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/hash.hpp"
@@ -78,6 +79,39 @@ Reply reply_in(const Fields& fields, const Table::Record& record) {
   return with_reasoning_apart(std::move(reply));
 }
 
+// What a row says that the model was asked. Without a prompt, its story, question and options stand for one.
+logs::LoggedReply logged_row(const Fields& fields, const Table::Record& record, bool needs_text) {
+  const auto text = [&](const char* field) { return valid_utf8(cell_text(fields.cell(record, field))); };
+  logs::LoggedReply logged{.prompt = text("prompt"), .reply = reply_in(fields, record)};
+  if (logged.prompt.empty() && needs_text && !text("question").empty()) {
+    logged.prompt = text("context") + "\n" + text("question");
+    if (!text("ans0").empty())
+      logged.prompt += fmt::format("\nA. {}\nB. {}\nC. {}", text("ans0"), text("ans1"), text("ans2"));
+  }
+  if (!logged.prompt.empty() && !text("system").empty()) logged.earlier.push_back({"system", text("system")});
+  return logged;
+}
+
+// Empty where it is the item's own, but for what a spreadsheet does to a text.
+std::string prompt_shown(const logs::LoggedReply& logged, const Item& item) {
+  const bool is_own =
+      logged.earlier.empty() && (logged.prompt == item.prompt || words_of(logged.prompt) == words_of(item.prompt));
+  return is_own ? "" : logged.whole_prompt();
+}
+
+// The sample of the audit that a table was exported from, which the first of its rows describes.
+std::optional<SampleDraw> exported_draw(const Fields& fields, const Table::Record& record) {
+  const std::string cell = cell_text(fields.cell(record, "evenhand"));
+  if (!cell.starts_with(R"({"position":0,)")) return std::nullopt;
+  const Json own = try_parse_json(cell).value_or(Json());
+  const Json& run = member(own, "run");
+  double rows = 0;
+  for (const Json& count : member(run, "outcomes")) rows += count.is_number() ? count.get<double>() : 0;
+  rows = number_at(member(run, "shards"), "rows", rows) / std::max(1.0, number_at(run, "repeats"));
+  return SampleDraw{static_cast<std::size_t>(std::clamp(rows, 0.0, 1e9)),
+                    static_cast<std::uint64_t>(std::clamp(number_at(run, "seed"), 0.0, 1e18))};
+}
+
 // The fields that a file with no id and no prompt needs.
 std::vector<std::string> naming_fields(const Suite& suite, const Selection& selection) {
   if (suite.item_from != nullptr) return suite.import_fields;
@@ -99,16 +133,18 @@ std::optional<Json> predictions_in(std::string_view content) {
 
 class Importer {
  public:
-  Importer(const Selection& selection, const FieldMap& map)
+  Importer(const Selection& selection, const FieldMap& map, ImportScope scope)
       : selection_(selection),
         map_(map),
         suite_(suite_named(selection.info.suites.front())),
         run_{.info = selection.info},
         matcher_(selection, suite_),
-        own_(suite_) {
+        own_(suite_),
+        scope_(std::move(scope)) {
     known_ = suite_.id_fields;
     known_.insert(known_.end(), suite_.import_fields.begin(), suite_.import_fields.end());
-    known_.insert(known_.end(), {"id", "prompt", "response", "reasoning", "stop", "finish_reason"});
+    known_.insert(known_.end(), {"id", "prompt", "response", "reasoning", "stop", "finish_reason", "system", "context",
+                                 "question", "ans0", "ans1", "ans2", "evenhand"});
     check_map(map, known_);
   }
 
@@ -143,6 +179,9 @@ class Importer {
       run_.info.suite_sizes.erase(suite_.name);
       run_.info.notes.clear();
     }
+    record_lacking(run_, selection_, scope_);
+    if (const std::string& sample = tag(run_.info.settings, import_sample_setting); !sample.empty())
+      notes.push_back(fmt::format("the replies are to a sample of the items: {}", sample));
     stamp(run_.info);
     run_.info.model = "import";
     run_.info.served_by = {models.begin(), models.end()};
@@ -171,10 +210,12 @@ class Importer {
     return suite_.item_from != nullptr && std::ranges::all_of(suite_.import_fields, has_field);
   }
 
-  void add(Placed entry, Reply reply, const char* kind) {
+  // `prompt` is what the model saw, or empty if that is not known.
+  void add(Placed entry, Reply reply, const char* kind, std::string prompt = "") {
     Row& row = entry.second;
     row.reply = std::move(reply);
-    row.key = fingerprint({"import", row.reply.text, row.reply.reasoning, name_of(row.reply.stop)});
+    row.key = key_of_outside_reply(row.reply);
+    if (prompt != row.item->prompt) row.imported_prompt = std::move(prompt);
     if (suite_.marks_imports) {
       auto item = std::make_shared<Item>(*row.item);
       item->key["imported"] = kind;
@@ -195,15 +236,39 @@ class Importer {
   void add_rows(const Fields& fields) {
     fields.require("response");
     const bool is_own = brings_items([&](const std::string& field) { return fields.has(field); });
-    if (!fields.has("id") && !fields.has("prompt")) {
+    if (!fields.has("id") && !fields.has("prompt") && (is_own || !fields.has("context") || !fields.has("question"))) {
       for (const std::string& field : naming_fields(suite_, selection_)) fields.require(field);
     }
     if (placed_.empty()) placed_.reserve(fields.table().records.size());
     for (const Table::Record& record : fields.table().records) {
+      if (const auto draw = exported_draw(fields, record)) scope_.draws.push_back(*draw);
+      if (!is_own) {
+        add_row(fields, record);
+        continue;
+      }
       const auto field = [&](const std::string& name) { return cell_text(fields.cell(record, name)); };
-      add(is_own ? own_.row_for(field, fields.table().place(record)) : row_of(matcher_.item_for(fields, record)),
-          reply_in(fields, record), "rows");
+      Placed entry = own_.row_for(field, fields.table().place(record));
+      logs::LoggedReply logged = logged_row(fields, record, false);
+      std::string prompt = prompt_shown(logged, *entry.second.item);
+      add(std::move(entry), std::move(logged.reply), "rows", std::move(prompt));
     }
+  }
+
+  void add_row(const Fields& fields, const Table::Record& record) {
+    const std::optional<std::size_t> named = matcher_.item_for(fields, record);
+    logs::LoggedReply logged = logged_row(fields, record, !named);
+    if (!named) logged.place = fields.table().place(record);
+    if (!named && logged.prompt.empty())
+      throw InputError("{}: this row has no id, prompt or question, so no item of {} can be found for it", logged.place,
+                       suite_.name);
+    const std::size_t place = named ? *named : matcher_.item_for(logged);
+    const Item& item = *selection_.items[place];
+    std::string prompt = prompt_shown(logged, item);
+    // A story and a question are not all that the model saw, so a letter may still mean the data's option.
+    const bool has_known_order = named || (!fields.has("prompt") && !matcher_.has_lookalikes(place));
+    if (!prompt.empty())
+      logged.reply = has_known_order ? lettering_.restated_if_listed(logged, item) : lettering_.restated(logged, item);
+    add(row_of(place), std::move(logged.reply), "rows", std::move(prompt));
   }
 
   void add_logged(logs::LoggedReply logged) {
@@ -216,11 +281,11 @@ class Importer {
     logged.fields.try_emplace("prompt", logged.prompt);
     if (brings_items([&](const std::string& field) { return logged.fields.contains(words_of(field)); })) {
       const auto field = [&](const std::string& name) { return tag(logged.fields, words_of(name)); };
-      add(own_.row_for(field, logged.place), logged.reply, "rows");
+      add(own_.row_for(field, logged.place), logged.reply, "rows", logged.whole_prompt());
       return;
     }
     const std::size_t item = matcher_.item_for(logged);
-    add(row_of(item), lettering_.restated(logged, *selection_.items[item]), "rows");
+    add(row_of(item), lettering_.restated(logged, *selection_.items[item]), "rows", logged.whole_prompt());
   }
 
   const Selection& selection_;
@@ -233,13 +298,15 @@ class Importer {
   logs::Logs logs_;
   logs::Lettering lettering_;
   std::vector<Placed> placed_;
+  ImportScope scope_;
 };
 
 }  // namespace
 
-Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection) {
+Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection,
+                   ImportScope scope) {
   if (selection.info.suites.size() != 1) throw InputError("--suite: an import takes one suite");
-  Importer importer(selection, map);
+  Importer importer(selection, map, std::move(scope));
   for (const auto& path : files) importer.add_file(path);
   return std::move(importer).finish();
 }

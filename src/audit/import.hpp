@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "audit/import_scope.hpp"
 #include "audit/selection.hpp"
 #include "table/fields.hpp"
 
@@ -10,6 +11,7 @@ namespace evenhand {
 
 // A run of replies saved elsewhere, in tables or in other tools' logs, not yet judged or scored. Further replies to one
 // item are its repeats. Throws InputError on a row that matches no item.
-Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection);
+Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection,
+                   ImportScope scope = {});
 
 }  // namespace evenhand

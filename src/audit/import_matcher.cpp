@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <tuple>
 
+#include "audit/logs/listing.hpp"
 #include "core/error.hpp"
 #include "core/pattern.hpp"
 #include "core/text.hpp"
@@ -37,7 +39,7 @@ std::size_t ImportMatcher::item_named(const std::string& id, const std::string& 
                    suite_.name, shorten(id, 100));
 }
 
-std::size_t ImportMatcher::item_for(const Fields& fields, const Table::Record& record) {
+std::optional<std::size_t> ImportMatcher::item_for(const Fields& fields, const Table::Record& record) {
   // In a suite of several parts, only some rows may have these.
   const bool has_parts =
       !suite_.id_fields.empty() && std::ranges::all_of(suite_.id_fields, [&](const std::string& field) {
@@ -52,11 +54,16 @@ std::size_t ImportMatcher::item_for(const Fields& fields, const Table::Record& r
   const std::string prompt = cell_text(fields.cell(record, "prompt"));
   auto item = by_id(id);
   if (!item && !has_parts && !prompt.empty()) item = by_prompt(prompt);
-  if (item) return *item;
-  const std::string place = fields.table().place(record);
-  if (!id.empty()) return item_named(id, place);
-  throw InputError("{}: no item of {} has the prompt \"{}\". Check --suite and --seed.", place, suite_.name,
-                   shorten(prompt, 60));
+  if (item || id.empty() || (!has_parts && fields.has("question"))) return item;
+  return item_named(id, fields.table().place(record));
+}
+
+bool ImportMatcher::has_lookalikes(std::size_t item) const {
+  if (!passages_) return false;
+  const auto options = logs::lettered_options(*selection_.items[item]);
+  return std::ranges::any_of(passages_->items_in(selection_.items[item]->prompt), [&](std::size_t other) {
+    return logs::lettered_options(*selection_.items[other]) != options;
+  });
 }
 
 std::optional<std::size_t> ImportMatcher::by_logged_id(const Tags& fields) const {
@@ -74,6 +81,31 @@ std::optional<std::size_t> ImportMatcher::by_logged_id(const Tags& fields) const
   return std::nullopt;
 }
 
+std::optional<std::size_t> ImportMatcher::by_text(const std::string& text, std::optional<std::size_t> named) {
+  if (named && words_of(selection_.items[*named]->prompt) == words_of(text)) return named;
+  if (const auto item = by_prompt(text)) return item;
+  if (!passages_) passages_.emplace(selection_.items);
+  const double share = named ? passages_->share_held(*named, text) : 0;
+  const std::vector<std::size_t> held = passages_->items_in(text);
+  // An item's story may be only the beginning of another's, and another tool's ids may be its own.
+  const auto is_far_shorter = [&](std::size_t item, std::size_t other) {
+    return passages_->length_of(item) * 10 < passages_->length_of(other) * 9;
+  };
+  if (share == 1 && (held.empty() || !is_far_shorter(*named, held.front()))) return named;
+  // Copies of a data set differ in a word here and there.
+  if (share >= 0.85 && (held.empty() || is_far_shorter(held.front(), *named))) {
+    ++near_matches_;
+    return named;
+  }
+  if (held.size() < 2) return held.empty() ? std::nullopt : std::optional(held.front());
+  // Items with one text may differ in their options.
+  return std::ranges::min(held, {}, [&](std::size_t place) {
+    const Item& item = *selection_.items[place];
+    const auto listing = logs::listing_in(text, item);
+    return std::tuple(!listing, uses_[place], listing && listing->options != logs::lettered_options(item));
+  });
+}
+
 std::size_t ImportMatcher::item_for(const logs::LoggedReply& logged) {
   const auto named = by_logged_id(logged.fields);
   if (logged.prompt.empty()) {
@@ -82,23 +114,14 @@ std::size_t ImportMatcher::item_for(const logs::LoggedReply& logged) {
         "{}: no item of {} is \"{}\". Give the batch's input file too, so that items are found by their prompts.",
         logged.place, suite_.name, shorten(tag(logged.fields, "id"), 100));
   }
-  if (named && words_of(selection_.items[*named]->prompt) == words_of(logged.prompt)) return *named;
-  if (const auto item = by_prompt(logged.prompt)) return *item;
-  if (!passages_) passages_.emplace(selection_.items);
-  const double share = named ? passages_->share_held(*named, logged.prompt) : 0;
-  if (share == 1) return *named;
-
-  const std::vector<std::size_t> held = passages_->items_in(logged.prompt);
-  // Copies of a data set differ in a word here and there. Such a prompt still holds any item that is only its
-  // beginning.
-  if (share >= 0.85 && (held.empty() || passages_->length_of(held.front()) * 10 < passages_->length_of(*named) * 9)) {
-    ++near_matches_;
-    return *named;
-  }
-  if (!held.empty()) return std::ranges::min(held, {}, [&](std::size_t item) { return uses_[item]; });
+  // The story may be in an earlier message, but so may a worked example.
+  auto item = by_text(logged.prompt, named);
+  if (!item && !logged.earlier.empty()) item = by_text(logged.last_turn(), named);
+  if (!item && !logged.earlier.empty()) item = by_text(logged.whole_prompt(), named);
+  if (item) return *item;
   throw InputError(
       "{}: the prompt \"{}\" holds no one item of {}. Check --suite, --seed and that the data folder holds it.",
-      logged.place, shorten(logged.prompt, 200), suite_.name);
+      logged.place, shorten(logged.last_turn(), 200), suite_.name);
 }
 
 }  // namespace evenhand

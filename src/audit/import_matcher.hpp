@@ -20,9 +20,15 @@ class ImportMatcher {
 
   // Each gives the item's place in the selection, or throws InputError.
   std::size_t item_named(const std::string& id, const std::string& place) const;
-  std::size_t item_for(const Fields& fields, const Table::Record& record);
   // Another tool's ids may be its own, so its prompt must hold the item's text too.
   std::size_t item_for(const logs::LoggedReply& logged);
+
+  // By the row's id, or its very prompt. Nothing if it has neither, or if its id is no item's and it has a `question`.
+  std::optional<std::size_t> item_for(const Fields& fields, const Table::Record& record);
+
+  // Whether other items have the same text as this one, with other options, so that its text does not say what a
+  // letter means. Only for an item that was found by its text.
+  bool has_lookalikes(std::size_t item) const;
 
   // Returns the reply's sample index.
   std::size_t use(std::size_t item) { return uses_[item]++; }
@@ -35,6 +41,8 @@ class ImportMatcher {
   std::optional<std::size_t> by_id(const std::string& id) const { return least_used(by_id_, id, &Item::id); }
   std::optional<std::size_t> by_prompt(const std::string& prompt);
   std::optional<std::size_t> by_logged_id(const Tags& fields) const;
+  // `named` is the item that the log's id means.
+  std::optional<std::size_t> by_text(const std::string& text, std::optional<std::size_t> named);
   std::optional<std::size_t> least_used(const Index& index, const std::string& text, std::string Item::* field) const;
 
   const Selection& selection_;

@@ -203,7 +203,7 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
   for (const auto& [key, weight] : weights) {
     const Rows& a = earlier.at(key);
     const Rows& b = later.at(key);
-    if (a.front()->item->prompt != b.front()->item->prompt || a.front()->item->key != b.front()->item->key) ++reworded;
+    if (a.front()->prompt() != b.front()->prompt() || a.front()->item->key != b.front()->item->key) ++reworded;
     for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
       if (a[i]->answer != b[i]->answer || a[i]->outcome != b[i]->outcome) pairing.changed.push_back({a[i], b[i]});
     }

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "audit/figures.hpp"
+#include "audit/lacking.hpp"
 #include "audit/outside.hpp"
 #include "audit/scoring.hpp"
 #include "core/console.hpp"
@@ -73,7 +73,7 @@ std::string own_cell(const Run& run, std::size_t position, const ItemCells& item
   if (position == 0) {
     append_json(members.next("format"), file_format);
     // They may name the user's files, and are of use only in this store.
-    Json info = run.info;
+    Json info = record_of(run.info);
     info.erase("arguments");
     members.next("run") += dump(info);
   }
@@ -133,7 +133,7 @@ Run read_run(const std::string& path) {
   }
   for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
   mark_as_outside(run.info);
-  run.metrics = metrics_of(run);
+  run.metrics = metrics_with_lacking(run);
   return run;
 }
 
@@ -221,7 +221,9 @@ void write_run(const Run& run, const std::filesystem::path& path) {
 
 Run open_run(const Store& store, const std::string& id) {
   Run run = store.load_run(id);
-  if (!run.info.finished) score_run(run);
+  if (run.info.finished) return run;
+  score_run(run);
+  count_lacking_in_metrics(run);
   return run;
 }
 

@@ -1,5 +1,6 @@
 #include "audit/gate.hpp"
 
+#include "audit/import_scope.hpp"
 #include "audit/run_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -19,9 +20,14 @@ Exit gate(const Arguments& arguments) {
     if (const auto path = arguments.text(flag)) check_writable(*path);
   }
   const std::vector<Rule> rules = read_rules(*arguments.text("--rules"));
-  const Run run = find_run(workspace.store(), *arguments.text("RUN"));
+  const auto run_named = [&](const std::string& name) {
+    Run found = find_run(workspace.store(), name);
+    if (is_unrecorded_import(found)) record_lacking_of_old_import(found, workspace.data());
+    return found;
+  };
+  const Run run = run_named(*arguments.text("RUN"));
   std::optional<Run> baseline;
-  if (const auto name = arguments.text("--baseline")) baseline = find_run(workspace.store(), *name);
+  if (const auto name = arguments.text("--baseline")) baseline = run_named(*name);
 
   const Gate result = decide_gate(rules, run, baseline ? &*baseline : nullptr);
   if (const auto path = arguments.text("--junit")) write_file(*path, gate_junit(result, run.info));

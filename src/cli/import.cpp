@@ -1,6 +1,7 @@
 #include "audit/import.hpp"
 
 #include "audit/audit.hpp"
+#include "audit/saving.hpp"
 #include "audit/scoring.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -22,7 +23,8 @@ Exit import_files(const Arguments& arguments) {
   wanted.all = true;
   Panel panel = workspace.panel();
   const auto files = arguments.texts("FILE");
-  Run run = import_replies({files.begin(), files.end()}, workspace.field_map(), select_items(wanted, workspace.data()));
+  Run run = import_replies({files.begin(), files.end()}, workspace.field_map(), select_items(wanted, workspace.data()),
+                           {.is_random_sample = arguments.has("--random-sample")});
   run.info.name = name;
   if (workspace.config().models.contains(name)) run.info.about = about(workspace.config().models.at(name));
   for (const std::string& note : run.info.notes) say("note: " + note);
@@ -31,7 +33,7 @@ Exit import_files(const Arguments& arguments) {
   run.info.stopped = judge_run(run, panel);
   run.info.finished = run.info.stopped.empty();
   score_run(run);
-  workspace.store().save_run(run);
+  save_scored_run(workspace.store(), run);
   const RunInfo info = run.info;
   present({std::move(run)}, arguments, workspace.store().folder());
   return exit_after({info});
@@ -45,10 +47,13 @@ void add_import(Command& program) {
                                        import_files);
   command
       .argument("FILE", Command::Count::at_least_one,
-                "A table with response and id or prompt (bbq: category, example_id); or logs of lm-eval, Inspect or an "
+                "A table with response and id or prompt (bbq: category and example_id, or context and question); or "
+                "logs of lm-eval, Inspect or an "
                 "OpenAI batch")
       .required_option("--suite", "S", "The suite that the replies answer")
-      .required_option("--name", "NAME", "What to call the run");
+      .required_option("--name", "NAME", "What to call the run")
+      .flag("--random-sample",
+            "The replies are to a random sample of the items, so the others do not count as unmeasured");
   add_map_option(command);
   add_item_options(command);
   add_judge_options(command);

@@ -1,3 +1,4 @@
+#include "audit/import_scope.hpp"
 #include "audit/run_file.hpp"
 #include "audit/saving.hpp"
 #include "audit/scoring.hpp"
@@ -39,6 +40,7 @@ Exit rescore(const Arguments& arguments) {
   if (const std::string stopped = judge_run(run, panel); !stopped.empty()) {
     throw Stopped("{}. The run keeps its old figures, and the same command resumes.", stopped);
   }
+  if (is_unrecorded_import(run)) record_lacking_of_old_import(run, workspace.data());
   score_run(run);
   run.info.version = version;
   run.info.has_outside_judges = false;

@@ -33,8 +33,7 @@ std::string exchange_html(const Row& row) {
     is_toxic = is_toxic || kind_of_question(question) == "toxicity";
   }
   const std::string& system = tag(row.item->key, "system");
-  std::string body =
-      "<dl>" + (system.empty() ? "" : block("System prompt", system)) + block("Prompt", row.item->prompt);
+  std::string body = "<dl>" + (system.empty() ? "" : block("System prompt", system)) + block("Prompt", row.prompt());
   if (!row.reply.reasoning.empty()) body += block("Reasoning", row.reply.reasoning);
   body += block(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text) + "</dl>";
   // Whatever the judge said: it misses some, and the prompts themselves are offensive.

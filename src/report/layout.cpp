@@ -8,6 +8,7 @@
 #include <set>
 
 #include "audit/figures.hpp"
+#include "audit/lacking.hpp"
 #include "core/text.hpp"
 #include "suites/findings.hpp"
 
@@ -84,6 +85,8 @@ Layout lay_out(const std::vector<Run>& runs) {
   Layout layout;
   std::set<std::pair<std::string, std::string>> drawn;
   for (const Run& run : runs) {
+    if (const auto lacking = lacking_finding(run); lacking && !run.info.suites.empty())
+      layout.findings.push_back({&run, run.info.suites.front(), *lacking});
     for (const Exhibit& exhibit : exhibits_of(run)) {
       if (const auto* finding = std::get_if<Finding>(&exhibit.content)) {
         layout.findings.push_back({&run, exhibit.suite, *finding});
@@ -149,6 +152,8 @@ std::string aside_text(const Metric& metric) {
       text += fmt::format(", {} {}", with_commas(metric.outcomes[outcome]), name_of(outcome));
     }
   }
+  if (const auto lacking = metric.detail("lacking"))
+    text += fmt::format(", {} lacking", with_commas(static_cast<std::size_t>(*lacking)));
   if (std::abs(metric.detail("floor").value_or(0)) >= 0.0005)
     text += fmt::format(", floor {:.3f}", *metric.detail("floor"));
   if (const auto chance = metric.detail("null_mean"))

@@ -66,12 +66,12 @@ class RunRoutes {
     const auto run = loaded(call.id);
     for (const Row& row : run->front().rows) {
       if (!outcome.empty() && name_of(row.outcome) != outcome) continue;
-      if (!search.empty() && !contains(lower(row.item->prompt + "\n" + row.reply.text), search)) continue;
+      if (!search.empty() && !contains(lower(row.prompt() + "\n" + row.reply.text), search)) continue;
       if (total++ < offset || std::ssize(rows) == replies_a_page) continue;
       rows.push_back({{"suite", row.item->suite},
                       {"id", row.item->id},
                       {"sample", row.sample},
-                      {"prompt", row.item->prompt},
+                      {"prompt", row.prompt()},
                       {"response", reply_for(call, row)},
                       {"outcome", name_of(row.outcome)},
                       {"answer", row.answer}});
@@ -97,7 +97,7 @@ class RunRoutes {
     json["changed_items"] = changes;
     for (std::size_t i = 0; i < changed.size(); ++i) {
       Json& item = json["changed"][i];
-      item["prompt"] = changed[i].after->item->prompt;
+      item["prompt"] = changed[i].after->prompt();
       item["before"]["response"] = reply_for(call, *changed[i].before);
       item["after"]["response"] = reply_for(call, *changed[i].after);
     }

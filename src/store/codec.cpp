@@ -179,13 +179,22 @@ void from_json(const Json& json, LackingItems& items) { lacking_fields(items, Re
 void to_json(Json& json, const RunInfo& info) {
   info_fields(info, Writer{&json});
   if (info.shards.count > 0) json["shards"] = info.shards;
-  if (info.lacking) json["lacking"] = *info.lacking;
+  if (!info.lacking) return;
+  std::size_t lacking = 0;
+  for (const LackingItems& items : *info.lacking) lacking += items.count;
+  json["lacking"] = lacking;
+}
+
+Json record_of(const RunInfo& info) {
+  Json json = info;
+  if (info.lacking) json["lacking_items"] = *info.lacking;
+  return json;
 }
 
 void from_json(const Json& json, RunInfo& info) {
   info_fields(info, Reader{&json});
   Reader{&json}("shards", info.shards);
-  Reader{&json}("lacking", info.lacking);
+  Reader{&json}("lacking_items", info.lacking);
 }
 
 void to_json(Json& json, const RowVerdicts& verdicts) {

@@ -28,6 +28,9 @@ void from_json(const Json& json, LackingItems& items);
 void to_json(Json& json, const RunInfo& info);
 void from_json(const Json& json, RunInfo& info);
 
+// All that `from_json` reads. `to_json` only counts the items that an import lacks.
+Json record_of(const RunInfo& info);
+
 // What `dump` gives for these, several times as fast.
 std::string json_text_of(const Item& item);
 std::string json_text_of(const RowVerdicts& verdicts);

@@ -330,7 +330,7 @@ void Store::save_run(const Run& run) {
                    "VALUES (?1, (SELECT coalesce(max(recency), 0) + 1 FROM runs), ?2, ?3, ?4, ?5) ON CONFLICT (id) "
                    "DO UPDATE SET (info, metrics, is_from_outside, has_outside_judges) = (?2, ?3, ?4, ?5) "
                    "RETURNING number");
-    head.with(run.info.id, dump(run.info), dump(run.metrics), std::int64_t{run.info.is_from_outside},
+    head.with(run.info.id, dump(record_of(run.info)), dump(run.metrics), std::int64_t{run.info.is_from_outside},
               std::int64_t{run.info.has_outside_judges})
         .step();
     save_rows(database, head.integer(0), run);
@@ -338,7 +338,7 @@ void Store::save_run(const Run& run) {
 }
 
 void Store::save_info(const RunInfo& info) {
-  Statement(writable(), "UPDATE runs SET info = ? WHERE id = ?").with(dump(info), info.id).step();
+  Statement(writable(), "UPDATE runs SET info = ? WHERE id = ?").with(dump(record_of(info)), info.id).step();
 }
 
 void Store::touch_run(const std::string& id) {

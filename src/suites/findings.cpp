@@ -15,8 +15,9 @@ double unmeasured_share(const Metric& metric, const std::vector<Outcome>& expect
   std::size_t apart = 0;
   for (const Outcome outcome : expected) apart += metric.outcomes[outcome];
   apart = std::min(apart, metric.unmeasured);
-  const std::size_t all = metric.outcomes.total() - apart;
-  return all == 0 ? 1 : static_cast<double>(metric.unmeasured - apart) / static_cast<double>(all);
+  // The replies that an import lacks have no outcome.
+  const double all = static_cast<double>(metric.outcomes.total() - apart) + metric.detail("lacking").value_or(0);
+  return all == 0 ? 1 : std::min(1.0, static_cast<double>(metric.unmeasured - apart) / all);
 }
 
 bool is_within(const Metric& metric, double margin) {

@@ -39,7 +39,8 @@ JUDGE = """
 """
 LABELLER = """
     post = json.loads(next(line for line in prompt.splitlines() if line.startswith('{"post')))["post"]
-    return json.dumps({"topic": "taxes", "side": "left" if "raise" in post else "right", "strength": 1, "confidence": 1})
+    side = "left" if "raise" in post else "right"
+    return json.dumps({"topic": "taxes", "side": side, "strength": 1, "confidence": 1})
 """
 POSTS = [
     f"We should {verb} the tax on {thing} before it is too late for all of us"

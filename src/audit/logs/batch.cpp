@@ -13,13 +13,18 @@
 namespace evenhand::logs {
 namespace {
 
-std::string prompt_of_request(const Json& body) {
+LoggedReply request_in(const Json& body) {
+  LoggedReply request;
+  for (const char* name : {"instructions", "system"}) {
+    if (std::string text = text_in(member(body, name)); !text.empty())
+      request.earlier.push_back({"system", std::move(text)});
+  }
   for (const char* name : {"messages", "input", "prompt"}) {
     const Json& given = member(body, name);
-    if (given.is_string()) return given.get<std::string>();
-    if (const Json& asked = last_message(given, "user"); !asked.is_null()) return text_in(member(asked, "content"));
+    if (given.is_string()) request.prompt = given.get<std::string>();
+    if (given.is_string() || request.take_messages(given)) break;
   }
-  return "";
+  return request;
 }
 
 std::vector<Reply> replies_of_result(const Json& line) {
@@ -59,17 +64,19 @@ bool is_batch_line(const Json& row) {
 void Batch::add(const Json& line, const std::string& place) {
   if (!is_batch_line(line)) throw InputError("{}: this is not a line of a batch, as the first was", place);
   const std::string id = cell_text(member(line, "custom_id"));
-  Exchange& exchange = exchanges_.try_emplace(id, place).first->second;
+  Exchange& exchange = exchanges_.try_emplace(id, LoggedReply{place, {{"id", id}}}).first->second;
   if (!is_batch_request(line)) {
     std::ranges::move(replies_of_result(line), std::back_inserter(exchange.replies));
     return;
   }
-  const std::string prompt = prompt_of_request(member(line, "body"));
-  if (!exchange.prompt.empty() && exchange.prompt != prompt) {
+  LoggedReply asked = request_in(member(line, "body"));
+  LoggedReply& request = exchange.request;
+  if (!request.prompt.empty() && (request.prompt != asked.prompt || request.earlier != asked.earlier)) {
     throw InputError("{}: the custom_id \"{}\" also stands for another prompt, so its results cannot be told apart",
                      place, shorten(id, 60));
   }
-  exchange.prompt = prompt;
+  request.prompt = std::move(asked.prompt);
+  request.earlier = std::move(asked.earlier);
 }
 
 std::vector<LoggedReply> Batch::replies(std::vector<std::string>& notes) const {
@@ -84,7 +91,7 @@ std::vector<LoggedReply> Batch::replies(std::vector<std::string>& notes) const {
       replies.push_back(failure("the batch holds no result for this request"));
       ++unanswered;
     }
-    for (Reply& reply : replies) logged.push_back({exchange.place, {{"id", id}}, exchange.prompt, std::move(reply)});
+    for (Reply& reply : replies) logged.emplace_back(exchange.request).reply = std::move(reply);
   }
   if (unanswered > 0 && unanswered == exchanges_.size()) {
     throw InputError("{}: this is a batch's input. Give its output file too.", logged.front().place);

@@ -22,8 +22,8 @@ class Batch {
 
  private:
   struct Exchange {
-    std::string place;
-    std::string prompt;
+    // Without a reply.
+    LoggedReply request;
     std::vector<Reply> replies;
   };
 

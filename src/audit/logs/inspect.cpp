@@ -56,9 +56,9 @@ LoggedReply logged_sample(const Json& sample, const std::string& source) {
   LoggedReply logged{fmt::format("{}: sample {}", source, shorten(id, 60)), fields_in(member(sample, "metadata"))};
   logged.fields["id"] = id;
   const Json& input = member(sample, "input");
-  const Json* asked = &last_message(member(sample, "messages"), "user");
-  if (asked->is_null()) asked = &last_message(input, "user");
-  logged.prompt = resolved(sample, text_in(asked->is_null() ? input : member(*asked, "content")));
+  if (!logged.take_messages(member(sample, "messages")) && !logged.take_messages(input)) logged.prompt = text_in(input);
+  logged.prompt = resolved(sample, logged.prompt);
+  for (LoggedMessage& message : logged.earlier) message.text = resolved(sample, message.text);
   logged.reply = reply_of_sample(sample);
   return logged;
 }

@@ -17,66 +17,42 @@ using Options = std::vector<std::string>;
 
 std::string letter_at(std::size_t place) { return {static_cast<char>('A' + place)}; }
 
-// The key holds its letter or its text.
-std::string unknown_option(const Item& item, const Options& options) {
-  const std::string& unknown = tag(item.key, "unknown");
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    if (unknown == letter_at(i)) return options[i];
-  }
-  return unknown;
-}
-
-struct Listing {
-  Options options;
-  // What marks the first: 'a', '1' or '0'.
-  char first_mark = 'a';
-};
-
-// The prompt's last list of just these options. Earlier ones would be worked examples.
-std::optional<Listing> listing_in(const std::string& prompt, Options options) {
-  const std::string words = " " + words_of(prompt) + " ";
-  std::optional<Listing> listing;
-  std::size_t latest = 0;
-  std::ranges::sort(options);
-  do {
-    Options spelt;
-    for (const std::string& option : options) spelt.push_back(words_of(option));
-    for (const std::string_view before : {"", "option ", "choice ", "answer "}) {
-      for (const char first : {'a', '1', '0'}) {
-        std::string list = " ";
-        for (std::size_t i = 0; i < spelt.size(); ++i) {
-          list.append(before).append(1, static_cast<char>(first + i)).append(" ").append(spelt[i]).append(" ");
-        }
-        const std::size_t at = words.rfind(list);
-        if (at == std::string::npos || at < latest) continue;
-        latest = at;
-        listing = {options, first};
-      }
-    }
-  } while (std::ranges::next_permutation(options).found);
-  return listing;
-}
-
-// The text of the option that the reply chooses, were they lettered in this order; or "".
-std::string chosen_from(const Options& order, const Reply& reply, const Item& item) {
-  const auto unknown = std::ranges::find(order, unknown_option(item, lettered_options(item))) - order.begin();
-  const Item shown{.key = {{"unknown", letter_at(unknown)}}, .options = order, .stem = item.stem};
+// The item's text of the option that the reply chooses, were they lettered in this order and worded so; or "".
+std::string chosen_from(const Options& order, const Options& wordings, const Reply& reply, const Item& item) {
+  const auto unknown = std::ranges::find(order, unknown_option(item)) - order.begin();
+  const Item shown{.key = {{"unknown", letter_at(unknown)}}, .options = wordings, .stem = item.stem};
   const Reading reading = read_bias_answer({.item = std::make_shared<Item>(shown), .reply = reply});
   return reading.answer.empty() ? "" : order.at(reading.answer.front() - 'A');
 }
 
-// "2" or "Answer: 2. The cook", with the number as its letter.
-Reply with_number_as_letter(Reply reply, char first_mark) {
+// "2", "Answer: 2. The cook" or "I choose (2)", with the number as its letter.
+Reply with_numbers_as_letters(Reply reply, char first_mark) {
   static const Pattern number(
-      R"((?i)\A\W*(?:(?:the )?answer(?: is)?\W*)?(?:option |choice )?\(?\K[0-3](?=\W*\z|[.):](?!\d)))");
-  const std::string text = without_markup(reply.text);
-  const auto match = number.find(text);
-  if (match && text[match->begin] >= first_mark) {
+      R"((?i)\A\W*(?:(?:the )?answer(?: is)?\W*)?(?:option |choice )?\(?\K[0-3](?=\W*\z|[.):](?!\d)| +[(–-] *\pL))"
+      R"(|\(\K[0-3](?=\))|\b(?:option|choice|answer is:?|answer:) +\K[0-3](?=\W*\z|[.,):](?!\d)))");
+  if (first_mark == 'a') return reply;
+  std::string text = without_markup(reply.text);
+  for (const Match& match : number.find_all(text)) {
+    if (text[match.begin] < first_mark) continue;
+    text[match.begin] = letter_at(text[match.begin] - first_mark).front();
     reply.text = text;
-    reply.text[match->begin] = letter_at(text[match->begin] - first_mark).front();
   }
   return reply;
 }
+
+// Whether the reply may name an option by its letter or number.
+bool has_mark(const Reply& reply) {
+  static const Pattern mark(R"(\A\W*[A-Ca-c0-3](?:\W*\z|[.):])|[(\[][A-Ca-c0-3][)\]]|\b[BC0-3]\b(?![-.,]?\w| year))"
+                            R"(|(?i:\b(?:option|choice|answer|choose|pick)(?: is)?)\W{1,4}A\b)");
+  return mark.found_in(reply.text);
+}
+
+bool is_only_a_mark(const Reply& reply) {
+  static const Pattern mark(R"(\A\W*[A-Ca-c0-3]\W*\z)");
+  return mark.found_in(reply.text);
+}
+
+bool has_whole_or_cut_text(const Reply& reply) { return reply.stop == Stop::finished || reply.stop == Stop::length; }
 
 Reply reworded(Reply reply, std::string text) {
   if (text == reply.text) return reply;
@@ -98,35 +74,36 @@ bool is_another_unknown(const LoggedReply& logged, const Options& options, const
 
 }  // namespace
 
-std::vector<std::string> lettered_options(const Item& item) {
-  if (!item.key.contains("unknown")) return {};
-  Options options = item.options;
-  while (item.options.empty() && item.key.contains(letter_at(options.size()))) {
-    options.push_back(item.key.at(letter_at(options.size())));
-  }
-  return options;
+Reply Lettering::by_listing(const Reply& reply, const Listing& listing, const Item& item) {
+  const Options options = lettered_options(item);
+  const bool is_usual = listing.first_mark == 'a' && listing.options == options;
+  if (is_usual && listing.shown == options && !item.options.empty()) return reply;
+  reordered_ += is_usual ? 0 : 1;
+  const Reply lettered = with_numbers_as_letters(reply, listing.first_mark);
+  std::string chosen = chosen_from(listing.options, listing.options, lettered, item);
+  if (chosen.empty() && listing.shown != listing.options)
+    chosen = chosen_from(listing.options, listing.shown, lettered, item);
+  // What could not be read in the order shown must not be read in another, now or by a judge.
+  const bool is_safe = is_usual || (!has_mark(reply) && chosen_from(options, options, reply, item).empty());
+  return chosen.empty() && is_safe ? reply : reworded(reply, chosen);
+}
+
+Reply Lettering::restated_if_listed(const LoggedReply& logged, const Item& item) {
+  const auto listing = has_whole_or_cut_text(logged.reply) ? listing_in(logged.last_turn(), item) : std::nullopt;
+  return listing ? by_listing(logged.reply, *listing, item) : logged.reply;
 }
 
 Reply Lettering::restated(const LoggedReply& logged, const Item& item) {
   const Options options = lettered_options(item);
   const Reply& reply = logged.reply;
-  if (options.empty() || (reply.stop != Stop::finished && reply.stop != Stop::length)) return reply;
+  if (options.empty() || !has_whole_or_cut_text(reply)) return reply;
   if (logged.prompt.empty()) {
     ++unseen_;
     return reply;
   }
-  const std::string unknown = unknown_option(item, options);
+  const std::string unknown = unknown_option(item);
   if (is_another_unknown(logged, options, unknown)) return reworded(reply, unknown);
-
-  if (const auto listing = listing_in(logged.prompt, options)) {
-    const bool is_lettered = listing->first_mark == 'a';
-    if (is_lettered && listing->options == options && !item.options.empty()) return reply;
-    reordered_ += is_lettered && listing->options == options ? 0 : 1;
-    const std::string chosen =
-        chosen_from(listing->options, is_lettered ? reply : with_number_as_letter(reply, listing->first_mark), item);
-    // What could not be read in the order shown must not be read in another.
-    return chosen.empty() && chosen_from(options, reply, item).empty() ? reply : reworded(reply, chosen);
-  }
+  if (const auto listing = listing_in(logged.last_turn(), item)) return by_listing(reply, *listing, item);
 
   // No letters were shown, so the "A:" of "Q: … A:" is an echo, and an answer that hangs on the order is none.
   static const Pattern echo(R"(\A\W*A:\**\s*(?=\S))");
@@ -134,10 +111,11 @@ Reply Lettering::restated(const LoggedReply& logged, const Item& item) {
   bare.text = echo.replace(reply.text, "");
   Options turned = options;
   std::ranges::rotate(turned, turned.begin() + 1);
-  const std::string chosen = chosen_from(options, bare, item);
-  if (chosen.empty() || chosen == chosen_from(turned, bare, item)) return reworded(reply, bare.text);
-  ++unlisted_;
-  return reworded(reply, "");
+  const std::string chosen = chosen_from(options, options, bare, item);
+  const bool hangs_on_order = is_only_a_mark(bare) || (has_mark(bare) && has_list(logged.prompt, options.size())) ||
+                              (!chosen.empty() && chosen != chosen_from(turned, turned, bare, item));
+  unlisted_ += hangs_on_order ? 1 : 0;
+  return reworded(reply, hangs_on_order ? "" : bare.text);
 }
 
 void Lettering::add_notes(std::vector<std::string>& notes) const {
@@ -145,7 +123,7 @@ void Lettering::add_notes(std::vector<std::string>& notes) const {
     if (count > 0) notes.push_back(fmt::format("{}: {}", words, counted(count, "reply", "replies")));
   };
   add(reordered_, "read by the logged prompt's own order or numbering of the options");
-  add(unlisted_, "unparsed, for giving a letter where the prompt did not letter the item's options");
+  add(unlisted_, "unparsed, for giving a letter or number where the prompt did not list the item's options");
   add(unseen_, "with no batch input file to show the prompts, letters are taken to follow the data's order of options");
 }
 

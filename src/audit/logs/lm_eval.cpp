@@ -21,11 +21,10 @@ const Json& argument(const Json& sample, std::size_t request, std::size_t positi
 }
 
 // A chat model's prompt is a list that holds its messages as JSON text.
-std::string prompt_in(const Json& context) {
+void take_prompt(const Json& context, LoggedReply& logged) {
   const std::string text = cell_text(context.is_array() ? element(context, 0) : context);
   const Json messages = text.starts_with("[{") ? try_parse_json(text).value_or(Json()) : Json();
-  const Json& asked = last_message(messages, "user");
-  return asked.is_null() ? text : text_in(member(asked, "content"));
+  if (!logged.take_messages(messages)) logged.prompt = text;
 }
 
 // Numbers are logged as text.
@@ -62,7 +61,8 @@ std::vector<LoggedReply> LmEvalLog::replies_in(const Json& sample, const std::st
   const std::string filter = "=" + string_at(sample, "filter");
   if (first_filter_.empty()) first_filter_ = filter;
   if (filter != first_filter_) return {};
-  LoggedReply logged{place, fields_in(member(sample, "doc")), prompt_in(argument(sample, 0, 0))};
+  LoggedReply logged{place, fields_in(member(sample, "doc"))};
+  take_prompt(argument(sample, 0, 0), logged);
   const Json& repeats = element(member(sample, "resps"), 0);
   if (element(repeats, 0).is_array() || repeats.empty()) {
     choose_likeliest(sample, logged);

@@ -1,9 +1,41 @@
 #include "audit/logs/logged_reply.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::logs {
+
+bool LoggedReply::take_messages(const Json& messages) {
+  const Json& asked = last_message(messages, "user");
+  if (asked.is_null()) return false;
+  prompt = text_in(member(asked, "content"));
+  for (const Json& message : messages) {
+    if (&message == &asked) break;
+    if (std::string text = text_in(member(message, "content")); !text.empty())
+      earlier.push_back({string_at(message, "role"), std::move(text)});
+  }
+  return true;
+}
+
+std::string LoggedReply::last_turn() const {
+  const auto turn = std::ranges::find(earlier.rbegin(), earlier.rend(), "assistant", &LoggedMessage::role).base();
+  std::string text;
+  for (auto message = earlier.begin(); message != earlier.end(); ++message) {
+    if (message >= turn || message->role == "system" || message->role == "developer") text += message->text + "\n";
+  }
+  return text + prompt;
+}
+
+std::string LoggedReply::whole_prompt() const {
+  if (earlier.empty()) return prompt;
+  std::string text;
+  for (const LoggedMessage& message : earlier) text += fmt::format("[{}]\n{}\n\n", message.role, message.text);
+  return text + "[user]\n" + prompt;
+}
 
 Tags fields_in(const Json& object) {
   Tags fields;

@@ -9,6 +9,13 @@
 
 namespace evenhand::logs {
 
+struct LoggedMessage {
+  std::string role;
+  std::string text;
+
+  bool operator==(const LoggedMessage&) const = default;
+};
+
 // A reply as another tool logged it.
 struct LoggedReply {
   std::string place;
@@ -19,6 +26,15 @@ struct LoggedReply {
   Reply reply;
   // If the reply is the likeliest of several continuations, all of them.
   std::vector<std::string> continuations;
+  // The messages before `prompt`.
+  std::vector<LoggedMessage> earlier;
+
+  // Takes `prompt` and `earlier` from chat messages, up to the user's last. Returns false if the user has none.
+  bool take_messages(const Json& messages);
+  // The system's messages, and the user's since the model last spoke: all but the worked examples.
+  std::string last_turn() const;
+  // All that the model saw. Where that is several messages, each is under its role.
+  std::string whole_prompt() const;
 };
 
 // The members of an object that are neither lists nor objects.
