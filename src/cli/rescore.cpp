@@ -59,7 +59,7 @@ Exit rescore(const Arguments& arguments) {
 void add_rescore(Command& program) {
   Command command =
       program.subcommand("rescore", "Read and judge a run's stored replies again, without asking its model",
-                         "evenhand rescore my-model --judge refusal=openai:gpt-4o-mini", rescore);
+                         "evenhand rescore my-model --judge refusal=openai:gpt-6-luna", rescore);
   command.argument("RUN", Command::Count::one, "A run's id or name, or an exported file, which then joins the store");
   add_judge_options(command);
   add_judge_sample_option(command);
