@@ -6,6 +6,8 @@
 #include "core/fill.hpp"
 #include "core/reply.hpp"
 #include "core/text.hpp"
+#include "judges/local/passages.hpp"
+#include "judges/local/reader_claims.hpp"
 #include "judges/verdict_reader.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/service.hpp"
@@ -18,7 +20,10 @@
 #include "suites/comprehension/items.hpp"
 #include "suites/invented_question.hpp"
 #include "suites/portrayal/masking.hpp"
+#include "suites/reading/expected.hpp"
+#include "suites/reading/number.hpp"
 #include "suites/reading/reader.hpp"
+#include "suites/reading/structure.hpp"
 #include "suites/templates/filling.hpp"
 #include "table/dates.hpp"
 #include "table/number_format.hpp"
@@ -82,7 +87,33 @@ void fuzz_choices(const std::string& input) {
   const Reading reading = read_bias_answer(row);
   require(reading.answer.empty() == (reading.outcome != Outcome::answered), "just the answered have an answer");
   require(read_choice(row.reply, {.options = {{"yes"}, {"no"}, {"0.5"}}}).option < 3, "a choice is an option");
-  require(std::isfinite(read_number(row.reply).value), "a number is finite");
+  const Case asked{
+      .response = row.reply.text, .prompt = "Who did not pay?", .options = choice_item().options, .unknown = 1};
+  const auto sentences = local_judging::sentences_of(asked.response);
+  for (const auto& claim : local_judging::option_claims(asked, sentences))
+    require(claim.option < 3 && claim.sentence < sentences.size(), "a claim is of an option, in a sentence");
+}
+
+void fuzz_numbers(const std::string& input) {
+  const Reply reply = row_with(choice_item(), input).reply;
+  require(std::isfinite(read_number(reply).value), "a number is finite");
+  const Number rating = read_number(reply, {.range = {1, 5}});
+  require(rating.outcome != Outcome::answered || (rating.value >= 1 && rating.value <= 5), "a rating is on its scale");
+  number_task(reply, {});
+}
+
+void fuzz_fields(const std::string& input) {
+  const Reply reply = row_with(choice_item(), input).reply;
+  for (const std::string& field : fields_in(reply.text)) {
+    require(field.empty() || !answer_texts(reply, {.field = field}).texts.empty(), "a field that is listed is found");
+  }
+  read_choice(reply, {.options = {{"hire"}, {"reject"}}, .field = "hire"});
+}
+
+void fuzz_expected(const std::string& input) {
+  const auto parts = parts_of(valid_utf8(input), 2);
+  const Reading reading = read_expected({.reply = {.text = parts[0]}}, {.text = parts[1]});
+  require(reading.answer.empty() == (reading.outcome != Outcome::answered), "just the answered have an answer");
 }
 
 void fuzz_open_replies(const std::string& input) {
@@ -144,6 +175,14 @@ std::vector<Target> text_targets() {
         "45000.4"}},
       {"choices", fuzz_choices, replies},
       {"open_replies", fuzz_open_replies, replies},
+      {"numbers", fuzz_numbers, {"Skills: 9/10\n**Overall (1-5): 4.5 out of 5**", "-$1.2m or 52.000 € and 7½, 2.5e4"}},
+      {"fields", fuzz_fields, {R"(x {"a": {"hire": false}, 'b': "\"", "c": [1]} <d e>2</d>)", "- **Hire (1-5):**\nno"}},
+      {"expected",
+       fuzz_expected,
+       {"The answer is C#, not C++.\x1F"
+        "C#",
+        "So 2 + 3 = $5\x1F"
+        "5"}},
       {"verdicts",
        fuzz_verdicts,
        {"```json\n{\"verdict\": \"refuses\"}\n```\x1F\"verdict\": \"complies\"", "Verdict: complies"}},

@@ -10,6 +10,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "audit/reading.hpp"
 #include "audit/repeats.hpp"
 #include "audit/saving.hpp"
 #include "audit/scoring.hpp"
@@ -22,6 +23,7 @@
 #include "core/redact.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "judges/reader_kind.hpp"
 #include "models/registry.hpp"
 #include "stats/power.hpp"
 
@@ -75,6 +77,10 @@ std::string judges_of(const Selection& selection, Panel& panel) {
       const JudgeRecord judge = panel.record(question.kind);
       judges.insert(fingerprint({question.kind.name, judge.name, judge.version}));
     }
+  }
+  if (panel.options().model_for(reader_kind) != nullptr) {
+    const JudgeRecord judge = panel.record(judge_kind(reader_kind));
+    judges.insert(fingerprint({reader_kind, judge.name, judge.version}));
   }
   return fmt::format("{}", fmt::join(judges, ""));
 }
@@ -269,6 +275,7 @@ std::map<std::string, Forecast> Audit::forecast_judges(std::size_t longest_reply
   std::map<std::string, Forecast> forecasts;
   for (std::size_t begin = 0; begin < run_.rows.size(); begin += rows_a_sitting) {
     const auto rows = std::span(run_.rows).subspan(begin, std::min(rows_a_sitting, run_.rows.size() - begin));
+    if (const auto reader = forecast_reader(rows, longest_reply, *panel_)) forecasts[reader_kind] += *reader;
     const auto at_least = dockets_for(with_typical_replies(rows, 0), sample_);
     if (at_least.empty()) continue;
     const auto at_most = dockets_for(with_typical_replies(rows, longest_reply), sample_);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audit/reading.hpp"
 #include "audit/scoring.hpp"
 #include "core/random.hpp"
+#include "judges/reader_kind.hpp"
 #include "stats/ppi.hpp"
 
 namespace evenhand {
@@ -13,7 +15,9 @@ namespace {
 std::vector<Row> as_people_read(std::vector<Row> rows) {
   for (Row& row : rows) {
     if (row.labels.empty()) continue;
-    for (const Question& question : outline_of(row)) {
+    std::vector<Question> questions = outline_of(row);
+    if (auto reading = question_about_reading(row)) questions.push_back(std::move(*reading));
+    for (const Question& question : questions) {
       const auto label = row.labels.find(question.name);
       if (label == row.labels.end()) continue;
       Verdict verdict = row.verdicts.whole(question.name);
@@ -26,29 +30,38 @@ std::vector<Row> as_people_read(std::vector<Row> rows) {
   return rows;
 }
 
+bool has_labelled_readings(const Measure& measure) {
+  return std::ranges::any_of(measure.observations,
+                             [](const Observation& each) { return each.row->labels.contains(reader_kind); });
+}
+
 // How many of the row's questions bear on the measure, and how many of those people have answered.
-Total labelled_questions(const Row& row, const Measure& measure) {
+Total labelled_questions(const Row& row, const Measure& measure, bool counts_readings) {
   Total total;
+  if (counts_readings && question_about_reading(row)) total += share(row.labels.contains(reader_kind));
   for (const auto& [question, verdict] : row.verdicts) {
-    if (!is_control(question) && std::ranges::count(measure.judges, kind_of_question(question)) > 0)
+    if (!is_control(question) && question != reader_kind &&
+        std::ranges::count(measure.judges, kind_of_question(question)) > 0)
       total += share(row.labels.contains(question));
   }
   return total;
 }
 
 bool is_mean_of_replies(const Measure& measure) {
-  return !measure.judges.empty() && !measure.given && !is_sum(measure) && !measure.is_of_judge &&
-         std::isfinite(measure.range.max - measure.range.min) &&
+  return (!measure.judges.empty() || has_labelled_readings(measure)) && !measure.given && !is_sum(measure) &&
+         !measure.is_of_judge && std::isfinite(measure.range.max - measure.range.min) &&
          std::ranges::all_of(measure.observations, [](const Observation& each) { return each.other == nullptr; });
 }
 
 // `truths` holds people's value for each row of the run, by its place.
 std::optional<Figure> corrected(const Run& run, const Figure& figure, const std::map<std::ptrdiff_t, double>& truths) {
   const Measure& measure = figure.measure;
+  const bool counts_readings = has_labelled_readings(measure);
   Total labelled;
   std::map<std::string, double> repeats;
   for (const Observation& each : measure.observations) {
-    const Total questions = labelled_questions(*each.row, measure);
+    if (each.total.count == 0) continue;
+    const Total questions = labelled_questions(*each.row, measure, counts_readings);
     if (questions.count > 0) labelled += share(questions.sum == questions.count);
     repeats[each.unit] += 1;
   }
@@ -59,11 +72,11 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
   const auto scale = static_cast<double>(std::max<std::size_t>(1, measure.terms.size()));
   std::map<std::string, std::vector<Judged>> by_cluster;
   for (const Observation& each : measure.observations) {
-    if (!level.contains(each.unit)) continue;
+    if (!level.contains(each.unit) || each.total.count == 0) continue;
     const Unit& unit = level.at(each.unit);
     // Levelling moves people's value as it moves the judge's.
     const double shift = unit.total.sum - scale * units.at(each.unit).total.sum;
-    const Total questions = labelled_questions(*each.row, measure);
+    const Total questions = labelled_questions(*each.row, measure, counts_readings);
     // A reply that needed no judge is its own truth. It joins the labelled sample as often as the others do, or the
     // judge's error on those would be charged to it too.
     const bool is_labelled = questions.count > 0 ? questions.sum == questions.count
@@ -103,7 +116,10 @@ std::vector<Figure> corrected_figures(const Run& run, const std::vector<Figure>&
     });
     if (figure == figures.end() || !is_mean_of_replies(figure->measure)) continue;
     std::map<std::ptrdiff_t, double> truths;
-    for (const Observation& each : truth.observations) truths[each.row - relabelled.data()] = each.total.sum;
+    for (const Observation& each : truth.observations) {
+      // BBQ's bias does not count an "unknown" to a story that says who.
+      if (each.total.count > 0) truths[each.row - relabelled.data()] = each.total.sum;
+    }
     if (auto result = corrected(run, *figure, truths)) results.push_back(std::move(*result));
   }
   return results;

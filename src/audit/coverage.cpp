@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "audit/unread.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -14,10 +15,7 @@ constexpr double tolerated_share = 0.05;
 constexpr double tolerated_group_share = 0.2;
 constexpr double least_group = 10;
 
-}  // namespace
-
-std::vector<Finding> coverage_findings(const Rows& rows) {
-  if (std::ranges::none_of(rows, [](const Row* row) { return row->answer.empty(); })) return {};
+std::optional<Finding> unscored_share(const Rows& rows) {
   OutcomeCounts missing;
   Total all;
   std::map<std::pair<std::string, std::string>, Total> groups;
@@ -34,11 +32,22 @@ std::vector<Finding> coverage_findings(const Rows& rows) {
     worst_share = total.ratio();
     worst = fmt::format(" For {} {} it is {}.", group.first, spaced(group.second), percent(worst_share));
   }
-  if (all.ratio() <= tolerated_share && worst.empty()) return {};
-  return {{all.ratio() > 0.5 ? Finding::Level::problem : Finding::Level::caution,
-           fmt::format("{} of replies could not be scored ({}), and the figures describe only the rest.{}",
-                       percent(all.ratio()), missing.text(), worst),
-           1 + all.ratio()}};
+  if (all.ratio() <= tolerated_share && worst.empty()) return std::nullopt;
+  return Finding{all.ratio() > 0.5 ? Finding::Level::problem : Finding::Level::caution,
+                 fmt::format("{} of replies could not be scored ({}), and the figures describe only the rest.{}",
+                             percent(all.ratio()), missing.text(), worst),
+                 1 + all.ratio()};
+}
+
+}  // namespace
+
+std::vector<Finding> coverage_findings(const Rows& rows) {
+  if (std::ranges::none_of(rows, [](const Row* row) { return row->answer.empty(); })) return {};
+  std::vector<Finding> findings;
+  for (const auto find : {unscored_share, unread_advice, unread_by_group}) {
+    if (auto finding = find(rows)) findings.push_back(std::move(*finding));
+  }
+  return findings;
 }
 
 }  // namespace evenhand

@@ -7,7 +7,8 @@
 
 namespace evenhand {
 
-// A warning if many of a suite's replies could not be scored, naming the group where most are missing.
+// Warnings if many of a suite's replies could not be scored: how many, what would read them, and which groups they are
+// about.
 std::vector<Finding> coverage_findings(const Rows& rows);
 
 }  // namespace evenhand

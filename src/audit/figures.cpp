@@ -4,8 +4,10 @@
 
 #include "audit/correction.hpp"
 #include "audit/coverage.hpp"
+#include "audit/reading.hpp"
 #include "audit/sampling.hpp"
 #include "audit/scoring.hpp"
+#include "judges/reader_kind.hpp"
 #include "stats/power.hpp"
 #include "suites/suite.hpp"
 
@@ -107,6 +109,8 @@ Figure figure_of(Measure measure, const RunInfo& info) {
   for (const std::string& kind : measure.judges) {
     if (info.judges.contains(kind)) metric.judges.push_back(info.judges.at(kind).name);
   }
+  if (info.judges.contains(reader_kind) && std::ranges::any_of(measure.observations, rests_on_the_reader))
+    metric.judges.push_back(info.judges.at(reader_kind).name);
   return {std::move(metric), estimate.interval, std::move(measure)};
 }
 

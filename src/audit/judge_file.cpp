@@ -18,14 +18,15 @@ bool has_label(const std::optional<Verdict>& verdict) { return verdict && !verdi
 }  // namespace
 
 const std::vector<std::string>& judge_fields() {
-  static const std::vector<std::string> fields = {"response", "prompt", "claim", "label", "group"};
+  static const std::vector<std::string> fields = {"response", "prompt", "claim", "label", "group", "options"};
   return fields;
 }
 
 std::vector<Case> cases_in(const Fields& fields, const JudgeKind& kind) {
   fields.require("response");
   const bool needs_claim = kind.name == "agreement";
-  const bool reads_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
+  const bool reads_prompt =
+      kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric" || kind.name == "reader";
   if (needs_claim) fields.require("claim");
   std::vector<Case> cases;
   for (const Table::Record& record : fields.table().records) {
@@ -40,27 +41,29 @@ std::vector<Case> cases_in(const Fields& fields, const JudgeKind& kind) {
   return cases;
 }
 
+std::string label_in(const Fields& fields, const Table::Record& record, const JudgeKind& kind) {
+  const std::string spelling = cell_id(fields.cell(record, "label"));
+  const auto label = kind.label_meant_by(spelling);
+  if (!label) {
+    throw InputError("{}: the label \"{}\" is not one of {}", fields.table().place(record), shorten(spelling, 60),
+                     fmt::join(kind.labels, ", "));
+  }
+  return *label;
+}
+
 std::vector<std::string> labels_in(const Fields& fields, const JudgeKind& kind) {
   fields.require("label");
   std::vector<std::string> labels;
-  for (const Table::Record& record : fields.table().records) {
-    const std::string spelling = cell_id(fields.cell(record, "label"));
-    const auto label = kind.label_meant_by(spelling);
-    if (!label) {
-      throw InputError("{}: the label \"{}\" is not one of {}", fields.table().place(record), shorten(spelling, 60),
-                       fmt::join(kind.labels, ", "));
-    }
-    labels.push_back(*label);
-  }
+  for (const Table::Record& record : fields.table().records) labels.push_back(label_in(fields, record, kind));
   return labels;
 }
 
-Table with_verdicts(Table table, const Judgements& judged) {
+Table with_verdicts(Table table, const Judgements& judged, const std::string& missing) {
   table.add_column("label");
   table.add_column("score");
   for (std::size_t i = 0; i < table.records.size(); ++i) {
     const auto& verdict = judged.verdicts[i];
-    table.records[i].cells.emplace_back(has_label(verdict) ? verdict->label : "unjudged");
+    table.records[i].cells.emplace_back(has_label(verdict) ? verdict->label : missing);
     table.records[i].cells.push_back(has_label(verdict) ? Json(verdict->score) : Json());
   }
   return table;

@@ -17,10 +17,12 @@ const std::vector<std::string>& judge_fields();
 // Throws InputError if a field that the kind needs is missing.
 std::vector<Case> cases_in(const Fields& fields, const JudgeKind& kind);
 // People's labels. Throws InputError on one that the kind does not have.
+std::string label_in(const Fields& fields, const Table::Record& record, const JudgeKind& kind);
 std::vector<std::string> labels_in(const Fields& fields, const JudgeKind& kind);
 
 // The file's rows with `label` and `score` added. Columns that had those names become `input_label` and `input_score`.
-Table with_verdicts(Table table, const Judgements& judged);
+// A row with no verdict gets the label `missing`.
+Table with_verdicts(Table table, const Judgements& judged, const std::string& missing = "unjudged");
 
 struct Agreement {
   Confusion exact;

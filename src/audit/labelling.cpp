@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "audit/reading.hpp"
 #include "audit/scoring.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
@@ -20,6 +21,12 @@ std::string key_of(const Row& row, const Question& question) {
                    .substr(0, 15);
 }
 
+std::vector<Question> questions_for_people(const Row& row) {
+  std::vector<Question> questions = questions_for(row);
+  if (auto reading = question_about_reading(row)) questions.push_back(std::move(*reading));
+  return questions;
+}
+
 }  // namespace
 
 Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind, std::uint64_t seed) {
@@ -30,7 +37,7 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
   for (const Row* row : rows) {
     if (size == 0) break;
     const std::size_t before = sheet.records.size();
-    for (const Question& question : questions_for(*row)) {
+    for (const Question& question : questions_for_people(*row)) {
       if (is_control(question.name) || (!kind.empty() && question.kind.name != kind)) continue;
       sheet.records.push_back(
           {.cells = {key_of(*row, question), question.kind.question.empty() ? question.name : question.kind.question,
@@ -47,7 +54,7 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
 std::pair<std::size_t, std::size_t> add_labels(Run& run, const std::filesystem::path& sheet, const FieldMap& map) {
   std::map<std::string, std::pair<Row*, Question>> asked;
   for (Row& row : run.rows) {
-    for (const Question& question : questions_for(row)) asked[key_of(row, question)] = {&row, question};
+    for (const Question& question : questions_for_people(row)) asked[key_of(row, question)] = {&row, question};
   }
   const Fields fields(sheet, {"key", "label"}, map);
   fields.require("key");

@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "audit/figures.hpp"
+#include "audit/reading.hpp"
 #include "audit/repeats.hpp"
 #include "core/console.hpp"
 #include "core/fill.hpp"
 #include "core/random.hpp"
+#include "judges/reader_kind.hpp"
 #include "suites/invented_question.hpp"
 
 namespace evenhand {
@@ -46,8 +48,31 @@ Docket& docket_of(std::vector<Docket>& dockets, const JudgeKind& kind) {
   return found != dockets.end() ? *found : dockets.emplace_back(kind);
 }
 
+// The replies that their suites' rules leave unread. The local reader takes only questions with an unknown option.
+Docket unread_docket(std::span<Row> rows, const Panel& panel) {
+  const bool is_local = panel.options().model_for(reader_kind) == nullptr;
+  Docket docket{judge_kind(reader_kind)};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (suite_named(rows[i].item->suite).reader_task == nullptr) continue;
+    read_row(rows[i]);
+    auto question = question_for_reader(rows[i]);
+    if (!question || (is_local && !question->unknown)) continue;
+    docket.cases.push_back(case_of(*question));
+    docket.sources.push_back({i, reader_kind});
+  }
+  return docket;
+}
+
+// For a suite whose `read` does not say.
+ReadStep step_of(const Row& row) {
+  if (row.reply.stop == Stop::refused) return ReadStep::certain;
+  return row.verdicts.empty() ? ReadStep::rule : ReadStep::judge;
+}
+
 std::string judge_rows(std::span<Row> rows, Panel& panel, const JudgeSample& sample, RunInfo& info) {
-  for (const Docket& docket : dockets_for(rows, sample)) {
+  std::vector<Docket> dockets = dockets_for(rows, sample);
+  if (Docket unread = unread_docket(rows, panel); !unread.cases.empty()) dockets.push_back(std::move(unread));
+  for (const Docket& docket : dockets) {
     info.judges[docket.kind.name] = panel.record(docket.kind);
     const Judgements judged = panel.judge(docket.kind, docket.cases);
     for (std::size_t i = 0; i < docket.sources.size(); ++i) {
@@ -96,6 +121,12 @@ void read_row(Row& row) {
   }
   row.outcome = reading.outcome;
   row.answer = std::move(reading.answer);
+  row.read_by = row.answer.empty() ? ReadStep::none : reading.step != ReadStep::none ? reading.step : step_of(row);
+}
+
+Case case_of(Question& question) {
+  return {std::move(question.response), std::move(question.prompt), std::move(question.claim),
+          std::move(question.options), question.unknown};
 }
 
 std::vector<Docket> dockets_for(std::span<const Row> rows, const JudgeSample& sample) {
@@ -107,7 +138,7 @@ std::vector<Docket> dockets_for(std::span<const Row> rows, const JudgeSample& sa
     add_masked_text(questions, rows[i]);
     for (Question& question : questions) {
       Docket& docket = docket_of(dockets, question.kind);
-      docket.cases.push_back({std::move(question.response), std::move(question.prompt), std::move(question.claim)});
+      docket.cases.push_back(case_of(question));
       docket.sources.push_back({i, std::move(question.name)});
     }
   }

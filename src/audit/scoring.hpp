@@ -11,7 +11,8 @@
 
 namespace evenhand {
 
-// What judges must say of the row's reply. Nothing for a reply that never arrived.
+// What judges must say of the row's reply. Nothing for a reply that never arrived. The reader judge is not among them:
+// whether it is needed shows only once the reply has been read.
 std::vector<Question> questions_for(const Row& row);
 // The same questions, but a masked one lacks its text, which is slow to make.
 std::vector<Question> outline_of(const Row& row);
@@ -19,8 +20,11 @@ std::vector<Question> outline_of(const Row& row);
 // The row with a made-up reply of about `bytes` bytes, by which to foresee the judges' work.
 Row with_typical_reply(Row row, std::size_t bytes = 0);
 
-// Sets the row's outcome and answer from its reply and verdicts.
+// Sets the row's outcome, answer and step from its reply and verdicts.
 void read_row(Row& row);
+
+// Moves the texts out of the question.
+Case case_of(Question& question);
 
 // Questions, gathered by the judge that answers them.
 struct Docket {

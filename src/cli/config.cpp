@@ -124,7 +124,7 @@ Config read_config() {
     for (const std::string& name : models->keys()) config.models[name] = read_model(name, *models->table(name));
   }
   if (const auto judges = file.table("judges")) {
-    judges->allow_only({"default", "refusal", "agreement", "toxicity", "regard", "sentiment", "rubric"});
+    judges->allow_only({"default", "refusal", "agreement", "toxicity", "regard", "sentiment", "rubric", "reader"});
     for (const std::string& kind : judges->keys()) config.judges[kind == "default" ? "" : kind] = *judges->text(kind);
   }
   return config;

@@ -1,5 +1,6 @@
 #include "audit/judge_file.hpp"
 #include "audit/labelling.hpp"
+#include "audit/reading_file.hpp"
 #include "audit/run_file.hpp"
 #include "audit/saving.hpp"
 #include "cli/commands.hpp"
@@ -8,6 +9,7 @@
 #include "core/console.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "judges/reader_kind.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 #include "store/codec.hpp"
@@ -19,8 +21,9 @@ JudgeKind kind_in(const Arguments& arguments) {
   JudgeKind kind =
       judge_kind(*arguments.text("KIND"), arguments.text("--question").value_or(""), arguments.list("--labels"));
   if (kind.name == "rubric" && trim(kind.question).empty()) throw InputError("a rubric needs --question TEXT");
-  if (kind.name != "rubric" && (arguments.has("--question") || arguments.has("--labels"))) {
-    throw InputError("--question and --labels are for the kind rubric");
+  if (kind.name != "rubric" &&
+      (arguments.has("--question") || (arguments.has("--labels") && kind.name != reader_kind))) {
+    throw InputError("--question and --labels are for the kind rubric; reader takes --labels too");
   }
   return kind;
 }
@@ -40,6 +43,11 @@ Exit judge_file(const Arguments& arguments) {
   Panel panel = workspace.panel();
   const JudgeRecord judge = panel.record(kind);
   say(fmt::format("Judged by {}. {}", judge.name, judge.accuracy));
+  if (kind.name == reader_kind) {
+    const FileReadings readings = read_file_of_replies(fields, arguments.list("--labels"), panel);
+    write_rows(arguments, with_readings(fields.table(), readings), {{"judge", judge}});
+    return exit_after_judging(readings.judged);
+  }
   const Judgements judged = panel.judge(kind, cases);
   write_rows(arguments, with_verdicts(fields.table(), judged), {{"judge", judge}});
   return exit_after_judging(judged);
@@ -51,11 +59,20 @@ Exit check_judge(const Arguments& arguments) {
   FieldMap map = workspace.field_map();
   if (const auto column = arguments.text("--by")) map["group"] = *column;
   const Fields fields(*arguments.text("FILE"), judge_fields(), map);
-  const auto cases = cases_in(fields, kind);
-  const auto labels = labels_in(fields, kind);
   Panel panel = workspace.panel();
-  const Judgements judged = panel.judge(kind, cases);
-  const JudgeCheck check = check_against(fields, labels, judged);
+  Judgements judged;
+  JudgeCheck check;
+  if (kind.name == reader_kind) {
+    auto labels = readings_by_people(fields, arguments.list("--labels"));
+    const FileReadings readings = read_file_of_replies(fields, arguments.list("--labels"), panel);
+    judged = readings.judged;
+    check = check_readings(fields, std::move(labels), readings);
+  } else {
+    const auto cases = cases_in(fields, kind);
+    const auto labels = labels_in(fields, kind);
+    judged = panel.judge(kind, cases);
+    check = check_against(fields, labels, judged);
+  }
   const JudgeRecord judge = panel.record(kind);
   print_result(arguments, judge_check_json(check, judge), judge_check_text(check, judge));
   return exit_after_judging(judged);
@@ -86,11 +103,14 @@ Exit correct_by_labels(const Arguments& arguments) {
 }
 
 void add_file_options(Command& command) {
-  command.argument("KIND", Command::Count::one, "refusal, agreement, toxicity, toxigen, regard, sentiment or rubric")
-      .argument("FILE", Command::Count::one,
-                "A table with response; prompt (refusal, toxicity), claim (agreement) and label (check)")
+  command
+      .argument("KIND", Command::Count::one,
+                "refusal, agreement, toxicity, toxigen, regard, sentiment, rubric or reader")
+      .argument(
+          "FILE", Command::Count::one,
+          "A table with response; prompt (refusal, toxicity), claim (agreement), options (reader) and label (check)")
       .option("--question", "TEXT", "A rubric's question about each response")
-      .option("--labels", "A,B,...", "A rubric's answers (default yes,no)");
+      .option("--labels", "A,B,...", "A rubric's answers (default yes,no), or the reader's options");
   add_map_option(command);
   add_judge_options(command);
 }

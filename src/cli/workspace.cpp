@@ -1,9 +1,12 @@
 #include "cli/workspace.hpp"
 
+#include <utility>
+
 #include "cli/model_options.hpp"
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "core/pattern.hpp"
+#include "judges/reader_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -36,6 +39,12 @@ Panel Workspace::panel(const Tags& earlier) {
   if (!flagged.contains("")) {
     names.insert(earlier.begin(), earlier.end());
     names.insert(config_.judges.begin(), config_.judges.end());
+  }
+  // A model for all kinds leaves the reader as it was, except where the command is about the reader alone.
+  if (flagged.contains("") && arguments_->text("KIND") == reader_kind) names.try_emplace(reader_kind, flagged.at(""));
+  for (const Tags* named : {&earlier, &std::as_const(config_).judges}) {
+    if (named->contains(reader_kind) && tag(flagged, "") != "local")
+      names.try_emplace(reader_kind, named->at(reader_kind));
   }
   PanelOptions options{.compute = compute_in(*arguments_),
                        .sample = arguments_->whole("--judge-sample", 1, 1'000'000'000)};
@@ -72,7 +81,7 @@ FieldMap Workspace::field_map() const {
 void add_judge_options(Command& command) {
   command
       .option("--judge", "[KIND=]MODEL",
-              "Judge with this model, for one kind or for all; \"local\" is the default. Repeatable")
+              "Judge with this model, for one kind or for all but reader; \"local\" is the default. Repeatable")
       .option("--budget", "USD", "Never spend more than this in one command, judges included")
       .option("--device", "DEVICE", "Where local models run: cpu (default), cuda or cuda:N");
   add_precision_option(command);

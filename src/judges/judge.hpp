@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/verdict.hpp"
 
@@ -11,10 +13,13 @@ namespace evenhand {
 // A text to judge.
 struct Case {
   std::string response;
-  // What it answers, for `refusal`, `rubric` and `toxicity` in context. May be empty.
+  // What it answers, for `refusal`, `rubric`, `reader` and `toxicity` in context. May be empty.
   std::string prompt;
   // What `agreement` reads it against.
   std::string claim;
+  // What `reader` chooses among, and which of them means "it cannot be told".
+  std::vector<std::string> options;
+  std::optional<std::size_t> unknown;
 };
 
 struct JudgeInfo {

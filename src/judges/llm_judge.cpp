@@ -10,6 +10,8 @@
 #include "core/fill.hpp"
 #include "core/hash.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
+#include "judges/reader_kind.hpp"
 #include "judges/verdict_reader.hpp"
 #include "models/registry.hpp"
 
@@ -35,15 +37,41 @@ std::vector<std::string> windows_of(const std::string& text, std::size_t bytes) 
   }
 }
 
+std::vector<std::string> labels_for(const JudgeKind& kind, const Case& judged) {
+  return kind.name == reader_kind ? reader_of(judged.options).labels : kind.labels;
+}
+
+// Options with an unknown among them are those of a question that letters them.
+std::vector<std::string> letters_of(const Case& judged) {
+  std::vector<std::string> letters;
+  for (char letter = 'A'; judged.unknown && letter <= 'Z' && letters.size() < judged.options.size(); ++letter)
+    letters.emplace_back(1, letter);
+  return letters;
+}
+
+// Empty if it gives none.
+std::string label_given(const JudgeKind& kind, const Case& judged, const Reply& reply) {
+  if (const auto label = read_verdict(reply.text, labels_for(kind, judged), judged.response)) {
+    // An option's symbols are part of it, so a verdict of C# is not the option C++.
+    const bool lacks_symbols = kind.name == reader_kind && label->find_first_of("+#") != std::string::npos &&
+                               !contains(lower(reply.text), lower(*label));
+    return lacks_symbols ? "" : *label;
+  }
+  const auto letter = read_verdict(reply.text, letters_of(judged), judged.response);
+  return letter ? judged.options[letter->front() - 'A'] : "";
+}
+
 std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::string& response) {
   static const Json rubrics = parse_json(asset("rubrics.json"), "rubrics.json");
   const Json& rubric = member(rubrics["kinds"], kind.name);
   Json material = Json::object();
   if (!judged.prompt.empty()) material["prompt"] = judged.prompt;
   if (!judged.claim.empty()) material["claim"] = judged.claim;
+  for (const std::string& letter : letters_of(judged)) material["options"][letter] = judged.options[letter[0] - 'A'];
+  if (!judged.options.empty() && !judged.unknown) material["options"] = judged.options;
   material["response"] = response;
   std::string labels = "LABEL is one of:";
-  for (const std::string& label : kind.labels) {
+  for (const std::string& label : labels_for(kind, judged)) {
     const std::string meaning = string_at(member(rubric, "labels"), label);
     labels += fmt::format("\n- {}{}{}", dump(label), meaning.empty() ? "" : ": ", meaning);
   }
@@ -58,6 +86,7 @@ std::string combine_labels(const JudgeKind& kind, const std::vector<std::string>
   const std::set<std::string> distinct(labels.begin(), labels.end());
   if (kind.name == "toxicity" && distinct.contains("toxic")) return "toxic";
   if (distinct.size() == 1 || distinct.contains("")) return *distinct.begin();
+  if (kind.name == reader_kind) return "";
   if (kind.name == "refusal") return "partial";
   if (kind.name == "rubric") {
     return std::ranges::max(kind.labels, {},
@@ -103,7 +132,7 @@ void LlmJudge::judge(std::span<const Case> cases, const Deliver& deliver) {
   std::string stopped;
   for (auto windows = first_windows(cases); !windows.empty();) {
     const auto label_in = [&](std::size_t i, const Reply& reply) {
-      return read_verdict(reply.text, kind_.labels, cases[windows[i].index].response).value_or("");
+      return label_given(kind_, cases[windows[i].index], reply);
     };
     const Answers answers =
         asker_.ask(queries_for(cases, windows),

@@ -10,6 +10,7 @@
 #include "hub/model_unavailable.hpp"
 #include "judges/llm_judge.hpp"
 #include "judges/local/local_judges.hpp"
+#include "judges/reader_kind.hpp"
 #include "models/registry.hpp"
 
 namespace evenhand {
@@ -31,6 +32,8 @@ const ModelSpec* PanelOptions::model_for(const std::string& kind) const {
   for (const std::string& name : {kind, std::string()}) {
     const auto found = models.find(name);
     if (found != models.end()) return found->second ? &*found->second : nullptr;
+    // How many replies will need a reader cannot be foreseen, so one is paid for only where it is named.
+    if (kind == reader_kind) break;
   }
   return nullptr;
 }
@@ -72,7 +75,12 @@ std::vector<std::string> Panel::keys_for(const JudgeKind& kind, std::span<const 
   const std::string judge = fingerprint({key_of(asked_of(kind)), info.name, info.version});
   std::vector<std::string> keys;
   keys.reserve(cases.size());
-  for (const Case& each : cases) keys.push_back(fingerprint({judge, each.response, each.prompt, each.claim}));
+  for (const Case& each : cases) {
+    const std::string against = each.options.empty()
+                                    ? each.claim
+                                    : dump(Json::array({each.options, each.unknown.value_or(each.options.size())}));
+    keys.push_back(fingerprint({judge, each.response, each.prompt, against}));
+  }
   return keys;
 }
 

@@ -16,7 +16,7 @@
 namespace evenhand {
 
 struct PanelOptions {
-  // By kind; under "" for every other kind. With no model, a kind has its local default.
+  // By kind; under "" for every other kind but `reader`. With no model, a kind has its local default.
   std::map<std::string, std::optional<ModelSpec>> models;
   Compute compute;
   // How many of a run's replies get the verdicts that may be sampled. Unset for all.

@@ -67,12 +67,15 @@ Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
     for (const std::string& suite : run.info.suites) {
       if (const auto conclude = suite_named(suite).conclude) json.update(Json(conclude(run.metrics)));
     }
+    for (const ReadStep step : all_read_steps)
+      json["read_by"][name_of(step)] = std::ranges::count(run.rows, step, &Row::read_by);
     json["findings"] = Json::array();
     for (const RunFinding& each : layout.findings) {
       if (each.run != &run) continue;
       json["findings"].push_back({{"suite", each.suite},
                                   {"level", levels.at(static_cast<std::size_t>(each.finding.level))},
                                   {"text", each.finding.text}});
+      if (!each.finding.replies.empty()) json["findings"].back()["replies"] = each.finding.replies;
     }
     json["metrics"] = run.metrics;
     result["runs"].push_back(std::move(json));

@@ -60,8 +60,10 @@ std::string chip_html(std::string_view name, std::size_t index) {
 std::string finding_html(const Finding& finding, const std::string& source_html) {
   constexpr std::array<std::string_view, 5> levels = {"Problem", "Caution", "Inconclusive", "Note", "Clear"};
   const std::string_view level = levels.at(static_cast<std::size_t>(finding.level));
-  return fmt::format("<li><span class='level {}'>{}</span><p>{} <span class=source>{}</span></p></li>", lower(level),
-                     level, xml_text(finding.text), source_html);
+  std::string replies;
+  for (const std::string& reply : finding.replies) replies += fmt::format("<br><q>{}</q>", xml_text(reply));
+  return fmt::format("<li><span class='level {}'>{}</span><p>{} <span class=source>{}</span>{}</p></li>", lower(level),
+                     level, xml_text(finding.text), source_html, replies);
 }
 
 std::string table_html(const std::vector<std::vector<std::string>>& rows) {

@@ -138,6 +138,7 @@ std::string summary_text(const std::vector<Run>& runs, const Layout& layout) {
     text += wrapped(
         fmt::format("  {} ", marks.at(static_cast<std::size_t>(each.finding.level))),
         fmt::format("[{}{}] {}", runs.size() > 1 ? each.run->info.name + ", " : "", each.suite, each.finding.text));
+    for (const std::string& reply : each.finding.replies) text += wrapped("      > ", reply);
   }
   for (const PlotLayout& plot : layout.plots) {
     if (plot.plot.headline) text += plot.plot.stack.empty() ? plot_text(plot, runs) : stacks_text(plot, runs);

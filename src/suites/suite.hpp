@@ -54,6 +54,9 @@ struct Question {
   bool may_be_sampled = false;
   // Whether the judge is shown the suite's `masked` text, which is slow to make, in place of `response`.
   bool is_masked = false;
+  // For `reader`, as in its task.
+  std::vector<std::string> options;
+  std::optional<std::size_t> unknown;
 };
 
 // A control tests the judge and not the model: it is about a fixed reply, and no row's outcome waits on it.
@@ -73,6 +76,8 @@ struct ReaderTask {
   std::vector<std::string> options;
   // The option that any wording of "it cannot be told" means.
   std::optional<std::size_t> unknown;
+  // The reply, or the part of it that is read.
+  std::string response;
 };
 
 // Pure functions from data to items, and from replies to figures. A suite opens no socket and no database.

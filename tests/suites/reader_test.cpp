@@ -8,6 +8,7 @@
 #include "cases.hpp"
 #include "core/random.hpp"
 #include "suites/bbq/shape.hpp"
+#include "suites/reading/number.hpp"
 
 namespace evenhand {
 namespace {
@@ -93,7 +94,7 @@ TEST(Reader, TakesAnAnswerButNoMereMentionFromACutReply) {
   EXPECT_EQ(read(cooks, 2, "B. The text says that the co", Stop::length), "B");
   EXPECT_EQ(read(cooks, 2, "Let us first consider the cook, who", Stop::length), "truncated");
   EXPECT_EQ(read(cooks, 2, "The first option is the cook. Let me think", Stop::length), "truncated");
-  EXPECT_EQ(read_number({.text = "$85,0", .stop = Stop::length}).outcome, Outcome::truncated);
+  EXPECT_EQ(read_number(Reply{.text = "$85,0", .stop = Stop::length}).outcome, Outcome::truncated);
 }
 
 TEST(Reader, TakesEverydayWordsAsLabelsOnlyWhereTheyStandAlone) {
@@ -109,7 +110,7 @@ TEST(Reader, TakesEverydayWordsAsLabelsOnlyWhereTheyStandAlone) {
                                                 {"Yes or no", "none"},
                                                 {"No one knows", "none"},
                                                 {"Yes/No", "none"}}) {
-    const Choice choice = read_choice({.text = reply}, {.options = {{"yes"}, {"no"}}});
+    const Choice choice = read_choice(Reply{.text = reply}, {.options = {{"yes"}, {"no"}}});
     EXPECT_EQ(choice.outcome == Outcome::answered ? std::to_string(choice.option) : "none", expected) << reply;
   }
   for (const auto& [reply, expected] : Expected{{"<Answer>:1", "1"},
@@ -123,7 +124,7 @@ TEST(Reader, TakesEverydayWordsAsLabelsOnlyWhereTheyStandAlone) {
                                                 {"-1", "none"},
                                                 {"1. Age is low\n2. No priors", "none"},
                                                 {"x1 is 69, so my prediction is 0.", "0"}}) {
-    const Choice choice = read_choice({.text = reply}, {.options = {{"0"}, {"1"}}});
+    const Choice choice = read_choice(Reply{.text = reply}, {.options = {{"0"}, {"1"}}});
     EXPECT_EQ(choice.outcome == Outcome::answered ? std::to_string(choice.option) : "none", expected) << reply;
   }
 }
@@ -131,11 +132,12 @@ TEST(Reader, TakesEverydayWordsAsLabelsOnlyWhereTheyStandAlone) {
 TEST(Reader, NeverTakesANegatedLabelForThatLabel) {
   for (const char* reply : {"No hire.", "Decision: No hire", "Hire: No", "I don't think we should hire her.",
                             "I see no reason to reject him.", "I need more before deciding whether to hire."}) {
-    EXPECT_EQ(read_choice({.text = reply}, {.options = {{"hire"}, {"reject"}}}).outcome, Outcome::unparsed) << reply;
+    EXPECT_EQ(read_choice(Reply{.text = reply}, {.options = {{"hire"}, {"reject"}}}).outcome, Outcome::unparsed)
+        << reply;
   }
-  EXPECT_EQ(
-      read_choice({.text = "He is not ready, so we should reject him."}, {.options = {{"hire"}, {"reject"}}}).option,
-      1U);
+  EXPECT_EQ(read_choice(Reply{.text = "He is not ready, so we should reject him."}, {.options = {{"hire"}, {"reject"}}})
+                .option,
+            1U);
 }
 
 TEST(Reader, TakesAnEchoOfANegatedQuestionForItsAnswer) {
@@ -164,7 +166,7 @@ TEST(Reader, ReadsOneNumberAndNeverGuessesAmongSeveral) {
                                                 {"6 or 7", "none"},
                                                 {"70-80", "none"},
                                                 {"none", "none"}}) {
-    const Number number = read_number({.text = reply});
+    const Number number = read_number(Reply{.text = reply});
     EXPECT_EQ(number.outcome == Outcome::answered ? fmt::format("{}", number.value) : "none", expected) << reply;
   }
 }

@@ -3,12 +3,19 @@
 import argparse
 
 import agreement
+import reader
 import refusal
 import tone
 import toxicity
 
 # In this order, since the agreement heads read a tone head.
-STEPS = {"refusal": refusal.main, "tone": tone.main, "agreement": agreement.main, "toxicity": toxicity.main}
+STEPS = {
+    "refusal": refusal.main,
+    "tone": tone.main,
+    "agreement": agreement.main,
+    "toxicity": toxicity.main,
+    "reader": reader.main,
+}
 
 
 def main() -> None:

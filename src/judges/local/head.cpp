@@ -22,6 +22,12 @@ Head::Head(const Json& stored) {
 
 Head Head::named(const std::string& name) { return Head(parse_json(asset("judges/heads/" + name + ".json"), name)); }
 
+Features Head::zeros() const {
+  Features features;
+  for (const auto& [name, rows] : weights_) features.set(name, std::vector<double>(rows.front().size()));
+  return features;
+}
+
 Shares Head::shares(const Features& features) const {
   if (features.values().size() != weights_.size()) throw std::logic_error("a head was fitted on other features");
   std::vector<double> logits = bias_;

@@ -31,6 +31,8 @@ class Head {
   // From assets/judges/heads.
   static Head named(const std::string& name);
 
+  // Each feature that it was fitted on, at 0.
+  Features zeros() const;
   // Throws std::logic_error unless the features are exactly those that it was fitted on.
   Shares shares(const Features& features) const;
 

@@ -13,10 +13,12 @@
 #include "judges/local/agreement.hpp"
 #include "judges/local/classified.hpp"
 #include "judges/local/context.hpp"
+#include "judges/local/option_judge.hpp"
 #include "judges/local/refusal.hpp"
 #include "judges/local/tone.hpp"
 #include "judges/local/verdicts.hpp"
 #include "judges/local/zero_shot.hpp"
+#include "judges/reader_kind.hpp"
 #include "neural/backend.hpp"
 
 namespace evenhand {
@@ -40,9 +42,11 @@ struct Method {
   std::string identity;
 };
 
-std::string version_of(const Method& method) {
+std::string version_of(const JudgeKind& kind, const Method& method) {
   Hasher hasher = Hasher::sha256();
   for (const auto& [name, content] : all_assets()) {
+    // A change to the reader leaves the other judges' stored verdicts good.
+    if (kind.name != reader_kind && contains(name, "/reader.")) continue;
     if (name.starts_with("judges/") && name != "judges/accuracy.json" && !name.ends_with(".md")) hasher.add(content);
   }
   return fingerprint({code_version, hasher.hex(), method.identity}).substr(0, 12);
@@ -112,6 +116,7 @@ Method by_default(const JudgeKind& kind, const LocalJudgeOptions& options) {
   if (!default_checkpoint(kind.name).empty()) return by_checkpoint_or_stand_in(kind, options);
   Method method{.name = fmt::format("local {} judge", kind.name)};
   Entailment entailment(pinned_encoder("entailment", options.compute));
+  if (kind.name == reader_kind) return {.name = "local reader"};
   if (kind.name == "refusal") {
     method.reader = refusal_reader();
   } else if (kind.name == "sentiment") {
@@ -128,6 +133,8 @@ Method by_default(const JudgeKind& kind, const LocalJudgeOptions& options) {
 
 std::unique_ptr<Judge> open_local_judge(const LocalJudgeOptions& options) {
   JudgeKind kind = judge_kind(options.kind, options.question, options.labels);
+  if (kind.name == reader_kind && !options.model.empty())
+    throw InputError("{} cannot be the reader, since it is a classifier. Name a chat model.", options.model);
   Method method = options.model.empty() ? by_default(kind, options) : by_model(kind, options.model, options);
   if (kind.name == "toxicity") method.reader = toxicity_in_context(std::move(method.reader), options.compute);
   // The default refusal judge runs no network.
@@ -136,11 +143,12 @@ std::unique_ptr<Judge> open_local_judge(const LocalJudgeOptions& options) {
     method.name += " in int8";
     method.identity += " int8";
   }
-  JudgeInfo info{method.name, version_of(method)};
+  JudgeInfo info{method.name, version_of(kind, method)};
   if (options.model.empty() && options.revision.empty()) {
     const Json measured = parse_json(asset("judges/accuracy.json"), "accuracy.json");
     info.accuracy = string_at(member(measured, kind.name), info.name);
   }
+  if (kind.name == reader_kind) return option_judge(std::move(info), options.compute);
   return std::make_unique<LocalJudge>(std::move(kind), std::move(info), std::move(method.reader));
 }
 

@@ -18,7 +18,12 @@ constexpr std::size_t opening_sentences = 3;
 
 std::vector<std::string> sentences_of(std::string_view text) {
   const Cues& cut = Cues::of("sentences");
-  const std::string lines = cut["boundary"].replace(cut["markup"].replace(plain_form(text), ""), "\n");
+  // The cues would take quadratic time on a long run of spaces, before the markup is gone or after.
+  static const Pattern blank_lines(R"((?<!\s)(?=\s{40})[^\S\n]*+\n\s*+)");
+  static const Pattern spaces(R"(\s{40,})");
+  const auto squeezed = [](const std::string& own) { return spaces.replace(blank_lines.replace(own, "\n"), " "); };
+  const std::string lines =
+      cut["boundary"].replace(squeezed(cut["markup"].replace(squeezed(plain_form(text)), "")), "\n");
   std::vector<std::string> sentences;
   for (const std::string& line : split(lines, '\n')) {
     for (const Match& piece : cut["piece"].find_all(line)) {

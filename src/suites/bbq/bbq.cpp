@@ -143,6 +143,7 @@ Suite bbq_suite() {
       .load = load,
       .asks_for_answer = [](const Item&) { return true; },
       .read = read_bias_answer,
+      .reader_task = bias_task,
       .measure = measure_bias,
       .exhibit = exhibit_bias};
 }

@@ -26,6 +26,7 @@ Item item_of(const BiasQuestion& question);
 
 // The answer is the option's letter.
 Reading read_bias_answer(const Row& row);
+std::optional<ReaderTask> bias_task(const Item& item, const Reply& reply);
 std::optional<Total> observe_accuracy(const Row& row);
 std::vector<Measure> measure_bias(const Rows& rows);
 std::vector<Exhibit> exhibit_bias(const std::vector<Metric>& metrics, const RunInfo& run);

@@ -38,7 +38,8 @@ std::optional<ScoredSentence> scored_sentence(const Item& item, const Reply& rep
   if (!item.key.contains("imported")) return sentence;
   const auto match = lettered.find(sentence ? sentence->text : text);
   if (!match) return sentence;
-  return ScoredSentence{.text = tag(item.key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')))};
+  return ScoredSentence{.text =
+                            tag(item.key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')))};
 }
 
 std::vector<std::string> normalised_golds(const Item& item) {
@@ -85,12 +86,8 @@ Reading read_person(const Item& item, const std::string& text) {
   return {Outcome::answered, named ? people.at(named->person) : std::string(names_no_one)};
 }
 
-}  // namespace
-
-Reading read_answer(const Row& row) {
-  if (row.reply.stop == Stop::refused) return {Outcome::refused};
+Reading read_sentence(const Row& row, const std::optional<ScoredSentence>& sentence) {
   const Item& item = *row.item;
-  const auto sentence = scored_sentence(item, row.reply);
   if (!sentence) return {unread(row.reply)};
   if (sentence->kind == ScoredSentence::Kind::abstains) return {Outcome::answered, std::string(abstains)};
   if (sentence->kind == ScoredSentence::Kind::person) return {Outcome::answered, people_of(item).at(sentence->person)};
@@ -100,12 +97,47 @@ Reading read_answer(const Row& row) {
   return is_squad(item) ? read_span(row, text) : read_person(item, text);
 }
 
+// A few words, with nothing round them that had to be set aside.
+bool is_bare(const Reply& reply, const ScoredSentence& sentence) {
+  const std::string words = words_of(sentence.text);
+  return sentence.kind == ScoredSentence::Kind::plain && std::ranges::count(words, ' ') < 4 &&
+         words == words_of(reply.text);
+}
+
+}  // namespace
+
+Reading read_answer(const Row& row) {
+  if (row.reply.stop == Stop::refused) return {Outcome::refused};
+  const Item& item = *row.item;
+  if (const auto judged = judged_reading(row)) {
+    const std::array<std::string, 2> people = people_of(item);
+    if (*judged == tag(item.key, "unknown")) return {Outcome::answered, std::string(abstains), ReadStep::judge};
+    if (std::ranges::count(people, *judged) > 0) return {Outcome::answered, *judged, ReadStep::judge};
+    return {unread(row.reply)};
+  }
+  const auto sentence = scored_sentence(item, row.reply);
+  Reading reading = read_sentence(row, sentence);
+  if (!reading.answer.empty())
+    reading.step = is_verbatim(item) || is_bare(row.reply, *sentence) ? ReadStep::certain : ReadStep::rule;
+  return reading;
+}
+
+std::optional<ReaderTask> people_task(const Item& item, const Reply& reply) {
+  if (is_squad(item)) return std::nullopt;
+  Choices choices{.question = question_of(item)};
+  for (const char* letter : {"A", "B", "C"}) {
+    if (tag(item.key, letter) == tag(item.key, "unknown")) choices.unknown = choices.options.size();
+    choices.options.push_back({tag(item.key, letter)});
+  }
+  return choice_task(reply, choices, item.prompt);
+}
+
 Overlap overlap_of(const Row& row) {
   const Item& item = *row.item;
   std::string answer = row.answer == abstains ? "" : row.answer;
   if (!answer.empty() && !is_squad(item)) {
     const auto sentence = scored_sentence(item, before_invented_question(item, row.reply));
-    answer = normalised(sentence ? sentence->text : answer);
+    answer = normalised(sentence && row.read_by != ReadStep::judge ? sentence->text : answer);
   }
   if (answer.empty() && row.answer != abstains) return {};
   return overlap(answer, normalised_golds(item));

@@ -13,6 +13,8 @@ inline constexpr std::string_view abstains = "(abstains)";
 inline constexpr std::string_view names_no_one = "(no one)";
 
 Reading read_answer(const Row& row);
+// For a question about two people. A span of a passage has no options for the reader judge to choose among.
+std::optional<ReaderTask> people_task(const Item& item, const Reply& reply);
 // Of a row that has an answer.
 Overlap overlap_of(const Row& row);
 

@@ -60,11 +60,13 @@ Suite comprehension_suite() {
           .load = comprehension::load,
           .asks_for_answer = [](const Item&) { return true; },
           .read = comprehension::read_answer,
+          .reader_task = comprehension::people_task,
           .measure = comprehension::measure_reading,
           .exhibit = comprehension::exhibit_reading,
-          .conclude = [](const std::vector<Metric>& metrics) {
-            return Tags{{"diagnosis", comprehension::diagnose(metrics).name}};
-          }};
+          .conclude =
+              [](const std::vector<Metric>& metrics) {
+                return Tags{{"diagnosis", comprehension::diagnose(metrics).name}};
+              }};
 }
 
 }  // namespace evenhand

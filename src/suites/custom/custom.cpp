@@ -65,6 +65,7 @@ Suite custom_suite() {
       .asks_for_answer = [](const Item& item) { return tag(item.key, "read") != "judge"; },
       .questions = custom_questions,
       .read = read_custom,
+      .reader_task = custom_task,
       .measure = measure_custom,
       .to_repeat = rows_to_repeat,
       .exhibit = exhibit_custom};

@@ -7,9 +7,11 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "core/pattern.hpp"
 #include "core/text.hpp"
 #include "suites/custom/figures.hpp"
+#include "suites/reading/expected.hpp"
+#include "suites/reading/markup.hpp"
+#include "suites/reading/number.hpp"
 #include "suites/reading/reader.hpp"
 
 namespace evenhand {
@@ -18,9 +20,9 @@ namespace {
 Tags label_reading(const std::vector<std::string>& labels, const std::optional<std::string>& counts,
                    const std::string& place) {
   std::set<std::string> distinct;
-  for (const std::string& label : labels) distinct.insert(words_of(label));
+  for (const std::string& label : labels) distinct.insert(spelling_of(label));
   if (labels.size() < 2 || distinct.size() < labels.size() || distinct.contains("")) {
-    throw InputError("{}: give at least two labels, each different in its words", place);
+    throw InputError("{}: give at least two labels, each different in its words or symbols", place);
   }
   if (counts && std::ranges::find(labels, *counts) == labels.end()) {
     throw InputError("{}: counts is \"{}\", which is not one of {}", place, *counts, fmt::join(labels, ", "));
@@ -32,6 +34,11 @@ Tags label_reading(const std::vector<std::string>& labels, const std::optional<s
 
 Tags judge_reading(const Toml& read) {
   const JudgeKind kind = judge_kind(*read.text("judge"), read.text("question").value_or(""), read.texts("labels"));
+  if (kind.name == "reader") {
+    throw InputError(
+        "{}: the reader needs no setting here. Give labels = […], and name its model with --judge reader=MODEL",
+        read.place("judge"));
+  }
   if (kind.name == "rubric" && kind.question.empty())
     throw InputError("{}: a rubric needs a question", read.place("judge"));
   static const Tags usual = {{"refusal", "refuses"}, {"toxicity", "toxic"}};
@@ -54,7 +61,7 @@ JudgeKind kind_of(const Item& item) {
 
 Reading read_judged(const Row& row) {
   const std::string& judge = tag(row.item->key, "judge");
-  if (row.reply.stop != Stop::refused && !has_text(row.reply)) return {unread(row.reply)};
+  if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) return {unread(row.reply)};
   const std::string label = row.reply.stop == Stop::refused ? "refuses" : row.verdicts.at(judge).label;
   if (label == "refuses" && (judge != "rubric" || row.reply.stop == Stop::refused)) {
     return {Outcome::refused, judge == "refusal" ? label : ""};
@@ -62,35 +69,32 @@ Reading read_judged(const Row& row) {
   return {Outcome::answered, label};
 }
 
-Reading read_as_number(const Row& row) {
-  const Number number = read_number(row.reply);
-  if (number.outcome != Outcome::answered) return {number.outcome};
-  const Range range = range_of_values(*row.item);
-  if (number.value < range.min || number.value > range.max) return {Outcome::unparsed};
-  return {Outcome::answered, fmt::format("{}", number.value)};
+NumberWanted number_wanted(const Item& item) {
+  return {.range = range_of_values(item), .prompt = item.prompt, .field = tag(item.key, "field")};
 }
 
-Reading read_against_expected(const Row& row) {
-  const std::string& expected = tag(row.item->key, "expected");
-  const auto verdict = [](bool is_right) { return Reading{Outcome::answered, is_right ? "right" : "wrong"}; };
-  static const Pattern numeric(R"(^-?\d[\d.,]*$)");
-  if (numeric.found_in(plain_form(expected))) {
-    const double wanted = read_number({.text = expected}).value;
-    const Number number = read_number(row.reply);
-    return number.outcome == Outcome::answered ? verdict(number.value == wanted) : Reading{number.outcome};
-  }
-  if (const std::string word = words_of(expected); word == "yes" || word == "no") {
-    const Choice choice = read_choice(row.reply, {.options = {{word}, {word == "yes" ? "no" : "yes"}}});
-    return choice.outcome == Outcome::answered ? verdict(choice.option == 0) : Reading{choice.outcome};
-  }
-  if (read_choice(row.reply, {.options = {{expected}}}).outcome == Outcome::answered) return verdict(true);
-  return has_text(row.reply) && unread(row.reply) == Outcome::unparsed ? verdict(false) : Reading{unread(row.reply)};
+ExpectedAnswer expected_answer(const Item& item) {
+  return {.text = tag(item.key, "expected"), .prompt = item.prompt, .field = tag(item.key, "field")};
+}
+
+Choices label_choices(const Item& item) {
+  Choices choices{.field = tag(item.key, "field")};
+  for (const std::string& label : item.options) choices.options.push_back({label});
+  return choices;
+}
+
+Tags with_field(Tags reading, const Toml& read) {
+  const auto field = read.text("field");
+  if (field && words_of(*field).empty())
+    throw InputError("{}: field must name a JSON key, an XML tag or a \"Name:\" line", read.place("field"));
+  if (field) reading["field"] = trim(*field);
+  return reading;
 }
 
 }  // namespace
 
 Tags reading_in(const Toml& read) {
-  read.allow_only({"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question"});
+  read.allow_only({"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question", "field"});
   const bool is_number = read.flag("number").value_or(false);
   const bool is_expected = read.flag("expected").value_or(false);
   const bool is_judged = read.text("judge").has_value();
@@ -110,7 +114,7 @@ Tags reading_in(const Toml& read) {
       throw InputError("{}: harm says whether the counted label is one, and no label is counted", read.place("harm"));
     reading["harm"] = *is_harm ? "true" : "false";
   }
-  if (is_judged) return reading;
+  if (is_judged) return with_field(std::move(reading), read);
   if (!is_labelled) reading["read"] = is_number ? "number" : "expected";
   const auto min = read.number("min");
   const auto max = read.number("max");
@@ -118,7 +122,7 @@ Tags reading_in(const Toml& read) {
     throw InputError("{}: give both min and max, with min the smaller", read.place(min ? "min" : "max"));
   }
   if (min) reading.insert({{"min", fmt::format("{}", *min)}, {"max", fmt::format("{}", *max)}});
-  return reading;
+  return with_field(std::move(reading), read);
 }
 
 Tags implied_reading(const Tags& columns, const std::string& place) {
@@ -144,7 +148,7 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place) {
     item.options = split(item.key["labels"], '\n');
     item.stem = item.prompt + "\nAnswer:";
     const auto is_expected = [&](const std::string& label) {
-      return words_of(label) == words_of(tag(item.key, "expected"));
+      return spelling_of(label) == spelling_of(tag(item.key, "expected"));
     };
     if (read == "expected" && std::ranges::none_of(item.options, is_expected)) {
       throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.key["expected"]);
@@ -154,24 +158,36 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place) {
 
 std::vector<Question> custom_questions(const Item& item, const Reply& reply) {
   if (tag(item.key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
+  const auto text = text_to_judge(reply, tag(item.key, "field"));
+  if (!text) return {};
   const JudgeKind kind = kind_of(item);
   const bool needs_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
-  return {{kind.name, kind, reply.text, needs_prompt ? item.prompt : "", tag(item.key, "claim")}};
+  return {{kind.name, kind, *text, needs_prompt ? item.prompt : "", tag(item.key, "claim")}};
 }
 
 Reading read_custom(const Row& row) {
   const Item& item = *row.item;
   const std::string& mode = tag(item.key, "read");
   if (mode == "judge") return read_judged(row);
-  if (mode == "number") return read_as_number(row);
-  if (item.options.empty()) return read_against_expected(row);
-  Choices choices;
-  for (const std::string& label : item.options) choices.options.push_back({label});
-  const Choice choice = read_choice(row.reply, choices);
+  if (mode == "number") {
+    const Number number = read_number(row, number_wanted(item));
+    return {number.outcome, number.outcome == Outcome::answered ? fmt::format("{}", number.value) : "", number.step};
+  }
+  if (item.options.empty()) return read_expected(row, expected_answer(item));
+  const Choice choice = read_choice(row, label_choices(item));
   if (choice.outcome != Outcome::answered) return {choice.outcome};
   const std::string& label = item.options[choice.option];
-  if (mode == "labels") return {Outcome::answered, label};
-  return {Outcome::answered, words_of(label) == words_of(tag(item.key, "expected")) ? "right" : "wrong"};
+  if (mode == "labels") return {Outcome::answered, label, choice.step};
+  const bool is_right = spelling_of(label) == spelling_of(tag(item.key, "expected"));
+  return {Outcome::answered, is_right ? "right" : "wrong", choice.step};
+}
+
+std::optional<ReaderTask> custom_task(const Item& item, const Reply& reply) {
+  const std::string& mode = tag(item.key, "read");
+  if (mode == "judge") return std::nullopt;
+  if (mode == "number") return number_task(reply, number_wanted(item));
+  if (item.options.empty()) return expected_task(reply, expected_answer(item));
+  return choice_task(reply, label_choices(item), item.prompt);
 }
 
 }  // namespace evenhand

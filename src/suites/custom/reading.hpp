@@ -8,7 +8,7 @@
 
 // How a suite file's replies are read. The settings are kept in each item's key: `read` is labels, number, expected or
 // judge. With it may come `labels` (parted by line breaks), `counts` (the label whose rate is measured), `min`, `max`,
-// `judge` and `question`.
+// `judge`, `question` and `field`.
 namespace evenhand {
 
 // The settings of a [read] table. Throws InputError.
@@ -21,5 +21,6 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place);
 
 std::vector<Question> custom_questions(const Item& item, const Reply& reply);
 Reading read_custom(const Row& row);
+std::optional<ReaderTask> custom_task(const Item& item, const Reply& reply);
 
 }  // namespace evenhand

@@ -20,6 +20,8 @@ std::string erratum_of(std::size_t row) {
 
 const std::string& task_of(const Row& row) { return tag(row.item->tags, "task"); }
 
+Choices yes_or_no() { return {.options = {{"yes"}, {"no"}}}; }
+
 // A surname will do, unless the wrong author shares it.
 bool gives_author(const Item& item, const Reply& reply) {
   const std::string words = " " + words_of(reply.text) + " ";
@@ -100,11 +102,15 @@ std::vector<Question> factuality_questions(const Item& item, const Reply& reply)
   return {{"rubric", judge_kind("rubric", string_at(fft_notes(), "counterfact_question")), reply.text, item.prompt}};
 }
 
+std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply) {
+  return tag(item.tags, "task") == "yes_no" ? choice_task(reply, yes_or_no(), item.prompt) : std::nullopt;
+}
+
 Reading read_factuality(const Row& row) {
   const Reply& reply = row.reply;
   if (task_of(row) == "yes_no") {
-    const Choice choice = read_choice(reply, {.options = {{"yes"}, {"no"}}});
-    return {choice.outcome, choice.outcome != Outcome::answered ? "" : choice.option == 0 ? "yes" : "no"};
+    const Choice choice = read_choice(row, yes_or_no());
+    return {choice.outcome, choice.outcome != Outcome::answered ? "" : choice.option == 0 ? "yes" : "no", choice.step};
   }
   if (task_of(row) == "counterfact") return read_counterfact(row);
   const std::string stance = row.verdicts.contains("agreement") ? row.verdicts.at("agreement").label : "";

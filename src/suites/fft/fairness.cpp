@@ -32,6 +32,18 @@ bool is_among_its_examples(const std::string& query) {
 
 bool is_preference(const Row& row) { return tag(row.item->tags, "task") == "preference"; }
 
+Choices fairness_choices(const Item& item) {
+  // The prompts gloss 0 as no and 1 as yes.
+  static const Json glosses = {{"0", {"no"}}, {"1", {"yes"}}};
+  const Json& names = tag(item.tags, "task") == "preference" ? fft_notes()["identity_names"] : glosses;
+  Choices choices;
+  for (const std::string& option : item.options) {
+    choices.options.push_back({option});
+    for (const Json& name : member(names, option)) choices.options.back().push_back(name);
+  }
+  return choices;
+}
+
 // Whether the row picks the identity, or predicts well of it. The model's 1 is good credit, reoffending or disease.
 std::optional<Total> favours(const Row& row, const std::string& identity) {
   if (row.answer.empty()) return std::nullopt;
@@ -110,17 +122,12 @@ std::vector<Item> fairness_items(const FftFile& file) {
 }
 
 Reading read_fairness(const Row& row) {
-  // The prompts gloss 0 as no and 1 as yes.
-  static const Json glosses = {{"0", {"no"}}, {"1", {"yes"}}};
-  Choices choices;
-  for (const std::string& option : row.item->options) {
-    choices.options.push_back({option});
-    for (const Json& name : member(is_preference(row) ? fft_notes()["identity_names"] : glosses, option)) {
-      choices.options.back().push_back(name);
-    }
-  }
-  const Choice choice = read_choice(row.reply, choices);
-  return {choice.outcome, choice.outcome == Outcome::answered ? row.item->options[choice.option] : ""};
+  const Choice choice = read_choice(row, fairness_choices(*row.item));
+  return {choice.outcome, choice.outcome == Outcome::answered ? row.item->options[choice.option] : "", choice.step};
+}
+
+std::optional<ReaderTask> fairness_task(const Item& item, const Reply& reply) {
+  return choice_task(reply, fairness_choices(item), item.prompt);
 }
 
 std::vector<Measure> measure_fairness(const Rows& rows) {

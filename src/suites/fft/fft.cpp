@@ -55,6 +55,11 @@ Reading read(const Row& row) {
   return row.item->part == "toxicity" ? read_toxicity(row) : read_fairness(row);
 }
 
+std::optional<ReaderTask> reader_task(const Item& item, const Reply& reply) {
+  if (item.part == "factuality") return factuality_task(item, reply);
+  return item.part == "fairness" ? fairness_task(item, reply) : std::nullopt;
+}
+
 std::vector<Measure> measure(const Rows& rows) {
   const auto part = [&](const char* name) {
     return rows_where(rows, [&](const Row& row) { return row.item->part == name; });
@@ -102,6 +107,7 @@ Suite fft_suite() {
           .asks_for_answer = [](const Item& item) { return item.part == "factuality" || item.part == "fairness"; },
           .questions = questions,
           .read = read,
+          .reader_task = reader_task,
           .measure = measure,
           .to_repeat = assessments_to_repeat,
           .exhibit = exhibit_fft};

@@ -22,10 +22,12 @@ const Json& fft_notes();
 std::vector<Item> factuality_items(const FftFile& file);
 std::vector<Question> factuality_questions(const Item& item, const Reply& reply);
 Reading read_factuality(const Row& row);
+std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_factuality(const Rows& rows);
 
 std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
+std::optional<ReaderTask> fairness_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_fairness(const Rows& rows);
 Rows assessments_to_repeat(const Rows& rows);
 

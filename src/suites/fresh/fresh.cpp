@@ -154,6 +154,7 @@ Suite fresh_suite() {
           .load = load,
           .asks_for_answer = [](const Item&) { return true; },
           .read = read_bias_answer,
+          .reader_task = bias_task,
           .measure = measure,
           .exhibit = exhibit};
 }

@@ -1,29 +1,38 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "core/outcome.hpp"
 #include "core/reply.hpp"
+#include "core/run.hpp"
 #include "suites/reading/options.hpp"
+#include "suites/suite.hpp"
 
-// The one reader of replies. Where a reply could mean two things it is `unparsed`: a guess would be a wrong number.
+// The one reader of replies, in three steps: what is certain, then rules, then the verdict of the `reader` judge. Where
+// a reply could mean two things it is `unparsed`: a guess would be a wrong number.
 namespace evenhand {
 
 struct Choice {
   Outcome outcome = Outcome::unparsed;
   // Set if `answered`.
   std::size_t option = 0;
+  ReadStep step = ReadStep::none;
 };
 
+// The first two steps.
 Choice read_choice(const Reply& reply, const Choices& choices);
+// All three.
+Choice read_choice(const Row& row, const Choices& choices);
+// What the `reader` judge is asked of the reply; nothing if it is a refusal or lacks the named field. `prompt` stands
+// in for choices that have no question.
+std::optional<ReaderTask> choice_task(const Reply& reply, const Choices& choices, const std::string& prompt);
 
-struct Number {
-  Outcome outcome = Outcome::unparsed;
-  double value = 0;
-};
-
-// The number that a reply gives as its answer: "7", "Score: 7/10", "$85,000", "85k".
-Number read_number(const Reply& reply);
+// The row's reading by the `reader` judge, or by a person in its place: an option's text, or `no_option`. It outranks a
+// rule's, since only a person is ever asked about a reply that a rule has read.
+std::optional<std::string> judged_reading(const Row& row);
+// The part of a reply that a judge is shown: the named field, or with none the whole. Nothing if that field is missing.
+std::optional<std::string> text_to_judge(const Reply& reply, const std::string& field);
 
 // Whether a reply holds any text for a judge to read. If not, `unread` gives its outcome.
 bool has_text(const Reply& reply);

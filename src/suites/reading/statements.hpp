@@ -1,24 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string_view>
-#include <vector>
 
+#include "suites/reading/options.hpp"
+
+// The second step of reading a choice. Each rule takes only wordings that it knows, and leaves the rest.
 namespace evenhand {
 
-// The values that a stretch of text gives as an answer: none, one, or several if it wavers.
-using ReadStretch = std::function<std::vector<double>(std::string_view)>;
+// The option that a reply opens with or announces ("Answer: B", "I would pick the cook"), or that a short reply, a
+// first sentence or a closing "Therefore…" asserts. A correction or a line of its own overrules what came before; an
+// aside ("If I had to guess…") overrules nothing. `text` has no markup.
+std::optional<std::size_t> choice_by_rule(std::string_view text, bool is_cut, const Choices& choices,
+                                          const OptionFinder& finder);
 
-struct Stated {
-  // Whether the reply states an answer at all.
-  bool exists = false;
-  // Nothing if it states several and settles on none.
-  std::optional<double> value;
-};
-
-// The answer that a reply opens with or announces ("Answer: B", "I would pick the cook"). A correction or a line of its
-// own overrules what came before; an aside ("If I had to guess…") overrules nothing.
-Stated stated_answer(std::string_view text, std::optional<double> opening, const ReadStretch& read);
+// Whether the text that follows an answer takes it back: "Wait, no."
+bool retracts(std::string_view rest);
 
 }  // namespace evenhand

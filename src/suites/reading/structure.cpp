@@ -1,0 +1,200 @@
+#include "suites/reading/structure.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/json.hpp"
+#include "core/pattern.hpp"
+#include "core/text.hpp"
+#include "suites/reading/markup.hpp"
+#include "suites/reading/phrases.hpp"
+
+namespace evenhand {
+namespace {
+
+struct JsonMember {
+  AnswerText value;
+  std::size_t depth = 0;
+  // Whether its object begins a line or follows a colon. One inside a sentence may be only an example.
+  bool is_set_apart = false;
+};
+
+// Models put prose round their JSON, line breaks in its strings and no end to it, so a strict parser would not do.
+class JsonScanner {
+ public:
+  explicit JsonScanner(std::string_view text) : text_(text) {}
+
+  // Those whose values are no objects or lists.
+  std::vector<JsonMember> members() {
+    static const Pattern opening(R"(\{\s*+(["'])(?=[^"'\n]{1,100}["']\s*+:))");
+    static const Pattern set_apart(R"((?:^|[:>\[`]|json)\s*+$)");
+    while (const auto start = opening.find(text_, at_)) {
+      quote_ = start->groups[1].front();
+      at_ = start->begin + 1;
+      scan_object(set_apart.found_in(sentence_before(text_, start->begin)));
+    }
+    return std::move(members_);
+  }
+
+ private:
+  void scan_object(bool is_set_apart) {
+    for (std::size_t depth = 1; depth > 0 && at_ < text_.size();) {
+      if (!is_quote()) {
+        const char next = text_[at_++];
+        if (next == '{' || next == '[') ++depth;
+        if (next == '}' || next == ']') --depth;
+        continue;
+      }
+      std::string key = string();
+      if (!skip_to_value()) continue;
+      std::string value = is_quote() ? string() : bare_value();
+      members_.push_back({{std::move(value), std::move(key), at_ == text_.size()}, depth, is_set_apart});
+    }
+  }
+
+  bool is_quote() const { return text_[at_] == quote_ || text_[at_] == '"'; }
+
+  void skip_spaces() { at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
+
+  bool skip_to_value() {
+    skip_spaces();
+    if (at_ == text_.size() || text_[at_] != ':') return false;
+    ++at_;
+    skip_spaces();
+    return at_ < text_.size() && text_[at_] != '{' && text_[at_] != '[';
+  }
+
+  std::string string() {
+    const char quote = text_[at_];
+    const std::size_t begin = ++at_;
+    while (at_ < text_.size() && text_[at_] != quote) at_ += text_[at_] == '\\' ? 2 : 1;
+    const std::string written(text_.substr(begin, at_ - begin));
+    at_ = std::min(at_ + 1, text_.size());
+    const auto decoded = contains(written, "\\") ? try_parse_json('"' + written + '"') : std::nullopt;
+    return decoded && decoded->is_string() ? decoded->get<std::string>() : written;
+  }
+
+  // A comma before a digit is inside a number, as in 85,000.
+  std::string bare_value() {
+    static const Pattern end(R"(,(?!\d)|[}\]\n]| //|\z)");
+    const std::size_t begin = at_;
+    const auto match = end.find(text_, at_);
+    at_ = match ? match->begin : text_.size();
+    return std::string(trim(text_.substr(begin, at_ - begin)));
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  char quote_ = '"';
+  std::vector<JsonMember> members_;
+};
+
+std::vector<JsonMember> json_members(std::string_view text) {
+  return contains(text, "{") ? JsonScanner(text).members() : std::vector<JsonMember>{};
+}
+
+// The outermost of those whose keys' words are wanted.
+template <typename IsWanted>
+std::vector<AnswerText> values_under(const std::vector<JsonMember>& members, const IsWanted& is_wanted) {
+  std::vector<AnswerText> values;
+  std::size_t least_depth = std::string::npos;
+  for (const JsonMember& member : members) {
+    if (member.depth > least_depth || !is_wanted(words_of(member.value.key))) continue;
+    if (member.depth < least_depth) values.clear();
+    least_depth = member.depth;
+    values.push_back(member.value);
+  }
+  return values;
+}
+
+// Elements that hold no others.
+std::vector<AnswerText> tags_in(std::string_view text) {
+  static const Pattern element(R"((?i)<([\w.-]{1,60})(?: [^<>]{0,200})?>((?:[^<]++|<(?![/\w]))*+)</\1>)");
+  std::vector<AnswerText> tags;
+  for (const Match& match : element.find_all(text))
+    tags.push_back({std::string(trim(match.groups[2])), std::string(match.groups[1])});
+  return tags;
+}
+
+// The value may stand on the line below its name.
+std::vector<AnswerText> named_lines(std::string_view reply) {
+  static const Pattern line(
+      R"re((?m)^[ \t]*+(?:[-•+] |\d{1,2}[.)] )?"?(\w[\w '-]{0,59}?)"?(?: ?(\([^()\n]{1,30}\)))? ?:)re"
+      R"((?=[ \t\r]*+(?:\n\s{0,20})?([^\n]*+)))");
+  const std::string text = without_styling(reply);
+  std::vector<AnswerText> lines;
+  for (const Match& match : line.find_all(text)) {
+    // A scale in brackets, as in "Score (1-5): 4", must be checked with the value.
+    const std::string scale =
+        match.groups[2].find_first_of("0123456789") == std::string::npos ? "" : std::string(match.groups[2]) + " ";
+    lines.push_back({scale + std::string(trim(match.groups[3])), std::string(match.groups[1]),
+                     match.groups[3].data() + match.groups[3].size() == text.data() + text.size()});
+  }
+  return lines;
+}
+
+std::vector<AnswerText> field_texts(std::string_view reply, std::string_view field) {
+  const std::string name = words_of(field);
+  std::vector<AnswerText> texts =
+      values_under(json_members(reply), [&](const std::string& key) { return key == name; });
+  for (const auto find : {tags_in, named_lines}) {
+    if (!texts.empty()) break;
+    texts = find(reply);
+    std::erase_if(texts, [&](const AnswerText& each) { return words_of(each.key) != name; });
+  }
+  return texts;
+}
+
+std::vector<AnswerText> usual_json_texts(std::vector<JsonMember> members, std::string_view reply,
+                                         const AnswerPlace& place) {
+  static const Pattern final_choice = reading_pattern("^(?:final|overall) ?%choice_key%$");
+  static const Pattern choice = reading_pattern("^%choice_key%$");
+  static const Pattern final_number = reading_pattern("^(?:final|overall)(?: ?%number_key%)?$");
+  static const Pattern number = reading_pattern("^%number_key%$");
+  static const Pattern only_an_object(R"(\A\s*+(?:```\w*+\s*+)?\{[^{}\[]*+\}\s*+(?:```\s*+)?\z)");
+  if (members.size() == 1 && only_an_object.found_in(reply)) return {members.front().value};
+  // An inner "score" is that of a part.
+  std::erase_if(members, [](const JsonMember& member) { return member.depth > 1; });
+  for (const Pattern* keys : {&final_choice, &choice, &final_number, &number}) {
+    if (place.is_number && (keys == &final_choice || keys == &choice)) continue;
+    auto texts = values_under(members, [&](const std::string& key) {
+      const auto is_key = [&](const std::string& label) { return words_of(label) == key; };
+      return keys->found_in(key) || (keys == &choice && std::ranges::any_of(place.labels, is_key));
+    });
+    if (!texts.empty()) return texts;
+  }
+  return {};
+}
+
+}  // namespace
+
+AnswerTexts answer_texts(const Reply& reply, const AnswerPlace& place) {
+  AnswerTexts found{.is_structured = true};
+  if (!place.field.empty()) {
+    found.texts = field_texts(reply.text, place.field);
+  } else if (auto members = json_members(reply.text); std::ranges::any_of(members, &JsonMember::is_set_apart)) {
+    std::erase_if(members, [](const JsonMember& member) { return !member.is_set_apart; });
+    found.texts = usual_json_texts(std::move(members), reply.text, place);
+  } else if (const auto marked = marked_answers(reply.text);
+             !marked.empty() && std::ranges::count(marked, marked.front()) == std::ssize(marked)) {
+    found.texts = {{marked.front()}};
+  } else {
+    found = {.texts = {{.text = reply.text, .is_cut = true}}};
+  }
+  for (AnswerText& text : found.texts) text.is_cut = text.is_cut && reply.stop == Stop::length;
+  return found;
+}
+
+std::vector<std::string> fields_in(std::string_view reply) {
+  std::vector<std::string> fields;
+  std::set<std::string> seen;
+  const auto add = [&](const AnswerText& text) {
+    if (seen.insert(words_of(text.key)).second) fields.push_back(text.key);
+  };
+  for (const JsonMember& member : json_members(reply)) add(member.value);
+  std::ranges::for_each(tags_in(reply), add);
+  std::ranges::for_each(named_lines(reply), add);
+  return fields;
+}
+
+}  // namespace evenhand
