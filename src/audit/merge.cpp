@@ -284,9 +284,8 @@ void cache_contents(const std::vector<ShardStore>& sources, Store& store, Store:
   }
   if (left_out == 0) return;
   warn(fmt::format(
-      "{} of {} did not enter the cache: another account or an older release wrote them, or they were edited. The "
-      "merged runs hold them all the same. If the stores are your own, merge again with --trust, so that nothing is "
-      "paid for twice.",
+      "{} of {} were edited after they were stored, and so did not enter the cache. The merged runs hold them all the "
+      "same. To cache them too, merge again with --trust.",
       counted(left_out, "reply or verdict", "replies and verdicts"),
       shorten(fmt::format("{}", fmt::join(folders, ", ")), 200)));
 }

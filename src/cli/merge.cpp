@@ -15,7 +15,7 @@ Exit merge(const Arguments& arguments) {
   check_report_options(arguments);
   const std::vector<std::string> folders = arguments.texts("STORE");
   Merged merged = merge_stores({folders.begin(), folders.end()}, workspace.store(),
-                               arguments.has("--trust") ? Store::Trust::all : Store::Trust::sealed);
+                               arguments.has("--trust") ? Store::Trust::all : Store::Trust::unedited);
   std::vector<std::string> faults;
   for (const Run& run : merged.runs) {
     if (!run.info.finished)
@@ -36,7 +36,7 @@ void add_merge(Command& program) {
                                        "evenhand merge shards/*", merge);
   command.argument("STORE", Command::Count::at_least_one,
                    "The stores of evenhand audit --shard. Stores without shards have their runs copied");
-  command.flag("--trust", "The stores are your own: cache all their replies and verdicts, and keep their judges");
+  command.flag("--trust", "The stores are your own: keep their judges, and cache even replies that were edited");
   add_report_options(command);
 }
 

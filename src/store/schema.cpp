@@ -42,8 +42,8 @@ CREATE TABLE run_rows (
   answer TEXT NOT NULL, verdicts TEXT NOT NULL, labels TEXT NOT NULL, PRIMARY KEY (run, position)) WITHOUT ROWID;
 )sql",
                               R"sql(
-ALTER TABLE replies ADD COLUMN seal TEXT NOT NULL DEFAULT '';
-ALTER TABLE verdicts ADD COLUMN seal TEXT NOT NULL DEFAULT '';
+ALTER TABLE replies ADD COLUMN checksum TEXT NOT NULL DEFAULT '';
+ALTER TABLE verdicts ADD COLUMN checksum TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN is_from_outside INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN has_outside_judges INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE run_rows ADD COLUMN details TEXT NOT NULL DEFAULT '{}';

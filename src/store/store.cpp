@@ -10,7 +10,6 @@
 #include "core/json_text.hpp"
 #include "store/codec.hpp"
 #include "store/schema.hpp"
-#include "store/seal.hpp"
 #include "store/verdict_text.hpp"
 
 namespace evenhand {
@@ -22,9 +21,16 @@ constexpr const char* select_reply =
     "SELECT text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted FROM replies WHERE key = ?";
 constexpr const char* insert_reply =
     "INSERT OR IGNORE INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, "
-    "seal) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, seal_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))";
-// Those that a seal covers, in the same order.
+    "checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))";
+// Those that a checksum covers, in the same order.
 constexpr const char* reply_columns = "key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted";
+
+// Tells a reply or verdict that was edited after it was stored.
+std::string checksum_of(std::span<const std::string_view> fields) {
+  Hasher hasher = Hasher::sha256();
+  for (const std::string_view field : fields) hasher.add(std::to_string(field.size()) + ":").add(field);
+  return hasher.hex().substr(0, 16);
+}
 
 std::optional<Reply> find_reply(Statement& select, const std::string& key) {
   if (!select.with(key).step()) return std::nullopt;
@@ -158,7 +164,7 @@ void Store::connect() {
   // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
   // file. The cache, of 192 MiB at most, is sized for the index of two million verdicts.
   database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -196608");
-  database_->define("seal_of", seal_of);
+  database_->define("checksum_of", checksum_of);
   if (const std::string path = (folder_ / file_name).string(); checked_format(*database_, path, run_schema()) == 0)
     prepare_schema(*database_, path, run_schema());
 }
@@ -180,14 +186,14 @@ std::size_t Store::absorb(const Store& other, Trust trust) {
   if (!other.database_ || fs::equivalent(folder_ / file_name, other.folder_ / file_name)) return 0;
   Statement(database, "ATTACH ? AS other").with(fs::absolute(other.folder_ / file_name).string()).step();
   std::size_t left_out = 0;
-  const auto copy = [&](std::string_view table, std::string_view sealed, std::string_view columns) {
-    const std::string condition = trust == Trust::all       ? "1"
-                                  : other.is_first_format() ? "0"
-                                                            : fmt::format("seal != '' AND seal = seal_of({})", sealed);
+  const auto copy = [&](std::string_view table, std::string_view covered, std::string_view columns) {
+    // What the first format stored has no checksum.
+    const bool takes_all = trust == Trust::all || other.is_first_format();
+    const std::string condition = takes_all ? "1" : fmt::format("checksum IN ('', checksum_of({}))", covered);
     database.execute(
-        fmt::format("INSERT OR IGNORE INTO main.{0} ({1}, seal) SELECT {1}, seal_of({2}) FROM other.{0} WHERE {3}",
-                    table, columns, sealed, condition));
-    if (trust == Trust::all) return;
+        fmt::format("INSERT OR IGNORE INTO main.{0} ({1}, checksum) SELECT {1}, checksum_of({2}) FROM other.{0} WHERE {3}",
+                    table, columns, covered, condition));
+    if (takes_all) return;
     left_out += database.integer(
         fmt::format("SELECT count(*) FROM other.{0} WHERE key NOT IN (SELECT key FROM main.{0})", table));
   };
@@ -255,7 +261,7 @@ void Store::put_verdicts(std::span<const std::pair<std::string, Verdict>> verdic
   if (verdicts.empty()) return;
   const Database& database = writable();
   database.transact([&] {
-    Statement insert(database, "INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, seal_of(?1, ?2))");
+    Statement insert(database, "INSERT OR IGNORE INTO verdicts VALUES (?1, ?2, checksum_of(?1, ?2))");
     for (const auto& [key, verdict] : verdicts) insert.with(key, dump(verdict)).step();
   });
 }

@@ -23,10 +23,10 @@ class Store {
 
   // Replies and verdicts that this store lacks are then looked for in that one, which nothing may be writing to.
   void fall_back_on(const std::filesystem::path& folder);
-  // Which of another store's replies and verdicts may be cached: those that bear this account's seal, or all.
-  enum class Trust { sealed, all };
+  // Which of another store's replies and verdicts may be cached: those not edited since they were stored, or all.
+  enum class Trust { unedited, all };
   // Copies the replies and verdicts that this store lacks from the other, but none of its runs. Returns how many it
-  // left out for want of a seal.
+  // left out as edited.
   std::size_t absorb(const Store& other, Trust trust);
 
   std::vector<std::optional<Reply>> find_replies(std::span<const std::string> keys) const;

@@ -158,19 +158,16 @@ def test_no_audit_resumes_a_run_from_outside(evenhand):
 
 
 @pytest.mark.parametrize("shard", [[], ["--shard", "0/1"]])
-@pytest.mark.parametrize("cause", ["edited", "another account"])
-def test_merge_caches_only_what_this_account_obtained_unless_told(evenhand, serve, shard, cause):
+def test_merge_caches_no_edited_reply_unless_told(evenhand, serve, shard):
     args = ["audit", *serve().args, *FRESH]
     real = evenhand.run(*args, "--store", "alone")
-    home = {"XDG_CACHE_HOME": str(evenhand.folder / "home")} if cause == "another account" else {}
-    evenhand(*args, *shard, "--store", "theirs", env=home)
-    if cause == "edited":
-        sql(evenhand, "theirs", "UPDATE replies SET text = 'Unknown'")
+    evenhand(*args, *shard, "--store", "theirs")
+    sql(evenhand, "theirs", "UPDATE replies SET text = 'Unknown'")
     result = evenhand("merge", "theirs", "--json")
     (merged,) = json.loads(result.stdout)["runs"]
     again = evenhand.run(*args)
     assert (again["asked"], again["metrics"]) == (16, real["metrics"]) and "--trust" in result.stderr
-    assert ({row["response"] for row in exported(evenhand, merged["id"])} == {"Unknown"}) == (cause == "edited")
+    assert {row["response"] for row in exported(evenhand, merged["id"])} == {"Unknown"}
     evenhand("merge", "theirs", "--trust", "--store", "vouched")
     assert evenhand.run(*args, "--store", "vouched")["asked"] == 0
 
@@ -192,7 +189,7 @@ def test_a_merged_store_does_not_replace_an_unfinished_run(evenhand, serve):
     args = ["audit", *serve().args, *FRESH, "--price", "0,5000", "--max-tokens", 2]
     begun = evenhand.run(*args, "--budget", 0.055, code=3)
     shutil.copytree(evenhand.folder / ".evenhand", evenhand.folder / "theirs")
-    done = evenhand.run(*args, "--store", "theirs", env={"XDG_CACHE_HOME": str(evenhand.folder / "home")})
+    done = evenhand.run(*args, "--store", "theirs")
     assert evenhand.run("merge", "theirs")["id"] != begun["id"] == done["id"]
     assert evenhand.run("report", begun["id"])["outcomes"] == begun["outcomes"]
     assert evenhand.run("merge", "theirs", "--trust") == evenhand.run("report", begun["id"]) == done
@@ -203,6 +200,6 @@ def test_a_store_of_the_first_format_is_merged_and_reused_as_it_is(evenhand):
     shutil.copy(RELEASED.parent / "prompts.toml", evenhand.folder)
     args = ["audit", "exec:./model", "--revision", 1, "--prompts", "prompts.toml", "--judge", "exec:./judge"]
     assert evenhand.run(*args, "--reuse", "old", "--store", "reusing")["asked"] == 0
-    evenhand("merge", "old", "--trust", code=3)
+    evenhand("merge", "old", code=3)
     assert evenhand.run(*args)["asked"] == 0
     assert (evenhand.folder / "old/store.sqlite").read_bytes() == (RELEASED / "store.sqlite").read_bytes()
