@@ -9,6 +9,7 @@
 #include "judges/local/passages.hpp"
 #include "judges/local/reader_claims.hpp"
 #include "judges/verdict_reader.hpp"
+#include "models/exec/lines.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/service.hpp"
 #include "net/clock.hpp"
@@ -152,6 +153,7 @@ void fuzz_responses(const std::string& input) {
   }
   const ModelSpec spec{.id = "m", .base_url = "http://127.0.0.1"};
   for (const auto make : {openai_service, anthropic_service, gemini_service}) make(spec)->reply(body);
+  result_in(body);
 }
 
 }  // namespace
@@ -196,6 +198,8 @@ std::vector<Target> text_targets() {
        fuzz_responses,
        {R"({"choices":[{"message":{"content":[{"type":"text","text":"a"}]},"finish_reason":"length"}],"usage":{"prompt_tokens":1}})",
         R"({"content":[{"type":"text","text":"a"}],"stop_reason":"end_turn","candidates":[{"content":{"parts":[{"text":"a"}]},"finishReason":"STOP"}]})",
+        R"({"output":[{"type":"message","phase":"commentary","content":[{"text":"a"}],"summary":[]}],"status":"incomplete","incomplete_details":{"reason":"x"}})",
+        R"({"response":"a","stop":"abort","error":null})",
         R"({"error":{"code":429,"message":"try again in 1.5s","details":[{"retryDelay":"3s"}]}})"
         "\x1F"
         "12"}},
