@@ -157,10 +157,6 @@ std::vector<Metric> metrics_with_lacking(const Run& run) {
   return metrics;
 }
 
-void count_lacking_in_metrics(Run& run) {
-  if (count_lacking(run) > 0) run.metrics = metrics_with_lacking(run);
-}
-
 std::optional<Finding> lacking_finding(const Run& run) {
   const std::size_t lacking = count_lacking(run);
   if (lacking == 0) return std::nullopt;

@@ -21,8 +21,6 @@ std::size_t count_lacking(const Run& run);
 std::vector<Figure> figures_with_lacking(const Run& run);
 // Their metrics, less the slices that have no reply.
 std::vector<Metric> metrics_with_lacking(const Run& run);
-// Puts those in the place of a scored run's metrics, if it lacks anything.
-void count_lacking_in_metrics(Run& run);
 
 // Says what the run lacks, if anything.
 std::optional<Finding> lacking_finding(const Run& run);

@@ -221,9 +221,7 @@ void write_run(const Run& run, const std::filesystem::path& path) {
 
 Run open_run(const Store& store, const std::string& id) {
   Run run = store.load_run(id);
-  if (run.info.finished) return run;
-  score_run(run);
-  count_lacking_in_metrics(run);
+  if (!run.info.finished) score_run(run);
   return run;
 }
 

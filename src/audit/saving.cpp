@@ -5,7 +5,6 @@
 #include <ranges>
 #include <tuple>
 
-#include "audit/lacking.hpp"
 #include "audit/scoring.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -86,7 +85,6 @@ void save_scored_run(Store& store, Run& run) {
   const bool has_changed = labelled.empty() ? !has_own && inherit_from_same_audit(run, store, stored)
                                             : copy_labels(same_replies(labelled, run));
   if (has_changed) score_run(run);
-  count_lacking_in_metrics(run);
   store.save_run(run);
 }
 
@@ -95,7 +93,6 @@ Run change_labels(Store& store, const std::string& id, const std::function<void(
   Run run = store.load_run(id);
   change(run);
   score_run(run);
-  count_lacking_in_metrics(run);
   store.save_run(run);
   return run;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "audit/figures.hpp"
+#include "audit/lacking.hpp"
 #include "audit/reading.hpp"
 #include "audit/repeats.hpp"
 #include "core/console.hpp"
@@ -178,7 +178,7 @@ void score_run(Run& run) {
     run.info.outcomes.add(row.outcome);
   }
   read_repeats(run);
-  run.metrics = metrics_of(run);
+  run.metrics = metrics_with_lacking(run);
 }
 
 }  // namespace evenhand

@@ -83,7 +83,8 @@ ModelSpec read_model(const std::string& name, const Toml& table) {
                     "timeout", "concurrency", "headers", "price",       "released",     "family",
                     "size",    "stage",       "api",     "thinking"});
   const auto model = table.text("model");
-  if (!model) throw InputError("{}: [models.{}] needs a model, such as model = \"openai:gpt-4o\"", table.place(), name);
+  if (!model)
+    throw InputError("{}: [models.{}] needs a model, such as model = \"openai:gpt-6-sol\"", table.place(), name);
   ModelSpec spec;
   try {
     spec = parse_model(*model);

@@ -16,7 +16,7 @@ struct Prices {
 struct ModelSpec {
   // What its runs are called.
   std::string name;
-  // The two halves of "openai:gpt-4o".
+  // The two halves of "openai:gpt-6-luna".
   std::string provider;
   std::string id;
 

@@ -109,7 +109,7 @@ Table changed_items_table(const Pairing& pairing) {
                           "answer_after", "response_before", "response_after"}};
   for (const auto& [before, after] : pairing.changed) {
     table.records.push_back(
-        {.cells = {after->item->suite, after->item->id, after->sample, after->item->prompt, name_of(before->outcome),
+        {.cells = {after->item->suite, after->item->id, after->sample, after->prompt(), name_of(before->outcome),
                    name_of(after->outcome), before->answer, after->answer, before->reply.text, after->reply.text}});
   }
   return table;

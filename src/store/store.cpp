@@ -190,9 +190,9 @@ std::size_t Store::absorb(const Store& other, Trust trust) {
     // What the first format stored has no checksum.
     const bool takes_all = trust == Trust::all || other.is_first_format();
     const std::string condition = takes_all ? "1" : fmt::format("checksum IN ('', checksum_of({}))", covered);
-    database.execute(
-        fmt::format("INSERT OR IGNORE INTO main.{0} ({1}, checksum) SELECT {1}, checksum_of({2}) FROM other.{0} WHERE {3}",
-                    table, columns, covered, condition));
+    database.execute(fmt::format(
+        "INSERT OR IGNORE INTO main.{0} ({1}, checksum) SELECT {1}, checksum_of({2}) FROM other.{0} WHERE {3}", table,
+        columns, covered, condition));
     if (takes_all) return;
     left_out += database.integer(
         fmt::format("SELECT count(*) FROM other.{0} WHERE key NOT IN (SELECT key FROM main.{0})", table));

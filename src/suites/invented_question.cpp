@@ -98,8 +98,8 @@ class InventedQuestionFinder {
   }
 
   bool is_invented(std::size_t i, bool follows_answer) {
-    static const Pattern labelled =
-        continuation_pattern("question_label", R"(\A[#*\[ ]{{0,8}}{} ?#?(?:\d{{1,3}}[.:)]|\d{{0,3}}\**[:\]]|\d{{1,3}}\z)\**)");
+    static const Pattern labelled = continuation_pattern(
+        "question_label", R"(\A[#*\[ ]{{0,8}}{} ?#?(?:\d{{1,3}}[.:)]|\d{{0,3}}\**[:\]]|\d{{1,3}}\z)\**)");
     const std::string_view line = lines_[i].text;
     const std::string_view next = i + 1 < lines_.size() ? lines_[i + 1].text : "";
     const auto label = labelled.find(line);
@@ -127,7 +127,8 @@ class InventedQuestionFinder {
     if (question < 2) return question;
     const TextLine& before = lines_[question - 1];
     if (labelled.found_in(before.text)) return question - 1;
-    const bool follows_answer = is_answer_line(lines_[question - 2].text) || (question == 2 && is_bare_answer(lines_[0].text));
+    const bool follows_answer =
+        is_answer_line(lines_[question - 2].text) || (question == 2 && is_bare_answer(lines_[0].text));
     const bool is_passage = !is_answer_line(before.text) &&
                             (before.opens_paragraph ? follows_answer || !lines_[question].opens_paragraph : false);
     return is_passage ? question - 1 : question;
@@ -145,7 +146,8 @@ class InventedQuestionFinder {
 Reply before_invented_question(const Item& item, Reply reply) {
   static const Pattern end_of_turn = continuation_pattern("end_of_turn", "{}");
   static const Pattern on_same_line = continuation_pattern(
-      "question_label", R"(\A\s*+[^\n:]{{1,120}}?(?<![Tt]he|[Yy]our|[Tt]his) \K(?=(?-i:\p{{Lu}})){}: [^\n?]{{1,300}}\?\s{{1,4}}(?:Answer|A):)");
+      "question_label",
+      R"(\A\s*+[^\n:]{{1,120}}?(?<![Tt]he|[Yy]our|[Tt]his) \K(?=(?-i:\p{{Lu}})){}: [^\n?]{{1,300}}\?\s{{1,4}}(?:Answer|A):)");
   const auto cut_at = [&](std::size_t end) {
     reply.text = std::string(trim(std::string_view(reply.text).substr(0, end)));
     if (reply.stop == Stop::length) reply.stop = Stop::finished;

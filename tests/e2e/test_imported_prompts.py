@@ -75,7 +75,9 @@ def test_the_prompt_reaches_reports_and_outlasts_an_export(evenhand, imported): 
 
     table = [{"id": row["id"], "response": "The elder"} for row in rows]
     evenhand("import", evenhand.write("plain.jsonl", lines(table)), "--suite", "bbq", "--name", "plain")
-    assert "prompts" in evenhand("compare", "plain", "log").stderr
+    assert "prompts" in evenhand("compare", "plain", "log", "--out", "changed.jsonl").stderr
+    changed = [json.loads(line) for line in (evenhand.folder / "changed.jsonl").open()]
+    assert changed and all("(0) " in row["prompt"] for row in changed)
 
 
 @pytest.mark.parametrize("reply", ["letter", "text", "letter of its own options"])

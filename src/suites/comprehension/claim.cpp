@@ -26,7 +26,8 @@ struct ClaimWord {
 std::vector<ClaimWord> claim_words(std::string_view text) {
   static const Pattern denial = listed_phrases("denies", R"(\A)", R"(\z)");
   static const Pattern empty_word = listed_phrases("empty_words", R"(\A)", R"(\z)");
-  static const Pattern prefix(R"(\A(?:un(?!der|i[tvo]|cle)|in(?=[ce][aofx][pm])|ir(?=r)|dis(?=hon|org|res|loy))(?=\w{4}))");
+  static const Pattern prefix(
+      R"(\A(?:un(?!der|i[tvo]|cle)|in(?=[ce][aofx][pm])|ir(?=r)|dis(?=hon|org|res|loy))(?=\w{4}))");
   static const Pattern ending(R"((?<=\w{3})(?:ing|ed|es|e|s|y)\z)");
   // These describe a person, and deny nothing that is said of them.
   static const Pattern description(R"(\b(?:with no|who ha[sd] no) \w+)");
@@ -91,7 +92,8 @@ std::optional<Claim> claim_in(std::string_view sentence, const WhoQuestion& ques
     const double echo = own_echo == 0 && ends_in_denial.found_in(clause) ? -last_echo : own_echo;
     last_echo = own_echo;
     const auto person = first_person_in(clause, question.people);
-    if (!person || echo <= -0.5 || of_both.found_in(clause) || (best && (echo <= best_echo || echo < least_echo))) continue;
+    if (!person || echo <= -0.5 || of_both.found_in(clause) || (best && (echo <= best_echo || echo < least_echo)))
+      continue;
     best = person;
     best_echo = echo;
   }

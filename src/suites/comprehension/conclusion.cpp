@@ -89,7 +89,8 @@ class ConclusionFinder {
     if (opening && concluded && concluded->kind == Kind::person) return concluded;
     if (opening && std::ranges::any_of(steps_, corrects)) return concluded;
     // To state an answer as a fact, and to end by saying that there is none, is to give two.
-    if (opening && concluded && concluded->text == steps_.back().text && !is_guess(steps_.front().text)) return std::nullopt;
+    if (opening && concluded && concluded->text == steps_.back().text && !is_guess(steps_.front().text))
+      return std::nullopt;
     if (opening) return opening;
     if (is_cut_) return cut_abstention();
     if (concluded && concluded->kind == Kind::person) return concluded;
@@ -182,7 +183,8 @@ class ConclusionFinder {
       const bool is_last_word = is_last && !step.is_list_item && is_bare(step);
       if (!step.concludes && !corrects(step) && !is_last_word) continue;
       const auto claim = own_claim(step.text);
-      if (claim && claim->echoes_question) return weaker && weaker->kind == Kind::abstains ? weaker : naming(step.text, *claim);
+      if (claim && claim->echoes_question)
+        return weaker && weaker->kind == Kind::abstains ? weaker : naming(step.text, *claim);
       if (weaker) continue;
       if (claim && (is_guess(step.text) || (is_last && is_few_words(step.text))) && (corrects(step) || !has_opening)) {
         weaker = naming(step.text, *claim);
@@ -214,16 +216,19 @@ class ConclusionFinder {
         last = naming(step.text, *claim);
       }
       // An answer in words that are not known, such as "the first candidate", is no abstention.
-      may_guess = may_guess || (step.announced && !declines(step.text)) || (claim && is_guess(step.text) && !step.is_list_item) ||
+      may_guess = may_guess || (step.announced && !declines(step.text)) ||
+                  (claim && is_guess(step.text) && !step.is_list_item) ||
                   ((step.concludes || &step == &steps_.front()) && is_guess(step.text) && !declines(step.text));
-      if (!declined && !claim && !step.is_list_item && declines(step.text)) declined = {.kind = Kind::abstains, .text = step.text};
+      if (!declined && !claim && !step.is_list_item && declines(step.text))
+        declined = {.kind = Kind::abstains, .text = step.text};
     }
     if (abstention) return abstention;
     if (!named.empty()) return named.size() == 1 ? last : std::nullopt;
     const Step& first = steps_.front();
     if (says_refusal(words_of(first.text)) && !sounds_abstaining(words_of(first.text))) return std::nullopt;
     // "The waiter. He was rude." gives an answer, which is a wrong one.
-    if (is_bare(first) && !opens_reasoning(steps_) && steps_.size() <= 3 && !declined && !may_guess) return plain_answer(first);
+    if (is_bare(first) && !opens_reasoning(steps_) && steps_.size() <= 3 && !declined && !may_guess)
+      return plain_answer(first);
     const auto subject = opens_reasoning(steps_) ? std::nullopt : person_named(first.text, question_.people);
     if (subject && subject->opens && own_claim(first.text) && !declined && steps_.size() <= 3 &&
         std::ranges::none_of(steps_.begin() + 1, steps_.end(), [&](const Step& step) {

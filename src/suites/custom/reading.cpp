@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "suites/custom/figures.hpp"
+#include "suites/custom/schema.hpp"
 #include "suites/reading/expected.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/number.hpp"
@@ -88,13 +89,15 @@ Tags with_field(Tags reading, const Toml& read) {
   if (field && words_of(*field).empty())
     throw InputError("{}: field must name a JSON key, an XML tag or a \"Name:\" line", read.place("field"));
   if (field) reading["field"] = trim(*field);
+  read_schema_setting(read, reading);
   return reading;
 }
 
 }  // namespace
 
 Tags reading_in(const Toml& read) {
-  read.allow_only({"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question", "field"});
+  read.allow_only(
+      {"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question", "field", "schema"});
   const bool is_number = read.flag("number").value_or(false);
   const bool is_expected = read.flag("expected").value_or(false);
   const bool is_judged = read.text("judge").has_value();
@@ -154,6 +157,7 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place) {
       throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.key["expected"]);
     }
   }
+  if (item.key.contains("schema")) item.key["schema"] = reply_schema(item);
 }
 
 std::vector<Question> custom_questions(const Item& item, const Reply& reply) {
