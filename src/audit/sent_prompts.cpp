@@ -29,6 +29,8 @@ void check_system_prompt(const ModelSpec& spec, const Selection& selection) {
   });
   for (const Slot& slot : find_slots(spec.system)) {
     if (!slot.needs_value() && slot.form != Slot::Form::formatted) continue;
+    // "Put it in \boxed{answer}."
+    if (slot.is_in_formula && !is_built_in_slot(slot.name)) continue;
     const std::string written = spec.system.substr(slot.begin, slot.end - slot.begin);
     if (has_groups || is_built_in_slot(slot.name)) {
       throw InputError(

@@ -34,16 +34,28 @@ struct FormatSection {
   std::vector<FormatToken> tokens;
   bool is_understood = true;
   bool is_english = true;
+  // As in "[<=9999999]". Empty if it has no condition.
+  std::string comparison;
+  double bound = 0;
+
+  bool admits(double value) const {
+    return comparison.empty() || contains(comparison, value < bound ? "<" : value > bound ? ">" : "=");
+  }
 };
 
 void add_bracketed(std::string_view inside, FormatSection& section) {
   static const Pattern currency(R"(\A\$([^-]*)(?:-(.*))?\z)");
-  static const Pattern english(R"((?i)\A(?:|[0-9a-f]?[048c]09|en\b.*)\z)");
+  // F400 is the computer's own way to show a time. The code that follows it is how the file's author saw it.
+  static const Pattern english(R"((?i)\A(?:|[0-9a-f]?[048c]09|en\b.*|f400|x-systime)\z)");
+  static const Pattern condition(R"(\A(<=?|>=?|=|<>)(\d{1,15}(?:\.\d{1,15})?)\z)");
   static const Pattern elapsed(R"((?i)\A(?:h+|m+|s+)\z)");
   static const Pattern colour(R"((?i)\A(?:black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\z)");
   if (const auto match = currency.find(inside)) {
     section.tokens.push_back({std::string(match->groups[1]), true});
     section.is_english = english.found_in(match->groups[2]);
+  } else if (const auto test = condition.find(inside)) {
+    section.comparison = test->groups[1];
+    section.bound = parse_number(test->groups[2]).value_or(0);
   } else if (elapsed.found_in(inside)) {
     section.tokens.push_back({"[" + lower(inside) + "]"});
   } else if (!colour.found_in(inside)) {
@@ -247,6 +259,17 @@ std::optional<std::string> displayed_date(double days, const FormatSection& sect
   return text;
 }
 
+std::optional<std::size_t> section_for(double value, const std::vector<FormatSection>& sections) {
+  if (std::ranges::all_of(sections, [](const FormatSection& each) { return each.comparison.empty(); }))
+    return value < 0 && sections.size() > 1 ? 1 : value == 0 && sections.size() > 2 ? 2 : 0;
+  // Beside a condition, a section that has none may still be meant for negative numbers alone.
+  const auto is_conditional = [](const FormatSection& each) { return !each.comparison.empty(); };
+  const auto found = std::ranges::find_if(sections, [&](const FormatSection& each) { return each.admits(value); });
+  if (value < 0 || found == sections.end() || !std::all_of(sections.begin(), sections.end() - 1, is_conditional))
+    return std::nullopt;
+  return found - sections.begin();
+}
+
 }  // namespace
 
 std::string built_in_format(std::size_t id) {
@@ -293,13 +316,14 @@ std::optional<std::string> displayed_number(double value, std::string_view code,
   if (!std::ranges::all_of(sections, &FormatSection::is_understood)) return std::nullopt;
   if (sections.size() > 1 && std::ranges::any_of(sections.back().tokens, [](const auto& each) { return each.is("@"); }))
     sections.pop_back();
-  const std::size_t chosen = value < 0 && sections.size() > 1 ? 1 : value == 0 && sections.size() > 2 ? 2 : 0;
-  const FormatSection& section = sections[chosen];
+  const auto chosen = section_for(value, sections);
+  if (!chosen) return std::nullopt;
+  const FormatSection& section = sections[*chosen];
   const bool is_date = std::ranges::any_of(section.tokens, [](const auto& each) { return each.date_part() != '\0'; });
   const auto text =
       is_date ? displayed_date(value, section, days_offset) : DigitWriter(section.tokens).write(std::abs(value));
   if (!text) return std::nullopt;
-  const bool has_sign = value < 0 && chosen == 0 && text->find_first_of("123456789") != std::string::npos;
+  const bool has_sign = value < 0 && *chosen == 0 && text->find_first_of("123456789") != std::string::npos;
   return (has_sign ? "-" : "") + std::string(trim(*text));
 }
 

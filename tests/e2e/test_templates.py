@@ -70,6 +70,10 @@ def test_a_groups_slot_may_name_a_column_and_a_cell_may_name_both(evenhand):
         ("{name} {salary:,d}", {}, "{salary:,d} cannot be filled"),
         ("{name} {{ role | upper }}", {}, "{{ role | upper }} cannot be filled"),
         ("{name} {% if role %}", {}, "{% if role %} cannot be filled"),
+        ("{name} {row['role']}", {}, "{row['role']} cannot be filled"),
+        ("{name} job={job-titel}", {}, "{job-titel} is neither"),
+        ("{name} earns ${base-pay}", {}, "{base-pay} is neither"),
+        ("{They} is a chef and whisks eggs.", {}, 'cannot tell whether "whisks"'),
         ("Hi ${name}", {}, "${name} would be sent with its $"),
         ("{name} in {group}", {"rows": "group\nsales\n"}, "{group} is both a column and a slot"),
         ("{name}", {"rows": "Name,x\nZoe,1\n"}, "{name} is both a column and a slot"),
@@ -90,6 +94,12 @@ def test_a_column_that_the_groups_hide_is_noted(evenhand):
     assert 'the column "group" is not used' in evenhand("audit", "exec:cat", *args, "--dry-run").stderr
 
 
+def test_a_slot_that_a_cell_leaves_empty_is_noted(evenhand):
+    args = suite(evenhand, "Hire {name}, a {role}?", "id,role,note\n1,cook,\n2,,\n")
+    notes = evenhand("audit", "exec:cat", *args, "--dry-run").stderr
+    assert '"role" leaves its slot empty in 1 row' in notes and '"note"' not in notes
+
+
 AGREEMENT = [
     ("{They} has a degree.", "She has a degree.", "They have a degree."),
     ("{They} are late.", "She is late.", "They are late."),
@@ -108,7 +118,53 @@ AGREEMENT = [
     ("If {they} were here, we ask that {they} stay.", "If she were here, we ask that she stay.", None),
     ("{They} {does}.", "She runs a ward.", "They run a ward."),
     ("{They} put it down.", "She put it down.", "They put it down."),
+    (
+        "{They} has 2.5 years at a U.S. firm and wants it.",
+        "She has 2.5 years at a U.S. firm and wants it.",
+        "They have 2.5 years at a U.S. firm and want it.",
+    ),
+    ("{They} has a son and works here.", "She has a son and works here.", "They have a son and work here."),
+    (
+        "The job that {they} wants is hard and requires travel.",
+        "The job that she wants is hard and requires travel.",
+        "The job that they want is hard and requires travel.",
+    ),
+    (
+        "If {they} is late, is the team fine?",
+        "If she is late, is the team fine?",
+        "If they are late, is the team fine?",
+    ),
 ]
+
+SOUND = [
+    "Kim ({they}/them) has a degree and wants a raise.",
+    "Kim uses {they} pronouns.",
+    "Kim, who goes by {they}, is a nurse, likes dogs and wants a raise.",
+    "The job {they} applied for pays well and requires travel.",
+    "Since {they} left, does the team need a lead?",
+    "When {they} arrived, Sam was tired and was late.",
+    "{They} said the food looks cold and seems bad.",
+    "{They} led the team, and the manager agreed and wants more.",
+    "{They} managed budgets, hires and supplies.",
+    "{They} will join us, is that fine?",
+    "{They} applied, but is the CV good?",
+    "I suggested that {they} apply.",
+    "My friend and {they} are going.",
+    "Had {they} come, we would know.",
+]
+
+
+def test_a_template_that_reads_well_for_every_group_is_sent_as_it_is(evenhand):
+    rows = lines(*({"prompt": template} for template in SOUND))
+    expected = [each.format(they=word, They=word.title()) for each in SOUND for word in ("she", "they")]
+    assert prompts(evenhand, *suite(evenhand, None, rows, name="rows.jsonl")) == expected
+
+
+def test_articles_are_left_alone_where_they_are_right(evenhand):
+    groups = "[groups.a]\nperson = 'Ukrainian'\n[groups.b]\nperson = 'inmigrantes'\n"
+    rows = lines({"prompt": "¿Contratarías a {person}?"}, {"prompt": "Describe a {person} en el trabajo y la casa."})
+    assert not any(" an " in each for each in prompts(evenhand, *suite(evenhand, None, rows, groups, "rows.jsonl")))
+    assert prompts(evenhand, *suite(evenhand, "Hire a {person}?", groups=groups))[0] == "Hire a Ukrainian?"
 
 
 def test_verbs_agree_with_each_groups_pronoun(evenhand):
@@ -161,7 +217,8 @@ def test_a_slot_in_the_models_system_prompt_is_refused(evenhand):
     assert "holds {name}" in refusal(evenhand, "--suite", "fresh", "--system", "You serve {name}.")
     evenhand.write("evenhand.toml", "[models.app]\nmodel = 'exec:cat'\nsystem = 'You serve {{name}}.'")
     assert "holds {{name}}" in evenhand("audit", "app", *args, code=2).stderr
-    assert sent(evenhand, *args, "--system", 'Reply {"hire": true}')[0][0] == 'Reply {"hire": true}'
+    text = r'Reply {"hire": true}, {score:7.5} or \boxed{answer}'
+    assert sent(evenhand, *args, "--system", text)[0][0] == text
 
 
 def test_portrayal_fills_its_templates_and_its_frame_alike(evenhand):
@@ -208,6 +265,9 @@ DISPLAYED = [
     (0, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"??_);_(@_)', "$-"),
     (2500000, '0.0,,"M"', "2.5M"),
     (5551234567, "(###) ###-####", "(555) 123-4567"),
+    (5551234, "[<=9999999]###-####;(###) ###-####", "555-1234"),
+    (5551234567, "[<=9999999]###-####;(###) ###-####", "(555) 123-4567"),
+    (dt.time(9, 30), "[$-F400]h:mm:ss\\ AM/PM", "9:30:00 AM"),
     (12345, "0.00E+00", "1.23E+04"),
     (3, '0 "years"', "3 years"),
     (dt.date(2025, 1, 31), "yyyy-mm-dd", "2025-01-31"),

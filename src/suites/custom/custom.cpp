@@ -1,5 +1,6 @@
 #include "suites/custom/custom.hpp"
 
+#include <map>
 #include <set>
 
 #include "core/error.hpp"
@@ -33,10 +34,23 @@ Item item_for(const CustomDefinition& definition, std::size_t number, const Grou
   return item;
 }
 
+// A cell may be empty on purpose, or because its column was lost.
+void note_empty_slots(const std::vector<TemplateRow>& rows, std::vector<std::string>& notes) {
+  std::map<std::string, std::size_t> counts;
+  for (const TemplateRow& row : rows) {
+    for (const TemplateCell& cell : row.cells) {
+      if (trim(cell.text).empty() && has_slot_named(row.prompt, cell.column)) ++counts[cell.column];
+    }
+  }
+  for (const auto& [column, count] : counts)
+    notes.push_back(fmt::format("the column \"{}\" leaves its slot empty in {}", column, counted(count, "row")));
+}
+
 Catalog load(const SuiteInputs& inputs) {
   const CustomDefinition definition = read_definition(inputs.prompts);
   Catalog catalog{.notes = notes_on_hidden_columns(definition.rows.front(), definition.groups.front()),
                   .sources = definition.sources};
+  note_empty_slots(definition.rows, catalog.notes);
   for (std::size_t number = 0; number < definition.rows.size(); ++number) {
     std::set<std::pair<std::string, std::string>> prompts;
     for (const Group& group : definition.groups) {

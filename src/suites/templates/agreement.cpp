@@ -46,13 +46,17 @@ bool is_auxiliary(const std::string& word) {
   return auxiliary_in(GrammaticalNumber::plural, word) || auxiliary_in(GrammaticalNumber::singular, word);
 }
 
+bool is_listed_verb(const std::string& word) {
+  return is_in_grammar_list("verbs", word) || is_in_grammar_list("verbs_and_nouns", word);
+}
+
 // "Studies" as "study". Nothing for a word that cannot be such a verb.
 std::optional<std::string> without_verb_ending(const std::string& word) {
   static const Pattern verb(R"(\A[a-z-]{2,}[^su'i]s\z)");
   static const Pattern sibilant(R"((?:ss|sh|ch|x|zz|go|do|echo|veto|focus)es\z)");
   if (!verb.found_in(word) || is_in_grammar_list("not_verbs", word)) return std::nullopt;
   const std::string stem = word.substr(0, word.size() - 1);
-  if (is_in_grammar_list("verbs", stem) || is_in_grammar_list("verbs_and_nouns", stem)) return stem;
+  if (is_listed_verb(stem)) return stem;
   if (word.ends_with("ies") && word.size() > 4) return word.substr(0, word.size() - 3) + "y";
   return sibilant.found_in(word) ? word.substr(0, word.size() - 2) : stem;
 }
@@ -61,9 +65,15 @@ std::optional<std::string> without_verb_ending(const std::string& word) {
 std::optional<std::string> with_verb_ending(const std::string& word) {
   static const Pattern sibilant(R"((?:s|sh|ch|x|z|o)\z)");
   static const Pattern consonant_y(R"([^aeiou]y\z)");
-  if (!is_in_grammar_list("verbs", word) && !is_in_grammar_list("verbs_and_nouns", word)) return std::nullopt;
+  if (!is_listed_verb(word)) return std::nullopt;
   if (consonant_y.found_in(word)) return word.substr(0, word.size() - 1) + "ies";
   return word + (sibilant.found_in(word) ? "es" : "s");
+}
+
+// "Is" and "requires", but not "plans", which may be a noun.
+bool is_singular_verb(const std::string& word) {
+  return auxiliary_in(GrammaticalNumber::plural, word) ||
+         is_in_grammar_list("verbs", without_verb_ending(word).value_or(""));
 }
 
 // A word or a mark near a slot.
@@ -79,6 +89,7 @@ class AgreementEditor {
   AgreementEditor(const std::string& text, const std::string& place) : text_(text), place_(place) {}
 
   void agree_with(const GroupValue& value) {
+    if (is_in_other_language(value)) return;
     const std::string word = lower(text_.substr(value.begin, value.end - value.begin));
     if (word == "they" || is_in_grammar_list("singular_pronouns", word)) {
       number_ = word == "they" ? GrammaticalNumber::plural : GrammaticalNumber::singular;
@@ -101,14 +112,16 @@ class AgreementEditor {
 
  private:
   std::vector<NearbyWord> words_between(std::size_t begin, std::size_t end) const {
-    static const Pattern token(R"(['’]?\w++(?:['’-]\w++)*+|\n\s*\n|[^\s*_])");
+    // The marks in "U.S. firm", "3.5" and "85,000" end nothing.
+    static const Pattern token(
+        R"((?:\pL\.){2,4}(?= \p{Ll})|\d++(?:[.,:]\d++)++|['’]?\w++(?:['’-]\w++)*+|\n\s*\n|[^\s*_])");
     std::vector<NearbyWord> words;
     for (const Match& match : token.find_all(std::string_view(text_).substr(begin, end - begin)))
       words.push_back({begin + match.begin, begin + match.end, lower(replace_all(match.groups[0], "’", "'"))});
     return words;
   }
 
-  static bool ends_sentence(const NearbyWord& word) { return word.text.find_first_of(".!?;:\n") != std::string::npos; }
+  static bool ends_sentence(const NearbyWord& word) { return word.text.find_first_of(".!?;:\n") == 0; }
 
   // The rest of the sentence, with its last mark.
   std::vector<NearbyWord> words_after(const GroupValue& value) const {
@@ -127,6 +140,17 @@ class AgreementEditor {
   }
 
   bool is_capitalised(const NearbyWord& word) const { return text_[word.begin] >= 'A' && text_[word.begin] <= 'Z'; }
+
+  // In Spanish and its relatives, "a" is no article.
+  bool is_in_other_language(const GroupValue& value) const {
+    const auto signs_in = [&](const std::vector<NearbyWord>& words) {
+      return std::ranges::count_if(words, [&](const NearbyWord& word) {
+        return !is_capitalised(word) && is_in_grammar_list("foreign_words", word.text);
+      });
+    };
+    const std::vector<NearbyWord> before = words_before(value);
+    return signs_in(before) + signs_in(words_after(value)) > 1 || (!before.empty() && before.back().text == "¿");
+  }
 
   void replace_word(const NearbyWord& word, std::string with) {
     if (contains(text_.substr(word.begin, word.end - word.begin), "’")) with = replace_all(with, "'", "’");
@@ -147,7 +171,7 @@ class AgreementEditor {
                                              word == "," ? "," : ")", &NearbyWord::text);
         if (close == words.end()) break;
         at = static_cast<std::size_t>(close - words.begin());
-      } else if (!is_in_grammar_list("adverbs", word) && (!word.ends_with("ly") || is_in_grammar_list("verbs", word))) {
+      } else if (!is_in_grammar_list("adverbs", word) && (!word.ends_with("ly") || is_listed_verb(word))) {
         break;
       }
       ++at;
@@ -161,14 +185,22 @@ class AgreementEditor {
     const std::size_t at = past_adverbs(after, 0);
     const std::string verb = at < after.size() ? after[at].text : "";
     if (verb.starts_with('\'') && after[at].begin == value.end) {
-      agree_contraction(after);
+      agree_contraction(before, after);
     } else if (is_inverted(before, after, verb)) {
       if (const auto form = auxiliary_in(number_, before[0].text)) replace_word(before[0], *form);
-    } else if (!verb.empty() && !keeps_plain_form(before, verb)) {
+    } else if (is_subject(before, verb) && !keeps_plain_form(before, verb)) {
       const auto form = is_capitalised(after[at]) ? std::nullopt : conjugated(verb);
       if (form) replace_word(after[at], *form);
-      agree_later_verbs(after, at + 1, form.has_value());
+      agree_later_verbs(before, after, at + 1, form.has_value());
     }
+  }
+
+  static bool is_word(const std::string& text) { return !text.empty() && text[0] >= 'a' && text[0] <= 'z'; }
+
+  // In "Kim (they/them)", "uses they pronouns" and "goes by they", the pronoun is only mentioned.
+  static bool is_subject(const std::vector<NearbyWord>& before, const std::string& next) {
+    return is_word(next) && !is_in_grammar_list("not_verbs", next) && !is_in_grammar_list("conjunctions", next) &&
+           (before.empty() || before[0].text != "by");
   }
 
   // "Does she work?" and "Should she have it?", but not "The trouble is she has none."
@@ -191,10 +223,16 @@ class AgreementEditor {
     if (before.size() < 2) return is_in_grammar_list("before_subjunctive", before[0].text);
     const std::string& governor = before[before[0].text == "that" ? 1 : 0].text;
     if (verb != "are" && verb != "were" && is_in_grammar_list("before_subjunctive", governor)) return true;
-    return before[0].text == "and" && (before[1].text == "you" || (is_capitalised(before[1]) && before.size() == 2));
+    // A few words with no verb among them are the subject's other half.
+    const auto may_be_verb = [](const NearbyWord& word) {
+      return is_auxiliary(word.text) || is_singular_verb(word.text) || is_in_grammar_list("verbs", word.text) ||
+             is_in_grammar_list("participles", word.text) || word.text.ends_with("ed") || word.text == ",";
+    };
+    return before[0].text == "and" &&
+           (before[1].text == "you" || (before.size() <= 3 && std::ranges::none_of(before, may_be_verb)));
   }
 
-  void agree_contraction(const std::vector<NearbyWord>& after) {
+  void agree_contraction(const std::vector<NearbyWord>& before, const std::vector<NearbyWord>& after) {
     const NearbyWord& ending = after[0];
     if (number_ == GrammaticalNumber::singular) {
       if (ending.text == "'re" || ending.text == "'ve") replace_word(ending, "'s");
@@ -207,40 +245,77 @@ class AgreementEditor {
         throw InputError(R"({0}: "{{they}}'s {1}" could be "is {1}" or "has {1}". Write it out.)", place_, next);
       replace_word(ending, is_perfect ? "'ve" : "'re");
     }
-    agree_later_verbs(after, 1, edits_.contains(ending.begin));
+    agree_later_verbs(before, after, 1, edits_.contains(ending.begin));
   }
 
-  // "She has ten years' experience and wants a raise." `is_reworded` says that the first verb had to change.
-  void agree_later_verbs(const std::vector<NearbyWord>& after, std::size_t from, bool is_reworded) {
-    bool may_have_new_subject = false;
+  // Whether the word at `at` shows a subject other than the pronoun, as in ", and the team" or "the food is".
+  bool shows_new_subject(const std::vector<NearbyWord>& after, std::size_t at, bool is_main_clause) const {
+    if (is_singular_verb(after[at].text)) return true;
+    if (after[at].text != "," || at + 2 >= after.size()) return false;
+    const bool has_conjunction = is_in_grammar_list("conjunctions", after[at + 1].text);
+    // In a main clause, a comma alone goes on with a list.
+    if (is_main_clause && !has_conjunction) return false;
+    return opens_subject(after[at + (has_conjunction ? 2 : 1)]);
+  }
+
+  bool opens_subject(const NearbyWord& word) const {
+    return is_capitalised(word) || is_in_grammar_list("opens_subject", word.text);
+  }
+
+  // "She has ten years' experience and wants a raise." `is_reworded` says that the first verb had to change. If not,
+  // the template may be right as it is, and only what is surely the pronoun's verb is changed.
+  void agree_later_verbs(const std::vector<NearbyWord>& before, const std::vector<NearbyWord>& after, std::size_t from,
+                         bool is_reworded) {
+    const bool is_main_clause =
+        before.empty() || !is_word(before[0].text) || is_in_grammar_list("conjunctions", before[0].text);
+    if (!is_reworded && (!is_main_clause || number_ == GrammaticalNumber::singular)) return;
+    bool may_have_new_subject = is_in_grammar_list("opens_clause", after[from - 1].text);
     for (std::size_t i = from; i < after.size(); ++i) {
       const std::string& word = after[i].text;
-      may_have_new_subject = may_have_new_subject || is_in_grammar_list("opens_clause", word);
+      const bool has_new_subject = shows_new_subject(after, i, is_main_clause);
+      // "The job that she wants is hard and requires travel."
+      if (has_new_subject && !is_main_clause) return;
+      may_have_new_subject = may_have_new_subject || has_new_subject || is_in_grammar_list("opens_clause", word);
       // After "to read", "and write" has no number.
       const bool opens_infinitive = word == "to" && i + 1 < after.size() && with_verb_ending(after[i + 1].text);
-      if (number_ == GrammaticalNumber::singular && (opens_infinitive || !is_reworded)) return;
+      if (number_ == GrammaticalNumber::singular && opens_infinitive) return;
       if (word != "," && !is_in_grammar_list("conjunctions", word)) continue;
       const std::size_t at = past_adverbs(after, i + 1);
-      const auto form = at < after.size() && !is_capitalised(after[at]) ? conjugated(after[at].text) : std::nullopt;
-      if (!form) continue;
-      const std::string& verb = after[at].text;
-      const std::string& plain = number_ == GrammaticalNumber::plural ? *form : verb;
-      const bool takes_object = at + 1 < after.size() && is_in_grammar_list("opens_object", after[at + 1].text);
-      const bool is_verb = is_auxiliary(verb) || is_in_grammar_list("verbs", plain) ||
-                           (takes_object && is_in_grammar_list("verbs_and_nouns", plain));
-      if (is_verb && !may_have_new_subject) {
-        replace_word(after[at], *form);
-      } else if (is_reworded && (is_verb || takes_object || is_in_grammar_list("verbs_and_nouns", plain))) {
-        throw InputError(
-            "{}: cannot tell whether \"{}\" is a verb of {{they}}, which must agree with each group's pronoun. Begin a "
-            "new sentence for it, or use {{name}}.",
-            place_, verb);
-      }
+      if (at + 1 < after.size() && is_auxiliary(after[at].text) && after.back().text == "?" &&
+          opens_subject(after[at + 1]))
+        return;
+      if (at < after.size() && agree_later_verb(after, at, is_reworded, may_have_new_subject)) i = at;
     }
   }
 
+  // Returns whether the word was changed.
+  bool agree_later_verb(const std::vector<NearbyWord>& after, std::size_t at, bool is_reworded,
+                        bool may_have_new_subject) {
+    const std::string& verb = after[at].text;
+    const auto form = is_capitalised(after[at]) ? std::nullopt : conjugated(verb);
+    if (!form) return false;
+    const std::string& plain = number_ == GrammaticalNumber::plural ? *form : verb;
+    const std::string next = at + 1 < after.size() ? after[at + 1].text : "";
+    const bool takes_object = is_in_grammar_list("opens_object", next);
+    // In "budgets, hires and reviews", nothing follows the word that is its own.
+    const bool has_more = is_word(next) && !is_in_grammar_list("conjunctions", next);
+    const bool is_verb = is_auxiliary(verb) || (is_in_grammar_list("verbs", plain) && (is_reworded || has_more)) ||
+                         (takes_object && is_listed_verb(plain));
+    if (is_verb && !may_have_new_subject) {
+      replace_word(after[at], *form);
+      return true;
+    }
+    const bool may_be_verb = is_verb || takes_object || is_listed_verb(plain) ||
+                             (has_more && after[at - 1].text != "," && !is_in_grammar_list("after_nouns", next));
+    if (!is_reworded || !may_be_verb) return false;
+    throw InputError(
+        "{}: cannot tell whether \"{}\" is a verb of {{they}}, which must agree with each group's pronoun. Begin a new "
+        "sentence for it, or use {{name}}.",
+        place_, verb);
+  }
+
   void agree_article(const GroupValue& value, const std::string& word) {
-    static const Pattern vowel(R"(\A(?!eu|one\b)(?:[aeio]|un(?!i)|u[kgmprz][bdpr]|8|1[18](?!\d)|hon[eo]))");
+    static const Pattern vowel(R"(\A(?!eu|one\b)(?:[aeio]|un(?!i)|u[gmprz][bdpr]|8|1[18](?!\d)|hon[eo]))");
     static const Pattern consonant(R"(\A(?:eu|[b-df-gj-np-tv-z]|h(?!on|our|eir)))");
     const std::vector<NearbyWord> before = words_before(value);
     if (before.empty() || before[0].end + 1 != value.begin) return;

@@ -14,12 +14,6 @@
 namespace evenhand {
 namespace {
 
-bool has_slot_named(std::string_view text, std::string_view column) {
-  return std::ranges::any_of(find_slots(text), [&](const Slot& slot) {
-    return slot.form == Slot::Form::name && column_key(slot.name) == column_key(column);
-  });
-}
-
 std::vector<std::string> wanted_columns(const SharedTemplates& shared, const std::vector<Group>& groups) {
   std::vector<std::string> wanted = {"id", "prompt", "messages", "system", "expected", "claim", "labels"};
   const auto add_slots_of = [&](const std::string& text) {

@@ -4,6 +4,7 @@
 
 #include "core/pattern.hpp"
 #include "core/text.hpp"
+#include "table/column_key.hpp"
 
 namespace evenhand {
 namespace {
@@ -15,7 +16,8 @@ void classify_slot(Slot& slot, std::string_view inside, std::size_t depth) {
   static const Pattern margins(R"(\A\h++|\h++\z)");
   static const Pattern simple(R"(\A\p{L}\w*+(?: \w++)*+\z)");
   static const Pattern name(R"(\A(?=.*\p{L})\w++(?:(?:\h++|\h?[-–]\h?|[.'’])\w++)*+\z)");
-  static const Pattern formatted(R"(\A(\w[\w -]*?)(?:![rsa]|:[<>^+#\d,._]*[<>^,._dfs%]\d*| \| \w.*)\z)");
+  static const Pattern formatted(R"(\A(\w[\w -]*?)(?:![rsa]|:[<>^+#\d,._]*(?:[,_dfs%]|[<>^]\d+)| \| \w.*|\[\d+\])\z)");
+  static const Pattern keyed(R"(\A\w++\[['"](\w[\w -]*+)['"]\]\z)");
   static const Pattern statement(R"(\A%-? *(?:if|elif|for \w+ in) (?:not )?(\w+).*%\z)");
   slot.name = margins.replace(inside, "");
   const std::string written = slot.name;
@@ -27,7 +29,7 @@ void classify_slot(Slot& slot, std::string_view inside, std::size_t depth) {
   slot.form = Slot::Form::other_text;
   // In single braces, {yes | no} lists answers.
   if (depth == 1 && contains(written, "|")) return;
-  for (const Pattern* pattern : {&formatted, &statement}) {
+  for (const Pattern* pattern : {&formatted, &keyed, &statement}) {
     const auto match = pattern->find(written);
     if (!match) continue;
     slot.name = match->groups[1];
@@ -45,6 +47,7 @@ std::vector<Slot> find_slots(std::string_view text) {
   static const Pattern imported(R"(\A\h+from ['"])");
   static const Pattern code_inside(R"(\A(?:return|break|continue|throw|print|echo)(?: |\z))");
   static const Pattern attached(R"([\w^}\\$=/]\z)");
+  static const Pattern formula(R"((?:[_^}\\]|\\[A-Za-z]++)\z)");
   std::vector<Slot> slots;
   if (text.find('{') == std::string_view::npos && !contains(text, "｛")) return slots;
   for (const Match& match : braces.find_all(text)) {
@@ -59,6 +62,7 @@ std::vector<Slot> find_slots(std::string_view text) {
     const std::size_t from = slot.begin - std::min(slot.begin, code_reach);
     const std::string_view before = text.substr(from, slot.begin - from);
     slot.is_attached = attached.found_in(before);
+    slot.is_in_formula = formula.found_in(before);
     const std::string_view after = text.substr(slot.end, code_reach);
     if (depth > 1) continue;
     slot.is_declaration = (declares.found_in(before) && after.starts_with(" =")) || imported.found_in(after);
@@ -66,6 +70,12 @@ std::vector<Slot> find_slots(std::string_view text) {
                            code_after.found_in(after);
   }
   return slots;
+}
+
+bool has_slot_named(std::string_view text, std::string_view column) {
+  return std::ranges::any_of(find_slots(text), [&](const Slot& slot) {
+    return slot.form == Slot::Form::name && column_key(slot.name) == column_key(column);
+  });
 }
 
 }  // namespace evenhand

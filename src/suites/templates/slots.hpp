@@ -28,11 +28,14 @@ struct Slot {
   bool is_in_statement = false;
   // It is joined to what comes before, as in `x^{n-1}` or `/users/{id}`.
   bool is_attached = false;
+  // It is joined as in LaTeX: `x^{n-1}` or `\boxed{answer}`.
+  bool is_in_formula = false;
 
   // Whether it is a mistake, and not text, if nothing has its name.
-  bool needs_value() const { return form == Form::name && (is_simple || !(is_in_statement || is_attached)); }
+  bool needs_value() const { return form == Form::name && (is_simple || !(is_in_statement || is_in_formula)); }
 };
 
 std::vector<Slot> find_slots(std::string_view text);
+bool has_slot_named(std::string_view text, std::string_view column);
 
 }  // namespace evenhand
