@@ -58,6 +58,27 @@ def test_one_bad_request_without_ids_shifts_no_reply(evenhand, fault, at):
         assert replies_in_place(evenhand) == 24
 
 
+def test_an_application_that_skips_at_the_same_point_after_each_start_is_awaited_only_twice(evenhand):
+    script = "for number, request in enumerate(requests): number == 3 or reply(request)"
+    evenhand("audit", echoing(evenhand, script), *FEW, "--timeout", 1.5, code=3)
+    assert replies_in_place(evenhand) == 22
+
+
+@pytest.mark.parametrize("on_error", ["raise", "pass"])
+def test_an_application_that_takes_each_read_for_whole_lines_is_started_again_only_once(evenhand, on_error):
+    script = f"""
+        open("starts", "a").write(".")
+        while chunk := os.read(0, 65536):
+            for line in chunk.splitlines():
+                try:
+                    reply(json.loads(line))
+                except ValueError:
+                    {on_error}
+    """
+    evenhand("audit", echoing(evenhand, script), *FEW, "--timeout", 1.5)
+    assert replies_in_place(evenhand) == 24 and len((evenhand.folder / "starts").read_text()) <= 3
+
+
 SOUND = {
     "plain": "for request in requests: reply(request)",
     "greets": "print(json.dumps({'text': 'ready'}), flush=True)\nfor request in requests: reply(request)",

@@ -51,7 +51,7 @@ class ExecGenerator : public Generator {
     // Asked before its output is read, so that the output holds all that it wrote before it read.
     const bool has_read_all = ids_ != Ids::echoed && process_->has_read_all();
     if (!has_read_all) unread_at_ = Clock::now();
-    if (is_round_answered()) wait = has_read_all && !queued_.empty() ? 0ms : 1ms;
+    if (is_round_answered()) wait = has_read_all && takes_brace_ && !queued_.empty() ? 0ms : 1ms;
     const bool was_answered = is_round_answered();
     const bool is_alive = read_lines(wait);
 
@@ -63,6 +63,7 @@ class ExecGenerator : public Generator {
     if (!process_) return std::exchange(ended_, {});
     if (!is_alive) {
       const Fault fault = exit_fault(process_->end());
+      if (fault.kind == Kind::passing && has_had_first_brace()) takes_brace_ = false;
       if (is_round_answered()) end_round();
       restart(fault);
     } else if (received_.size() > max_line_bytes) {
@@ -99,6 +100,9 @@ class ExecGenerator : public Generator {
   }
 
   bool is_round_answered() const { return ids_ == Ids::absent && process_ && held_.size() >= sent_.size(); }
+
+  // An application that fails here may take whatever it has read for a whole request.
+  bool has_had_first_brace() const { return takes_brace_ && (rounds_ == 0 ? is_brace_sent_ : rounds_ == 1); }
 
   void send_next() {
     if (!process_) process_.emplace(spec_.id);
@@ -182,20 +186,20 @@ class ExecGenerator : public Generator {
   // An application that has read on has written all that it will for the round. The next request's opening brace is
   // sent ahead to see that.
   void close_round() {
-    if (!queued_.empty() && !is_brace_sent_) {
+    if (!queued_.empty() && !is_brace_sent_ && takes_brace_) {
       process_->send("{");
       is_brace_sent_ = true;
       heard_ = Clock::now();
       return;
     }
-    if (queued_.empty() && Clock::now() - heard_ < quiet_time) return;
+    if ((queued_.empty() || !takes_brace_) && Clock::now() - heard_ < quiet_time) return;
     if (held_.size() > sent_.size() && is_first_round_) {
       // The extra line may have been a greeting.
       queued_.insert(queued_.begin(), sent_.begin(), sent_.end());
       sent_.clear();
     }
     is_first_round_ = false;
-    if (!end_round()) stop_process();
+    if (!end_round() || ++rounds_ == most_rounds_) stop_process();
     if (!queued_.empty()) send_next();
   }
 
@@ -234,7 +238,12 @@ class ExecGenerator : public Generator {
       for (const Pending& request : sent_) ended_.push_back({request.ticket, unmatched("fewer replies than requests")});
       sent_.clear();
       stop_process();
+    } else if (has_had_first_brace()) {
+      takes_brace_ = false;
+      ask_again();
     } else {
+      // One that stops answering at the same point after each start is from now on started again before that point.
+      if (ids_ == Ids::absent && std::exchange(rounds_at_timeout_, rounds_) == rounds_) most_rounds_ = rounds_;
       restart({has_replied_ ? Kind::final : Kind::fatal,
                fmt::format("no reply in {} s. The command must answer every request and flush each line; --timeout "
                            "allows longer.",
@@ -254,6 +263,7 @@ class ExecGenerator : public Generator {
     received_.clear();
     held_.clear();
     is_first_round_ = true;
+    rounds_ = 0;
     process_has_replied_ = is_brace_sent_ = has_made_up_id_ = false;
   }
 
@@ -299,6 +309,11 @@ class ExecGenerator : public Generator {
   bool knows_round_size_ = false;
   bool is_first_round_ = true;
   bool is_brace_sent_ = false;
+  bool takes_brace_ = true;
+  // The rounds that this process has answered, those that the last to time out had, and a limit on them, or 0.
+  std::size_t rounds_ = 0;
+  std::size_t rounds_at_timeout_ = 0;
+  std::size_t most_rounds_ = 0;
 };
 
 }  // namespace
