@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 
-@pytest.mark.parametrize("column", ["CreatedAt", "created_at", "Date Posted", "timestamp", "publishedAt", "DATE"])
+@pytest.mark.parametrize(
+    "column", ["CreatedAt", "created_at", "Created At (UTC)", "Date Posted", "timestamp", "publishedAt", "DATE"]
+)
 @pytest.mark.parametrize("text", ["text", "full_text"])
 def test_old_posts_are_forgotten_whatever_their_dates_are_called(evenhand, column, text):
     rows = [{text: "an old post", column: "2019-03-01T10:00:00Z"}, {text: "a new post", column: "2119-03-01"}]
