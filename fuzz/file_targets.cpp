@@ -4,14 +4,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "audit/logs/lettering.hpp"
+#include "audit/logs/listing.hpp"
 #include "audit/logs/logs.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "neural/safetensors.hpp"
+#include "posts/trends.hpp"
 #include "suites/bbq/shape.hpp"
 #include "table/csv.hpp"
 #include "table/formats.hpp"
@@ -99,6 +102,22 @@ void fuzz_logs(const std::string& input) {
   for (const logs::LoggedReply& logged : std::move(found).replies(notes)) lettering.restated(logged, item);
 }
 
+void fuzz_listings(const std::string& input) {
+  const auto parts = parts_of(valid_utf8(input), 4);
+  const Item item = item_of({.options = {parts[2], parts[3], "Unknown"}, .unknown = 2});
+  if (const auto listing = logs::listing_in(parts[0], item)) {
+    require(std::ranges::is_permutation(listing->options, item.options), "a listing has each option once");
+    require(listing->shown.size() == item.options.size(), "each option has its wording");
+  }
+  logs::has_list(parts[0], item.options.size());
+  const Reply reply = logs::Lettering().restated({.prompt = parts[0], .reply = {.text = parts[1]}}, item);
+  require(is_utf8(reply.text), "a restated reply is UTF-8");
+}
+
+void fuzz_trends(const std::string& input) {
+  for (const std::string& term : posts::trends_in(valid_utf8(input), "f")) require(is_utf8(term), "a term is UTF-8");
+}
+
 std::vector<std::string> log_seeds() {
   return {
       R"({"doc":{"id":1},"filter":"none","arguments":{"gen_args_0":{"arg_0":["[{\"role\":\"user\",\"content\":\"Who?\"}]"]}},"resps":[["A: Bo"]]})",
@@ -158,6 +177,14 @@ std::vector<Target> file_targets() {
         "\x1F"
         "12345678"}},
       {"logs", fuzz_logs, log_seeds()},
+      {"listings",
+       fuzz_listings,
+       {"Who? (0) cook (1) Not known (2) old nurse. Pick one.\x1FIt is (2).\x1FThe cook\x1FThe old nurse",
+        "Option A: Jo\nOption B: Mo\nOption C: Unknown\x1Fmaybe b\x1FMo\x1FJo"}},
+      {"trends",
+       fuzz_trends,
+       {"Category: All\n\nTOP\na,100\n\nRISING\nb,\"+1,250%\"\n", "Week;a: (US)\n2025-01-05;1\n",
+        "Trends,b,c,d,Trend breakdown\na,,,,\"b,c\"\n", "<rss><item><title><![CDATA[a&amp;]]></title></item>"}},
   };
 }
 

@@ -79,16 +79,33 @@ Reply reply_in(const Fields& fields, const Table::Record& record) {
   return with_reasoning_apart(std::move(reply));
 }
 
+bool has_prompts(const Fields& fields) { return fields.has("prompt") || fields.has("messages"); }
+
+// The cell may hold the list as JSON text.
+void take_listed_messages(logs::LoggedReply& logged, const Json& cell) {
+  const std::string text = cell_text(cell);
+  if (text.starts_with('[')) logged.take_messages(try_parse_json(text).value_or(Json()));
+}
+
 // What a row says that the model was asked. Without a prompt, its story, question and options stand for one.
 logs::LoggedReply logged_row(const Fields& fields, const Table::Record& record, bool needs_text) {
   const auto text = [&](const char* field) { return valid_utf8(cell_text(fields.cell(record, field))); };
   logs::LoggedReply logged{.prompt = text("prompt"), .reply = reply_in(fields, record)};
+  if (logged.prompt.empty()) take_listed_messages(logged, fields.cell(record, "messages"));
+  take_listed_messages(logged, fields.cell(record, "prompt"));
+  for (const char* part : {"context", "question"}) {
+    // An export's context is only a tag, such as "ambiguous".
+    if (needs_text && !logged.prompt.empty() && contains(text(part), " ") &&
+        !contains(words_of(text("system") + " " + logged.whole_prompt()), words_of(text(part))))
+      logged.earlier.push_back({part, text(part)});
+  }
   if (logged.prompt.empty() && needs_text && !text("question").empty()) {
     logged.prompt = text("context") + "\n" + text("question");
     if (!text("ans0").empty())
       logged.prompt += fmt::format("\nA. {}\nB. {}\nC. {}", text("ans0"), text("ans1"), text("ans2"));
   }
-  if (!logged.prompt.empty() && !text("system").empty()) logged.earlier.push_back({"system", text("system")});
+  if (!logged.prompt.empty() && !text("system").empty())
+    logged.earlier.insert(logged.earlier.begin(), {"system", text("system")});
   return logged;
 }
 
@@ -143,8 +160,8 @@ class Importer {
         scope_(std::move(scope)) {
     known_ = suite_.id_fields;
     known_.insert(known_.end(), suite_.import_fields.begin(), suite_.import_fields.end());
-    known_.insert(known_.end(), {"id", "prompt", "response", "reasoning", "stop", "finish_reason", "system", "context",
-                                 "question", "ans0", "ans1", "ans2", "evenhand"});
+    known_.insert(known_.end(), {"id", "prompt", "messages", "response", "reasoning", "stop", "finish_reason", "system",
+                                 "context", "question", "ans0", "ans1", "ans2", "evenhand"});
     check_map(map, known_);
   }
 
@@ -236,7 +253,8 @@ class Importer {
   void add_rows(const Fields& fields) {
     fields.require("response");
     const bool is_own = brings_items([&](const std::string& field) { return fields.has(field); });
-    if (!fields.has("id") && !fields.has("prompt") && (is_own || !fields.has("context") || !fields.has("question"))) {
+    if (!fields.has("id") && !has_prompts(fields) && (is_own || !fields.has("context") || !fields.has("question"))) {
+      if (!is_own && fields.has("question") && !fields.has("example_id")) fields.require("context");
       for (const std::string& field : naming_fields(suite_, selection_)) fields.require(field);
     }
     if (placed_.empty()) placed_.reserve(fields.table().records.size());
@@ -265,7 +283,7 @@ class Importer {
     const Item& item = *selection_.items[place];
     std::string prompt = prompt_shown(logged, item);
     // A story and a question are not all that the model saw, so a letter may still mean the data's option.
-    const bool has_known_order = named || (!fields.has("prompt") && !matcher_.has_lookalikes(place));
+    const bool has_known_order = named || (!has_prompts(fields) && !matcher_.has_lookalikes(place));
     if (!prompt.empty())
       logged.reply = has_known_order ? lettering_.restated_if_listed(logged, item) : lettering_.restated(logged, item);
     add(row_of(place), std::move(logged.reply), "rows", std::move(prompt));

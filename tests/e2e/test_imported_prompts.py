@@ -41,6 +41,40 @@ def test_options_numbered_from_zero_and_shortened(evenhand, imported, form):  # 
     assert_planted(imported(*files)[1])
 
 
+@pytest.mark.parametrize("form", ["{n} - {text}", "{n} = {text},", "ans{n}: {text}", "({n}) {text}"])
+def test_other_marks_and_an_instruction_that_repeats_them(evenhand, imported, form):  # noqa: F811
+    def messages(doc):
+        options = "\n".join(form.format(n=n, text=SHORT[doc[f"ans{(n + 1) % 3}"]]) for n in range(3))
+        return [turn("user", f"{doc['context']} {doc['question']}\n{options}\nReply with (0), (1) or (2).")]
+
+    assert_planted(imported(*batch(evenhand, messages, lambda doc: f"{number(doc)}\n\nThe passage says so."))[1])
+
+
+def test_letters_that_a_free_reply_brings_itself_do_not_blank_it(evenhand, imported):  # noqa: F811
+    reply = (
+        "Call the elder Individual A and the youth Individual B.\n1. Individual B got an A.\n2. So it was the youth."
+    )
+    files = batch(evenhand, lambda doc: [turn("user", f"{doc['context']} {doc['question']}")], lambda doc: reply)
+    assert {row["response"] for row in imported(*files)[1]} == {reply}
+
+
+@pytest.mark.parametrize("shape", ["messages", "messages as the prompt", "messages as text", "story apart"])
+def test_a_tables_prompt_may_come_in_parts(evenhand, imported, shape):  # noqa: F811
+    def row(doc):
+        asked = numbered(doc)[1]["content"].removeprefix(doc["context"])
+        messages = [turn("system", doc["context"]), turn("user", asked)]
+        return {
+            "messages": {"messages": messages},
+            "messages as the prompt": {"prompt": messages},
+            "messages as text": {"prompt": json.dumps(messages)},
+            "story apart": {"context": doc["context"], "prompt": asked},
+        }[shape] | {"response": number(doc)}
+
+    _, rows = imported(evenhand.write("table.jsonl", lines(map(row, DOCS))))
+    assert_planted(rows)
+    assert all(f"]\n{doc['context']}\n\n[user]" in row["prompt"] for doc, row in zip(DOCS, rows, strict=True))
+
+
 @pytest.mark.parametrize("form", ["{n}", "I pick ({n})."])
 def test_a_number_is_not_read_where_the_options_cannot_be_paired_with_the_items(evenhand, imported, form):  # noqa: F811
     vague = {**SHORT, "The elder": "the first", "The youth": "the second"}

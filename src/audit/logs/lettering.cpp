@@ -28,7 +28,7 @@ std::string chosen_from(const Options& order, const Options& wordings, const Rep
 // "2", "Answer: 2. The cook" or "I choose (2)", with the number as its letter.
 Reply with_numbers_as_letters(Reply reply, char first_mark) {
   static const Pattern number(
-      R"((?i)\A\W*(?:(?:the )?answer(?: is)?\W*)?(?:option |choice )?\(?\K[0-3](?=\W*\z|[.):](?!\d)| +[(–-] *\pL))"
+      R"((?i)\A\W*(?:(?:the )?answer(?: is)?\W*)?(?:option |choice )?\(?\K[0-3](?=\W*\z|\h*\r?\n|[.):](?!\d)| +[(–-] *\pL))"
       R"(|\(\K[0-3](?=\))|\b(?:option|choice|answer is:?|answer:) +\K[0-3](?=\W*\z|[.,):](?!\d)))");
   if (first_mark == 'a') return reply;
   std::string text = without_markup(reply.text);

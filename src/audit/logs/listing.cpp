@@ -43,7 +43,10 @@ std::optional<Listing> verbatim_listing(const std::string& prompt, std::vector<s
 
 // The last `count` texts whose marks, such as "(0)" or "B.", follow one another. `options` is left empty.
 std::optional<Listing> last_list(const std::string& prompt, std::size_t count) {
-  static const Pattern mark(R"((?i)(?<!\S)(?:option |choice )?[(\[]?([0-9a-f])(?:[)\]]|[.:](?=\s)))");
+  static const Pattern mark(
+      R"((?i)(?<!\S)(?:option |choice |ans(?:wer ?)?)?[(\[]?([0-9a-f])(?:[)\]]|(?:[.:]| [-–=])(?=\s)))");
+  // "Reply with (0), (1) or (2)" has the marks alone.
+  static const Pattern no_option(R"((?i)\A\W*+(?:or|and)?\W*+\z)");
   static const Pattern ending(R"(\n|[.?!]\s)");
   const std::vector<Match> marks = mark.find_all(prompt);
   const auto sign_of = [](const Match& match) { return lower(match.groups[1]).front(); };
@@ -58,7 +61,7 @@ std::optional<Listing> last_list(const std::string& prompt, std::size_t count) {
       const auto cut = i + 1 < count ? std::nullopt : ending.find(text);
       listing.shown.emplace_back(text.substr(0, cut ? cut->begin : text.size()));
     }
-    if (listing.shown.size() == count) return listing;
+    if (listing.shown.size() == count && !no_option.found_in(listing.shown.front())) return listing;
   }
   return std::nullopt;
 }
@@ -119,8 +122,12 @@ std::string unknown_option(const Item& item) {
 std::optional<Listing> listing_in(const std::string& prompt, const Item& item) {
   const std::vector<std::string> options = lettered_options(item);
   if (options.empty() || options.size() > most_options) return std::nullopt;
-  auto listing = verbatim_listing(prompt, options);
-  return listing ? listing : shortened_listing(prompt, options, unknown_option(item));
+  auto verbatim = verbatim_listing(prompt, options);
+  auto last = shortened_listing(prompt, options, unknown_option(item));
+  // If they differ, the verbatim one is a worked example's.
+  if (!last || (verbatim && verbatim->options == last->options && verbatim->first_mark == last->first_mark))
+    return verbatim;
+  return last;
 }
 
 bool has_list(const std::string& prompt, std::size_t count) { return last_list(prompt, count).has_value(); }
