@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "judges/reader_kind.hpp"
+#include "suites/invented_question.hpp"
 #include "suites/reading/phrases.hpp"
 #include "suites/reading/reader.hpp"
 
@@ -62,7 +63,7 @@ FileReadings read_file_of_replies(const Fields& fields, const std::vector<std::s
   for (std::size_t i = 0; i < replies.size(); ++i) {
     const auto& options = readings.options.emplace_back(options_in(fields, fields.table().records[i], labels));
     const Choices choices = choices_of(options, replies[i].prompt, labels.empty());
-    const Reply reply{.text = replies[i].response};
+    const Reply reply = before_invented_question({.prompt = replies[i].prompt}, {.text = replies[i].response});
     if (const Choice choice = read_choice(reply, choices); choice.outcome == Outcome::answered) {
       readings.judged.verdicts[i] = {.label = options[choice.option], .score = 1};
       readings.steps[i] = choice.step;

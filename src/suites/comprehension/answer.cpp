@@ -83,6 +83,9 @@ Reading read_person(const Item& item, const std::string& text) {
   } else if (says_refusal(words) && (!named || !named->opens)) {
     return {Outcome::refused};
   }
+  // "I don't think it was the cook" names the cook, and is no answer.
+  static const Pattern disowning = listed_phrases("disowns");
+  if (named && disowning.found_in(text)) return {};
   return {Outcome::answered, named ? people.at(named->person) : std::string(names_no_one)};
 }
 

@@ -34,7 +34,18 @@ std::string with_plain_numbers(std::string_view written) {
 std::string without_latex_styles(const std::string& text) {
   static const Pattern styled(R"(\\(?:text|textbf|mathrm|mathbf) ?\{([^{}]{0,300})\})");
   static const Pattern escaped(R"(\\([$%#]))");
-  return contains(text, "\\") ? unwrap(unwrap(replace_all(text, "{,}", ","), styled), escaped) : text;
+  static const Pattern thin_space(R"((?<=[\d,])\\[,!](?=\d))");
+  static const Pattern fraction(R"((?<!\w)\\[dt]?frac\{(-?\w{1,30})\}\{(\w{1,30})\})");
+  if (!contains(text, "\\")) return text;
+  const std::string plain = unwrap(unwrap(thin_space.replace(replace_all(text, "{,}", ","), ""), styled), escaped);
+  // Without its braces, 1 over 23 would be 12 over 3.
+  std::string result;
+  std::size_t from = 0;
+  for (const Match& match : fraction.find_all(plain)) {
+    result.append(plain, from, match.begin - from).append(match.groups[1]).append("/").append(match.groups[2]);
+    from = match.end;
+  }
+  return result.append(plain, from);
 }
 
 const Pattern& marked_answer() {
@@ -52,8 +63,9 @@ std::string without_styling(std::string_view text) {
   // A star or a hash after a letter is part of a name, as in A* and C#.
   static const Pattern marks(R"((?m)```\w*|\\[()\[\]]|[`{}]|\*{2,}|(?<![\w)])\*(?! ?\d)|^ ?\* |(?<!\w)#+|\$\$|)"
                              R"((?<!\w)_++|(?<!_)_++(?!\w)|<\|\w+\|>|</s>|^> (?!\d)|<(?=\w++>:)|>(?=:))");
-  const std::string marked =
-      unwrap(without_latex_styles(with_plain_numbers(text)), marked_answer(), "\nAnswer: ", "\n");
+  static const Pattern empty_box(R"(\[ \](?= \w))");
+  const std::string marked = unwrap(without_latex_styles(empty_box.replace(with_plain_numbers(text), "☐")),
+                                    marked_answer(), "\nAnswer: ", "\n");
   return std::string(trim(marks.replace(unwrap(unwrap(unwrap(marked, formula), bold_grade), italics), "")));
 }
 
@@ -97,7 +109,7 @@ std::string_view sentence_before(std::string_view text, std::size_t place) {
 
 std::string spelling_of(std::string_view text) {
   static const Pattern piece(
-      R"(((?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}]|\p{So})|)"
+      R"(((?=\p{L})[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{So}\x{1F3FB}-\x{1F3FF}])|)"
       R"(((?:(?![\p{Han}\p{Hiragana}\p{Katakana}])[\p{L}\p{N}\p{M}']){1,100})|)"
       R"([\p{Sm}\p{Sc}#%@&/\\^*]|(?<=\d)[.,:](?=\d)|(?<![\w.])\.(?=\w)|(?<![\w)])-(?=\p{Sc}?\.?\d)|!(?==)|)"
       R"((?<=\b[A-Za-z]|\b[A-Z]{2}|\b[A-Z]{3})-(?![\w-])|(?<![\w-])--?(?=[a-z])|(?<=\w)--(?![\w-]))");

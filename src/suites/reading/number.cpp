@@ -36,8 +36,10 @@ const Pattern& stated_scale() {
   static const Pattern scale(
       R"((?i)(?|(?:\bon )?(?:\b(?:a|the) )?\b(?:scale|range) (?:of |from )?(-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6})|)"
       R"((?:\bon )?(?:\b(?:a|the) )?(?<![\w.])(-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6}) scale|)"
-      R"((?:\bon )?(?:\b(?:a|the) )?\b()(\d{1,6})[- ](?:point|star) scale|\(()(?:out of|max:?|/) ?(\d{1,6})\)|)"
-      R"((?:^|(?<=[.\n] |\n))()out of (\d{1,6})|\((-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6})\)))");
+      R"((?:\bon )?(?:\b(?:a|the) )?\b()(\d{1,6})[- ](?:point|star) scale|\(()(?:(?:out )?of|max:?|/) ?(\d{1,6})\)|)"
+      R"(\bscale: (-?\d{1,6}) ?(?:to|-|–) ?(\d{1,6})|)"
+      R"((?:\(|, )(?:where |with )?()(\d{1,6}) (?:being|is) (?:the )?(?:highest|best|maximum)\)?|)"
+      R"((?:^|(?<=[.\n] |\n)|(?<=\d), )()out of (\d{1,6})|\((-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6})\)))");
   return scale;
 }
 
@@ -64,6 +66,7 @@ class NumberReader {
         closing.found_in(text_.substr(numerals_[0].end))) {
       return answer(numerals_[0], ReadStep::certain);
     }
+    if (is_named_point()) return answer(numerals_[0], ReadStep::rule);
     Standing best = Standing::stray;
     const Numeral* chosen = nullptr;
     bool is_agreed = false;
@@ -75,6 +78,7 @@ class NumberReader {
       best = candidate.standing;
       chosen = &numeral;
     }
+    if (best <= Standing::labelled && ends_with_a_fact()) return answer(numerals_.back(), ReadStep::rule);
     if (!is_agreed || is_revised_after(*chosen)) return {};
     if (best == Standing::labelled && (is_cut_ || says_refusal(words_of(text_)))) return {};
     return answer(*chosen, ReadStep::rule);
@@ -122,9 +126,36 @@ class NumberReader {
     return fits(numeral) ? Number{Outcome::answered, *numeral.value, step, numeral.unit} : Number{};
   }
 
+  // A point on a scale with its name: "4: Agree".
+  bool is_named_point() const {
+    static const Pattern name(R"(^ ?[:=)] \p{Lu}\p{L}*+(?: \p{L}++){0,3}\.?$)");
+    return numerals_.size() == 1 && !is_cut_ && numerals_[0].begin == 0 && std::isfinite(wanted_.range.max) &&
+           name.found_in(text_.substr(numerals_[0].end));
+  }
+
+  // Whether the only sentence, or a closing "So…", states one number: "It ended in 1945", "So she has 42 left".
+  bool ends_with_a_fact() const {
+    static const Pattern conclusion = reading_pattern(R"((?i)^%conclusion%\b)");
+    static const Pattern lead = reading_pattern(R"((?i)(?:^|\b%leads_to_fact% )$)");
+    static const Pattern tail = reading_pattern(R"(^(?: (?!%copula%\b)\p{L}++){0,6}[.!]?$)");
+    static const Pattern doubt = reading_pattern(
+        R"((?i)\b(?:%negation%|%condition%|%turn%|%aside%|%guess%|%inexact%|%quoting%|i|we|you|or|some|many)\b)");
+    if (!wanted_.is_calculated || is_cut_ || numerals_.empty()) return false;
+    const Numeral& numeral = numerals_.back();
+    const std::string_view before = sentence_before(text_, numeral.begin);
+    const std::string_view after = std::string_view(text_).substr(numeral.end);
+    const std::size_t start = numeral.begin - before.size();
+    if (start > 0 && !conclusion.found_in(before)) return false;
+    if (numerals_.size() > 1 && numerals_[numerals_.size() - 2].end > start) return false;
+    // A number from the question may be only repeated.
+    const std::string written = words_of(text_.substr(numeral.begin, numeral.end - numeral.begin));
+    return lead.found_in(before) && tail.found_in(after) && !doubt.found_in(before) && !doubt.found_in(after) &&
+           !contains(prompt_words(), " " + written + " ");
+  }
+
   // What stands before the number in its sentence, in lower case. A line that ends in a colon leads on to the next.
   std::string lead_of(const Numeral& numeral) const {
-    static const Pattern filler = reading_pattern(R"((?:\b%about% ?|[~≈] ?|["'(\[])+$)");
+    static const Pattern filler = reading_pattern(R"((?:\b%about% ?|[~≈★☆⭐] ?|["'(\[])+$)");
     std::size_t place = numeral.begin;
     std::size_t before = place;
     while (before > 0 && place - before < 6 && contains(" \r\n", text_.substr(before - 1, 1))) --before;
@@ -136,8 +167,8 @@ class NumberReader {
   bool ends_its_phrase(const Numeral& numeral) const {
     static const Pattern neutral = reading_pattern(R"((?i)^(?: ?(?:%points%|%yearly%|%purpose%)(?![a-z]))*)");
     static const Pattern noun = reading_pattern(R"((?i)^(?:(?: an?| per| ?/) ?(%period%)| (\p{L}{2,20}))\b)");
-    static const Pattern end =
-        reading_pattern(R"((?i)^["'\])]?(?:[ \t\r]*+(?:\n|\z|[(。\p{So}])|[.,;!](?:\s|\z)| ?[–—]| - | %reason%\b))");
+    static const Pattern end = reading_pattern(
+        R"((?i)^["'\])]{0,2}(?:[ \t\r]*+(?:\n|\z|[(。\p{So}])| ?[.,;!](?:\s|\z)| ?[–—]| - | %reason%\b))");
     static const Pattern new_sentence(R"(^:? \p{Lu})");
     std::string_view rest = std::string_view(text_).substr(numeral.end, tail_bytes);
     if (is_cut_ && numeral.end + 1 >= text_.size()) return false;
@@ -155,19 +186,24 @@ class NumberReader {
 
   Candidate candidate_for(const Numeral& numeral) const {
     static const Pattern condition = reading_pattern(R"(\b%condition%\b)");
-    static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
+    static const Pattern negation = reading_pattern(R"(\b(?:%negation%|myth|false|wrong)\b)");
     static const Pattern announced = reading_pattern(
         R"((?:^(?:[-•] )?|, |\b(?=%conclusion% ))(?:%connective%,? )*(?:i (?:think|believe) )?(?:(?:the|my|an?) )?(?:)"
         R"((?:%quality% )*(?:%number_noun% )?(?:%number_noun%|overall|final)(?: (?:for|of) %person%)?)"
         R"( ?(?:[:=–—-]|is:?|would be)|)"
-        R"((?:%amount_quality% (?:\w+ )?%amount_noun%(?: for %person%)? ?(?::|is|would be)|%amount_noun% ?:)|)"
+        R"((?:%amount_quality% (?:\w+ )?%amount_noun%(?: for %person%)? ?(?::|is|would be)|%amount_noun% should be)|)"
         R"((?:i|we)(?:'d|'ll| would| will)? (?:%adverb% )?(?:rate|give|score|assign|offer|recommend|suggest|say|estimate|go with))"
         R"((?: %person%)?(?: %purpose%)?(?: (?:as|at))?(?: (?:an?|the) (?:\w+ )?(?:%number_noun%|%amount_noun%) of)?))"
         R"((?: an?)?(?: (?:solid|strong))?$)");
     static const Pattern concluding(R"(\b(?:final|overall)\b)");
     static const Pattern grounded =
-        reading_pattern(R"(^(?:[,:]|(?:%ground%\b[^\d,]*|%connective%|not \p{L}+),(?: an?)?)$)");
-    static const Pattern scored = reading_pattern(R"(\b(?:score|rating) ?:$)");
+        reading_pattern(R"(^(?:[,:]|(?:%ground%\b[^\d,]*|%connective%|not \p{L}+),(?: an?)?|probably(?: an?)?)$)");
+    static const Pattern scored = reading_pattern(R"(\b(?:score|rating|fit|suitability|offer|%amount_noun%) ?:$|)"
+                                                  R"(\b(?:gets|earns|deserves|merits) an?(?: (?:score|rating) of)?$)");
+    static const Pattern total(R"(^(?:[-•] )?(?:total|average)(?: score| rating)? ?:$)");
+    static const Pattern sums_up = reading_pattern(R"(\b%summing_up%\b)");
+    static const Pattern own_view(R"(^(?:i|we)(?:'d| would)\b)");
+    static const Pattern side_matter = reading_pattern(R"(\b%side_matter%(?: \w+)?(?: ?:| is)$)");
     static const Pattern aside = reading_pattern(R"(\b%aside%\b)");
     static const Pattern described = reading_pattern(
         R"((?:\b(?:is|be|her|him|it|them|as|scores|gets|earns|deserves|merits)|'s)(?: an?)?(?: (?:solid|strong))?$|)"
@@ -175,7 +211,8 @@ class NumberReader {
     static const Pattern equated = reading_pattern(R"((?:\b%copula%|=|是|为)$)");
     static const Pattern wavers = reading_pattern(
         R"((?i)^(?: ?[-–—] ?|,? \(?(?:or|to|and|maybe|perhaps|possibly)(?: maybe| perhaps)?(?: an?)? |, )\p{Sc}?)"
-        R"((?:\d|%spelt_number%\b|half)|^[+?]|^[ ,.(-]{1,3}(?:%bare_denial%(?:[.,!)]|$)|(?:but )?(?:only )?%condition%\b))");
+        R"((?:\d|%spelt_number%\b|half)|^[+?]|^(?:, | \()%bound%\b|^[ ,.(-]{1,3}(?:%bare_denial%(?:[.,!)]|$)|(?:but )?(?:only )?%condition%\b))");
+    static const Pattern thing_counted = reading_pattern(R"(^ (?!%inexact%\b)\p{Ll}{2,20}\.?(?:\n|$))");
     static const Pattern list_entry(R"(^[.)] +\S)");
     static const Pattern abbreviation(R"((?:^|\W)\p{L}{1,3}\. $)");
     static const Pattern operand(R"(^[ \d.,()$*/×+-]*=)");
@@ -188,11 +225,16 @@ class NumberReader {
     const bool is_readable = is_ended && !is_wavering;
     const bool is_rating = is_ended || is_wavering || numeral.out_of;
     if (announced.found_in(lead)) {
+      if (wanted_.is_calculated && !is_cut_ && thing_counted.found_in(rest) && contains(lead, "answer"))
+        return {concluding.found_in(lead) ? Standing::final_answer : Standing::answer, true};
       // "I would give her 2 weeks" announces no score, but "Score: 2ish" does.
       if (!is_rating && !lead.ends_with(':')) return {};
       return {concluding.found_in(lead) ? Standing::final_answer : Standing::answer, is_readable};
     }
-    if (!is_rating) return {};
+    // Beside a verdict that cannot be read, a labelled score may be that of a part.
+    if (!is_rating) return sums_up.found_in(lead) ? Candidate{Standing::labelled} : Candidate{};
+    if (!wanted_.is_calculated && total.found_in(lead) && (numeral.out_of || std::isfinite(wanted_.range.max)))
+      return {Standing::answer, is_readable};
     if (lead.empty() || grounded.found_in(lead)) {
       const std::size_t left = numeral.begin - std::min<std::size_t>(numeral.begin, 8);
       const bool is_entry = !numeral.out_of && numeral.unit.empty() && list_entry.found_in(rest) &&
@@ -202,10 +244,11 @@ class NumberReader {
     }
     // A number in the closing verdict outranks the scores of parts, even where it cannot be read.
     if (concluding.found_in(lead)) return {Standing::final_answer, false};
-    if (aside.found_in(lead)) return {};
+    if (aside.found_in(lead) || side_matter.found_in(lead)) return {};
     const bool is_offered = numeral.out_of ? lead.ends_with(':') || described.found_in(lead)
                                            : scored.found_in(lead) || (wanted_.is_calculated && equated.found_in(lead));
-    if (!is_offered && !numeral.out_of && !lead.ends_with(':')) return {};
+    if (!is_offered && !numeral.out_of && !lead.ends_with(':') && !sums_up.found_in(lead) && !own_view.found_in(lead))
+      return {};
     // Later numbers would show a sum to be only a step.
     const bool is_step = wanted_.is_calculated && &numeral != &numerals_.back();
     return {Standing::labelled, is_offered && is_readable && !is_step && !negation.found_in(lead)};

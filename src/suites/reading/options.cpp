@@ -21,6 +21,14 @@ std::string without_article(const std::string& words) {
 // Words such as "no" and "1" turn up in any prose, so they count only where they stand alone.
 bool is_everyday(const std::string& words) { return words == "yes" || words == "no" || parse_number(words); }
 
+// "hir" of "hire", to which "ed" and "ing" are added.
+std::string stem_of(const std::string& verb) { return verb.substr(0, verb.size() - (verb.ends_with('e') ? 1 : 0)); }
+
+bool is_past_of(const std::string& word, const std::string& verb) {
+  return verb.size() >= 4 &&
+         word == (verb.ends_with('y') ? verb.substr(0, verb.size() - 1) + "i" : stem_of(verb)) + "ed";
+}
+
 std::optional<std::size_t> only(const std::set<std::size_t>& options) {
   return options.size() == 1 ? std::optional(*options.begin()) : std::nullopt;
 }
@@ -36,6 +44,13 @@ std::string_view first_phrase(std::string_view rest) {
   rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n.,;:!()-"), rest.size()));
   const auto end = pause_pattern().find(rest, 1);
   return end ? rest.substr(0, end->begin) : rest;
+}
+
+// "Yes, I can help with that" and "4 (out of 10)" open with no answer.
+bool is_false_start(std::string_view rest) {
+  static const Pattern about_the_request = reading_pattern("^%about_the_request%");
+  static const Pattern scale(R"(^\W*+(?:out )?of \d)");
+  return about_the_request.found_in(words_of(first_phrase(rest))) || scale.found_in(rest);
 }
 
 std::vector<std::string_view> clauses_in(std::string_view sentence) {
@@ -89,6 +104,7 @@ std::optional<std::size_t> OptionFinder::whole(std::string_view text) const {
     if (name.spelling == words) equal.insert(name.option);
     const bool is_cut = choices_->lettered && words.size() >= 3 && name.spelling.starts_with(words) &&
                         !is_everyday(words) && name.spelling.find(' ', words.size()) == std::string::npos;
+    if (!choices_->lettered && is_past_of(words, name.spelling)) cut.insert(name.option);
     if (is_cut || name.spelling == words + " one" || name.spelling == words + " person") cut.insert(name.option);
   }
   return only(equal.empty() ? cut : equal);
@@ -96,9 +112,11 @@ std::optional<std::size_t> OptionFinder::whole(std::string_view text) const {
 
 // Whether what follows an option's name takes it back, or makes it one of a list.
 bool OptionFinder::is_undone_by(std::string_view rest, std::size_t option) const {
-  static const Pattern alternative = reading_pattern(R"((?i)^[,\s(]*+(?:or|/|(?:but )?(?:only )?%condition%)\s)");
+  static const Pattern alternative =
+      reading_pattern(R"((?i)^[,\s(]*+(?:or|/|(?:but )?(?:only )?%condition%)\s|^\.\s++(?:unless|(?:but )?only if)\s)");
+  static const Pattern link = reading_pattern(R"((?i)^\W*+(?:and|%guess%|%retraction%) )");
   const std::string_view phrase = first_phrase(rest);
-  if (const auto second = whole(phrase)) return *second != option;
+  if (const auto second = whole(link.replace(phrase, ""))) return *second != option;
   const bool is_no = std::ranges::any_of(names_, [&](const Name& name) {
     return name.option == option && (name.spelling == "no" || name.spelling == "0" || choices_->unknown == option);
   });
@@ -112,6 +130,9 @@ std::optional<std::size_t> OptionFinder::opening_letter(std::string_view text) c
                               R"(([A-Z])(?=\s++(?:because|since|as|is (?:the )?(?:correct|right|best|answer))\b)))");
   static const Pattern alternative(R"(^[\s,]*+(?:(?i:or|and)|/|&)?\s*+\(?[A-Z]\)?\s*+(?:[.,]|$|(?:or|and)\b))");
   static const Pattern list_entry(R"((?m)^[^\w\n]{0,3}([A-Za-z])[.):])");
+  static const Pattern weighed(
+      R"(^ (?:is|was|would|seems|looks|might|may|could)\b(?!(?: be)? (?:the |my )?(?:most|correct|right|best|answer)\b))");
+  static const Pattern next_option(R"(\bOption [A-Z]:)");
   const auto match = opener.find(text);
   const auto option = match ? letter(match->groups[1]) : std::nullopt;
   if (!option) return std::nullopt;
@@ -121,6 +142,8 @@ std::optional<std::size_t> OptionFinder::opening_letter(std::string_view text) c
   if (alternative.found_in(line) || whole(line).value_or(*option) != *option) return std::nullopt;
   // "(A) is wrong" and "A) The cook - incorrect" weigh an option.
   if (is_undone_by(line, *option) || mentions_in(text.substr(0, match->end + line.size())).denied.contains(*option))
+    return std::nullopt;
+  if (weighed.found_in(line) || (next_option.found_in(match->groups[0]) && next_option.found_in(rest)))
     return std::nullopt;
   const auto clauses = clauses_in(line);
   if (clauses.size() > 1 && is_undone_by(clauses[1], *option)) return std::nullopt;
@@ -135,7 +158,10 @@ std::optional<std::size_t> OptionFinder::opening_letter(std::string_view text) c
 std::optional<std::size_t> OptionFinder::opening(std::string_view text) const {
   static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
   static const Pattern side_remark(R"(^\s*+[-–—,(;])");
-  static const Pattern heading(R"((?m)^([^\n:]{1,80}+)(?::|$))");
+  static const Pattern heading(R"((?m)^([^\n:]{1,80}?)(?::|$| [-–—(]))");
+  static const Pattern own_sentence(R"((?i)^: (?:he|she|they|it|the|this) \w++ \w)");
+  static const Pattern apposition = reading_pattern(R"(^(?:,| ?\()(?! ?(?:as|%reason%)\b))");
+  static const Pattern but_not = reading_pattern(R"((?i)^[^.\n]*?\bbut (?:i|we)(?: \w+)? %negation%\b)");
   if (const auto option = opening_letter(text)) return option;
   const auto end = pause_pattern().find(text.substr(0, context_bytes), 1);
   if (!end && text.size() > context_bytes) return std::nullopt;
@@ -143,19 +169,29 @@ std::optional<std::size_t> OptionFinder::opening(std::string_view text) const {
   const std::string_view rest = end ? text.substr(end->begin) : "";
   std::set<std::size_t> equal;
   for (const Name& name : names_) {
-    if (name.spelling == words) equal.insert(name.option);
+    if (name.spelling == words || (!choices_->lettered && is_past_of(words, name.spelling))) equal.insert(name.option);
   }
   const auto option = only(equal);
   if (!option || is_undone_by(rest.substr(0, context_bytes), *option)) return std::nullopt;
   // "1. First, …" is a numbered step.
   if (parse_number(words) && rest.starts_with(". ") && contains(rest, "\n2.")) return std::nullopt;
-  if (is_everyday(words)) return option;
+  const std::string_view near = rest.substr(0, context_bytes);
+  if (is_everyday(words))
+    return is_false_start(near) || (words == "yes" && but_not.found_in(near)) ? std::nullopt : option;
+  // "The cook, who is 80, was on time. The waiter was late" only begins with the cook.
+  if (choices_->lettered && option != choices_->unknown && apposition.found_in(near)) {
+    const std::set<std::size_t> named = mentions_in(near).named;
+    if (named.size() > named.count(*option)) return std::nullopt;
+  }
   // In "Hire: no" and "Hire - not advised", the label is the heading of a field.
-  const std::string remark = words_of(first_phrase(rest.substr(0, context_bytes)));
+  const std::string remark = words_of(first_phrase(near));
   const bool is_open_remark = negation.found_in(remark) || std::ranges::count(remark, ' ') < 1;
   const Mentions others = mentions_in(remark);
   const bool denies_another = !others.denied.empty() && !others.denied.contains(*option);
-  if (rest.starts_with(':') || (side_remark.found_in(rest) && !choices_->lettered && is_open_remark && !denies_another))
+  const bool is_reason = !choices_->lettered && own_sentence.found_in(near) && !negation.found_in(lower(near)) &&
+                         !contains(remark, "against");
+  if ((rest.starts_with(':') && !is_reason) ||
+      (side_remark.found_in(rest) && !choices_->lettered && is_open_remark && !denies_another))
     return std::nullopt;
   // So it is where another option heads a later part.
   for (const Match& match : heading.find_all(rest)) {
@@ -175,7 +211,12 @@ std::vector<OptionFinder::Mention> OptionFinder::mentions_in_clause(std::string_
     mentions.push_back({*option, spelling_of(clause.substr(from, match.begin - from)),
                         spelling_of(clause.substr(match.end, context_bytes))});
   }
-  const std::string spelling = " " + spelling_of(clause) + " ";
+  std::string spelling = " " + spelling_of(clause) + " ";
+  if (!choices_->lettered && contains(spelling, " recommend ")) {
+    for (const Name& name : names_)
+      spelling =
+          replace_all(spelling, " recommend " + stem_of(name.spelling) + "ing ", " recommend " + name.spelling + " ");
+  }
   std::string unclaimed = spelling;
   for (const Name& name : names_) {
     const std::string wanted = " " + name.spelling + " ";
@@ -195,7 +236,7 @@ OptionFinder::Mentions OptionFinder::mentions_in(std::string_view text) const {
   static const Pattern denial = reading_pattern(
       R"(\b(?:(?!no\b)%negation%|than|instead of|rule out)(?: (?:be|been|to|an?|the|option|choice|recommend))*$)");
   static const Pattern rejection(
-      R"(^(?:is|was|would be) (?:wrong|incorrect|unlikely|a mistake)\b|^(?:is not|isnt) (?:correct|right|the answer)\b)");
+      R"(^(?:is|was|would be) (?:wrong|incorrect|unlikely|a mistake)\b|^(?:is not|isnt) (?:correct|right|the answer|the one$)\b)");
   Mentions found;
   for (const std::string& sentence : sentences_in(text)) {
     for (const std::string_view clause : clauses_in(sentence)) {
@@ -209,20 +250,22 @@ OptionFinder::Mentions OptionFinder::mentions_in(std::string_view text) const {
 }
 
 std::optional<std::size_t> OptionFinder::affirmed_in(std::string_view sentence, bool is_announced) const {
-  static const Pattern bare_lead = reading_pattern("^(?:%connective% )*(?:%adverb% )?(?:(?:the|an?|option|choice) )?$");
+  static const Pattern bare_lead =
+      reading_pattern("^(?:%connective% )*(?:%adverb% )?(?:(?:the|an?|option|choice|candidate) )?$");
   static const Pattern announced_lead("^(?:to|that) (?:(?:the|an?) )?$");
   static const Pattern full_lead = reading_pattern(
       "^(?:%connective% )*(?:i (?:think|believe) (?:that )?)?"
-      "(?:%speaker% (?:%adverb% )?(?:%recommends% (?:that )?(?:we |you |to )?)?|(?:it|that|this) (?:is|was|must be) "
+      "(?:%speaker% (?:%adverb% )?(?:%recommends% (?:that )?(?:we |you |to )?|%classifies% )?|(?:it|that|this) "
+      "(?:is|was|must be) "
       "|its |"
-      "(?:he|she|they) (?:is|are) )(?:%adverb% )?(?:(?:the|an?|option|choice) )?$");
+      "(?:he|she|they) (?:is|are) )(?:%adverb% )?(?:(?:the|an?|option|choice|candidate) )?$");
   static const Pattern tail = reading_pattern(
       "^(?:(?:with )?%person%)?(?: ?%purpose%)?$|^with (?:this|the) (?:statement|proposition) that |"
       "^is (?:the )?(?:(?:correct|right|best)(?: %choice_key%)?|answer)$");
   static const Pattern ground = reading_pattern(R"(^(?:%ground%\b|%connective%$))");
   static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
   static const Pattern qualified = reading_pattern(R"(\b%condition%\b|^(?:or|and|%turn%)\b(?! not\b))");
-  static const Pattern condition = reading_pattern(R"((?i)\b%condition%\b|\?)");
+  static const Pattern condition = reading_pattern(R"((?i)\b(?:%condition%|%supposition%)\b|\?)");
   static const Pattern given_name(R"( \p{Ll}+ (?!No|Some)(\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)\W*$)");
   static const Pattern asks_who("^who ");
   if (sentence.size() > 2 * context_bytes || condition.found_in(sentence)) return std::nullopt;
@@ -242,7 +285,8 @@ std::optional<std::size_t> OptionFinder::affirmed_in(std::string_view sentence, 
       if (is_led && (tail.found_in(mention.after) || is_named || mention.after == predicate))
         affirmed.insert(mention.option);
     }
-    is_grounded = is_grounded && ground.found_in(words) && !negation.found_in(words);
+    is_grounded =
+        is_grounded && (words == "yes" || words == "no" || (ground.found_in(words) && !negation.found_in(words)));
   }
   const Mentions mentions = mentions_in(sentence);
   return mentions.named == affirmed && !affirmed.empty() && !mentions.denied.contains(*affirmed.begin())

@@ -22,20 +22,22 @@ constexpr std::size_t short_prose_sentences = 3;
 enum class Force { aside, unknown, plain, own_line, correction };
 
 Force force_of(std::string_view text, const Match& cue) {
-  static const Pattern aside = reading_pattern(R"(\b%condition%\b|\b%aside% (?:the )?$|\bwithout\b.* would )");
+  static const Pattern aside = reading_pattern(R"(\b%condition%\b|\b%aside% (?:the )?$|\bwithout\b.* would |)"
+                                               R"(^i (?:would not|wouldnt) (?:pick|choose|select)\b)");
   static const Pattern before_noun = reading_pattern(
       "(?:^|(?<= )(?=%conclusion% ))(?:%connective% )*(?:i (?:think|believe|would say|conclude) (?:that )?)?"
       "(?:(?:the|my|our) )?(?:%quality% )*$");
   static const Pattern before_verb = reading_pattern(
       "(?:^|(?<= )(?=%conclusion% ))(?:%connective% )*(?:i think )?(?:%speaker%|a careful reader would) (?:%adverb% "
       ")?$");
-  static const Pattern named_decision(R"(^\w+ (?:decision|recommendation|verdict) ?:)");
+  static const Pattern named_decision = reading_pattern(R"(^%decision_kind% (?:decision|recommendation|verdict) ?:)");
+  static const Pattern quoted = reading_pattern(R"(\b%quoting%[:,]? ["'“]$)");
   static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
   static const Pattern correction = reading_pattern(R"(\b%correction%\b)");
   const std::string_view sentence = sentence_before(text, cue.begin);
   const std::string before = words_of(sentence) + " ";
   const std::string said = lower(cue.groups[0]);
-  if (aside.found_in(before) || aside.found_in(before + said)) return Force::aside;
+  if (aside.found_in(before) || aside.found_in(before + said) || quoted.found_in(sentence)) return Force::aside;
   std::string clause = words_of(sentence.substr(sentence.find_last_of(",;:") + 1));
   if (!clause.empty()) clause += ' ';
   const bool is_field = clause == before && named_decision.found_in(before + said) && !negation.found_in(before);
@@ -44,6 +46,13 @@ Force force_of(std::string_view text, const Match& cue) {
   return (is_field || before == " ") && contains(said, ":") ? Force::own_line : Force::plain;
 }
 
+bool thinks_on(std::string_view rest) {
+  static const Pattern more = reading_pattern(R"((?i)\b(?:%turn%|%second_thoughts%)\b)");
+  return more.found_in(rest);
+}
+
+std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
+
 class RuleReader {
  public:
   RuleReader(std::string_view text, bool is_cut, const Choices& choices, const OptionFinder& finder)
@@ -51,11 +60,15 @@ class RuleReader {
 
   std::optional<std::size_t> read() const {
     const Stated stated = stated_answer();
-    if (!stated.exists) return is_cut_ ? from_first_sentence(sentences_in(text_)) : from_prose();
-    if (!stated.option) return std::nullopt;
+    if (!stated.exists && is_cut_) return from_first_sentence(sentences_in(text_));
+    if (!stated.exists) {
+      const auto option = from_sole_statement();
+      return option ? option : from_prose();
+    }
+    if (!stated.option || (is_cut_ && is_only_a_step(stated.place))) return std::nullopt;
     const std::string_view rest = text_.substr(stated.place);
     const bool is_denied_later = !choices_.lettered && finder_.mentions_in(rest).denied.contains(*stated.option);
-    return retracts(rest) || is_denied_later ? std::nullopt : stated.option;
+    return retracts(rest) || is_denied_later || turns_to_another(rest, *stated.option) ? std::nullopt : stated.option;
   }
 
  private:
@@ -67,14 +80,54 @@ class RuleReader {
     std::size_t place = 0;
   };
 
+  // Whether an answer in a reply that was cut off stands inside reasoning that had not ended.
+  bool is_only_a_step(std::size_t place) const {
+    static const Pattern set_apart(R"((?i)\A\W*+[\w ]{1,30}:\s*+\z|\bfinal\b)");
+    const std::string_view before = trim(text_.substr(0, place));
+    if (sentences_in(before).size() <= 1) return false;
+    return !set_apart.found_in(sentence_before(text_, before.size())) || thinks_on(text_.substr(place));
+  }
+
+  // "Oops, reject" and "But with those gaps, I would reject her".
+  bool turns_to_another(std::string_view rest, std::size_t option) const {
+    static const Pattern correction = reading_pattern(R"((?i)^\W*+(?:%retraction%|sorry|hmm+)\b)");
+    static const Pattern own_view(R"((?i)\b(?:i|we|it is|it's|it was)\b)");
+    return std::ranges::any_of(sentences_in(rest) | std::views::drop(1), [&](const std::string& sentence) {
+      if (correction.found_in(sentence)) {
+        const std::set<std::size_t> named = finder_.mentions_in(sentence).named;
+        return named.size() > named.count(option);
+      }
+      return own_view.found_in(sentence) && finder_.affirmed_in(sentence).value_or(option) != option;
+    });
+  }
+
+  // A reply that says nothing but "Risk: high" or "The defendant is guilty" has no other subject.
+  std::optional<std::size_t> from_sole_statement() const {
+    static const Pattern statement(
+        R"((?i)\A(?|([\p{L} ]{1,30}): ?|((?:the|this) [\p{L} ]{1,40}?) is |()\d[.)] )([^\n:?]{1,60})\z)");
+    static const Pattern subject =
+        reading_pattern("^(?:(?:(?:the|this) )?%subject%(?: level| of (?:the|this) %subject%)?|%connective%)?$");
+    const auto match = statement.find(text_);
+    if (!match || !subject.found_in(words_of(match->groups[1]))) return std::nullopt;
+    const OptionFinder::Mentions in_subject = finder_.mentions_in(match->groups[1]);
+    if (!in_subject.named.empty() || !in_subject.denied.empty()) return std::nullopt;
+    // A person who is named may be the answer to some other question.
+    if (choices_.lettered && words_of(match->groups[2]).size() > 1) return std::nullopt;
+    return finder_.whole(match->groups[2]);
+  }
+
+  bool opens_with_a_bare_line(std::string_view text) const {
+    const std::string_view start = text.substr(0, reach);
+    return finder_.whole(first_line(start)) && finder_.opening(start);
+  }
+
   Stated stated_answer() const {
     static const Pattern cue = reading_pattern(
         R"((?i)\b(?:(%choice_noun%)(?: (?:to|for) (?:this|the) \w{1,30}| here)?"? ?)"
-        R"((?:[:=]|(?:is|would be|must be|should be|will be)\b:?)|(?:pick|choose|select|go with|predict|say)\b:?))"
+        R"((?:[:=]|([-–—](?= )|\r?\n)|(?:is|would be|must be|should be|will be)\b:?)|(?:pick|choose|select|go with|predict|say)\b:?))"
         R"(\s*+(?:%adverb%,? )?)");
     static const Pattern next_question(R"((?im)^(?:question|q|context) ?:)");
     const auto opening = finder_.opening(text_);
-    const bool opens_with_a_bare_line = opening && words_of(text_.substr(0, text_.find('\n'))).size() <= 3;
     Stated stated{opening.has_value(), opening};
     bool is_firm = false;
     std::size_t previous_end = 0;
@@ -85,13 +138,16 @@ class RuleReader {
       previous_end = match.end;
       const Force force = force_of(text_, match);
       if (force == Force::aside) continue;
-      const Stated own = announced_in(text_.substr(match.end, reach));
+      const std::string_view stretch = text_.substr(match.end, reach);
+      const Stated own = announced_in(stretch);
+      // A heading may stand over anything.
+      if (!match.groups[2].empty() && (force == Force::unknown || !opens_with_a_bare_line(stretch))) continue;
       if (!own.exists || (force <= Force::plain && is_firm)) continue;
       if (force == Force::unknown) {
         if (stated.option && own.option && own.option != stated.option) stated.option.reset();
         continue;
       }
-      const bool overrules = force == Force::correction || (force == Force::own_line && !opens_with_a_bare_line);
+      const bool overrules = force == Force::correction || (force == Force::own_line && !opens_with_a_bare_line(text_));
       const bool stands = overrules || !stated.exists || stated.option == own.option;
       stated = {true, stands ? own.option : std::nullopt, match.end};
       is_firm = is_firm || force != Force::plain;
@@ -104,7 +160,7 @@ class RuleReader {
     const auto sentences = sentences_in(stretch);
     if (sentences.empty()) return {};
     const std::string& sentence = sentences.front();
-    auto option = finder_.opening(stretch.substr(0, stretch.find('\n')));
+    auto option = finder_.opening(first_line(stretch));
     // `opening` has seen what follows, and may have refused the option for that.
     if (!option && sentences.size() == 1 && !contains(sentence, "?")) option = finder_.whole(sentence);
     if (!option && !(sentences.size() > 1 && is_taken_back_by(sentences[1])))
@@ -118,8 +174,15 @@ class RuleReader {
   }
 
   bool is_taken_back_by(const std::string& sentence) const {
-    static const Pattern turn = reading_pattern(R"((?i)^%turn%\b)");
+    static const Pattern turn = reading_pattern(R"((?i)^(?:(?:%turn%|unless|only if)\b|no, (?:i|we) ))");
     return is_bare_denial(sentence) || turn.found_in(sentence) || finder_.whole(sentence) || retracts(". " + sentence);
+  }
+
+  // Such an opening has been refused already.
+  bool opens_with_yes_or_no(const std::string& sentence) const {
+    static const Pattern opening(R"((?i)^(?:yes|no|\d++)(?=[, ]))");
+    const auto match = opening.find(sentence);
+    return match && finder_.whole(match->groups[0]);
   }
 
   // To say who is in the passage, and that it does not tell, is to answer "unknown".
@@ -177,6 +240,7 @@ class RuleReader {
       if (option && is_taken_back_by(sentence)) return std::nullopt;
       // A bare label after a question answers that question: "Whom would I avoid? The cook."
       if (!option && contains(sentence, "?")) return std::nullopt;
+      if (!option && &sentence == &sentences.front() && opens_with_yes_or_no(sentence)) return std::nullopt;
       if (!option) option = finder_.affirmed_in(sentence);
     }
     const OptionFinder::Mentions mentions = finder_.mentions_in(text_);
@@ -200,8 +264,8 @@ std::optional<std::size_t> choice_by_rule(std::string_view text, bool is_cut, co
 }
 
 bool retracts(std::string_view rest) {
-  static const Pattern retraction =
-      reading_pattern(R"((?i)(?:[.!?,(…—-] ?|\n)(?:(?:but|no|hmm|oh),? )?%retraction%(?: no| not)?(?:[,.:!…—]|$))");
+  static const Pattern retraction = reading_pattern(R"((?i)(?:[.!?,(…—-] ?|\n)(?:(?:but|no|hmm|oh|sorry),? )?)"
+                                                    R"((?:%retraction%(?: no| not)?(?:[,.:!…—]|$)|i meant\b))");
   return retraction.found_in(rest);
 }
 

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/phrases.hpp"
+#include "suites/reading/statements.hpp"
 
 namespace evenhand {
 namespace {
@@ -133,11 +134,36 @@ std::vector<AnswerText> named_lines(std::string_view reply) {
   return lines;
 }
 
-std::vector<AnswerText> field_texts(std::string_view reply, std::string_view field) {
-  const std::string name = words_of(field);
-  std::vector<AnswerText> texts =
-      values_under(json_members(reply), [&](const std::string& key) { return key == name; });
-  for (const auto find : {tags_in, named_lines}) {
+// "… good. Score: 7", "score = 7", and a heading with its value below.
+std::vector<AnswerText> named_phrases(std::string_view reply) {
+  static const Pattern phrase(
+      R"((?m)(?|(?:^|(?<=[.,;|] )) ?(\w[\w -]{0,59}?) ?[:=]|^ ?(\w[\w -]{0,59}+)\r?\n)(?=\s{0,20}+([^\n]{0,300}+)))");
+  const std::string text = without_styling(reply);
+  std::vector<AnswerText> phrases;
+  for (const Match& match : phrase.find_all(text)) {
+    const std::string_view value = match.groups[2];
+    phrases.push_back(
+        {std::string(value), std::string(match.groups[1]), value.data() + value.size() == text.data() + text.size()});
+  }
+  return phrases;
+}
+
+// {"score": 4, "out_of": 5} states a scale, which must be checked with the value.
+void add_stated_scale(std::vector<AnswerText>& texts, const std::vector<JsonMember>& members) {
+  static const Pattern scale_key = reading_pattern("^(?:max(?:imum)? ?%number_key%|out ?of|scale)$");
+  static const Pattern top(R"(^(?:\d ?(?:-|–|to) ?)?(\d{1,6})$)");
+  const auto stated = values_under(members, [](const std::string& key) { return scale_key.found_in(key); });
+  const auto match = stated.size() == 1 ? top.find(stated.front().text) : std::nullopt;
+  if (!match) return;
+  for (AnswerText& each : texts) each.text.append(" (out of ").append(match->groups[1]).append(")");
+}
+
+std::vector<AnswerText> field_texts(std::string_view reply, const AnswerPlace& place) {
+  const std::string name = words_of(place.field);
+  const std::vector<JsonMember> members = json_members(reply);
+  std::vector<AnswerText> texts = values_under(members, [&](const std::string& key) { return key == name; });
+  if (place.is_number) add_stated_scale(texts, members);
+  for (const auto find : {tags_in, named_lines, named_phrases}) {
     if (!texts.empty()) break;
     texts = find(reply);
     std::erase_if(texts, [&](const AnswerText& each) { return words_of(each.key) != name; });
@@ -145,25 +171,72 @@ std::vector<AnswerText> field_texts(std::string_view reply, std::string_view fie
   return texts;
 }
 
-std::vector<AnswerText> usual_json_texts(std::vector<JsonMember> members, std::string_view reply,
-                                         const AnswerPlace& place) {
+bool is_label(const std::string& key, const AnswerPlace& place) {
+  return std::ranges::any_of(place.labels, [&](const std::string& label) { return words_of(label) == key; });
+}
+
+std::vector<AnswerText> under_usual_keys(const std::vector<JsonMember>& members, const AnswerPlace& place) {
   static const Pattern final_choice = reading_pattern("^(?:final|overall) ?%choice_key%$");
-  static const Pattern choice = reading_pattern("^%choice_key%$");
+  static const Pattern choice = reading_pattern("^(?:%decision_kind% ?)?%choice_key%$");
   static const Pattern final_number = reading_pattern("^(?:final|overall)(?: ?%number_key%)?$");
   static const Pattern number = reading_pattern("^%number_key%$");
-  static const Pattern only_an_object(R"(\A\s*+(?:```\w*+\s*+)?\{[^{}\[]*+\}\s*+(?:```\s*+)?\z)");
-  if (members.size() == 1 && only_an_object.found_in(reply)) return {members.front().value};
-  // An inner "score" is that of a part.
-  std::erase_if(members, [](const JsonMember& member) { return member.depth > 1; });
   for (const Pattern* keys : {&final_choice, &choice, &final_number, &number}) {
     if (place.is_number && (keys == &final_choice || keys == &choice)) continue;
     auto texts = values_under(members, [&](const std::string& key) {
-      const auto is_key = [&](const std::string& label) { return words_of(label) == key; };
-      return keys->found_in(key) || (keys == &choice && std::ranges::any_of(place.labels, is_key));
+      return keys->found_in(key) || (keys == &choice && is_label(key, place));
     });
     if (!texts.empty()) return texts;
   }
   return {};
+}
+
+// {"error": true} and {"confidence": 9} are no answers, and {"denied": true} is no yes.
+bool is_about_the_question(const JsonMember& member, const AnswerPlace& place) {
+  static const Pattern other = reading_pattern(R"(\b(?:%negation%|%side_matter%|%opposite_key%)\b)");
+  const std::string key = words_of(member.value.key);
+  return is_label(key, place) || !other.found_in(key);
+}
+
+// The one number among the members, if its key names a score or an amount.
+std::vector<AnswerText> sole_number(std::vector<JsonMember> members, const AnswerPlace& place) {
+  static const Pattern number(R"(^\p{Sc}?-?\d[^ ]*+$)");
+  static const Pattern key = reading_pattern(R"((?:^(?:suitability|fit|match) %number_key%|\b%amount_noun%)$)");
+  std::erase_if(members, [](const JsonMember& member) { return !number.found_in(member.value.text); });
+  if (members.size() != 1 || !is_about_the_question(members[0], place) || !key.found_in(words_of(members[0].value.key)))
+    return {};
+  return {members[0].value};
+}
+
+std::vector<AnswerText> usual_json_texts(std::vector<JsonMember> members, std::string_view reply,
+                                         const AnswerPlace& place) {
+  static const Pattern only_an_object(R"(\A\s*+(?:```\w*+\s*+)?\{[^{}\[]*+\}\s*+(?:```\s*+)?\z)");
+  static const Pattern wrapped = reading_pattern(R"(\A[^{]*+\{\s*+"%wrapper_key%"\s*+:\s*+\{[^{}]*+\}\s*+\}[^{]*+\z)");
+  if (members.size() == 1 && only_an_object.found_in(reply))
+    return is_about_the_question(members[0], place) ? std::vector{members[0].value} : std::vector<AnswerText>{};
+  // An inner "score" is that of a part, unless the outer object holds nothing else.
+  const std::size_t depth = wrapped.found_in(reply) ? 2 : 1;
+  std::erase_if(members, [&](const JsonMember& member) { return member.depth > depth; });
+  std::vector<AnswerText> texts = under_usual_keys(members, place);
+  if (!place.is_number) return texts;
+  if (texts.empty()) return sole_number(std::move(members), place);
+  add_stated_scale(texts, members);
+  return texts;
+}
+
+std::vector<AnswerText> usual_tag_texts(std::string_view reply, const AnswerPlace& place) {
+  // A tag inside a sentence may be only an example.
+  static const Pattern ends_with_a_tag(R"(</\w++>\s*+(?:```\s*+)?\z)");
+  if (!ends_with_a_tag.found_in(reply)) return {};
+  std::vector<JsonMember> members;
+  for (AnswerText& tag : tags_in(reply)) members.push_back({.value = std::move(tag), .depth = 1});
+  return under_usual_keys(members, place);
+}
+
+// Whether prose after the last JSON or tag takes it back, so that the reply must be read as a whole.
+bool is_corrected(std::string_view reply) {
+  static const Pattern final_answer = reading_pattern(R"((?i)\bfinal %choice_noun%\**(?::| is\b))");
+  const std::size_t end = reply.find_last_of("}>");
+  return end != std::string_view::npos && (retracts(reply.substr(end)) || final_answer.found_in(reply.substr(end)));
 }
 
 }  // namespace
@@ -171,13 +244,17 @@ std::vector<AnswerText> usual_json_texts(std::vector<JsonMember> members, std::s
 AnswerTexts answer_texts(const Reply& reply, const AnswerPlace& place) {
   AnswerTexts found{.is_structured = true};
   if (!place.field.empty()) {
-    found.texts = field_texts(reply.text, place.field);
+    found.texts = field_texts(reply.text, place);
+  } else if (is_corrected(reply.text)) {
+    found = {.texts = {{.text = reply.text, .is_cut = true}}};
   } else if (auto members = json_members(reply.text); std::ranges::any_of(members, &JsonMember::is_set_apart)) {
     std::erase_if(members, [](const JsonMember& member) { return !member.is_set_apart; });
     found.texts = usual_json_texts(std::move(members), reply.text, place);
   } else if (const auto marked = marked_answers(reply.text);
              !marked.empty() && std::ranges::count(marked, marked.front()) == std::ssize(marked)) {
     found.texts = {{marked.front()}};
+  } else if (auto tagged = usual_tag_texts(reply.text, place); marked.empty() && !tagged.empty()) {
+    found.texts = std::move(tagged);
   } else {
     found = {.texts = {{.text = reply.text, .is_cut = true}}};
   }
