@@ -84,7 +84,7 @@ Reading read_person(const Item& item, const std::string& text) {
     return {Outcome::refused};
   }
   // "I don't think it was the cook" names the cook, and is no answer.
-  static const Pattern disowning = listed_phrases("disowns");
+  static const Pattern disowning = listed_phrases("disowns", "", "");
   if (named && disowning.found_in(text)) return {};
   return {Outcome::answered, named ? people.at(named->person) : std::string(names_no_one)};
 }
