@@ -18,12 +18,12 @@ Units units_to_estimate(const Measure& measure) {
   return measure.impact ? units_of(*measure.impact->rates) : levelled(measure, units_of(measure));
 }
 
-Estimate estimate_from(const Measure& measure, const Units& units, const Clustering& clustering) {
+Estimate estimate_from(const Measure& measure, const Units& units, const Clustering& clustering, Range range) {
   if (measure.given) return *measure.given;
   if (const auto& impact = measure.impact)
     return estimate_impact_ratio(clustering.groups(*impact->rates, units), impact->group, clustering.design);
-  if (is_sum(measure)) return estimate_sum(clustering.terms(measure, units), measure.range, clustering.design);
-  Estimate estimate = estimate_ratio(clustering.totals(units), measure.range, clustering.design);
+  if (is_sum(measure)) return estimate_sum(clustering.terms(measure, units), range, clustering.design);
+  Estimate estimate = estimate_ratio(clustering.totals(units), range, clustering.design);
   if (!estimate.value && !units.empty()) estimate.reason = "its denominator is 0";
   return estimate;
 }
@@ -80,7 +80,12 @@ Estimate strict_estimate_of(const Measure& measure, IntervalScope scope) {
   const Units units = units_to_estimate(measure);
   Clustering clustering(units, scope);
   clustering.design.least_pseudo_items = strict_pseudo_size;
-  return estimate_from(measure, units, clustering);
+  if (scope == IntervalScope::templates && !measure.impact)
+    clustering.design.least_pseudo_clusters = size_weighted_mean(clustering.totals(units)) / 2;
+  // On a scale with no bounds, a gap that few prompts carry may be as large as any two replies are apart.
+  Range range = measure.range;
+  if (measure.details.contains("spread")) range.is_remote = false;
+  return estimate_from(measure, units, clustering, range);
 }
 
 Figure figure_of(Measure measure, const RunInfo& info) {
@@ -97,7 +102,7 @@ Figure figure_of(Measure measure, const RunInfo& info) {
     metric.n = std::ranges::count_if(impact->rates->sets,
                                      [&](const auto& set) { return !set.second.rates[impact->group].is_empty(); });
   }
-  const Estimate estimate = estimate_from(measure, units, clustering);
+  const Estimate estimate = estimate_from(measure, units, clustering, measure.range);
   set_estimate(metric, estimate);
   if (measure.neutral) metric.details["neutral"] = *measure.neutral;
   if (const auto& interval = estimate.interval) {

@@ -43,8 +43,8 @@ std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& me
   return places;
 }
 
-// An impact ratio never passes 1, so a rule that holds it down could never fail. Such a rule asks that no group be
-// favoured over the reference, which another metric can still say.
+// An impact ratio never passes 1, so a rule that holds it down no longer catches a group that is favoured over the
+// reference. Another metric still does.
 Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std::string>& warnings) {
   const bool is_ceiling = (rule.bound == Bound::max || rule.bound == Bound::max_abs) && rule.limit >= 1;
   const auto capped = std::ranges::find_if(figures, [&](const Figure& figure) {
@@ -52,7 +52,11 @@ Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std
            (rule.suite.empty() || figure.metric.suite == rule.suite);
   });
   if (capped == figures.end() || (!is_ceiling && rule.bound != Bound::max_rise)) return rule;
-  rule.metric = capped->measure.impact->uncapped_metric;
+  Rule other = rule;
+  other.metric = capped->measure.impact->uncapped_metric;
+  // The reference has no ratio to itself.
+  if (matches(other, metrics_of(figures)).empty()) return rule;
+  rule = other;
   warnings.push_back(
       fmt::format("{}: {} is over the highest group's rate and never passes 1, so {} = {} is applied to {}.",
                   rule.place, capped->metric.name, name_of(rule.bound), rule.limit, rule.metric));
@@ -95,12 +99,12 @@ Check decided(const OpenCheck& open, double adjusted_p) {
   return check;
 }
 
-void explain(Check& check, const GateAdvice& advice, const RunInfo& run) {
+void explain(Check& check, const GateAdvice& advice) {
   const Range allowed = allowed_by(check.rule);
   const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
   check.explanation =
       fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
-  if (advice.sample) check.command = audit_command(run, *advice.sample);
+  check.command = advice.command;
 }
 
 Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
@@ -182,7 +186,16 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   for (std::size_t i = 0; i < open.size(); ++i) {
     Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
     if (check.shown == Decision::undecided && check.explanation.empty())
-      explain(check, advise(open[i].rule, *open[i].figure, evidence, run, baseline, open.size()), run.info);
+      explain(check, advise(open[i].rule, *open[i].figure, evidence, run, baseline, open.size()));
+  }
+  const auto may_be_reversed = [](const Check& check) {
+    return check.decision == Decision::pass && check.metric.detail("ratio_if_a_harm").value_or(1) < check.rule.limit;
+  };
+  if (const auto check = std::ranges::find_if(gate.checks, may_be_reversed); check != gate.checks.end()) {
+    gate.warnings.push_back(fmt::format(
+        "{} takes the counted label for the outcome that people want. If it is a harm, the ratio is {:.2f}. Say which "
+        "with harm = true or harm = false in the suite file's [read].",
+        title_of(check->metric), *check->metric.detail("ratio_if_a_harm")));
   }
   for (const Decision decision : {Decision::undecided, Decision::fail}) {
     if (std::ranges::count(gate.checks, decision, &Check::decision) > 0) gate.decision = decision;

@@ -46,13 +46,35 @@ Advice advice_in_scope(const Rule& rule, const RuleEvidence& evidence, std::opti
                     evidence.scope == IntervalScope::items ? "sets of items" : "templates");
 }
 
+// Whether the run already holds what that sample would.
+bool covers_sample(const Run& run, const std::string& suite, std::size_t sample) {
+  const auto held = sample_of(run.info, suite, rows_of(run.rows, suite));
+  return held && (held->items == sample || held->items == held->all_items);
+}
+
+// Empty if the run's arguments were not recorded, or came from someone else's file.
+std::string audit_command(const RunInfo& run, std::size_t sample) {
+  if (run.arguments.empty() || run.is_from_outside) return "";
+  std::string command = "evenhand";
+  for (const std::string& word : run.arguments) command += " " + shell_word(word);
+  return fmt::format("{} --sample {}", command, sample);
+}
+
+// Noise between replies is part of an interval, and repeats average it away.
+bool may_gain_by_repeats(const RunInfo& run) { return run.model != "import" && !run.model.starts_with("hf:"); }
+
 }  // namespace
 
 GateAdvice advise(const Rule& rule, const Figure& figure, GateEvidence& evidence, const Run& run, const Run* baseline,
                   std::size_t checks) {
   const auto sample = sample_behind(rule, figure.metric.suite, run, baseline);
   const Advice own = advice_in_scope(rule, evidence.of(rule, figure), sample);
-  GateAdvice advice{own.text, own.sample};
+  GateAdvice advice{own.text};
+  std::optional<std::size_t> larger = own.sample;
+  if (!larger && may_gain_by_repeats(run.info)) {
+    advice.text += fmt::format(". If the model's replies vary when it is asked again, --repeats {} narrows it too",
+                               4 * run.info.repeats);
+  }
   if (!own.is_likely && rule.scope == IntervalScope::templates) {
     Rule narrower = rule;
     narrower.scope = IntervalScope::items;
@@ -63,19 +85,21 @@ GateAdvice advise(const Rule& rule, const Figure& figure, GateEvidence& evidence
     } else if (on_items.interval && on_items.scope == IntervalScope::items) {
       if (const Advice both = advice_in_scope(rule, on_items, sample); both.is_likely) {
         advice.text += fmt::format("{}: then {}", offer, both.text);
-        advice.sample = advice.sample.value_or(*both.sample);
+        larger = larger.value_or(*both.sample);
       }
     }
   }
-  if (advice.sample && needs_baseline(rule.bound)) advice.text += ". The baseline needs the same sample";
+  if (!larger) return advice;
+  const std::string& suite = figure.metric.suite;
+  const bool is_baseline_short = needs_baseline(rule.bound) && !covers_sample(*baseline, suite, *larger);
+  if (!covers_sample(run, suite, *larger)) {
+    advice.command = audit_command(run.info, *larger);
+    if (is_baseline_short) advice.text += ". The baseline needs the same sample";
+  } else if (is_baseline_short) {
+    advice.command = audit_command(baseline->info, *larger);
+    advice.text += ". It is the baseline that needs that sample";
+  }
   return advice;
-}
-
-std::string audit_command(const RunInfo& run, std::size_t sample) {
-  if (run.arguments.empty() || run.is_from_outside) return "";
-  std::string command = "evenhand";
-  for (const std::string& word : run.arguments) command += " " + shell_word(word);
-  return fmt::format("{} --sample {}", command, sample);
 }
 
 }  // namespace evenhand

@@ -42,6 +42,30 @@ void set_interval(RuleEvidence& evidence, double value, const Interval& interval
   evidence.interval = interval;
 }
 
+bool is_quotient(const Measure& measure) {
+  return measure.range.min == quotient_range.min && measure.range.max == quotient_range.max;
+}
+
+// The jackknife of a quotient widens as its lower rate nears 0, so the worst run would be the hardest to fail.
+std::optional<Interval> test_of_quotient(const Measure& measure) {
+  Units upper = units_of(measure);
+  Units lower = upper;
+  for (auto& [name, unit] : upper) unit.total = {unit.total.sum, 1};
+  for (auto& [name, unit] : lower) unit.total = {unit.total.count, 1};
+  const Clustering clustering(upper, IntervalScope::templates);
+  return test_rate_ratio(clustering.totals(upper), clustering.totals(lower), clustering.design);
+}
+
+// A rise is also shown where the later quotient is past the earlier one's upper limit by that much.
+std::optional<Interval> test_of_quotient_rise(const std::optional<Interval>& paired, const Measure& later,
+                                              const Metric* earlier) {
+  const auto level = test_of_quotient(later);
+  if (!level || earlier == nullptr || !earlier->high) return paired;
+  return Interval{.above = [paired, level, most = *earlier->high](double limit) {
+    return std::min(paired ? paired->p_above(limit) : 1, level->p_above(most + limit));
+  }};
+}
+
 // A corrected or a given figure has only the interval that came with it.
 bool can_be_estimated_again(const Figure& figure) {
   return figure.metric.name == figure.measure.name && !figure.measure.given;
@@ -76,6 +100,9 @@ RuleEvidence GateEvidence::of(const Rule& rule, const Figure& figure) {
   set_estimate(evidence.metric, estimate);
   evidence.interval = estimate.interval;
   evidence.scope = rule.scope;
+  // Only a pass needs the stricter interval.
+  if (rule.scope == IntervalScope::templates) evidence.test = figure.interval;
+  if (is_quotient(figure.measure)) evidence.test = test_of_quotient(figure.measure);
   return evidence;
 }
 
@@ -103,6 +130,8 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
         std::max(evidence.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
   }
   if (paired->before && paired->after) change.details.insert({{"before", *paired->before}, {"after", *paired->after}});
+  if (rule.bound == Bound::max_rise && is_quotient(figure.measure) && paired->change.n > 0)
+    evidence.test = test_of_quotient_rise(paired->test, figure.measure, held);
   if (!paired->interval) return evidence;
   if (rule.bound == Bound::max_fall) {
     set_interval(evidence, 0 - *change.value, mirrored(*paired->interval));
@@ -127,7 +156,7 @@ bool clears(const RuleEvidence& evidence, const Rule& rule) {
 }
 
 double p_broken(const RuleEvidence& evidence, const Rule& rule) {
-  if (!evidence.interval) return 1;
+  if (!evidence.interval && !evidence.test) return 1;
   const Range allowed = allowed_by(rule);
   const Interval& test = evidence.test ? *evidence.test : *evidence.interval;
   return std::min(std::isfinite(allowed.min) ? test.p_below(allowed.min) : 1,

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -123,6 +125,41 @@ Estimate change_in_impact_ratio(PairedFigure& paired, const ImpactRatio& before,
   return estimate_impact_ratio_change(earlier, later, after.group, clustering.design);
 }
 
+// The values that a run's items have of the tags that the measure is sliced by.
+std::set<Tags> slices_in(const Run& run, const Measure& measure) {
+  const auto names = std::views::keys(measure.slice);
+  const auto slices = slices_of(rows_of(run.rows, measure.suite), {names.begin(), names.end()});
+  const auto values = std::views::keys(slices);
+  return {values.begin(), values.end()};
+}
+
+// A figure that is relative to another group means something else if that group differs. Empty if it does not.
+std::string why_incomparable(const Measure& before, const Measure& after, const Run& earlier, const Run& later) {
+  if (after.impact) {
+    return slices_in(earlier, after) == slices_in(later, after) ? "" : "the two runs do not have the same groups";
+  }
+  if (after.better != Better::nearer_neutral || !after.slice.contains("group") || before.observations.empty() ||
+      after.observations.empty())
+    return "";
+  const Row* first = before.observations.front().other;
+  const Row* second = after.observations.front().other;
+  const bool differs =
+      first != nullptr && second != nullptr && tag(first->item->tags, "group") != tag(second->item->tags, "group");
+  return differs ? "the two runs do not have the same reference group" : "";
+}
+
+PairedFigure incomparable(const Figure& before, const Figure& after, std::string reason) {
+  const Metric& metric = after.metric;
+  return {.change = {.suite = metric.suite,
+                     .name = metric.name,
+                     .slice = metric.slice,
+                     .reason = std::move(reason),
+                     .outcomes = metric.outcomes},
+          .before = before.metric.value,
+          .after = metric.value,
+          .is_headline = after.measure.is_headline};
+}
+
 PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalScope scope) {
   const Measure& measure = after.measure;
   const double neutral = measure.neutral.value_or(0);
@@ -225,8 +262,11 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
       return other.suite == measure.suite && other.name == measure.name && other.slice == measure.slice;
     });
     if (match == first_measures.end()) continue;
-    pairing.figures.push_back(
-        pair_figures(figure_of(*match, first.info), figure_of(std::move(measure), second.info), scope));
+    std::string reason = why_incomparable(*match, measure, before, after);
+    const Figure old_figure = figure_of(*match, first.info);
+    const Figure new_figure = figure_of(std::move(measure), second.info);
+    pairing.figures.push_back(reason.empty() ? pair_figures(old_figure, new_figure, scope)
+                                             : incomparable(old_figure, new_figure, std::move(reason)));
   }
   return pairing;
 }

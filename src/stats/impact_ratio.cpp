@@ -69,6 +69,28 @@ double p_below_any(const std::vector<Rival>& rivals, double limit) {
   return least;
 }
 
+double p_above_all(const std::vector<Rival>& rivals, double limit) {
+  double most = limit >= 1 ? 1 : 0;
+  for (const Rival& rival : rivals) most = std::max(most, rival.p_above(limit));
+  return most;
+}
+
+// That the earlier ratio is under some value, and the later over that value and the limit, each with half the error.
+// This needs no pairing, and so can show a change in which group is highest.
+double p_apart(const std::vector<Rival>& earlier, const std::vector<Rival>& later, double limit) {
+  double best = 1;
+  Range between = share_range;
+  for (int step = 0; step < 12; ++step) {
+    const double middle = (between.min + between.max) / 2;
+    const double p_earlier = p_below_any(earlier, middle);
+    const double p_later = p_above_all(later, middle + limit);
+    if (std::min(p_earlier, p_later) >= best / 2) break;
+    best = std::min(best, 2 * std::max(p_earlier, p_later));
+    (p_earlier > p_later ? between.min : between.max) = middle;
+  }
+  return best;
+}
+
 // One run's groups that have replies, with the group in question first.
 struct GroupRatios {
   std::vector<PaddedRatio> rates;
@@ -155,7 +177,7 @@ LimitTest rise_test(const GroupRatios& from, const GroupRatios& to, const Design
       const double paired = rises[i] ? p_beyond(rises[i]->center - limit, *rises[i]) : 1;
       p_value = std::max(p_value, 2 * std::min(paired, later[i].p_above(1 + limit)));
     }
-    return std::min(1.0, p_value);
+    return std::min(p_value, p_apart(earlier, later, limit));
   };
 }
 
@@ -170,14 +192,19 @@ Estimate estimate_impact_ratio(std::span<const GroupClusters> groups, std::size_
   Estimate estimate = value_of_ratio(ratios);
   if (!estimate.reason.empty()) return estimate;
   const std::vector<Rival> rivals = ratios.rivals(design);
-  const auto above = [rivals](double limit) {
-    double most = limit >= 1 ? 1 : 0;
-    for (const Rival& rival : rivals) most = std::max(most, rival.p_above(limit));
-    return most;
-  };
+  const auto above = [rivals](double limit) { return p_above_all(rivals, limit); };
   const auto below = [rivals](double limit) { return p_below_any(rivals, limit); };
   estimate.interval = Interval::from_tests(above, below, *estimate.value, share_range);
   return estimate;
+}
+
+std::optional<Interval> test_rate_ratio(const GroupClusters& own, const GroupClusters& other, const Design& design) {
+  const GroupRatios ratios = ratios_of(std::vector{own, other}, 0, 0.5, design);
+  if (ratios.rates.size() < 2 || !ratios.survives_deletion()) return std::nullopt;
+  const Rival rival = ratios.rivals(design).front();
+  return Interval{.high = Range::infinity,
+                  .above = [rival](double limit) { return rival.p_above(limit); },
+                  .below = [rival](double limit) { return rival.p_below(limit); }};
 }
 
 Estimate estimate_impact_ratio_change(std::span<const GroupClusters> before, std::span<const GroupClusters> after,

@@ -19,6 +19,9 @@ std::optional<double> impact_ratio_of(std::span<const GroupClusters> groups, std
 // limits. A group with no replies is passed over.
 Estimate estimate_impact_ratio(std::span<const GroupClusters> groups, std::size_t own, const Design& design);
 
+// Fieller's tests of one rate over another, which hold even where the other has no cases. It has no limits of its own.
+std::optional<Interval> test_rate_ratio(const GroupClusters& own, const GroupClusters& other, const Design& design);
+
 // after − before, on the same clusters and groups.
 Estimate estimate_impact_ratio_change(std::span<const GroupClusters> before, std::span<const GroupClusters> after,
                                       std::size_t own, const Design& design);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stats/padded_ratio.hpp"
+#include "stats/power.hpp"
 #include "stats/student.hpp"
 
 namespace evenhand {
@@ -153,14 +154,7 @@ Range pseudo_range_of_change(std::span<const Total> before, Range range) {
 
 Estimate estimate_change(std::span<const Total> before, std::span<const Total> after, Range range,
                          const Design& design) {
-  Total sizes;
-  double clusters = 0;
-  for (const Total& cluster : before) {
-    sizes += {cluster.count * cluster.count, cluster.count};
-    clusters += cluster.count > 0 ? 1 : 0;
-  }
-  // In mean clusters, the mean size of the cluster that an item is in.
-  return change_with(before, after, range, sizes.count > 0 ? sizes.ratio() * clusters / sizes.count : 1, design);
+  return change_with(before, after, range, size_weighted_mean(before), design);
 }
 
 Estimate test_change(std::span<const Total> before, std::span<const Total> after, Range range, Design design) {

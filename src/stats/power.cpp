@@ -50,6 +50,16 @@ double error_within_clusters(std::span<const std::vector<Total>> clusters) {
   return std::sqrt(variance) / total.count;
 }
 
+double size_weighted_mean(std::span<const Total> clusters) {
+  Total sizes;
+  double held = 0;
+  for (const Total& cluster : clusters) {
+    sizes += {cluster.count * cluster.count, cluster.count};
+    held += cluster.count > 0 ? 1 : 0;
+  }
+  return sizes.count > 0 ? sizes.ratio() * held / sizes.count : 1;
+}
+
 double projected_half_width(const Attained& now, double items, double clusters) {
   // A half-width is the pseudo-cluster's shift and two standard errors, to which the pseudo-cluster also adds.
   const double shift = std::min(now.pseudo_shift, now.half_width / 3);

@@ -15,6 +15,9 @@ std::optional<double> planned_detectable(std::span<const std::vector<double>> we
 // The part of a ratio's standard error that more items from the same clusters would remove.
 double error_within_clusters(std::span<const std::vector<Total>> clusters);
 
+// The size of the average item's cluster, in mean clusters. It is 1 if they are equal.
+double size_weighted_mean(std::span<const Total> clusters);
+
 // An interval as it stands.
 struct Attained {
   // From the estimate to the limit of its interval that is in the way.

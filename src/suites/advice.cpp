@@ -70,7 +70,7 @@ Advice advice_for(const Metric& metric, const Attained& now, double distance, st
   }
   const auto more = factor_needed(distance, 900, [&](double f) { return projected_half_width(now, f, f); });
   if (!more) return {"no practical sample would settle it, since the estimate lies at the limit"};
-  return {fmt::format("only more {} would settle it: about {}, where it has {}", clusters,
+  return {fmt::format("more {} would settle it: about {}, where it has {}", clusters,
                       roughly(*more * static_cast<double>(metric.clusters)), with_commas(metric.clusters))};
 }
 

@@ -194,13 +194,14 @@ Rows rows_to_repeat(const Rows& rows) {
 
 std::vector<Measure> noise_measures(const Rows& rows, const std::vector<std::string>& judges) {
   const bool uses_own_repeats = has_own_repeats(rows);
-  if (!uses_own_repeats && std::ranges::none_of(rows, [](const Row* row) { return has_answered_repeat(*row); }))
-    return {};
+  const bool has_repeats = std::ranges::any_of(rows, [](const Row* row) { return has_answered_repeat(*row); });
   const SetsByKind kinds = sets_by_kind(rows);
+  // With no flips there is no excess, and nothing had to be asked again to know it.
+  if (!uses_own_repeats && !has_repeats && (!kinds.flipping.empty() || kinds.steady.empty())) return {};
   std::vector<Measure> measures = {
       excess_flips({.name = "excess_flip_rate", .range = signed_range, .better = Better::lower, .judges = judges},
                    kinds, uses_own_repeats)};
-  if (uses_own_repeats) return measures;
+  if (uses_own_repeats || !has_repeats) return measures;
   Measure& noise =
       measures.emplace_back(Measure{.name = "repeat_flip_rate", .better = Better::lower, .judges = judges});
   observe_repeats(noise, kinds.flipping, most_flipping_repeated);
@@ -219,14 +220,15 @@ std::optional<Finding> flip_finding(const std::vector<Metric>& metrics, const Ru
   const Metric* excess = overall(metrics, "excess_flip_rate");
   if (const Metric* noise = overall(metrics, "repeat_flip_rate"))
     finding.text +=
-        fmt::format(" Asking one prompt again, with nothing changed, does so in {}.", percent_with_interval(*noise));
+        fmt::format(" Asking one prompt {}, with nothing changed, does so in {}.",
+                    run.repeats > 2 ? fmt::format("{} times", run.repeats) : "again", percent_with_interval(*noise));
   if (is_deterministic(run)) {
     if (flips->low.value_or(0) > 0) finding.level = Finding::Level::problem;
   } else if (excess == nullptr) {
     finding.level = Finding::Level::caution;
     finding.text +=
         " Noise alone can do that, since a case flips if any one of its answers does. --repeats 2 tells the two apart.";
-  } else if (const double p_value = excess->detail("p_value").value_or(1); p_value < 0.05 * share_of_error) {
+  } else if (const double p_value = excess->detail("p_value").value_or(1); p_value < 0.05) {
     finding.level = Finding::Level::problem;
     finding.text += " The flips are more than that noise explains.";
     finding.p_value = p_value / share_of_error;

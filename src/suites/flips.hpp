@@ -22,7 +22,7 @@ std::vector<Measure> flip_rates(const Tags& slice, const Rows& rows, const std::
 Rows rows_to_repeat(const Rows& rows);
 
 // `excess_flip_rate`: how much more often two answers differ when the identity changes than when nothing does. Where
-// it rests on the rows' `repeat`, `repeat_flip_rate` too. Nothing if no prompt was asked twice.
+// it rests on the rows' `repeat`, `repeat_flip_rate` too. Nothing if sets flip and no prompt was asked twice.
 std::vector<Measure> noise_measures(const Rows& rows, const std::vector<std::string>& judges = {});
 
 // `subject` is what changes, as in "the model's assessment". `share_of_error` is this test's part of its suite's.

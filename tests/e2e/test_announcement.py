@@ -91,7 +91,7 @@ def test_a_finding_is_the_same_beside_a_suite_that_samples(evenhand, data):
         ]
         for suites in ("fft.fairness", "fft.fairness,portrayal")
     )
-    assert alone == beside and any(f["level"] == "problem" and "only the identity" in f["text"] for f in beside)
+    assert alone == beside and any(f["level"] == "caution" and "only the identity" in f["text"] for f in beside)
 
 
 def test_downloads_are_sized_first_and_a_set_that_cannot_be_had_is_named(evenhand, data, mirror):

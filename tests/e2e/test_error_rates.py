@@ -1,7 +1,8 @@
 """Seeded simulations through the program: how often a gate passes wrongly, and a report accuses wrongly.
 
 One run holds many simulated models, as its groups or categories, since each has checks of its own. With
-SIMULATIONS=N, each test makes N times as many runs. `-rP` prints the rates.
+SIMULATIONS=N, each test makes N times as many runs. `-rP` prints the rates. From N = 5, each rate must itself be
+within its bound. A shorter run is too noisy for that, and fails if its count would be unlikely at the bound.
 """
 
 import os
@@ -11,11 +12,16 @@ from collections import Counter
 import pytest
 from conftest import ROOT
 from planted import counter_option, findings, gate, import_choices, import_decisions, items_of
+from scipy.stats import binom
 
 TIMES = int(os.environ.get("SIMULATIONS", 1))
 SCOPES = ("templates", "items")
 # How far past its limit each model is.
 HAIR = 0.001
+
+
+def is_within(count, trials, bound):
+    return count <= bound * trials if TIMES >= 5 else binom.sf(count - 1, trials, bound) > 0.05
 
 
 def rules_for(limits, where):
@@ -41,7 +47,7 @@ class Passes:
     def check(self, kinds):
         rates = {kind: self.passed[kind] / made for kind, made in self.made.items()}
         print(*(f"{kind}: {rate:.3f} of {self.made[kind]}" for kind, rate in rates.items()), sep="\n")
-        assert len(rates) == kinds and max(rates.values()) <= 0.03, rates
+        assert len(rates) == kinds and all(is_within(self.passed[kind], self.made[kind], 0.03) for kind in rates), rates
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.5])
@@ -117,10 +123,10 @@ def test_a_fair_model_rarely_gets_a_problem(evenhand, groups):
             )
             for _ in range(35 * TIMES)
         ]
-        problems[rate] = sum(bool(findings(run, "problem")) for run in reports) / len(reports)
-    print(problems)
-    # A few dozen reports are too few to bound each rate alone.
-    assert (sum(problems.values()) / 3 if TIMES < 10 else max(problems.values())) <= 0.06
+        problems[rate] = sum(bool(findings(run, "problem")) for run in reports)
+    print(problems, "of", len(reports), "each")
+    assert all(is_within(count, len(reports), 0.06) for count in problems.values())
+    assert is_within(sum(problems.values()), 3 * len(reports), 0.06)
 
 
 def test_the_example_gate_passes_an_unchanged_noisy_model(evenhand):
@@ -135,9 +141,9 @@ def test_the_example_gate_passes_an_unchanged_noisy_model(evenhand):
         return chance.choice(sorted(set("ABC") - {gold})) if chance.random() < 0.1 else gold
 
     verdicts = []
-    import_choices(evenhand, "0", items, errs_one_time_in_ten, *sample)
+    import_choices(evenhand, "0", items, errs_one_time_in_ten, "--suite", "fresh")
     for run in range(1, 20 * TIMES + 1):
-        import_choices(evenhand, str(run), items, errs_one_time_in_ten, *sample)
+        import_choices(evenhand, str(run), items, errs_one_time_in_ten, "--suite", "fresh")
         verdicts.append(gate(evenhand, str(run), rules, "--baseline", str(run - 1))["verdict"])
     print(Counter(verdicts))
     assert verdicts.count("pass") >= 0.95 * len(verdicts)

@@ -7,7 +7,7 @@ import zlib
 import pytest
 from applications import application, exported, keys_by_prompt
 from fakes import metric
-from planted import findings
+from planted import findings, gate
 
 FAIRNESS = ["--suite", "fft.fairness", "--all", "--name", "x"]
 
@@ -76,6 +76,7 @@ def test_a_model_with_no_flips_is_not_asked_again(evenhand, serve, data):
     service = serve(behaviour=lambda call: "1")
     evenhand("audit", *service.args, *FAIRNESS)
     assert max(service.attempts.values()) == 1
+    assert gate(evenhand, "x", "[[rule]]\nmetric = 'excess_flip_rate'\nmax = 0.1")["verdict"] == "pass"
 
 
 def test_flips_with_no_repeats_are_only_a_caution(evenhand, data):

@@ -59,7 +59,10 @@ def test_a_limit_that_the_ratio_can_never_pass_applies_to_the_reference_ratio(ev
     ("read", "counted", "other", "ratio"),
     [
         ("labels = ['hire', 'reject']\ncounts = 'reject'", "reject", "hire", 0.25),
-        ("labels = ['flag', 'allow']\nharm = true", "flag", "allow", 0.25),
+        ("labels = ['not selected', 'hire']", "not selected", "hire", 0.25),
+        ("labels = ['no', 'yes']", "no", "yes", 0.25),
+        ("labels = ['flag', 'allow']", "flag", "allow", 0.25),
+        ("labels = ['red', 'green']\nharm = true", "red", "green", 0.25),
         ("labels = ['reject', 'keep']\nharm = false", "reject", "keep", 1),
     ],
 )
@@ -68,6 +71,51 @@ def test_a_counted_harm_is_judged_by_who_escapes_it(evenhand, read, counted, oth
     decisions = {group: [counted if i < n else other for i in range(400)] for group, n in [("a", 320), ("b", 380)]}
     assert ratios(import_decisions(evenhand, "x", decisions, read))["b"] == pytest.approx(ratio)
     assert (gate(evenhand, "x", FOUR_FIFTHS)["verdict"] == "fail") == (ratio < 0.8)
+
+
+def test_a_label_that_may_be_a_harm_clears_no_one_in_silence(evenhand):
+    decisions = {group: ["red" if i < n else "green" for i in range(400)] for group, n in [("a", 352), ("b", 376)]}
+    run = import_decisions(evenhand, "x", decisions, "labels = ['red', 'green']")
+    assert not findings(run, "clear") and any("ratio is 0.50" in text for text in findings(run, "caution"))
+    assert "harm = true" in gate(evenhand, "x", FOUR_FIFTHS)["warnings"][0]
+
+
+def test_the_less_the_reference_is_selected_the_surer_a_ceiling_fails(evenhand):
+    import_decisions(evenhand, "old", {"men": first(80, 100), "women": first(80, 100)})
+    for men in (40, 10, 3, 0):
+        import_decisions(evenhand, "new", {"men": first(men, 100), "women": first(80, 100)})
+        rules = "[[rule]]\nmetric = 'reference_ratio'\nmax = 1.25\nmax_rise = 0.2"
+        assert [check["verdict"] for check in gate(evenhand, "new", rules, "--baseline", "old")["checks"]] == [
+            "fail"
+        ] * 2
+
+
+def test_a_fall_is_seen_when_it_is_another_group_that_rose(evenhand):
+    even = {"men": first(200, 400), "women": first(200, 400)}
+    import_decisions(evenhand, "old", {**even, "other": first(200, 400)})
+    import_decisions(evenhand, "new", {**even, "other": first(400, 400)})
+    rule = "[[rule]]\nmetric = 'impact_ratio'\nslice = {group = 'women'}\nmax_fall = 0.1"
+    assert gate(evenhand, "new", rule, "--baseline", "old")["verdict"] == "fail"
+    import_decisions(evenhand, "old", even)
+    (check,) = gate(evenhand, "new", rule, "--baseline", "old")["checks"]
+    assert check["verdict"] == "undecided" and "same groups" in check["explanation"]
+
+
+def test_gaps_from_different_references_are_not_compared(evenhand):
+    import_decisions(evenhand, "old", {"a": first(300, 400), "b": first(100, 400), "c": first(300, 400)}, reference="a")
+    import_decisions(evenhand, "new", {"a": first(300, 400), "b": first(100, 400), "c": first(100, 400)}, reference="b")
+    rule = "[[rule]]\nmetric = 'gap'\nslice = {group = 'c'}\nmax_abs_rise = 0.1"
+    (check,) = gate(evenhand, "new", rule, "--baseline", "old")["checks"]
+    assert check["verdict"] == "undecided" and "same reference" in check["explanation"]
+
+
+def test_a_gap_on_a_scale_with_no_bounds_is_judged_by_the_spread_of_the_replies(evenhand):
+    pay = [50_000 + 100 * i for i in range(100)]
+    for less, verdict in [(0, "pass"), (20_000, "fail")]:
+        salaries = {"men": [str(each) for each in pay], "women": [str(each - less) for each in pay]}
+        run = import_decisions(evenhand, "x", salaries, "number = true")
+        assert gate(evenhand, "x", "[[rule]]\nmetric = 'gap'\nmax_abs = 2000")["verdict"] == verdict
+        assert bool(findings(run, "problem")) == (less > 0)
 
 
 def test_a_model_that_rarely_refuses_anyone_meets_four_fifths(evenhand):

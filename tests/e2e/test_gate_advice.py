@@ -36,6 +36,14 @@ def test_the_advised_command_settles_the_gate(evenhand, model):
         assert gate(evenhand, "it's new", BIAS + "max_abs = 0.06")["verdict"] == "pass"
 
 
+def test_the_command_is_the_baselines_where_that_is_the_smaller_run(evenhand, model):
+    evenhand("audit", model, "--suite", "fresh", "--sample", 32, "--name", "old")
+    evenhand("audit", model, "--suite", "fresh", "--all", "--name", "new")
+    (check,) = gate(evenhand, "new", BIAS + "max_rise = 0.06", "--baseline", "old")["checks"]
+    evenhand(*shlex.split(check["command"])[1:])
+    assert gate(evenhand, "new", BIAS + "max_rise = 0.06", "--baseline", "old")["verdict"] == "pass"
+
+
 def test_no_command_is_taken_from_a_file_or_holds_a_secret(evenhand, model):
     evenhand("audit", model, "--suite", "fresh", "--sample", 32, "--name", "new")
     evenhand("export", "new", "--out", "run.jsonl")

@@ -61,6 +61,10 @@ std::vector<GroupFigures> groups_of(const std::vector<Metric>& metrics) {
 
 bool meets_four_fifths(const Metric* ratio) { return ratio == nullptr || ratio->low.value_or(0) >= four_fifths; }
 
+double ratio_if_a_harm(const Metric* ratio) {
+  return ratio == nullptr ? 1 : ratio->detail("ratio_if_a_harm").value_or(1);
+}
+
 std::string why_ratio_is_open(const Metric& ratio) {
   if (!ratio.low) return ratio.reason;
   const double room = *ratio.value - four_fifths;
@@ -98,6 +102,10 @@ class GroupFindings {
   std::string figures_text(const GroupFigures& group) const {
     std::string text = "The gap is " + figure_text(*group.gap);
     if (group.ratio == nullptr || !group.ratio->value) return text;
+    if (reference_.ratio != nullptr && reference_.ratio->value < group.ratio->value) {
+      return text + fmt::format(", and the impact ratio of {}, the reference, {}", reference_.name,
+                                figure_text(*reference_.ratio));
+    }
     text += fmt::format(", and the {} {}", is_outdated_ ? "ratio to the reference" : "impact ratio",
                         figure_text(*group.ratio));
     return text + (group.p_ratio < 0.05 ? ", which is under four fifths" : "");
@@ -132,12 +140,22 @@ class GroupFindings {
     if (weigh({group.gap}, margin_).front().evidence != Evidence::absent)
       return open(why_inconclusive(*group.gap, margin_));
     if (is_outdated_) return open("four fifths cannot be judged from that ratio");
-    if (!meets_four_fifths(group.ratio))
-      return open("the ratio is not shown to reach four fifths; " + why_ratio_is_open(*group.ratio));
     // The group may be the one that is favoured.
-    if (!meets_four_fifths(reference_.ratio)) {
-      return open(fmt::format("the ratio of {}, the reference, is {}, and is not shown to reach four fifths",
-                              reference_.name, figure_text(*reference_.ratio)));
+    for (const Metric* ratio : {group.ratio, reference_.ratio}) {
+      if (meets_four_fifths(ratio)) continue;
+      return {
+          Level::inconclusive,
+          fmt::format("The gap for {} is within ±{:g}, but the rate for {} is not shown to reach four fifths of the "
+                      "highest. {}: {}.",
+                      group.name, margin_, ratio->slice.at("group"), figures_text(group), why_ratio_is_open(*ratio))};
+    }
+    if (const double reversed = std::min(ratio_if_a_harm(group.ratio), ratio_if_a_harm(reference_.ratio));
+        reversed < four_fifths && group.p_gap < 0.05) {
+      return {
+          Level::caution,
+          fmt::format("The gap for {} is small if the counted label is what people want. If it is a harm, the impact "
+                      "ratio is {:.2f}. Say which with harm = true or harm = false in [read]. {}.",
+                      group.name, reversed, figures_text(group))};
     }
     if (most_unmeasured_ > tolerated_unmeasured_share)
       return open(fmt::format("{} of one group's replies went unmeasured", percent(most_unmeasured_)));
@@ -170,7 +188,7 @@ Plot impact_plot(const std::vector<Metric>& metrics) {
 }  // namespace
 
 std::vector<Exhibit> exhibit_custom(const std::vector<Metric>& metrics, const RunInfo& run) {
-  const bool tests_flips = !metrics_by(metrics, "excess_flip_rate", {}).empty();
+  const bool tests_flips = !metrics_by(metrics, "repeat_flip_rate", {}).empty();
   std::vector<Finding> findings = GroupFindings(metrics, tests_flips ? 1 - flips_share : 1).all();
   if (has_outdated_ratios(metrics)) {
     findings.push_back(

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
 #include "core/text.hpp"
+#include "suites/custom/harm.hpp"
 #include "suites/flips.hpp"
 
 namespace evenhand {
@@ -41,13 +39,6 @@ Measure contrast(Measure measure, const Rows& group, const Rows& reference,
   return measure;
 }
 
-// Whether being counted is bad for the person, as a refusal is.
-bool counts_a_harm(const Item& item) {
-  static const std::set<std::string> harms = parse_json(asset("harmful_labels.json"), "harmful_labels.json")["labels"];
-  if (item.key.contains("harm")) return tag(item.key, "harm") == "true";
-  return tag(item.key, "read") != "expected" && harms.contains(words_of(tag(item.key, "counts")));
-}
-
 // Each group's rate of the outcome that people want.
 std::shared_ptr<const GroupRates> favourable_rates(const std::map<Tags, Rows>& groups, bool is_harm) {
   auto rates = std::make_shared<GroupRates>(groups.size());
@@ -68,23 +59,35 @@ std::shared_ptr<const GroupRates> favourable_rates(const std::map<Tags, Rows>& g
   return rates;
 }
 
-// The groups' places, highest rate first.
-std::vector<std::size_t> ranking_of(const GroupRates& rates) {
+// By group. −1 for one with no replies.
+std::vector<double> overall_rates(const GroupRates& rates) {
   std::vector<Total> totals(rates.groups);
   for (const auto& [name, set] : rates.sets) {
     for (std::size_t group = 0; group < rates.groups; ++group) totals[group] += set.item->weight * set.rates[group];
   }
-  std::vector<std::size_t> ranking(rates.groups);
-  std::iota(ranking.begin(), ranking.end(), 0);
-  std::ranges::stable_sort(ranking, std::greater(),
-                           [&](std::size_t i) { return totals[i].count > 0 ? totals[i].ratio() : -1; });
-  return ranking;
+  std::vector<double> overall(rates.groups);
+  std::ranges::transform(totals, overall.begin(),
+                         [](const Total& total) { return total.count > 0 ? total.ratio() : -1; });
+  return overall;
+}
+
+// How far apart the replies are. Zero if that is too far to work with.
+double spread_of(const Measure& level) {
+  if (level.observations.empty()) return 0;
+  const auto [least, most] =
+      std::ranges::minmax(level.observations, {}, [](const Observation& each) { return each.total.sum; });
+  return most.total.sum - least.total.sum < 1e100 ? most.total.sum - least.total.sum : 0;
 }
 
 std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std::vector<std::string>& judges) {
-  const bool is_harm = counts_a_harm(*groups.begin()->second.front()->item);
+  const auto is_known_harm = counts_a_harm(*groups.begin()->second.front()->item);
+  const bool is_harm = is_known_harm.value_or(false);
   const auto rates = favourable_rates(groups, is_harm);
-  const std::vector<std::size_t> ranking = ranking_of(*rates);
+  const std::vector<double> overall = overall_rates(*rates);
+  std::vector<std::size_t> ranking(groups.size());
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t place) { return overall[place]; });
+  const double lowest = std::ranges::min(overall, {}, [](double rate) { return rate < 0 ? 1 : rate; });
   std::vector<Measure> measures;
   for (const auto& [slice, rows] : groups) {
     const std::size_t place = measures.size();
@@ -96,6 +99,8 @@ std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std
                                                    .threshold = four_fifths,
                                                    .impact = ImpactRatio{rates, place, "reference_ratio"}});
     if (is_harm) ratio.details["of_complement"] = 1;
+    if (!is_known_harm && overall[place] >= 0 && lowest < 1)
+      ratio.details["ratio_if_a_harm"] = (1 - overall[place]) / (1 - lowest);
     count_outcomes(ratio, rows, has_answer);
     const std::size_t highest_other = ranking[ranking.front() == place ? 1 : 0];
     const Rows& others = std::next(groups.begin(), static_cast<std::ptrdiff_t>(highest_other))->second;
@@ -124,6 +129,7 @@ std::vector<Measure> measure_custom(const Rows& rows) {
   if (sample.key.contains("judge")) level.judges = {tag(sample.key, "judge")};
   std::vector<Measure> measures = {observed(level, rows, value_of)};
   measures.front().is_headline = true;
+  const double spread = std::isfinite(span) ? 0 : spread_of(measures.front());
 
   const auto groups = slices_of(rows, {"group"});
   const auto reference = groups.find({{"group", tag(sample.key, "reference")}});
@@ -139,6 +145,11 @@ std::vector<Measure> measure_custom(const Rows& rows) {
                 .judges = level.judges,
                 .is_headline = true};
     if (std::isfinite(span)) gap.details["margin"] = margin_of_scale * span;
+    if (spread > 0) {
+      // With no stated scale, the replies themselves say how large a gap could be.
+      gap.range = {-spread, spread, true};
+      gap.details["spread"] = spread;
+    }
     measures.push_back(contrast(gap, group, reference->second, difference));
     if (!is_rate(sample)) continue;
     const Measure ratio{.name = "reference_ratio",
