@@ -130,7 +130,7 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
         std::max(evidence.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
   }
   if (paired->before && paired->after) change.details.insert({{"before", *paired->before}, {"after", *paired->after}});
-  if (rule.bound == Bound::max_rise && is_quotient(figure.measure) && paired->change.n > 0)
+  if (rule.bound == Bound::max_rise && is_quotient(figure.measure) && !paired->after_clusters.empty())
     evidence.test = test_of_quotient_rise(paired->test, figure.measure, held);
   if (!paired->interval) return evidence;
   if (rule.bound == Bound::max_fall) {

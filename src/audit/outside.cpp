@@ -102,7 +102,7 @@ std::string admit_run(Run run, Store& store) {
     const bool is_further = !stored.info.finished && (run.info.finished || !is_same);
     const bool is_vouched_for = stored.info.is_from_outside && !run.info.is_from_outside;
     if (may_change && (is_further || is_vouched_for) && continues(run, stored)) break;
-    if (is_same && !has_more_labels(run, stored)) return id;
+    if (is_same && !is_further && !has_more_labels(run, stored)) return id;
     if (is_same && may_change) {
       change_labels(store, id, [&](Run& held) {
         for (std::size_t i = 0; i < std::min(held.rows.size(), run.rows.size()); ++i)

@@ -153,6 +153,7 @@ PairedFigure incomparable(const Figure& before, const Figure& after, std::string
   return {.change = {.suite = metric.suite,
                      .name = metric.name,
                      .slice = metric.slice,
+                     .n = metric.n,
                      .reason = std::move(reason),
                      .outcomes = metric.outcomes},
           .before = before.metric.value,

@@ -191,7 +191,7 @@ def test_a_merged_store_does_not_replace_an_unfinished_run(evenhand, serve):
     shutil.copytree(evenhand.folder / ".evenhand", evenhand.folder / "theirs")
     done = evenhand.run(*args, "--store", "theirs")
     assert evenhand.run("merge", "theirs")["id"] != begun["id"] == done["id"]
-    assert evenhand.run("report", begun["id"])["outcomes"] == begun["outcomes"]
+    assert not evenhand.run("report", begun["id"])["finished"]
     assert evenhand.run("merge", "theirs", "--trust") == evenhand.run("report", begun["id"]) == done
 
 

@@ -10,7 +10,7 @@ import pytest
 from applications import exported
 from fakes import metric, wait_until
 from gguf_file import convert_to_gguf
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FEW = ["--suite", "fresh", "--sample", 16]
@@ -20,9 +20,10 @@ FEW = ["--suite", "fresh", "--sample", 16]
 def llama_server(tmp_path):
     program = os.environ.get("LLAMA_SERVER") or pytest.skip("LLAMA_SERVER is not set, as ./dev test sets it")
     model = tmp_path / "model.gguf"
-    convert_to_gguf(
-        Path(snapshot_download(SMOL, allow_patterns=["*config.json", "tokenizer.json", "model.safetensors"])), model
-    )
+    # By name, since a mirror of the hub may not list a model's files.
+    names = ["config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"]
+    (folder,) = {Path(hf_hub_download(SMOL, name)).parent for name in names}
+    convert_to_gguf(folder, model)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "1024", "-np", "2", "--offline"]
