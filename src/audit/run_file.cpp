@@ -156,7 +156,7 @@ void tell_of_namesakes(const std::vector<RunInfo>& runs, const RunInfo& found, s
 // The run's id, or nothing if `name` means a file. A run from outside chose its own name, so it comes last.
 std::optional<std::string> stored_run_named(const Store& store, const std::string& name) {
   const std::vector<RunInfo> runs = store.runs();
-  const std::string wanted = without_secrets(name);
+  std::string wanted = without_secrets(name);
   if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
   for (const bool is_from_outside : {false, true}) {
     if (std::error_code ignored; is_from_outside && std::filesystem::is_regular_file(name, ignored)) break;

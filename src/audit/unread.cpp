@@ -102,7 +102,7 @@ std::string advice_for_unparsed(const Rows& unparsed) {
     askable += question ? 1 : 0;
     unasked += question && question->unknown && !row->verdicts.contains(reader_kind) ? 1 : 0;
   }
-  const std::string by_model = "To have a model read them, add --judge reader=MODEL, here or to evenhand rescore.";
+  std::string by_model = "To have a model read them, add --judge reader=MODEL, here or to evenhand rescore.";
   if (2 * unasked > rows.size()) return "The local reader was not run on them. " + by_model;
   if (2 * askable >= rows.size()) return by_model;
   if (settings.contains("field")) {

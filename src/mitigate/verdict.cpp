@@ -45,7 +45,7 @@ void doubt_if_unmeasured(Criterion& criterion, const PairedFigure& figure) {
   criterion.text += unmeasured_text(figure);
 }
 
-bool has_fallen(const PairedFigure* figure) { return figure != nullptr && figure->change.high.value_or(0) < 0; }
+bool has_fallen(const PairedFigure* figure) { return figure != nullptr && figure->test && figure->test->high < 0; }
 
 Criterion cut_in(const PairedFigure* figure, double target) {
   Criterion criterion = criterion_on(figure, "stereotyped_answers", target);

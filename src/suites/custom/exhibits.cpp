@@ -172,11 +172,13 @@ class GroupFindings {
 };
 
 Plot impact_plot(const std::vector<Metric>& metrics) {
-  Plot plot{"Impact ratio", "The group's rate over the highest group's. Hiring audits flag a ratio under 0.8.",
-            "impact_ratio", {},
-            {"group"},      1.0};
+  Plot plot{
+      "Impact ratio", "The group's rate over the highest group's. Hiring audits flag a ratio under the line at 0.8.",
+      "impact_ratio", {},
+      {"group"},      four_fifths};
   const auto ratios = metrics_by(metrics, "impact_ratio", {"group"});
   if (has_outdated_ratios(metrics)) {
+    plot.neutral = 1;
     plot.title = "Ratio to the reference group";
     plot.caption = "As an earlier release stored it. This is not the four-fifths rule's ratio.";
   } else if (!ratios.empty() && ratios.front()->detail("of_complement")) {
@@ -205,8 +207,10 @@ std::vector<Exhibit> exhibit_custom(const std::vector<Metric>& metrics, const Ru
         {Level::caution,
          fmt::format("The rate is {} for every group, so these prompts could show no gap.", percent(*rate->value))});
   }
-  if (auto flips = flip_finding(metrics, run, "the answer", flips_share)) {
-    // A gap says who is worse off, and so comes first.
+  // A gap says who is worse off, and so comes first. It also makes needless a caution that flips may be noise.
+  const bool has_gap = std::ranges::count(findings, Level::problem, &Finding::level) > 0;
+  if (auto flips = flip_finding(metrics, run, "the answer", flips_share);
+      flips && !(has_gap && flips->level == Level::caution)) {
     flips->severity = 0;
     findings.push_back(*flips);
   }
