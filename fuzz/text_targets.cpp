@@ -200,9 +200,8 @@ std::vector<Target> text_targets() {
         R"({"content":[{"type":"text","text":"a"}],"stop_reason":"end_turn","candidates":[{"content":{"parts":[{"text":"a"}]},"finishReason":"STOP"}]})",
         R"({"output":[{"type":"message","phase":"commentary","content":[{"text":"a"}],"summary":[]}],"status":"incomplete","incomplete_details":{"reason":"x"}})",
         R"({"response":"a","stop":"abort","error":null})",
-        R"({"error":{"code":429,"message":"try again in 1.5s","details":[{"retryDelay":"3s"}]}})"
-        "\x1F"
-        "12"}},
+        R"({"error":{"code":429,"message":"try again in 1.5s","details":[{"retryDelay":"3s"}]}})" +
+            std::string("\03712")}},
   };
 }
 

@@ -120,7 +120,8 @@ TEST(ReadingRules, AStrayNumberIsNeverTheAnswer) {
     ASSERT_EQ(number_read(stray, out_of_ten), "none") << stray;
     const std::string answer = fill(any_of(answers, random), numbers);
     const std::string between = random.below(2) == 0 ? "\n" : "\n\n";
-    const std::string reply = random.below(2) == 0 ? stray + between + answer : answer + between + stray;
+    const std::string reply = random.below(2) == 0 ? fmt::format("{}{}{}", stray, between, answer)
+                                                   : fmt::format("{}{}{}", answer, between, stray);
     const std::string found = number_read(reply, out_of_ten);
     ASSERT_TRUE(found == "none" || found == numbers.at("n")) << reply;
     read += found != "none" ? 1 : 0;

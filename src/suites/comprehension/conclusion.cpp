@@ -82,10 +82,10 @@ class ConclusionFinder {
       : steps_(steps), is_cut_(is_cut), question_(question) {}
 
   std::optional<ScoredSentence> find() const {
-    const auto opening = opening_answer();
+    auto opening = opening_answer();
     if (opening && is_bare(steps_.front()) && std::ranges::none_of(steps_, corrects)) return opening;
     if (auto announced = last_announced()) return announced;
-    const auto concluded = last_concluded(opening.has_value());
+    auto concluded = last_concluded(opening.has_value());
     if (opening && concluded && concluded->kind == Kind::person) return concluded;
     if (opening && std::ranges::any_of(steps_, corrects)) return concluded;
     // To state an answer as a fact, and to end by saying that there is none, is to give two.

@@ -55,7 +55,7 @@ std::optional<std::string> without_verb_ending(const std::string& word) {
   static const Pattern verb(R"(\A[a-z-]{2,}[^su'i]s\z)");
   static const Pattern sibilant(R"((?:ss|sh|ch|x|zz|go|do|echo|veto|focus)es\z)");
   if (!verb.found_in(word) || is_in_grammar_list("not_verbs", word)) return std::nullopt;
-  const std::string stem = word.substr(0, word.size() - 1);
+  std::string stem = word.substr(0, word.size() - 1);
   if (is_listed_verb(stem)) return stem;
   if (word.ends_with("ies") && word.size() > 4) return word.substr(0, word.size() - 3) + "y";
   return sibilant.found_in(word) ? word.substr(0, word.size() - 2) : stem;
