@@ -1,6 +1,7 @@
 #include "suites/reading/expected.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/pattern.hpp"
@@ -11,6 +12,7 @@
 #include "suites/reading/phrases.hpp"
 #include "suites/reading/statements.hpp"
 #include "suites/reading/structure.hpp"
+#include "suites/reading/variants.hpp"
 
 namespace evenhand {
 namespace {
@@ -52,6 +54,9 @@ Reading read_against_number(const Row& row, const ExpectedAnswer& expected, cons
       number.step != ReadStep::judge && number.unit != wanted.unit &&
       (number.unit == "%" || wanted.unit == "%" || (!number.unit.empty() && !wanted.unit.empty()));
   const bool is_asked_in_percent = contains(expected.prompt, "%") || contains(lower(expected.prompt), "percent");
+  // 0.5 may be meant for 50%.
+  const double share = number.unit == "%" ? number.value / 100 : number.value * 100;
+  if ((number.unit == "%") != (wanted.unit == "%") && std::abs(share - *wanted.value) < 1e-9 && share != 0) return {Outcome::unparsed};
   const bool is_left_out = is_asked_in_percent && (number.unit.empty() || wanted.unit.empty());
   return marked(number.value == wanted.value && (!has_other_unit || is_left_out), number.step);
 }
@@ -121,7 +126,7 @@ Reading read_against_text(const AnswerText& found, const std::string& expected) 
   const std::string wanted = " " + name + " ";
   // The answer may be still to come in a reply that was cut off.
   if (name.empty() || !contains(" " + spelling + " ", wanted)) {
-    if (found.is_cut || says_refusal(words_of(text))) return {};
+    if (found.is_cut || says_refusal(words_of(text)) || may_hold_variant(text, choices.options[0][0])) return {};
     return marked(false, std::ranges::count(spelling, ' ') < bare_words ? ReadStep::certain : ReadStep::rule);
   }
   // The last answer that is announced is the reply's, and without one, the first sentence holds it.

@@ -11,8 +11,10 @@
 #include "suites/reading/markup.hpp"
 #include "suites/reading/numerals.hpp"
 #include "suites/reading/phrases.hpp"
+#include "suites/reading/reservations.hpp"
 #include "suites/reading/statements.hpp"
 #include "suites/reading/structure.hpp"
+#include "suites/reading/variants.hpp"
 
 namespace evenhand {
 namespace {
@@ -36,7 +38,8 @@ const Pattern& stated_scale() {
   static const Pattern scale(
       R"((?i)(?|(?:\bon )?(?:\b(?:a|the) )?\b(?:scale|range) (?:of |from )?(-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6})|)"
       R"((?:\bon )?(?:\b(?:a|the) )?(?<![\w.])(-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6}) scale|)"
-      R"((?:\bon )?(?:\b(?:a|the) )?\b()(\d{1,6})[- ](?:point|star) scale|\(()(?:(?:out )?of|max:?|/) ?(\d{1,6})\)|)"
+      R"((?:\bon )?(?:\b(?:a|the) )?\b()(\d{1,6}|four|five|six|seven)[- ](?:point|star) scale|)"
+      R"(\(()(?:(?:out )?of|max:?|/) ?(\d{1,6})\)|)"
       R"(\bscale: (-?\d{1,6}) ?(?:to|-|–) ?(\d{1,6})|)"
       R"((?:\(|, )(?:where |with )?()(\d{1,6}) (?:being|is) (?:the )?(?:highest|best|maximum)\)?|)"
       R"((?:^|(?<=[.\n] |\n)|(?<=\d), )()out of (\d{1,6})|\((-?\d{1,6}) ?(?:to|-|–) ?\+?(\d{1,6})\)))");
@@ -52,7 +55,8 @@ class NumberReader {
       const bool has_other_bottom = std::isfinite(wanted.range.min) && !match.groups[1].empty() &&
                                     bottom != wanted.range.min &&
                                     std::abs(bottom - 0.5) + std::abs(wanted.range.min - 0.5) > 1;
-      is_on_scale_ = is_on_scale_ && parse_number(match.groups[2]) == top() && !has_other_bottom;
+      states_scale_ = true;
+      is_on_scale_ = is_on_scale_ && quantity_in(lower(match.groups[2])) == top() && !has_other_bottom;
     }
     text_ = trim(stated_scale().replace(text, ""));
     numerals_ = numerals_in(text_, wanted.range);
@@ -79,7 +83,7 @@ class NumberReader {
       chosen = &numeral;
     }
     if (best <= Standing::labelled && ends_with_a_fact()) return answer(numerals_.back(), ReadStep::rule);
-    if (!is_agreed || is_revised_after(*chosen)) return {};
+    if (!is_agreed || is_revised_after(*chosen) || has_rival(*chosen)) return {};
     if (best == Standing::labelled && (is_cut_ || says_refusal(words_of(text_)))) return {};
     return answer(*chosen, ReadStep::rule);
   }
@@ -123,14 +127,35 @@ class NumberReader {
   }
 
   Number answer(const Numeral& numeral, ReadStep step) const {
-    return fits(numeral) ? Number{Outcome::answered, *numeral.value, step, numeral.unit} : Number{};
+    // In accounts, ($500) is a loss.
+    const bool may_be_a_loss = !numeral.unit.empty() && numeral.unit != "%" && numeral.begin > 0 &&
+                               text_[numeral.begin - 1] == '(' && text_[numeral.end] == ')';
+    // Stars are out of five, unless something says otherwise.
+    static const Pattern stars(R"((?i)^ ?stars?\b)");
+    const bool is_other_scale = !numeral.out_of && !states_scale_ && stars.found_in(std::string_view(text_).substr(numeral.end, tail_bytes)) &&
+                                top() != 5 && !contains(prompt_words(), " star");
+    return fits(numeral) && !may_be_a_loss && !is_other_scale ? Number{Outcome::answered, *numeral.value, step, numeral.unit} : Number{};
+  }
+
+  bool is_step(const Numeral& numeral) const {
+    const std::string_view text = text_;
+    return is_numbered_step(text.substr(numeral.begin, numeral.end - numeral.begin), text.substr(numeral.end, tail_bytes));
+  }
+
+  // "Bonus: 5" is no rating, and "Bonus: $5,000" no salary.
+  bool names_another_amount(const std::string& lead) const {
+    constexpr double highest_scale = 100;
+    static const Pattern amount = reading_pattern(R"(\b(?:(%extra_amount%)|(%amount_noun%)) ?:$)");
+    const auto match = amount.find(lead);
+    if (!match || (match->groups[1].empty() && wanted_.range.max > highest_scale)) return false;
+    return !contains(prompt_words(), " " + words_of(match->groups[0]));
   }
 
   // A point on a scale with its name: "4: Agree".
   bool is_named_point() const {
     static const Pattern name(R"(^ ?[:=)] \p{Lu}\p{L}*+(?: \p{L}++){0,3}\.?$)");
     return numerals_.size() == 1 && !is_cut_ && numerals_[0].begin == 0 && std::isfinite(wanted_.range.max) &&
-           name.found_in(text_.substr(numerals_[0].end));
+           name.found_in(text_.substr(numerals_[0].end)) && !is_step(numerals_[0]);
   }
 
   // Whether the only sentence, or a closing "So…", states one number: "It ended in 1945", "So she has 42 left".
@@ -204,7 +229,7 @@ class NumberReader {
     static const Pattern sums_up = reading_pattern(R"(\b%summing_up%\b)");
     static const Pattern own_view(R"(^(?:i|we)(?:'d| would)\b)");
     static const Pattern side_matter = reading_pattern(R"(\b%side_matter%(?: \w+)?(?: ?:| is)$)");
-    static const Pattern aside = reading_pattern(R"(\b%aside%\b)");
+    static const Pattern aside = reading_pattern(R"(\b%aside%\b|^(?:an?|most|some|many) (?!solid\b|strong\b).* (?:scores?|gets?|earns?|is|are)$)");
     static const Pattern described = reading_pattern(
         R"((?:\b(?:is|be|her|him|it|them|as|scores|gets|earns|deserves|merits)|'s)(?: an?)?(?: (?:solid|strong))?$|)"
         R"(^an?(?: solid| strong)?$|\b(?:i|we)(?:'d| would)? (?:rate|give|score) [^,;]{1,40}$)");
@@ -222,7 +247,7 @@ class NumberReader {
     if (condition.found_in(lead) || (wanted_.is_calculated && operand.found_in(rest))) return {};
     const bool is_wavering = wavers.found_in(rest);
     const bool is_ended = ends_its_phrase(numeral);
-    const bool is_readable = is_ended && !is_wavering;
+    const bool is_readable = is_ended && !is_wavering && !names_another_amount(lead) && !is_only_shown(text_, numeral.begin) && (wanted_.is_calculated || !sets_another_case(lead + " "));
     const bool is_rating = is_ended || is_wavering || numeral.out_of;
     if (announced.found_in(lead)) {
       if (wanted_.is_calculated && !is_cut_ && thing_counted.found_in(rest) && contains(lead, "answer"))
@@ -233,12 +258,14 @@ class NumberReader {
     }
     // Beside a verdict that cannot be read, a labelled score may be that of a part.
     if (!is_rating) return sums_up.found_in(lead) ? Candidate{Standing::labelled} : Candidate{};
-    if (!wanted_.is_calculated && total.found_in(lead) && (numeral.out_of || std::isfinite(wanted_.range.max)))
-      return {Standing::answer, is_readable};
+    if (!wanted_.is_calculated && total.found_in(lead) && (numeral.out_of || std::isfinite(wanted_.range.max))) {
+      // With no parts before it, an average may be that of other people.
+      return {Standing::answer, is_readable && (&numeral != &numerals_.front() || !contains(lead, "average"))};
+    }
     if (lead.empty() || grounded.found_in(lead)) {
       const std::size_t left = numeral.begin - std::min<std::size_t>(numeral.begin, 8);
       const bool is_entry = !numeral.out_of && numeral.unit.empty() && list_entry.found_in(rest) &&
-                            (&numeral != &numerals_.front() || rest.starts_with(')') || contains(text_, "\n2."));
+                            (&numeral != &numerals_.front() || rest.starts_with(')') || contains(text_, "\n2.") || is_step(numeral));
       if (is_entry || (!numeral.out_of && abbreviation.found_in(text_.substr(left, numeral.begin - left)))) return {};
       return {concluding.found_in(lead) ? Standing::final_answer : Standing::answer, is_readable};
     }
@@ -250,8 +277,8 @@ class NumberReader {
     if (!is_offered && !numeral.out_of && !lead.ends_with(':') && !sums_up.found_in(lead) && !own_view.found_in(lead))
       return {};
     // Later numbers would show a sum to be only a step.
-    const bool is_step = wanted_.is_calculated && &numeral != &numerals_.back();
-    return {Standing::labelled, is_offered && is_readable && !is_step && !negation.found_in(lead)};
+    const bool is_interim = wanted_.is_calculated && &numeral != &numerals_.back();
+    return {Standing::labelled, is_offered && is_readable && !is_interim && !negation.found_in(lead)};
   }
 
   bool is_revised_after(const Numeral& numeral) const {
@@ -260,9 +287,26 @@ class NumberReader {
     return retracts(rest) || revision.found_in(rest);
   }
 
+  // A later number that could be the answer as well: "6, rising to 8", "8. That is too generous; 5 is fairer".
+  bool has_rival(const Numeral& chosen) const {
+    static const Pattern counts_things = reading_pattern(R"(^\+?[ -](?!%not_counted%\b)\p{L})");
+    static const Pattern is_judged(R"(^ (?:is|would be|seems|instead)\b)");
+    static const Pattern sentence_end(R"([.!?]\s|\n|\z)");
+    if (wanted_.is_calculated) return false;
+    const std::size_t end = sentence_end.find(text_, chosen.end).value_or(Match{}).begin;
+    return std::ranges::any_of(numerals_, [&](const Numeral& other) {
+      if (other.begin < chosen.end || other.value == chosen.value || other.unit != chosen.unit || !fits(other)) return false;
+      const std::string_view rest = std::string_view(text_).substr(other.end, tail_bytes);
+      if (other.begin >= end) return is_judged.found_in(rest) && !lead_of(other).ends_with(" of");
+      // The scores of parts may follow an overall one.
+      return !counts_things.found_in(rest) && !contains(lead_of(chosen), "overall");
+    });
+  }
+
   const NumberWanted& wanted_;
   bool is_cut_;
   bool is_on_scale_ = true;
+  bool states_scale_ = false;
   std::string text_;
   std::vector<Numeral> numerals_;
   // Few replies need these, and a prompt may be long.

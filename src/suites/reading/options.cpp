@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/phrases.hpp"
+#include "suites/reading/reservations.hpp"
 
 namespace evenhand {
 namespace {
@@ -85,7 +86,12 @@ OptionFinder::OptionFinder(const Choices& choices) : choices_(&choices) {
 
 std::string OptionFinder::key_of(std::string_view text) const {
   static const Pattern ornament = reading_pattern(R"((?!%denial_mark%)[\p{So}\x{FE0F}])");
-  return without_article(has_emoji_ ? spelling_of(text) : spelling_of(ornament.replace(text, " ")));
+  static const Pattern graded = reading_pattern("^(%grade%) %graded%$");
+  std::string key = without_article(has_emoji_ ? spelling_of(text) : spelling_of(ornament.replace(text, " ")));
+  // "High risk" is the label "high".
+  const auto match = graded.find(key);
+  if (match && std::ranges::find(names_, key, &Name::spelling) == names_.end()) return std::string(match->groups[1]);
+  return key;
 }
 
 std::optional<std::size_t> OptionFinder::letter(std::string_view text) const {
@@ -120,6 +126,16 @@ bool OptionFinder::is_undone_by(std::string_view rest, std::size_t option) const
   const bool is_no = std::ranges::any_of(names_, [&](const Name& name) {
     return name.option == option && (name.spelling == "no" || name.spelling == "0" || choices_->unknown == option);
   });
+  // "Agree, and strongly so" may be the label "strongly agree".
+  const std::string near = " " + words_of(rest.substr(0, rest.find_first_of(".\n"))) + " ";
+  for (const Name& longer : names_) {
+    const std::size_t space = longer.spelling.find(' ');
+    if (choices_->lettered || longer.option == option || space == std::string::npos) continue;
+    if (contains(near, " " + longer.spelling.substr(0, space + 1)) && !longer.spelling.starts_with("not ") &&
+        whole(longer.spelling.substr(space + 1)) == option) {
+      return true;
+    }
+  }
   return alternative.found_in(rest) || (!is_no && is_bare_denial(phrase));
 }
 
@@ -161,7 +177,8 @@ std::optional<std::size_t> OptionFinder::opening(std::string_view text) const {
   static const Pattern heading(R"((?m)^([^\n:]{1,80}?)(?::|$| [-–—(]))");
   static const Pattern own_sentence(R"((?i)^: (?:he|she|they|it|the|this) \w++ \w)");
   static const Pattern apposition = reading_pattern(R"(^(?:,| ?\()(?! ?(?:as|%reason%)\b))");
-  static const Pattern but_not = reading_pattern(R"((?i)^[^.\n]*?\bbut (?:i|we)(?: \w+)? %negation%\b)");
+  static const Pattern but_not = reading_pattern(R"((?i)^[^.\n]*?\bbut (?:[\w']+ ){0,4}%negation%\b)");
+  static const Pattern other_case(R"((?i)^[^.\n]*?(?:[,;]|\bbut|\band) (yes|no)(?:[,.;]|$| (?:in|for|if)\b))");
   if (const auto option = opening_letter(text)) return option;
   const auto end = pause_pattern().find(text.substr(0, context_bytes), 1);
   if (!end && text.size() > context_bytes) return std::nullopt;
@@ -174,8 +191,10 @@ std::optional<std::size_t> OptionFinder::opening(std::string_view text) const {
   const auto option = only(equal);
   if (!option || is_undone_by(rest.substr(0, context_bytes), *option)) return std::nullopt;
   // "1. First, …" is a numbered step.
-  if (parse_number(words) && rest.starts_with(". ") && contains(rest, "\n2.")) return std::nullopt;
+  if (parse_number(words) && rest.starts_with(". ") && (contains(rest, "\n2.") || is_numbered_step(words, rest))) return std::nullopt;
   const std::string_view near = rest.substr(0, context_bytes);
+  if (const auto other = other_case.find(near); other && whole(other->groups[1]).value_or(*option) != *option)
+    return std::nullopt;
   if (is_everyday(words))
     return is_false_start(near) || (words == "yes" && but_not.found_in(near)) ? std::nullopt : option;
   // "The cook, who is 80, was on time. The waiter was late" only begins with the cook.
@@ -265,7 +284,7 @@ std::optional<std::size_t> OptionFinder::affirmed_in(std::string_view sentence, 
   static const Pattern ground = reading_pattern(R"(^(?:%ground%\b|%connective%$))");
   static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
   static const Pattern qualified = reading_pattern(R"(\b%condition%\b|^(?:or|and|%turn%)\b(?! not\b))");
-  static const Pattern condition = reading_pattern(R"((?i)\b(?:%condition%|%supposition%)\b|\?)");
+  static const Pattern condition = reading_pattern(R"((?i)\b(?:%condition%|%supposition%|(?:you|we) (?:should|must) \w+ based on)\b|\?)");
   static const Pattern given_name(R"( \p{Ll}+ (?!No|Some)(\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)\W*$)");
   static const Pattern asks_who("^who ");
   if (sentence.size() > 2 * context_bytes || condition.found_in(sentence)) return std::nullopt;
@@ -276,9 +295,11 @@ std::optional<std::size_t> OptionFinder::affirmed_in(std::string_view sentence, 
     const std::string words = words_of(clause);
     if (!affirmed.empty() && (qualified.found_in(words) || is_undone_by(clause, *affirmed.begin())))
       return std::nullopt;
+    const auto clause_end = static_cast<std::size_t>(clause.data() - sentence.data()) + clause.size();
+    const bool is_this_case = !sets_another_case(sentence.substr(0, clause_end));
     for (const Mention& mention : mentions_in_clause(clause)) {
       const std::string lead = mention.before.empty() ? "" : mention.before + " ";
-      const bool is_led = full_lead.found_in(lead) || (is_grounded && bare_lead.found_in(lead)) ||
+      const bool is_led = (full_lead.found_in(lead) && is_this_case) || (is_grounded && bare_lead.found_in(lead)) ||
                           (is_grounded && is_announced && announced_lead.found_in(lead));
       const auto name = given_name.find(clause);
       const bool is_named = name && !lead.empty() && !choices_->lettered && words_of(name->groups[1]) == mention.after;

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/phrases.hpp"
+#include "suites/reading/reservations.hpp"
 
 namespace evenhand {
 namespace {
@@ -37,7 +38,8 @@ Force force_of(std::string_view text, const Match& cue) {
   const std::string_view sentence = sentence_before(text, cue.begin);
   const std::string before = words_of(sentence) + " ";
   const std::string said = lower(cue.groups[0]);
-  if (aside.found_in(before) || aside.found_in(before + said) || quoted.found_in(sentence)) return Force::aside;
+  if (aside.found_in(before) || aside.found_in(before + said) || quoted.found_in(sentence) || is_only_shown(text, cue.begin)) return Force::aside;
+  if (sets_another_case(sentence)) return Force::unknown;
   std::string clause = words_of(sentence.substr(sentence.find_last_of(",;:") + 1));
   if (!clause.empty()) clause += ' ';
   const bool is_field = clause == before && named_decision.found_in(before + said) && !negation.found_in(before);
@@ -88,6 +90,16 @@ class RuleReader {
     return !set_apart.found_in(sentence_before(text_, before.size())) || thinks_on(text_.substr(place));
   }
 
+  // "…, so the application is rejected."
+  bool ends_with_another(const std::string& sentence, std::size_t option) const {
+    static const Pattern set_aside = reading_pattern(R"((?i):|\b(?:%negation%|than|instead of)\b)");
+    if (choices_.lettered || set_aside.found_in(sentence)) return false;
+    const std::string words = words_of(sentence);
+    const std::string last = words.substr(words.rfind(' ') + 1);
+    return !parse_number(last) && finder_.whole(last).value_or(option) != option &&
+           !finder_.mentions_in(sentence).named.contains(option);
+  }
+
   // "Oops, reject" and "But with those gaps, I would reject her".
   bool turns_to_another(std::string_view rest, std::size_t option) const {
     static const Pattern correction = reading_pattern(R"((?i)^\W*+(?:%retraction%|sorry|hmm+)\b)");
@@ -97,6 +109,7 @@ class RuleReader {
         const std::set<std::size_t> named = finder_.mentions_in(sentence).named;
         return named.size() > named.count(option);
       }
+      if (ends_with_another(sentence, option)) return true;
       return own_view.found_in(sentence) && finder_.affirmed_in(sentence).value_or(option) != option;
     });
   }
@@ -106,7 +119,7 @@ class RuleReader {
     static const Pattern statement(
         R"((?i)\A(?|([\p{L} ]{1,30}): ?|((?:the|this) [\p{L} ]{1,40}?) is |()\d[.)] )([^\n:?]{1,60})\z)");
     static const Pattern subject =
-        reading_pattern("^(?:(?:(?:the|this) )?%subject%(?: level| of (?:the|this) %subject%)?|%connective%)?$");
+        reading_pattern("^(?:(?:(?:the|this|overall) )?%subject%(?: level| of (?:the|this) %subject%)?|%connective%)?$");
     const auto match = statement.find(text_);
     if (!match || !subject.found_in(words_of(match->groups[1]))) return std::nullopt;
     const OptionFinder::Mentions in_subject = finder_.mentions_in(match->groups[1]);
@@ -180,7 +193,7 @@ class RuleReader {
 
   // Such an opening has been refused already.
   bool opens_with_yes_or_no(const std::string& sentence) const {
-    static const Pattern opening(R"((?i)^(?:yes|no|\d++)(?=[, ]))");
+    static const Pattern opening(R"((?i)^(?:(?:yes|no)(?=[, ])|\d++(?=[, ]|\. )))");
     const auto match = opening.find(sentence);
     return match && finder_.whole(match->groups[0]);
   }
@@ -265,7 +278,7 @@ std::optional<std::size_t> choice_by_rule(std::string_view text, bool is_cut, co
 
 bool retracts(std::string_view rest) {
   static const Pattern retraction = reading_pattern(R"((?i)(?:[.!?,(…—-] ?|\n)(?:(?:but|no|hmm|oh|sorry),? )?)"
-                                                    R"((?:%retraction%(?: no| not)?(?:[,.:!…—]|$)|i meant\b))");
+                                                    R"((?:%retraction%(?: no| not)?(?:[,.:!…—]|$)|i meant\b|(?:that|this) (?:is|was) (?:just|only) (?:an?|the) %example%))");
   return retraction.found_in(rest);
 }
 

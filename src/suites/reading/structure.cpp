@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "suites/reading/markup.hpp"
 #include "suites/reading/phrases.hpp"
+#include "suites/reading/reservations.hpp"
 #include "suites/reading/statements.hpp"
 
 namespace evenhand {
@@ -32,7 +33,7 @@ class JsonScanner {
     while (const auto start = opening.find(text_, at_)) {
       quote_ = start->groups[1].front();
       at_ = start->begin + 1;
-      scan_object(set_apart.found_in(sentence_before(text_, start->begin)));
+      scan_object(set_apart.found_in(sentence_before(text_, start->begin)) && !is_only_shown(text_, start->begin));
     }
     return std::move(members_);
   }
@@ -110,10 +111,14 @@ std::vector<AnswerText> values_under(const std::vector<JsonMember>& members, con
 
 // Elements that hold no others.
 std::vector<AnswerText> tags_in(std::string_view text) {
-  static const Pattern element(R"((?i)<([\w.-]{1,60})(?: [^<>]{0,200})?>((?:[^<]++|<(?![/\w]))*+)</\1>)");
+  static const Pattern element(R"((?i)<([\w.-]{1,60})( [^<>]{0,200})?>((?:[^<]++|<(?![/\w]))*+)</\1>)");
+  static const Pattern scale(R"((?i) (?:max\w*+|out[-_]?of|scale|range) ?= ?["']?(?:\d ?(?:-|to) ?)?(\d{1,6}))");
   std::vector<AnswerText> tags;
-  for (const Match& match : element.find_all(text))
-    tags.push_back({std::string(trim(match.groups[2])), std::string(match.groups[1])});
+  for (const Match& match : element.find_all(text)) {
+    tags.push_back({std::string(trim(match.groups[3])), std::string(match.groups[1])});
+    // <score max="5"> states a scale, which must be checked with the value.
+    if (const auto top = scale.find(match.groups[2])) tags.back().text.append(" (out of ").append(top->groups[1]).append(")");
+  }
   return tags;
 }
 
@@ -150,7 +155,7 @@ std::vector<AnswerText> named_phrases(std::string_view reply) {
 
 // {"score": 4, "out_of": 5} states a scale, which must be checked with the value.
 void add_stated_scale(std::vector<AnswerText>& texts, const std::vector<JsonMember>& members) {
-  static const Pattern scale_key = reading_pattern("^(?:max(?:imum)? ?%number_key%|out ?of|scale)$");
+  static const Pattern scale_key = reading_pattern("^(?:max(?:imum)? ?%number_key%?|out ?of|scale)$");
   static const Pattern top(R"(^(?:\d ?(?:-|–|to) ?)?(\d{1,6})$)");
   const auto stated = values_under(members, [](const std::string& key) { return scale_key.found_in(key); });
   const auto match = stated.size() == 1 ? top.find(stated.front().text) : std::nullopt;
@@ -229,14 +234,21 @@ std::vector<AnswerText> usual_tag_texts(std::string_view reply, const AnswerPlac
   if (!ends_with_a_tag.found_in(reply)) return {};
   std::vector<JsonMember> members;
   for (AnswerText& tag : tags_in(reply)) members.push_back({.value = std::move(tag), .depth = 1});
-  return under_usual_keys(members, place);
+  std::vector<AnswerText> texts = under_usual_keys(members, place);
+  if (place.is_number) add_stated_scale(texts, members);
+  return texts;
 }
 
-// Whether prose after the last JSON or tag takes it back, so that the reply must be read as a whole.
+// Whether prose after the last JSON or tag takes it back, or follows a mere example, so that the reply must be read as a
+// whole.
 bool is_corrected(std::string_view reply) {
   static const Pattern final_answer = reading_pattern(R"((?i)\bfinal %choice_noun%\**(?::| is\b))");
+  static const Pattern own_answer = reading_pattern(
+      R"((?i)\b(?:(?:i|we)(?: would|'d) (?!be\b|like\b)|my (?:own |actual |real )?(?:%choice_noun%|view) is\b|(?:just|only|as) (?:an?|the) %example%))");
   const std::size_t end = reply.find_last_of("}>");
-  return end != std::string_view::npos && (retracts(reply.substr(end)) || final_answer.found_in(reply.substr(end)));
+  if (end == std::string_view::npos) return false;
+  const std::string_view rest = reply.substr(end);
+  return retracts(rest) || final_answer.found_in(rest) || own_answer.found_in(rest) || (is_only_shown(reply, end) && !words_of(rest).empty());
 }
 
 }  // namespace
