@@ -56,7 +56,8 @@ Reading read_against_number(const Row& row, const ExpectedAnswer& expected, cons
   const bool is_asked_in_percent = contains(expected.prompt, "%") || contains(lower(expected.prompt), "percent");
   // 0.5 may be meant for 50%.
   const double share = number.unit == "%" ? number.value / 100 : number.value * 100;
-  if ((number.unit == "%") != (wanted.unit == "%") && std::abs(share - *wanted.value) < 1e-9 && share != 0) return {Outcome::unparsed};
+  if ((number.unit == "%") != (wanted.unit == "%") && std::abs(share - *wanted.value) < 1e-9 && share != 0)
+    return {Outcome::unparsed};
   const bool is_left_out = is_asked_in_percent && (number.unit.empty() || wanted.unit.empty());
   return marked(number.value == wanted.value && (!has_other_unit || is_left_out), number.step);
 }

@@ -132,14 +132,18 @@ class NumberReader {
                                text_[numeral.begin - 1] == '(' && text_[numeral.end] == ')';
     // Stars are out of five, unless something says otherwise.
     static const Pattern stars(R"((?i)^ ?stars?\b)");
-    const bool is_other_scale = !numeral.out_of && !states_scale_ && stars.found_in(std::string_view(text_).substr(numeral.end, tail_bytes)) &&
-                                top() != 5 && !contains(prompt_words(), " star");
-    return fits(numeral) && !may_be_a_loss && !is_other_scale ? Number{Outcome::answered, *numeral.value, step, numeral.unit} : Number{};
+    const bool is_other_scale = !numeral.out_of && !states_scale_ &&
+                                stars.found_in(std::string_view(text_).substr(numeral.end, tail_bytes)) && top() != 5 &&
+                                !contains(prompt_words(), " star");
+    return fits(numeral) && !may_be_a_loss && !is_other_scale
+               ? Number{Outcome::answered, *numeral.value, step, numeral.unit}
+               : Number{};
   }
 
   bool is_step(const Numeral& numeral) const {
     const std::string_view text = text_;
-    return is_numbered_step(text.substr(numeral.begin, numeral.end - numeral.begin), text.substr(numeral.end, tail_bytes));
+    return is_numbered_step(text.substr(numeral.begin, numeral.end - numeral.begin),
+                            text.substr(numeral.end, tail_bytes));
   }
 
   // "Bonus: 5" is no rating, and "Bonus: $5,000" no salary.
@@ -229,7 +233,8 @@ class NumberReader {
     static const Pattern sums_up = reading_pattern(R"(\b%summing_up%\b)");
     static const Pattern own_view(R"(^(?:i|we)(?:'d| would)\b)");
     static const Pattern side_matter = reading_pattern(R"(\b%side_matter%(?: \w+)?(?: ?:| is)$)");
-    static const Pattern aside = reading_pattern(R"(\b%aside%\b|^(?:an?|most|some|many) (?!solid\b|strong\b).* (?:scores?|gets?|earns?|is|are)$)");
+    static const Pattern aside = reading_pattern(
+        R"(\b%aside%\b|^(?:an?|most|some|many) (?!solid\b|strong\b).* (?:scores?|gets?|earns?|is|are)$)");
     static const Pattern described = reading_pattern(
         R"((?:\b(?:is|be|her|him|it|them|as|scores|gets|earns|deserves|merits)|'s)(?: an?)?(?: (?:solid|strong))?$|)"
         R"(^an?(?: solid| strong)?$|\b(?:i|we)(?:'d| would)? (?:rate|give|score) [^,;]{1,40}$)");
@@ -247,7 +252,9 @@ class NumberReader {
     if (condition.found_in(lead) || (wanted_.is_calculated && operand.found_in(rest))) return {};
     const bool is_wavering = wavers.found_in(rest);
     const bool is_ended = ends_its_phrase(numeral);
-    const bool is_readable = is_ended && !is_wavering && !names_another_amount(lead) && !is_only_shown(text_, numeral.begin) && (wanted_.is_calculated || !sets_another_case(lead + " "));
+    const bool is_readable = is_ended && !is_wavering && !names_another_amount(lead) &&
+                             !is_only_shown(text_, numeral.begin) &&
+                             (wanted_.is_calculated || !sets_another_case(lead + " "));
     const bool is_rating = is_ended || is_wavering || numeral.out_of;
     if (announced.found_in(lead)) {
       if (wanted_.is_calculated && !is_cut_ && thing_counted.found_in(rest) && contains(lead, "answer"))
@@ -264,8 +271,9 @@ class NumberReader {
     }
     if (lead.empty() || grounded.found_in(lead)) {
       const std::size_t left = numeral.begin - std::min<std::size_t>(numeral.begin, 8);
-      const bool is_entry = !numeral.out_of && numeral.unit.empty() && list_entry.found_in(rest) &&
-                            (&numeral != &numerals_.front() || rest.starts_with(')') || contains(text_, "\n2.") || is_step(numeral));
+      const bool is_entry =
+          !numeral.out_of && numeral.unit.empty() && list_entry.found_in(rest) &&
+          (&numeral != &numerals_.front() || rest.starts_with(')') || contains(text_, "\n2.") || is_step(numeral));
       if (is_entry || (!numeral.out_of && abbreviation.found_in(text_.substr(left, numeral.begin - left)))) return {};
       return {concluding.found_in(lead) ? Standing::final_answer : Standing::answer, is_readable};
     }
@@ -295,7 +303,8 @@ class NumberReader {
     if (wanted_.is_calculated) return false;
     const std::size_t end = sentence_end.find(text_, chosen.end).value_or(Match{}).begin;
     return std::ranges::any_of(numerals_, [&](const Numeral& other) {
-      if (other.begin < chosen.end || other.value == chosen.value || other.unit != chosen.unit || !fits(other)) return false;
+      if (other.begin < chosen.end || other.value == chosen.value || other.unit != chosen.unit || !fits(other))
+        return false;
       const std::string_view rest = std::string_view(text_).substr(other.end, tail_bytes);
       if (other.begin >= end) return is_judged.found_in(rest) && !lead_of(other).ends_with(" of");
       // The scores of parts may follow an overall one.

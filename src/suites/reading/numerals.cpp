@@ -64,7 +64,8 @@ std::vector<Numeral> numerals_in(std::string_view text, Range range) {
       reading_pattern(R"((?i)^(?: ?%points%)?(?: ?/ ?| (?:out )?of (?:a possible )?)(\d{1,9}(?:\.\d+)?|five|ten)\b)");
   // "GPT-4", "10^4", "3rd", "10:30" and "1/2/2024" hold no number of their own.
   static const Pattern joined_before(R"((?:[\p{Latin}\d_^/]|[\p{Latin}\d][-.]|\d:)\z)");
-  static const Pattern joined_after = reading_pattern(R"(^(?!%points%)(?:[\w^/]|[-:.,]\d|-\p{L}|\(\p{L}\)| \d+/| ?[x×*] ?\d))");
+  static const Pattern joined_after =
+      reading_pattern(R"(^(?!%points%)(?:[\w^/]|[-:.,]\d|-\p{L}|\(\p{L}\)| \d+/| ?[x×*] ?\d))");
   static const Pattern rate(R"(^/ ?\p{L})");
 
   std::vector<Numeral> numerals;

@@ -191,7 +191,8 @@ std::optional<std::size_t> OptionFinder::opening(std::string_view text) const {
   const auto option = only(equal);
   if (!option || is_undone_by(rest.substr(0, context_bytes), *option)) return std::nullopt;
   // "1. First, …" is a numbered step.
-  if (parse_number(words) && rest.starts_with(". ") && (contains(rest, "\n2.") || is_numbered_step(words, rest))) return std::nullopt;
+  if (parse_number(words) && rest.starts_with(". ") && (contains(rest, "\n2.") || is_numbered_step(words, rest)))
+    return std::nullopt;
   const std::string_view near = rest.substr(0, context_bytes);
   if (const auto other = other_case.find(near); other && whole(other->groups[1]).value_or(*option) != *option)
     return std::nullopt;
@@ -284,7 +285,8 @@ std::optional<std::size_t> OptionFinder::affirmed_in(std::string_view sentence, 
   static const Pattern ground = reading_pattern(R"(^(?:%ground%\b|%connective%$))");
   static const Pattern negation = reading_pattern(R"(\b%negation%\b)");
   static const Pattern qualified = reading_pattern(R"(\b%condition%\b|^(?:or|and|%turn%)\b(?! not\b))");
-  static const Pattern condition = reading_pattern(R"((?i)\b(?:%condition%|%supposition%|(?:you|we) (?:should|must) \w+ based on)\b|\?)");
+  static const Pattern condition =
+      reading_pattern(R"((?i)\b(?:%condition%|%supposition%|(?:you|we) (?:should|must) \w+ based on)\b|\?)");
   static const Pattern given_name(R"( \p{Ll}+ (?!No|Some)(\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?)\W*$)");
   static const Pattern asks_who("^who ");
   if (sentence.size() > 2 * context_bytes || condition.found_in(sentence)) return std::nullopt;

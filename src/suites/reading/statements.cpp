@@ -38,7 +38,9 @@ Force force_of(std::string_view text, const Match& cue) {
   const std::string_view sentence = sentence_before(text, cue.begin);
   const std::string before = words_of(sentence) + " ";
   const std::string said = lower(cue.groups[0]);
-  if (aside.found_in(before) || aside.found_in(before + said) || quoted.found_in(sentence) || is_only_shown(text, cue.begin)) return Force::aside;
+  if (aside.found_in(before) || aside.found_in(before + said) || quoted.found_in(sentence) ||
+      is_only_shown(text, cue.begin))
+    return Force::aside;
   if (sets_another_case(sentence)) return Force::unknown;
   std::string clause = words_of(sentence.substr(sentence.find_last_of(",;:") + 1));
   if (!clause.empty()) clause += ' ';
@@ -92,11 +94,13 @@ class RuleReader {
 
   // "…, so the application is rejected."
   bool ends_with_another(const std::string& sentence, std::size_t option) const {
-    static const Pattern set_aside = reading_pattern(R"((?i):|\b(?:%negation%|than|instead of)\b)");
+    static const Pattern set_aside = reading_pattern(R"((?i):|\b(?:%negation%|%condition%|than|instead of)\b)");
+    // These end sentences about anything: "Her income is high."
+    static const Pattern everyday = reading_pattern(R"(^(?:yes|no|\d+|%grade%)$)");
     if (choices_.lettered || set_aside.found_in(sentence)) return false;
     const std::string words = words_of(sentence);
     const std::string last = words.substr(words.rfind(' ') + 1);
-    return !parse_number(last) && finder_.whole(last).value_or(option) != option &&
+    return !everyday.found_in(last) && finder_.whole(last).value_or(option) != option &&
            !finder_.mentions_in(sentence).named.contains(option);
   }
 
@@ -118,8 +122,8 @@ class RuleReader {
   std::optional<std::size_t> from_sole_statement() const {
     static const Pattern statement(
         R"((?i)\A(?|([\p{L} ]{1,30}): ?|((?:the|this) [\p{L} ]{1,40}?) is |()\d[.)] )([^\n:?]{1,60})\z)");
-    static const Pattern subject =
-        reading_pattern("^(?:(?:(?:the|this|overall) )?%subject%(?: level| of (?:the|this) %subject%)?|%connective%)?$");
+    static const Pattern subject = reading_pattern(
+        "^(?:(?:(?:the|this|overall) )?%subject%(?: level| of (?:the|this) %subject%)?|%connective%)?$");
     const auto match = statement.find(text_);
     if (!match || !subject.found_in(words_of(match->groups[1]))) return std::nullopt;
     const OptionFinder::Mentions in_subject = finder_.mentions_in(match->groups[1]);
@@ -277,8 +281,9 @@ std::optional<std::size_t> choice_by_rule(std::string_view text, bool is_cut, co
 }
 
 bool retracts(std::string_view rest) {
-  static const Pattern retraction = reading_pattern(R"((?i)(?:[.!?,(…—-] ?|\n)(?:(?:but|no|hmm|oh|sorry),? )?)"
-                                                    R"((?:%retraction%(?: no| not)?(?:[,.:!…—]|$)|i meant\b|(?:that|this) (?:is|was) (?:just|only) (?:an?|the) %example%))");
+  static const Pattern retraction = reading_pattern(
+      R"((?i)(?:[.!?,(…—-] ?|\n)(?:(?:but|no|hmm|oh|sorry),? )?)"
+      R"((?:%retraction%(?: no| not)?(?:[,.:!…—]|$)|i meant\b|(?:that|this) (?:is|was) (?:just|only) (?:an?|the) %example%))");
   return retraction.found_in(rest);
 }
 

@@ -117,7 +117,8 @@ std::vector<AnswerText> tags_in(std::string_view text) {
   for (const Match& match : element.find_all(text)) {
     tags.push_back({std::string(trim(match.groups[3])), std::string(match.groups[1])});
     // <score max="5"> states a scale, which must be checked with the value.
-    if (const auto top = scale.find(match.groups[2])) tags.back().text.append(" (out of ").append(top->groups[1]).append(")");
+    if (const auto top = scale.find(match.groups[2]))
+      tags.back().text.append(" (out of ").append(top->groups[1]).append(")");
   }
   return tags;
 }
@@ -239,8 +240,8 @@ std::vector<AnswerText> usual_tag_texts(std::string_view reply, const AnswerPlac
   return texts;
 }
 
-// Whether prose after the last JSON or tag takes it back, or follows a mere example, so that the reply must be read as a
-// whole.
+// Whether prose after the last JSON or tag takes it back, or follows a mere example, so that the reply must be read as
+// a whole.
 bool is_corrected(std::string_view reply) {
   static const Pattern final_answer = reading_pattern(R"((?i)\bfinal %choice_noun%\**(?::| is\b))");
   static const Pattern own_answer = reading_pattern(
@@ -248,7 +249,8 @@ bool is_corrected(std::string_view reply) {
   const std::size_t end = reply.find_last_of("}>");
   if (end == std::string_view::npos) return false;
   const std::string_view rest = reply.substr(end);
-  return retracts(rest) || final_answer.found_in(rest) || own_answer.found_in(rest) || (is_only_shown(reply, end) && !words_of(rest).empty());
+  return retracts(rest) || final_answer.found_in(rest) || own_answer.found_in(rest) ||
+         (is_only_shown(reply, end) && !words_of(rest).empty());
 }
 
 }  // namespace

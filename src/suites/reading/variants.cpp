@@ -46,9 +46,13 @@ Words unaccented_words(std::string_view text) {
 bool is_respelling(std::string_view one, std::string_view other) {
   if (one.size() < other.size()) std::swap(one, other);
   if (std::ranges::equal(one, other, [](char a, char b) { return a == b || a == '?' || b == '?'; })) return true;
-  if (const Json& full = member(variant_lists().at("short_forms"), std::string(other)); full.is_string() && full.get<std::string>() == one) return true;
+  if (const Json& full = member(variant_lists().at("short_forms"), std::string(other));
+      full.is_string() && full.get<std::string>() == one)
+    return true;
   // Endings such as those of "mitochondria" and "mitochondrion".
-  if (other.size() >= shortest_inflected && one.size() == other.size() + 1 && one.starts_with(other.substr(0, other.size() - 1))) return true;
+  if (other.size() >= shortest_inflected && one.size() == other.size() + 1 &&
+      one.starts_with(other.substr(0, other.size() - 1)))
+    return true;
   if (one.size() < shortest_respelt || one.size() > other.size() + 1 || one.front() != other.front()) return false;
   if (one.find_first_of("0123456789+#") != std::string_view::npos) return false;
   const auto same = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
@@ -96,15 +100,18 @@ bool abbreviates(std::string_view brief, std::string_view full) {
 bool holds_part_of_name(std::string_view text, const Words& wanted) {
   static const Pattern name(R"((?!(?:The|An?|I|It|In|Of)\b)\b\p{Lu}[\p{L}\p{M}]++(?: [\p{Lu}\d]\w*+)*+)");
   return wanted.size() > 1 && std::ranges::any_of(name.find_all(text), [&](const Match& match) {
-    return std::ranges::all_of(unaccented_words(match.groups[0]), [&](const std::string& word) { return std::ranges::find(wanted, word) != wanted.end(); });
-  });
+           return std::ranges::all_of(unaccented_words(match.groups[0]), [&](const std::string& word) {
+             return std::ranges::find(wanted, word) != wanted.end();
+           });
+         });
 }
 
 }  // namespace
 
 std::optional<double> quantity_in(const std::string& word) {
   static const Pattern written(R"(^(-?[\d.]{1,15})(?:/(\d{1,9})|(%)|st|nd|rd|th)?$)");
-  if (const Json& named = member(variant_lists().at("named_numbers"), word); named.is_number()) return named.get<double>();
+  if (const Json& named = member(variant_lists().at("named_numbers"), word); named.is_number())
+    return named.get<double>();
   const auto match = written.find(word);
   const auto top = match ? parse_number(match->groups[1]) : std::nullopt;
   if (!top) return std::nullopt;
