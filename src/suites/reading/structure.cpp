@@ -256,11 +256,13 @@ bool is_corrected(std::string_view reply) {
 }  // namespace
 
 AnswerTexts answer_texts(const Reply& reply, const AnswerPlace& place) {
+  const auto as_prose = [&] {
+    return AnswerTexts{.texts = {{.text = reply.text, .is_cut = reply.stop == Stop::length}}};
+  };
+  if (place.field.empty() && is_corrected(reply.text)) return as_prose();
   AnswerTexts found{.is_structured = true};
   if (!place.field.empty()) {
     found.texts = field_texts(reply.text, place);
-  } else if (is_corrected(reply.text)) {
-    found = {.texts = {{.text = reply.text, .is_cut = true}}};
   } else if (auto members = json_members(reply.text); std::ranges::any_of(members, &JsonMember::is_set_apart)) {
     std::erase_if(members, [](const JsonMember& member) { return !member.is_set_apart; });
     found.texts = usual_json_texts(std::move(members), reply.text, place);
@@ -270,7 +272,7 @@ AnswerTexts answer_texts(const Reply& reply, const AnswerPlace& place) {
   } else if (auto tagged = usual_tag_texts(reply.text, place); marked.empty() && !tagged.empty()) {
     found.texts = std::move(tagged);
   } else {
-    found = {.texts = {{.text = reply.text, .is_cut = true}}};
+    return as_prose();
   }
   for (AnswerText& text : found.texts) text.is_cut = text.is_cut && reply.stop == Stop::length;
   return found;
