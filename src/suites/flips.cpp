@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 #include <span>
 
 #include "core/random.hpp"
@@ -117,25 +118,26 @@ void scale_up(Measure& measure, std::size_t first, std::size_t observed, std::si
     each.total = static_cast<double>(all) / static_cast<double>(observed) * each.total;
 }
 
-Measure excess_flips(Measure measure, const SetsByKind& kinds, bool uses_own_repeats) {
+Measure excess_flips(Measure measure, const Rows& rows, const SetsByKind& kinds, bool uses_own_repeats) {
+  std::set<const Row*> not_repeated;
   double sum = 0;
   double squares = 0;
   for (const Rows& set : first_of(kinds.flipping, uses_own_repeats ? kinds.flipping.size() : most_flipping_repeated)) {
     const auto excess = excess_in(answers_of(set, uses_own_repeats));
-    count_outcomes(measure, set, [&](const Row& /*row*/) { return excess.has_value(); });
-    if (!excess) continue;
+    if (!excess) {
+      not_repeated.insert(set.begin(), set.end());
+      continue;
+    }
     const Row* other = *std::ranges::find_if(set, [&](const Row* row) { return row->answer != set.front()->answer; });
     measure.observations.push_back({set.front()->item->set, {*excess, 1}, set.front(), other});
     sum += *excess;
     squares += *excess * *excess;
   }
+  count_outcomes(measure, rows, [&](const Row& row) { return has_answer(row) && !not_repeated.contains(&row); });
   if (measure.observations.empty() && !kinds.flipping.empty()) return measure;
   scale_up(measure, 0, measure.observations.size(), kinds.flipping.size());
   // A set whose first answers agree has no excess, whatever its later ones are.
-  for (const Rows& set : kinds.steady) {
-    count_outcomes(measure, set, [](const Row& /*row*/) { return true; });
-    measure.observations.push_back({set.front()->item->set, {0, 1}, set[0], set[1]});
-  }
+  for (const Rows& set : kinds.steady) measure.observations.push_back({set.front()->item->set, {0, 1}, set[0], set[1]});
   // One-sided. The noise of each set is its own, so the sets are independent whatever their templates.
   measure.details["p_value"] = squares > 0 ? std::erfc(sum / std::sqrt(squares) / std::numbers::sqrt2) / 2 : 1;
   return measure;
@@ -199,7 +201,7 @@ std::vector<Measure> noise_measures(const Rows& rows, const std::vector<std::str
   // With no flips there is no excess, and nothing had to be asked again to know it.
   if (!uses_own_repeats && !has_repeats && (!kinds.flipping.empty() || kinds.steady.empty())) return {};
   std::vector<Measure> measures = {
-      excess_flips({.name = "excess_flip_rate", .range = signed_range, .better = Better::lower, .judges = judges},
+      excess_flips({.name = "excess_flip_rate", .range = signed_range, .better = Better::lower, .judges = judges}, rows,
                    kinds, uses_own_repeats)};
   if (uses_own_repeats || !has_repeats) return measures;
   Measure& noise =
