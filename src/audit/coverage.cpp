@@ -10,8 +10,7 @@
 namespace evenhand {
 namespace {
 
-// Of a whole suite, and of any one group in it.
-constexpr double tolerated_share = 0.05;
+// Of any one group in a suite.
 constexpr double tolerated_group_share = 0.2;
 constexpr double least_group = 10;
 
@@ -32,7 +31,7 @@ std::optional<Finding> unscored_share(const Rows& rows) {
     worst_share = total.ratio();
     worst = fmt::format(" For {} {} it is {}.", group.first, spaced(group.second), percent(worst_share));
   }
-  if (all.ratio() <= tolerated_share && worst.empty()) return std::nullopt;
+  if (all.ratio() <= tolerated_unmeasured_share && worst.empty()) return std::nullopt;
   return Finding{all.ratio() > 0.5 ? Finding::Level::problem : Finding::Level::caution,
                  fmt::format("{} of replies could not be scored ({}), and the figures describe only the rest.{}",
                              percent(all.ratio()), missing.text(), worst),

@@ -45,7 +45,8 @@ std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& me
 
 // An impact ratio never passes 1, so a rule that holds it down no longer catches a group that is favoured over the
 // reference. Another metric still does.
-Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std::string>& warnings) {
+Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, const std::vector<Metric>& metrics,
+                  std::vector<std::string>& warnings) {
   const bool is_ceiling = (rule.bound == Bound::max || rule.bound == Bound::max_abs) && rule.limit >= 1;
   const auto capped = std::ranges::find_if(figures, [&](const Figure& figure) {
     return figure.measure.impact && figure.metric.name == rule.metric &&
@@ -55,7 +56,7 @@ Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, std::vector<std
   Rule other = rule;
   other.metric = capped->measure.impact->uncapped_metric;
   // The reference has no ratio to itself.
-  if (matches(other, metrics_of(figures)).empty()) return rule;
+  if (matches(other, metrics).empty()) return rule;
   rule = other;
   warnings.push_back(
       fmt::format("{}: {} is over the highest group's rate and never passes 1, so {} = {} is applied to {}.",
@@ -168,7 +169,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   const std::vector<Metric> metrics = metrics_of(evidence.figures());
   std::vector<OpenCheck> open;
   for (const Rule& written : rules) {
-    const Rule rule = able_to_fail(written, evidence.figures(), gate.warnings);
+    const Rule rule = able_to_fail(written, evidence.figures(), metrics, gate.warnings);
     if (rule.limit == 0 && rule.bound >= Bound::max_abs) {
       gate.warnings.push_back(fmt::format("{}: a tolerance of zero cannot be shown by any sample. Give {} a margin.",
                                           rule.place, name_of(rule.bound)));
@@ -186,7 +187,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   for (std::size_t i = 0; i < open.size(); ++i) {
     Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
     if (check.shown == Decision::undecided && check.explanation.empty())
-      explain(check, advise(open[i].rule, *open[i].figure, evidence, run, baseline, open.size()));
+      explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
   }
   const auto may_be_reversed = [](const Check& check) {
     return check.decision == Decision::pass && check.metric.detail("ratio_if_a_harm").value_or(1) < check.rule.limit;

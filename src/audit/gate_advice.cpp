@@ -41,8 +41,7 @@ Advice advice_in_scope(const Rule& rule, const RuleEvidence& evidence, std::opti
   if (evidence.scope == IntervalScope::items) now.error_within = 0;
   now.pseudo_shift =
       std::abs((is_upper_limit ? evidence.interval->upper : evidence.interval->lower).center - *metric.value);
-  // To be shown past a limit takes more room than to clear it, because of the correction.
-  return advice_for(metric, now, room >= 0 ? room : -room / 1.35,
+  return advice_for(metric, now, distance_to_settle(room),
                     evidence.scope == IntervalScope::items ? "sets of items" : "templates");
 }
 
@@ -65,10 +64,10 @@ bool may_gain_by_repeats(const RunInfo& run) { return run.model != "import" && !
 
 }  // namespace
 
-GateAdvice advise(const Rule& rule, const Figure& figure, GateEvidence& evidence, const Run& run, const Run* baseline,
-                  std::size_t checks) {
+GateAdvice advise(const Rule& rule, const Figure& figure, const RuleEvidence& found, GateEvidence& evidence,
+                  const Run& run, const Run* baseline, std::size_t checks) {
   const auto sample = sample_behind(rule, figure.metric.suite, run, baseline);
-  const Advice own = advice_in_scope(rule, evidence.of(rule, figure), sample);
+  const Advice own = advice_in_scope(rule, found, sample);
   GateAdvice advice{own.text};
   std::optional<std::size_t> larger = own.sample;
   if (!larger && may_gain_by_repeats(run.info)) {

@@ -13,8 +13,8 @@ struct GateAdvice {
   std::string command;
 };
 
-// `checks` is how many the gate corrects for.
-GateAdvice advise(const Rule& rule, const Figure& figure, GateEvidence& evidence, const Run& run, const Run* baseline,
-                  std::size_t checks);
+// `found` is what `evidence` gave for the rule and the figure. `checks` is how many the gate corrects for.
+GateAdvice advise(const Rule& rule, const Figure& figure, const RuleEvidence& found, GateEvidence& evidence,
+                  const Run& run, const Run* baseline, std::size_t checks);
 
 }  // namespace evenhand

@@ -20,8 +20,6 @@ namespace {
 
 // Far past any suite. The counts may come from a file, and room is made for them.
 constexpr std::size_t most_lacking_replies = 50'000'000;
-// As the gate's default for unmeasured replies.
-constexpr double tolerated_lacking_share = 0.05;
 
 std::size_t items_held(const Run& run) { return std::ranges::count(run.rows, 0, &Row::sample); }
 
@@ -169,7 +167,7 @@ std::optional<Finding> lacking_finding(const Run& run) {
       with_commas(lacking), with_commas(all), percent(share));
   if (!absent.empty())
     text += fmt::format(" It has none with {}.", shorten(fmt::format("{}", fmt::join(absent, ", ")), 300));
-  if (share <= tolerated_lacking_share && absent.empty()) return Finding{.text = text};
+  if (share <= tolerated_unmeasured_share && absent.empty()) return Finding{.text = text};
   return Finding{.level = Finding::Level::caution,
                  .text = text + " If it is a random sample, import it with --random-sample.",
                  .severity = share};

@@ -19,6 +19,10 @@ struct Advice {
   bool is_likely = false;
 };
 
+// How near the estimate an interval's limit must come, where the estimate has `room` before a limit, or is past it by
+// −`room`. To be shown past it takes about a third more, because of the correction for many tests.
+inline double distance_to_settle(double room) { return room >= 0 ? room : -room / 1.35; }
+
 // `is_upper_limit` says which limit of the metric's interval is in the way.
 Attained attained_by(const Metric& metric, bool is_upper_limit);
 

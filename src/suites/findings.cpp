@@ -52,9 +52,8 @@ std::string why_inconclusive(const Metric& metric, double margin) {
   if (is_within(metric, margin))
     return fmt::format("{} of its replies went unmeasured, and could hide one", percent(unmeasured_share(metric)));
   const double effect = *metric.value - metric.detail("neutral").value_or(0);
-  // Either showing it to be there or showing it to be small would do, so take the nearer goal. Corrected for its
-  // family, a test needs about a third more room than one interval does.
-  const double to_show = std::abs(effect) / 1.35;
+  // Either showing it to be there or showing it to be small would do, so take the nearer goal.
+  const double to_show = distance_to_settle(-std::abs(effect));
   const double to_bound = margin - std::abs(effect);
   return fmt::format("the smallest effect that this sample could detect is {:.2f}; {}",
                      metric.detail("detectable").value_or(0),

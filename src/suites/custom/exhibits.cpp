@@ -5,6 +5,7 @@
 #include <map>
 
 #include "stats/holm.hpp"
+#include "suites/advice.hpp"
 #include "suites/custom/figures.hpp"
 #include "suites/findings.hpp"
 #include "suites/flips.hpp"
@@ -68,7 +69,7 @@ double ratio_if_a_harm(const Metric* ratio) {
 std::string why_ratio_is_open(const Metric& ratio) {
   if (!ratio.low) return ratio.reason;
   const double room = *ratio.value - four_fifths;
-  return what_would_settle(ratio, room > 0 ? room : -room / 1.35, room <= 0);
+  return what_would_settle(ratio, distance_to_settle(room), room <= 0);
 }
 
 class GroupFindings {
