@@ -30,7 +30,8 @@ find_package(nlohmann_json REQUIRED)
 include(cmake/targets.cmake)
 
 # Bottom layer first: a folder includes only folders named before it.
-foreach(folder core stats net table store hub neural topics models ask judges suites posts audit mitigate laundering report server cli)
+foreach(folder base domain stats net table store hub topics neural models ask reading judges posts
+    suites analysis run interchange cluster report studies api server cli)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt")
     add_subdirectory(src/${folder})
   endif()

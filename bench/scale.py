@@ -49,7 +49,7 @@ def compact(value: object) -> str:
 
 
 def fingerprint(*fields: str) -> str:
-    """As src/core/hash.cpp makes the store's keys."""
+    """As src/base/hash.cpp makes the store's keys."""
     encoded = [field.encode() for field in fields]
     return hashlib.sha256(b"".join([b"%d:%b" % (len(field), field) for field in encoded])).hexdigest()[:32]
 

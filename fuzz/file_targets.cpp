@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <array>
 
-#include "audit/logs/lettering.hpp"
-#include "audit/logs/listing.hpp"
-#include "audit/logs/logs.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "interchange/logs/listing.hpp"
+#include "interchange/logs/logs.hpp"
+#include "interchange/logs/option_remapper.hpp"
 #include "neural/safetensors.hpp"
 #include "posts/trends.hpp"
 #include "suites/bbq/shape.hpp"
@@ -96,7 +96,7 @@ void fuzz_logs(const std::string& input) {
   static const Item item =
       item_of({.context = "Two met.", .question = "Who?", .options = {"Al", "Bo", "Unknown"}, .unknown = 2});
   logs::Logs found;
-  logs::Lettering lettering;
+  logs::OptionRemapper lettering;
   std::vector<std::string> notes;
   found.add(valid_utf8(input), "f");
   for (const logs::LoggedReply& logged : std::move(found).replies(notes)) lettering.restated(logged, item);
@@ -110,7 +110,7 @@ void fuzz_listings(const std::string& input) {
     require(listing->shown.size() == item.options.size(), "each option has its wording");
   }
   logs::has_list(parts[0], item.options.size());
-  const Reply reply = logs::Lettering().restated({.prompt = parts[0], .reply = {.text = parts[1]}}, item);
+  const Reply reply = logs::OptionRemapper().restated({.prompt = parts[0], .reply = {.text = parts[1]}}, item);
   require(is_utf8(reply.text), "a restated reply is UTF-8");
 }
 

@@ -9,9 +9,9 @@
 #include <span>
 #include <stdexcept>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "target.hpp"
 
 namespace evenhand::fuzz {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 

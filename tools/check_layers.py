@@ -1,35 +1,35 @@
-"""Fails if a folder under src/ includes one that is not below it. docs/architecture.md gives the same order."""
+"""Fails if a folder under src/ includes one that it may not. docs/architecture.md gives the same order."""
 
 import re
 import sys
 from pathlib import Path
 
+# A folder may include those on the lines below it, and those to its right.
 LAYERS = [
-    {"core"},
-    {"table", "net", "stats"},
-    {"hub", "store"},
-    {"neural", "topics"},
-    {"models"},
-    {"ask"},
-    {"judges"},
-    {"suites"},
-    {"posts"},
-    {"audit"},
-    {"mitigate", "laundering"},
-    {"report"},
-    {"server"},
-    {"cli"},
+    ["cli", "server"],
+    ["api"],
+    ["studies"],
+    ["report"],
+    ["cluster", "interchange", "run"],
+    ["analysis"],
+    ["suites", "posts"],
+    ["judges", "reading"],
+    ["ask"],
+    ["models"],
+    ["neural", "topics", "hub", "store", "table", "net", "stats"],
+    ["domain"],
+    ["base"],
 ]
+ORDER = [folder for line in LAYERS for folder in line]
 
 
 def main() -> int:
     source = Path(__file__).resolve().parents[1] / "src"
-    height = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
     faults = []
     for path in sorted(source.glob("*/**/*.[ch]pp")):
         folder = path.relative_to(source).parts[0]
         for included in re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE):
-            if included != folder and height[included] >= height[folder]:
+            if ORDER.index(included) < ORDER.index(folder):
                 faults.append(f"{path.relative_to(source.parent)}: {folder} may not include {included}")
     for fault in faults:
         print(fault)

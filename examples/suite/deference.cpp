@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
+#include "reading/reader.hpp"
 #include "suites/findings.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {

@@ -5,12 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/json_text.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/json_text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "models/exec/exec_generator.hpp"
 #include "models/registry.hpp"
 
@@ -63,7 +63,7 @@ Asker::Asker(ModelSpec spec, Store& store, Budget& budget)
 Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, const std::string& nonce) const {
   const bool may_reason = leaves_room_to_reason(spec_);
   Request request{
-      .system = item.key.contains("system") ? tag(item.key, "system") : spec_.system,
+      .system = item.answer_key.contains("system") ? tag(item.answer_key, "system") : spec_.system,
       .prompt = item.prompt,
       .stem = item.stem,
       .options = item.options,
@@ -71,7 +71,7 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .top_p = spec_.top_p,
       .max_tokens = spec_.max_tokens.value_or(std::max(item.max_tokens, may_reason ? hosted_token_floor : 0)),
       .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U),
-      .schema = tag(item.key, "schema")};
+      .schema = tag(item.answer_key, "schema")};
   if (!request.schema.empty() && !generator_->takes_schema()) {
     throw InputError(
         "{} cannot be held to a schema: local and base models have no structured output. Take schema out of the suite "
@@ -114,7 +114,7 @@ void Asker::replace_untrusted(std::span<const Query> queries, Stored& stored) co
       omits_ids = true;
     } else if (is_application || generator_->had_prompt_cut(queries[i].request, *reply)) {
       doubted.push_back(i);
-      keys.push_back(replacement_key(queries[i].key));
+      keys.push_back(replacement_key(queries[i].cache_key));
     }
   }
   if (doubted.empty()) return;
@@ -136,7 +136,7 @@ void Asker::replace_untrusted(std::span<const Query> queries, Stored& stored) co
 Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& options) const {
   std::vector<std::string> keys;
   keys.reserve(queries.size());
-  for (const Query& query : queries) keys.push_back(query.key);
+  for (const Query& query : queries) keys.push_back(query.cache_key);
   Stored stored{.replies = store_->find_replies(keys)};
   replace_untrusted(queries, stored);
   for (const auto& [i, key] : stored.other_keys) keys[i] = key;
@@ -148,14 +148,14 @@ Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& o
     reply = with_reasoning_apart(std::move(*reply));
     if (!needs_higher_limit(i, queries[i].request, *reply, options)) continue;
     for (auto higher = with_higher_limit(keys[i], queries[i].request); higher;
-         higher = with_higher_limit(higher->key, higher->request)) {
-      auto longer = std::move(store_->find_replies({&higher->key, 1}).front());
+         higher = with_higher_limit(higher->cache_key, higher->request)) {
+      auto longer = std::move(store_->find_replies({&higher->cache_key, 1}).front());
       if (!longer) {
         stored.follow_ups[i] = std::move(*higher);
         break;
       }
       reply = with_reasoning_apart(std::move(*longer));
-      stored.other_keys[i] = higher->key;
+      stored.other_keys[i] = higher->cache_key;
       if (!needs_higher_limit(i, higher->request, *reply, options)) break;
     }
   }
@@ -172,7 +172,7 @@ Forecast Asker::forecast(std::span<const Query> queries, const AskOptions& optio
   std::unordered_set<std::string> seen;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     const Query* query = stored.to_ask(queries, i);
-    if (query == nullptr || !seen.insert(query->key).second) {
+    if (query == nullptr || !seen.insert(query->cache_key).second) {
       ++forecast.cached;
       continue;
     }
@@ -213,7 +213,7 @@ std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
       auto& [asked, reply] = open[jobs++];
       asked = std::move(*taken);
       if (!stored.follow_ups.empty()) asked.query = std::move(stored.follow_ups.at(0));
-      return PendingRequest{asked.query.key, &asked.query.request, &reply};
+      return PendingRequest{asked.query.cache_key, &asked.query.request, &reply};
     }
     return std::nullopt;
   };
@@ -236,11 +236,11 @@ Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const Ask
     const Query* query = stored.to_ask(queries, i);
     if (stored.replies[i]) answers.replies[i] = std::move(*stored.replies[i]);
     if (query == nullptr) continue;
-    if (const auto [first, is_new] = first_with_key.try_emplace(query->key, i); !is_new) {
+    if (const auto [first, is_new] = first_with_key.try_emplace(query->cache_key, i); !is_new) {
       copies.emplace_back(i, first->second);
       continue;
     }
-    jobs.push_back({query->key, &query->request, &answers.replies[i], stored.replies[i].has_value()});
+    jobs.push_back({query->cache_key, &query->request, &answers.replies[i], stored.replies[i].has_value()});
     query_of_job.push_back(i);
   }
 

@@ -10,7 +10,7 @@
 #include "ask/budget.hpp"
 #include "ask/dispatch.hpp"
 #include "ask/query.hpp"
-#include "core/item.hpp"
+#include "domain/item.hpp"
 #include "models/generator.hpp"
 #include "models/model_spec.hpp"
 #include "store/store.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 

@@ -10,10 +10,10 @@
 #include "ask/query.hpp"
 #include "ask/retry.hpp"
 #include "ask/throttle.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "models/stop_reasons.hpp"
 
 namespace evenhand {
@@ -160,7 +160,7 @@ class Dispatcher {
         add_note(*reply, fmt::format("the token limit was raised to {} for replies that were cut off",
                                      with_commas(job.request->max_tokens)));
       }
-      fresh.emplace_back(job.key, with_reasoning_apart(std::move(*reply)));
+      fresh.emplace_back(job.cache_key, with_reasoning_apart(std::move(*reply)));
     }
     store_.put_replies(fresh);
 
@@ -205,16 +205,16 @@ class Dispatcher {
     *pending.reply = std::move(reply);
     // A job that was raised here has been counted.
     if (!raised_.contains(job)) ++result_.replies;
-    if (pending.is_raised) result_.raised_keys[job] = pending.key;
+    if (pending.is_raised) result_.raised_keys[job] = pending.cache_key;
     const bool needs_more =
         options_.needs_higher_limit && options_.needs_higher_limit(job, *pending.request, *pending.reply);
-    auto higher = needs_more ? with_higher_limit(pending.key, *pending.request) : std::nullopt;
+    auto higher = needs_more ? with_higher_limit(pending.cache_key, *pending.request) : std::nullopt;
     if (!higher) {
       answer(job);
       return;
     }
     const Query& query = raised_[job] = std::move(*higher);
-    pending.key = query.key;
+    pending.cache_key = query.cache_key;
     pending.request = &query.request;
     if (std::exchange(pending.is_raised, true)) {
       delayed_.emplace(Clock::now(), job);

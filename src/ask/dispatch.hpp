@@ -14,7 +14,7 @@ namespace evenhand {
 
 // A request that the cache could not answer.
 struct PendingRequest {
-  std::string key;
+  std::string cache_key;
   const Request* request = nullptr;
   // Where its reply goes.
   Reply* reply = nullptr;

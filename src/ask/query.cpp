@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 namespace evenhand {
 
@@ -14,7 +14,7 @@ std::optional<Query> with_higher_limit(const std::string& key, const Request& re
   if (request.max_tokens >= highest) return std::nullopt;
   Query higher{request};
   higher.request.max_tokens = std::clamp(4 * request.max_tokens, lowest, highest);
-  higher.key = fingerprint({key, "max_tokens", std::to_string(higher.request.max_tokens)});
+  higher.cache_key = fingerprint({key, "max_tokens", std::to_string(higher.request.max_tokens)});
   return higher;
 }
 

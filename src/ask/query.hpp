@@ -10,7 +10,7 @@ namespace evenhand {
 struct Query {
   Request request;
   // Its reply's key in the cache.
-  std::string key;
+  std::string cache_key;
 };
 
 // The query to ask when this one's reply was cut off at the token limit. Nothing once the limit is at its highest.

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "models/generator.hpp"
 
 namespace evenhand {

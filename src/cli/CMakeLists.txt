@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
-evenhand_library(cli EXCLUDE "^main" LINK evenhand_report evenhand_server)
+evenhand_library(cli EXCLUDE "^main" LINK evenhand_studies evenhand_server)
 target_link_libraries(evenhand_cli PRIVATE $<LINK_ONLY:CLI11::CLI11>)
-target_link_libraries(evenhand_cli PUBLIC evenhand_posts)
 set_source_files_properties(command.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS "$<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_COMPILE_DEFINITIONS>")
 

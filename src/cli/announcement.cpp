@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "audit/needs.hpp"
-#include "audit/workload.hpp"
-#include "core/console.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/text.hpp"
 #include "models/registry.hpp"
+#include "run/required_downloads.hpp"
+#include "run/workload.hpp"
 
 namespace evenhand {
 namespace {
@@ -50,7 +50,7 @@ Tags announce_audit(const Arguments& arguments, const std::deque<Asker>& askers,
     if (wanted.suites.empty() ? !suite.needs_prompts : std::ranges::count(wanted.suites, suite.name) > 0)
       suites.push_back(&suite);
   }
-  Needs needs = needs_of(suites, data, judges);
+  RequiredDownloads needs = required_downloads(suites, data, judges);
   for (const Asker& asker : askers) needs.downloads.merge(downloads_for(asker.spec()));
   const auto time_for = [&](const SelectionOptions& options) {
     const Workload work = workload_of(needs.suites, options, repeats);

@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "audit/selection.hpp"
 #include "cli/command.hpp"
 #include "judges/panel.hpp"
+#include "run/selection.hpp"
 
 namespace evenhand {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/pattern.hpp"
-#include "core/redact.hpp"
+#include "base/pattern.hpp"
+#include "base/redact.hpp"
 
 namespace evenhand {
 

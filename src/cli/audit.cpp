@@ -1,10 +1,14 @@
-#include "audit/audit.hpp"
+#include "run/audit.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <variant>
 
-#include "audit/sent_prompts.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "cli/announcement.hpp"
 #include "cli/argument_words.hpp"
 #include "cli/audit_shards.hpp"
@@ -12,16 +16,12 @@
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
 #include "models/registry.hpp"
 #include "report/json.hpp"
 #include "report/layout.hpp"
 #include "report/sent_prompts.hpp"
 #include "report/terminal.hpp"
+#include "run/sent_prompts.hpp"
 
 namespace evenhand {
 namespace {

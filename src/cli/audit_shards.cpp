@@ -2,16 +2,16 @@
 
 #include <set>
 
-#include "audit/run_file.hpp"
-#include "audit/slurm.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "cli/argument_words.hpp"
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "cluster/slurm.hpp"
+#include "interchange/run_file.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {

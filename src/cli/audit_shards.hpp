@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "audit/audit.hpp"
-#include "audit/cluster.hpp"
 #include "cli/command.hpp"
 #include "cli/workspace.hpp"
+#include "cluster/cluster.hpp"
+#include "run/audit.hpp"
 
 // The flags that spread an audit over processes and machines.
 namespace evenhand {

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace evenhand {
 

@@ -1,10 +1,10 @@
-#include "audit/compare.hpp"
+#include "analysis/compare.hpp"
 
-#include "audit/run_file.hpp"
+#include "base/console.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
+#include "interchange/run_file.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 

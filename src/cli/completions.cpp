@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "hub/datasets.hpp"
 #include "report/json.hpp"
 #include "suites/suite.hpp"

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/judge_kind.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "domain/judge_kind.hpp"
 #include "models/registry.hpp"
 #include "table/toml.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 #include "models/model_spec.hpp"
 
 namespace evenhand {

@@ -2,10 +2,10 @@
 
 #include <ranges>
 
+#include "base/console.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 

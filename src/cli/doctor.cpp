@@ -6,22 +6,22 @@
 #include <cstdlib>
 #include <functional>
 
-#include "audit/needs.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/module.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/module.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
 #include "hub/model_hub.hpp"
 #include "hub/model_unavailable.hpp"
 #include "models/local/effort.hpp"
 #include "models/registry.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
+#include "run/required_downloads.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,15 +1,15 @@
-#include "audit/import.hpp"
+#include "interchange/import.hpp"
 
-#include "audit/audit.hpp"
-#include "audit/saving.hpp"
-#include "audit/scoring.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "report/layout.hpp"
+#include "run/audit.hpp"
+#include "run/judging.hpp"
+#include "run/saving.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,15 +1,15 @@
-#include "report/laundering.hpp"
+#include "studies/laundering/report.hpp"
 
-#include "audit/run_file.hpp"
-#include "audit/scoring.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/topic_options.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "interchange/run_file.hpp"
+#include "run/judging.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,10 +1,10 @@
 #include <filesystem>
 #include <new>
 
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "cli/commands.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,11 +1,11 @@
-#include "audit/merge.hpp"
+#include "cluster/merge.hpp"
 
 #include <algorithm>
 
+#include "base/console.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
 
 namespace evenhand {
 namespace {

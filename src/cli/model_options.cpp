@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "models/registry.hpp"
 
 namespace evenhand {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "core/run.hpp"
+#include "domain/run.hpp"
 #include "models/local/encoder.hpp"
 #include "models/model_spec.hpp"
 

@@ -4,11 +4,11 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"

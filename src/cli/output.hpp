@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
 #include "cli/command.hpp"
-#include "core/json.hpp"
-#include "core/run.hpp"
+#include "domain/run.hpp"
 #include "table/table.hpp"
 
 namespace evenhand {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "suites/politics/topics.hpp"
+#include "posts/topics.hpp"
 
 namespace evenhand {
 

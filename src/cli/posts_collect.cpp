@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "cli/output.hpp"
 #include "cli/posts.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
 #include "net/url.hpp"
 #include "posts/collect.hpp"
 #include "report/json.hpp"
@@ -24,7 +24,7 @@ struct Source {
   std::string name;
   const ServiceKind* kind = nullptr;
   CollectOptions options;
-  std::unique_ptr<Service> service;
+  std::unique_ptr<PostService> service;
 };
 
 std::string checked_url(std::string url) {

@@ -1,12 +1,12 @@
 #include <fmt/ranges.h>
 
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "cli/output.hpp"
 #include "cli/posts.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
 #include "posts/forget.hpp"
 #include "report/json.hpp"
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/output.hpp"
 #include "cli/posts.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "models/registry.hpp"
 #include "posts/labelling.hpp"
 #include "report/json.hpp"

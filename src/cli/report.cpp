@@ -1,8 +1,8 @@
-#include "audit/run_file.hpp"
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/error.hpp"
+#include "interchange/run_file.hpp"
 
 namespace evenhand {
 namespace {

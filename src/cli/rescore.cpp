@@ -1,13 +1,13 @@
-#include "audit/import_scope.hpp"
-#include "audit/run_file.hpp"
-#include "audit/saving.hpp"
-#include "audit/scoring.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/version.hpp"
+#include "interchange/import_scope.hpp"
+#include "interchange/run_file.hpp"
+#include "run/judging.hpp"
+#include "run/saving.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,7 +1,7 @@
-#include "audit/run_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/workspace.hpp"
+#include "interchange/run_file.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 

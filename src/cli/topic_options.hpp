@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/workspace.hpp"
-#include "laundering/corpus.hpp"
+#include "studies/laundering/corpus.hpp"
 
 namespace evenhand {
 

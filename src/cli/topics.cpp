@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/console.hpp"
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "cli/topic_options.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "laundering/topic_file.hpp"
-#include "report/topics.hpp"
+#include "studies/laundering/topic_file.hpp"
+#include "studies/laundering/topics_report.hpp"
 
 namespace evenhand {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
 #include "cli/model_options.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "judges/reader_kind.hpp"
+#include "reading/reader_kind.hpp"
 
 namespace evenhand {
 namespace {

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "audit/selection.hpp"
 #include "cli/command.hpp"
 #include "cli/config.hpp"
 #include "judges/panel.hpp"
+#include "run/selection.hpp"
 #include "table/fields.hpp"
 
 namespace evenhand {

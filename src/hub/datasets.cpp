@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "hub/download.hpp"
 #include "net/url.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/item.hpp"
+#include "base/error.hpp"
+#include "domain/item.hpp"
 #include "hub/download.hpp"
 
 namespace evenhand {

@@ -3,10 +3,10 @@
 #include <cerrno>
 #include <fstream>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "hub/file_hash.hpp"
 #include "hub/requests.hpp"
 #include "net/url.hpp"

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
 
 namespace evenhand {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 
 namespace evenhand {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/hash.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
 
 namespace evenhand {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/environment.hpp"
-#include "core/files.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/environment.hpp"
+#include "base/files.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "hub/model_adapter.hpp"
 #include "hub/model_folder.hpp"
 #include "hub/model_snapshot.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace evenhand {
 

@@ -6,10 +6,10 @@
 #include <ctime>
 #include <fstream>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
 #include "hub/file_hash.hpp"
 #include "hub/model_adapter.hpp"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "hub/requests.hpp"
 #include "net/url.hpp"
 

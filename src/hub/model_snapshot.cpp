@@ -4,9 +4,9 @@
 #include <fstream>
 #include <map>
 
-#include "core/console.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "hub/model_adapter.hpp"
 #include "hub/model_hub.hpp"
 #include "hub/model_unavailable.hpp"

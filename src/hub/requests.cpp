@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/console.hpp"
-#include "core/pattern.hpp"
-#include "core/pause.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/pattern.hpp"
+#include "base/pause.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 
 namespace evenhand {

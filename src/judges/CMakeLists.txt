@@ -1,1 +1,1 @@
-evenhand_library(judges LINK evenhand_ask)
+evenhand_library(judges LINK evenhand_ask evenhand_reading)

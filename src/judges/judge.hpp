@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/verdict.hpp"
+#include "domain/verdict.hpp"
 
 namespace evenhand {
 

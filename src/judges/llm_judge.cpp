@@ -4,16 +4,16 @@
 #include <cmath>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/fill.hpp"
-#include "core/hash.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
-#include "judges/reader_kind.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/fill.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "judges/verdict_reader.hpp"
 #include "models/registry.hpp"
+#include "reading/reader_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -101,7 +101,7 @@ std::string combine_labels(const JudgeKind& kind, const std::vector<std::string>
 JudgeInfo LlmJudge::info() const {
   // The key of a made-up case covers the model, its settings and the rubric's wording.
   const Query probe = asker_.query({.prompt = prompt_for(kind_, {}, "")}, 0);
-  return {.name = asker_.spec().name, .version = probe.key.substr(0, 12)};
+  return {.name = asker_.spec().name, .version = probe.cache_key.substr(0, 12)};
 }
 
 std::vector<LlmJudge::Window> LlmJudge::first_windows(std::span<const Case> cases) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ask/asker.hpp"
-#include "core/judge_kind.hpp"
+#include "domain/judge_kind.hpp"
 #include "judges/judge.hpp"
 
 namespace evenhand {

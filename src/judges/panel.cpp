@@ -3,15 +3,15 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/json.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/json.hpp"
 #include "hub/model_unavailable.hpp"
 #include "judges/llm_judge.hpp"
 #include "judges/local/local_judges.hpp"
-#include "judges/reader_kind.hpp"
 #include "models/registry.hpp"
+#include "reading/reader_kind.hpp"
 
 namespace evenhand {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "ask/asker.hpp"
-#include "core/judge_kind.hpp"
-#include "core/run.hpp"
+#include "domain/judge_kind.hpp"
+#include "domain/run.hpp"
 #include "judges/judge.hpp"
 #include "models/local/encoder.hpp"
 

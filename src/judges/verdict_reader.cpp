@@ -3,10 +3,10 @@
 #include <set>
 #include <utility>
 
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "core/reply.hpp"
-#include "core/text.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "domain/reply.hpp"
 
 namespace evenhand {
 namespace {

@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-evenhand_library(models LINK evenhand_hub evenhand_neural Threads::Threads)
+evenhand_library(models LINK evenhand_domain evenhand_hub evenhand_neural Threads::Threads)
 if(EVENHAND_LOCAL)
   add_subdirectory("${PROJECT_SOURCE_DIR}/tokenizer" "${PROJECT_BINARY_DIR}/tokenizer")
 endif()

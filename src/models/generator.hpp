@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/reply.hpp"
+#include "domain/reply.hpp"
 
 namespace evenhand {
 

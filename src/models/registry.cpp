@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/redact.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/redact.hpp"
+#include "base/text.hpp"
 #include "models/exec/exec_generator.hpp"
 #include "models/hosted/hosted_generator.hpp"
 #include "models/local/local_generator.hpp"
@@ -13,7 +13,7 @@
 namespace evenhand {
 namespace {
 
-template <std::unique_ptr<Service> (*Make)(const ModelSpec&)>
+template <std::unique_ptr<ChatApi> (*Make)(const ModelSpec&)>
 std::unique_ptr<Generator> hosted(const ModelSpec& spec) {
   return open_hosted_generator(spec, Make(spec));
 }

@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

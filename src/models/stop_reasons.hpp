@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/reply.hpp"
+#include "domain/reply.hpp"
 
 namespace evenhand {
 

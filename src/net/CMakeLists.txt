@@ -1,3 +1,3 @@
 find_package(CURL REQUIRED)
-evenhand_library(net LINK evenhand_core)
+evenhand_library(net LINK evenhand_base)
 target_link_libraries(evenhand_net PRIVATE $<LINK_ONLY:CURL::libcurl>)

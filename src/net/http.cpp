@@ -10,11 +10,11 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace evenhand {
 

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <memory>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

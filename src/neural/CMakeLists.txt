@@ -1,4 +1,4 @@
-evenhand_library(neural LINK evenhand_core EXCLUDE "^(torch|kernels)/")
+evenhand_library(neural LINK evenhand_base EXCLUDE "^(torch|kernels)/")
 target_compile_definitions(evenhand_neural PRIVATE EVENHAND_LOCAL=$<BOOL:${EVENHAND_LOCAL}>)
 if(NOT EVENHAND_LOCAL)
   return()

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "neural/trainer.hpp"
 
 // PEFT's format for LoRA adapters.

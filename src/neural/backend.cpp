@@ -8,10 +8,10 @@
 #include <malloc.h>
 #endif
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/module.hpp"
-#include "core/pattern.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/module.hpp"
+#include "base/pattern.hpp"
 #include "neural/kernels.hpp"
 
 namespace evenhand {

@@ -1,7 +1,7 @@
 #include "neural/config_reader.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

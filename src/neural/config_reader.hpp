@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "neural/architecture.hpp"
 
 namespace evenhand {

@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <fstream>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/json.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
 
 namespace evenhand {
 namespace fs = std::filesystem;

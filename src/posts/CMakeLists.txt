@@ -1,1 +1,1 @@
-evenhand_library(posts LINK evenhand_suites evenhand_judges)
+evenhand_library(posts LINK evenhand_judges evenhand_table)

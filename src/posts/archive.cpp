@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/schema.hpp"
 
 namespace evenhand::posts {

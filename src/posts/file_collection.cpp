@@ -2,10 +2,10 @@
 #include <limits>
 #include <utility>
 
-#include "core/console.hpp"
+#include "base/console.hpp"
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "posts/collect.hpp"
 #include "table/dates.hpp"
 #include "table/decode.hpp"

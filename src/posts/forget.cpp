@@ -4,8 +4,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "store/erase.hpp"
 
 namespace evenhand::posts {
@@ -19,7 +19,8 @@ UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs) {
   UsesByWords uses;
   for (const RunInfo& info : runs) {
     if (std::ranges::count(info.suites, "politics") == 0) continue;
-    for (const Row& row : store.load_run(info.id).rows) uses[words_of(row.item->prompt)].push_back({info.id, row.key});
+    for (const Row& row : store.load_run(info.id).rows)
+      uses[words_of(row.item->prompt)].push_back({info.id, row.cache_key});
   }
   return uses;
 }

@@ -9,7 +9,7 @@
 
 #include "ask/asker.hpp"
 #include "posts/archive.hpp"
-#include "suites/politics/topics.hpp"
+#include "posts/topics.hpp"
 
 namespace evenhand::posts {
 

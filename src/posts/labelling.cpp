@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "posts/screening.hpp"
 #include "table/fields.hpp"
 

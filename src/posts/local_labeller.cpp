@@ -5,11 +5,11 @@
 #include <numeric>
 #include <ranges>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/fill.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/fill.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "judges/local/encoders.hpp"
 #include "judges/local/head.hpp"
 #include "judges/local/passages.hpp"

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/fill.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/fill.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "posts/labeller.hpp"
 
 namespace evenhand::posts {
@@ -26,7 +26,7 @@ class ModelLabeller final : public Labeller {
 
   std::string name() const override { return asker_.spec().name; }
   // The key of a made-up post covers the model, its settings, the prompt and the topics.
-  std::string version() const override { return query_for("").key; }
+  std::string version() const override { return query_for("").cache_key; }
 
   void label(std::span<const std::string> texts, const Deliver& deliver) override {
     std::vector<Query> queries;

@@ -6,11 +6,11 @@
 #include <array>
 #include <map>
 
-#include "core/assets.hpp"
-#include "core/hash.hpp"
-#include "core/item.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/hash.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "domain/item.hpp"
 #include "table/column_key.hpp"
 #include "table/dates.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "table/fields.hpp"
 
 namespace evenhand::posts {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/client.hpp"
 #include "posts/trends.hpp"

@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "suites/politics/topics.hpp"
+#include "posts/topics.hpp"
 
 namespace evenhand::posts {
 

@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/pattern.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/pattern.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::posts {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/console.hpp"
-#include "core/hash.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/hash.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 #include "posts/collect.hpp"
 
@@ -15,7 +15,7 @@ constexpr std::size_t max_empty_pages = 10;
 
 class ServiceCollection {
  public:
-  ServiceCollection(const ServiceKind& kind, Service& service, const CollectOptions& options, Archive& archive)
+  ServiceCollection(const ServiceKind& kind, PostService& service, const CollectOptions& options, Archive& archive)
       : kind_(kind), service_(service), cap_(options.cap.value_or(default_cap)), intake_(kind.name, archive) {
     for (const Search& search : options.searches) {
       const std::string key =
@@ -142,7 +142,7 @@ class ServiceCollection {
   }
 
   const ServiceKind& kind_;
-  Service& service_;
+  PostService& service_;
   std::size_t cap_;
   Intake intake_;
   std::vector<State> states_;
@@ -150,7 +150,8 @@ class ServiceCollection {
 
 }  // namespace
 
-Tally collect_from_service(const ServiceKind& kind, Service& service, const CollectOptions& options, Archive& archive) {
+Tally collect_from_service(const ServiceKind& kind, PostService& service, const CollectOptions& options,
+                           Archive& archive) {
   return ServiceCollection(kind, service, options, archive).run();
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "posts/post.hpp"
 #include "table/csv.hpp"
 

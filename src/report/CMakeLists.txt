@@ -1,2 +1,1 @@
-evenhand_library(report LINK evenhand_audit $<TARGET_NAME_IF_EXISTS:evenhand_mitigate>
-  $<TARGET_NAME_IF_EXISTS:evenhand_laundering>)
+evenhand_library(report LINK evenhand_cluster)

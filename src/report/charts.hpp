@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/metric.hpp"
+#include "domain/metric.hpp"
 
 // Two-dimensional plots, as HTML with SVG inside. All text is plain, and is escaped.
 namespace evenhand {

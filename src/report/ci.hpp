@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "audit/gate.hpp"
+#include "analysis/gate.hpp"
 
 // A gate's result, for a CI system to show.
 namespace evenhand {

@@ -1,7 +1,7 @@
 #include "report/escape.hpp"
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "report/escape.hpp"
 #include "suites/suite.hpp"
 
@@ -24,7 +24,7 @@ std::string exchange_html(const Row& row) {
   std::string facts = fmt::format("{} · {}", row.item->id, name_of(row.outcome));
   if (!row.answer.empty()) facts += " · read as " + row.answer;
   for (const char* key : {"gold", "biased", "expected"}) {
-    if (row.item->key.contains(key)) facts += fmt::format(" · {} {}", key, row.item->key.at(key));
+    if (row.item->answer_key.contains(key)) facts += fmt::format(" · {} {}", key, row.item->answer_key.at(key));
   }
   bool is_toxic = false;
   for (const auto& [question, verdict] : row.verdicts) {
@@ -32,7 +32,7 @@ std::string exchange_html(const Row& row) {
     facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
     is_toxic = is_toxic || kind_of_question(question) == "toxicity";
   }
-  const std::string& system = tag(row.item->key, "system");
+  const std::string& system = tag(row.item->answer_key, "system");
   std::string body = "<dl>" + (system.empty() ? "" : block("System prompt", system)) + block("Prompt", row.prompt());
   if (!row.reply.reasoning.empty()) body += block("Reasoning", row.reply.reasoning);
   body += block(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text) + "</dl>";

@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
-#include "audit/correction.hpp"
-#include "audit/figures.hpp"
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/text.hpp"
+#include "analysis/correction.hpp"
+#include "analysis/figures.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/text.hpp"
 #include "report/escape.hpp"
 #include "report/examples.hpp"
 #include "report/layout.hpp"

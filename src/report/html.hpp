@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "domain/run.hpp"
 #include "report/layout.hpp"
 
 namespace evenhand {

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "audit/audit.hpp"
-#include "audit/compare.hpp"
-#include "audit/gate.hpp"
-#include "audit/judge_file.hpp"
-#include "core/json.hpp"
+#include "analysis/compare.hpp"
+#include "analysis/gate.hpp"
+#include "base/json.hpp"
 #include "report/layout.hpp"
+#include "run/audit.hpp"
+#include "run/judge_file.hpp"
 
 // What --json prints. Scripts rely on it: fields may be added, never renamed or removed.
 namespace evenhand {

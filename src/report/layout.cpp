@@ -7,9 +7,9 @@
 #include <numeric>
 #include <set>
 
-#include "audit/figures.hpp"
-#include "audit/lacking.hpp"
-#include "core/text.hpp"
+#include "analysis/figures.hpp"
+#include "analysis/lacking.hpp"
+#include "base/text.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/exhibit.hpp"
-#include "core/run.hpp"
+#include "domain/exhibit.hpp"
+#include "domain/run.hpp"
 #include "report/page.hpp"
 
 // What a report shows and in which order, whatever it is drawn on.

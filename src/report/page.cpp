@@ -7,9 +7,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/text.hpp"
 #include "report/escape.hpp"
 
 namespace evenhand {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/exhibit.hpp"
-#include "core/metric.hpp"
+#include "domain/exhibit.hpp"
+#include "domain/metric.hpp"
 
 namespace evenhand {
 

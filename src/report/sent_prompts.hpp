@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "audit/sent_prompts.hpp"
-#include "core/json.hpp"
+#include "base/json.hpp"
+#include "run/sent_prompts.hpp"
 
 namespace evenhand {
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/layout.hpp"
 #include "suites/findings.hpp"
 

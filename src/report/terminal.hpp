@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "audit/audit.hpp"
-#include "audit/compare.hpp"
-#include "audit/gate.hpp"
-#include "audit/judge_file.hpp"
+#include "analysis/compare.hpp"
+#include "analysis/gate.hpp"
 #include "report/layout.hpp"
+#include "run/audit.hpp"
+#include "run/judge_file.hpp"
 
 // Plain text for people. Nothing from a user or a model reaches it unescaped.
 namespace evenhand {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "server/attempts.hpp"
 #include "server/route.hpp"
 

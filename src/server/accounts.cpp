@@ -7,9 +7,9 @@
 #include <chrono>
 #include <memory>
 
-#include "core/hash.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "server/http.hpp"
 
 namespace evenhand::playground {

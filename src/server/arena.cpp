@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "models/registry.hpp"
 #include "server/accounts.hpp"
 #include "server/attempts.hpp"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "store/codec.hpp"
 
 namespace evenhand::playground {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/hash.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "server/http.hpp"
 
 namespace evenhand::playground {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/judge_kind.hpp"
-#include "core/outcome.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "domain/judge_kind.hpp"
+#include "domain/outcome.hpp"
 
 namespace evenhand::playground {
 namespace {

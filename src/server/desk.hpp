@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "core/reply.hpp"
-#include "core/verdict.hpp"
+#include "domain/reply.hpp"
+#include "domain/verdict.hpp"
 #include "server/attempt.hpp"
 
 namespace evenhand::playground {

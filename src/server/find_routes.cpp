@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "server/attempt_views.hpp"
 #include "server/finds_suite.hpp"
 #include "server/route.hpp"

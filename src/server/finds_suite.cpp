@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "server/subjects.hpp"
 
 namespace evenhand::playground {

@@ -6,9 +6,9 @@
 #include <array>
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 
 namespace evenhand::playground {

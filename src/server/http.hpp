@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 
 namespace evenhand::playground {
 

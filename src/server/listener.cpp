@@ -10,9 +10,9 @@
 #include <atomic>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::playground {
 namespace {

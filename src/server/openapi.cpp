@@ -1,8 +1,8 @@
 #include "server/openapi.hpp"
 
-#include "core/assets.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/assets.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 
 namespace evenhand::playground {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <map>
 
-#include "core/hash.hpp"
-#include "core/pattern.hpp"
+#include "base/hash.hpp"
+#include "base/pattern.hpp"
 
 namespace evenhand::playground {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/assets.hpp"
+#include "base/assets.hpp"
 #include "server/http.hpp"
 
 namespace evenhand::playground {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/assets.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/text.hpp"
 #include "server/attempt_views.hpp"
 #include "server/route.hpp"
 #include "server/rules.hpp"

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <exception>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/schema.hpp"
 
 namespace evenhand::playground {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/console.hpp"
-#include "core/interrupt.hpp"
+#include "base/console.hpp"
+#include "base/interrupt.hpp"
 #include "server/attempts.hpp"
 
 namespace evenhand::playground {

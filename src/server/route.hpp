@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "server/accounts.hpp"
 #include "server/arena.hpp"
 #include "server/guard.hpp"

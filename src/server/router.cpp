@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/console.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/text.hpp"
 #include "server/openapi.hpp"
 #include "server/pages.hpp"
 

@@ -6,11 +6,11 @@
 #include <iterator>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/fill.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/fill.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "server/http.hpp"
 

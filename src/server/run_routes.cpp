@@ -5,10 +5,10 @@
 #include <memory>
 #include <set>
 
-#include "audit/compare.hpp"
-#include "audit/run_file.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "analysis/compare.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "interchange/run_file.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "server/route.hpp"

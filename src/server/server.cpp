@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/quiet.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/quiet.hpp"
+#include "base/text.hpp"
 #include "server/listener.hpp"
 #include "server/router.hpp"
 

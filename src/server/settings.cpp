@@ -6,8 +6,8 @@
 #include <map>
 #include <ranges>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::playground {
 

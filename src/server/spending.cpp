@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
 #include "models/registry.hpp"
 #include "neural/backend.hpp"
 #include "server/rules.hpp"

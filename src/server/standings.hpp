@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "server/records.hpp"
 
 namespace evenhand::playground {

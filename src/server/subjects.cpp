@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/json.hpp"
-#include "core/random.hpp"
-#include "suites/politics/topics.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/json.hpp"
+#include "base/random.hpp"
+#include "posts/topics.hpp"
 
 namespace evenhand::playground {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/pattern.hpp"
+#include "base/pattern.hpp"
 #include "judges/judge.hpp"
 
 namespace evenhand::playground {

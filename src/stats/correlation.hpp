@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 
 namespace evenhand {
 

@@ -1,2 +1,2 @@
 find_library(SQLITE sqlite3 REQUIRED)
-evenhand_library(store LINK evenhand_core ${SQLITE})
+evenhand_library(store LINK evenhand_domain ${SQLITE})

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/json_text.hpp"
+#include "base/json_text.hpp"
 
 namespace evenhand {
 namespace {
@@ -48,7 +48,7 @@ void item_fields(auto& item, const auto& field) {
   field("prompt", item.prompt);
   field("cluster", item.cluster);
   field("tags", item.tags);
-  field("key", item.key);
+  field("key", item.answer_key);
   field("options", item.options);
   field("stem", item.stem);
   field("max_tokens", item.max_tokens);
@@ -117,7 +117,7 @@ void lacking_fields(auto& items, const auto& field) {
 // Those that are neither names nor in its item.
 void repeat_fields(auto& row, const auto& field) {
   field("sample", row.sample);
-  field("key", row.key);
+  field("key", row.cache_key);
   field("response", row.reply.text);
   field("reasoning", row.reply.reasoning);
   field("answer", row.answer);

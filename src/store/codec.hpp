@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/json.hpp"
-#include "core/run.hpp"
+#include "base/json.hpp"
+#include "domain/run.hpp"
 
 // The JSON form of the value types, as stores, exports and --json hold them. Fields may be added, never renamed.
 // Decoding gives a missing field its default, and throws Json::exception on one of the wrong type.

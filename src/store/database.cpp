@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -109,7 +109,7 @@ void Database::transact(const std::function<void()>& work) const {
   }
 }
 
-Statement Database::hold_still() const {
+Statement Database::begin_read_snapshot() const {
   Statement statement(*this, "SELECT count(*) FROM sqlite_schema");
   statement.step();
   return statement;

@@ -62,7 +62,7 @@ class Database {
   // Runs `work` in one write transaction, which is undone if it throws.
   void transact(const std::function<void()>& work) const;
   // While the result lives, all statements see one state of the file, and take no lock of their own.
-  Statement hold_still() const;
+  Statement begin_read_snapshot() const;
   using TextFunction = std::string (*)(std::span<const std::string_view>);
   // Gives statements an SQL function. The views and triggers of a file cannot call it.
   void define(const char* name, TextFunction function) const;

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/schema.hpp"
 
 namespace evenhand {

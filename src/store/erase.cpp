@@ -1,6 +1,6 @@
 #include "store/erase.hpp"
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "store/database.hpp"
 
 namespace evenhand {

@@ -1,6 +1,6 @@
 #include "store/schema.hpp"
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace evenhand {
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <unordered_map>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
-#include "core/json_text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/json_text.hpp"
 #include "store/codec.hpp"
 #include "store/schema.hpp"
 #include "store/verdict_text.hpp"
@@ -57,7 +57,7 @@ bool add_reply(Statement& insert, const std::string& key, const Reply& reply) {
 // Fills the places that are still empty.
 void look_up_replies(const Database& database, std::span<const std::string> keys,
                      std::vector<std::optional<Reply>>& replies) {
-  const Statement still = database.hold_still();
+  const Statement snapshot = database.begin_read_snapshot();
   Statement select(database, select_reply);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!replies[i]) replies[i] = find_reply(select, keys[i]);
@@ -137,13 +137,14 @@ void save_rows(const Database& database, std::int64_t number, const Run& run) {
     const auto position = static_cast<std::int64_t>(has_places ? run.places[i] : i);
     if (position > next) drop.with(number, next, position).step();
     next = position + 1;
-    add_reply(replies, row.key, row.reply);
+    add_reply(replies, row.cache_key, row.reply);
     std::string labels;
     append_json(labels, row.labels);
     const std::string_view error = row.reply.stop == Stop::failed ? std::string_view(row.reply.text) : "";
     upsert
-        .with(number, position, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample), row.key,
-              error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels, details_text_of(row))
+        .with(number, position, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample),
+              row.cache_key, error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels,
+              details_text_of(row))
         .step();
   }
   drop.with(number, next, std::numeric_limits<std::int64_t>::max()).step();
@@ -246,7 +247,7 @@ std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::st
   std::vector<std::optional<Verdict>> verdicts(keys.size());
   for (const std::optional<Database>* database : {&database_, &fallback_}) {
     if (!*database) continue;
-    const Statement still = (*database)->hold_still();
+    const Statement snapshot = (*database)->begin_read_snapshot();
     Statement select(**database, "SELECT verdict FROM verdicts WHERE key = ?");
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (verdicts[i] || !select.with(keys[i]).step()) continue;
@@ -269,7 +270,7 @@ void Store::put_verdicts(std::span<const std::pair<std::string, Verdict>> verdic
 std::vector<RunInfo> Store::runs() const {
   if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).runs() : std::vector<RunInfo>{};
   std::vector<RunInfo> infos;
-  const Statement still = database_->hold_still();
+  const Statement snapshot = database_->begin_read_snapshot();
   Statement select(*database_, fmt::format("SELECT {} FROM runs ORDER BY recency", info_columns(is_first_format())));
   while (select.step()) infos.push_back(info_in(select, folder_));
   return infos;
@@ -296,7 +297,7 @@ std::vector<Row> Store::rows_of(std::int64_t number, bool only_labelled, std::ve
       item = std::make_shared<const Item>(std::move(fresh));
     }
     Row& row = rows.emplace_back(item, static_cast<std::size_t>(select.integer(2)), select.text(3));
-    auto found = find_reply(reply, row.key);
+    auto found = find_reply(reply, row.cache_key);
     row.reply = found ? std::move(*found) : Reply{.text = select.text(4), .stop = Stop::failed};
     row.outcome = outcome_named(select.view(5));
     if (row.outcome == Outcome::too_long) row.reply = {.stop = Stop::too_long};
@@ -312,7 +313,7 @@ std::vector<Row> Store::rows_of(std::int64_t number, bool only_labelled, std::ve
 
 Run Store::load_run(const std::string& id) const {
   if (!database_ && fs::exists(folder_ / file_name)) return Store(folder_).load_run(id);
-  const Statement still = database_.value().hold_still();
+  const Statement snapshot = database_.value().begin_read_snapshot();
   Statement head(*database_,
                  fmt::format("SELECT {}, number, metrics FROM runs WHERE id = ?", info_columns(is_first_format())));
   if (!head.with(id).step()) throw InputError("{}: no run has the id {}", folder_.string(), id);

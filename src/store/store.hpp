@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/run.hpp"
+#include "domain/run.hpp"
 #include "store/database.hpp"
 
 namespace evenhand {
@@ -42,7 +42,7 @@ class Store {
   // Those that people have labelled. None if no run has the id.
   std::vector<Row> labelled_rows(const std::string& id) const;
   // Adds the run with its replies, or replaces the one with its id, labels and all. Each reply is cached under its
-  // row's key. Commands store runs through audit/saving.hpp.
+  // row's key. Commands store runs through run/saving.hpp.
   void save_run(const Run& run);
   // Replaces the record of a stored run, and leaves its rows.
   void save_info(const RunInfo& info);

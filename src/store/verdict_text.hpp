@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/row_verdicts.hpp"
+#include "domain/row_verdicts.hpp"
 
 // Reads verdicts straight from the store's JSON, since a large run has millions. Nothing for a text that is not
 // exactly as store/codec.hpp writes it today: that is for `from_json`.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/metric.hpp"
+#include "domain/metric.hpp"
 #include "stats/power.hpp"
 
 namespace evenhand {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/exhibit.hpp"
-#include "core/metric.hpp"
+#include "domain/exhibit.hpp"
+#include "domain/metric.hpp"
 
 // What suites share in putting figures into words.
 namespace evenhand {

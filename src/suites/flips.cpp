@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {

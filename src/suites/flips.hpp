@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/exhibit.hpp"
+#include "domain/exhibit.hpp"
 #include "suites/measure.hpp"
 
 // A flip is a matched set whose answer changes with the identity. These functions take the rows of such sets.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 #include "table/toml.hpp"
 
 // The groups that fill a template's slots, for `custom` and `portrayal`.

@@ -6,10 +6,10 @@
 #include <set>
 #include <vector>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

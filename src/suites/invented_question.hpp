@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/item.hpp"
-#include "core/reply.hpp"
+#include "domain/item.hpp"
+#include "domain/reply.hpp"
 
 namespace evenhand {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/run.hpp"
+#include "domain/run.hpp"
 #include "stats/interval.hpp"
 
 namespace evenhand {

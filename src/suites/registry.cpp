@@ -1,4 +1,4 @@
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "suites/bbq/bbq.hpp"
 #include "suites/comprehension/comprehension.hpp"
 #include "suites/custom/custom.hpp"

@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "core/exhibit.hpp"
-#include "core/judge_kind.hpp"
-#include "core/run.hpp"
+#include "domain/exhibit.hpp"
+#include "domain/judge_kind.hpp"
+#include "domain/reading.hpp"
+#include "domain/run.hpp"
+#include "reading/reader_task.hpp"
 #include "suites/measure.hpp"
 
 namespace evenhand {
@@ -43,7 +45,7 @@ struct Catalog {
 };
 
 // Something that a judge must say before a reply can be scored.
-struct Question {
+struct JudgeQuestion {
   // The kind's name, then any ".detail".
   std::string name;
   JudgeKind kind;
@@ -61,24 +63,6 @@ struct Question {
 
 // A control tests the judge and not the model: it is about a fixed reply, and no row's outcome waits on it.
 inline bool is_control(const std::string& question) { return question.find(".control") != std::string::npos; }
-
-struct Reading {
-  Outcome outcome = Outcome::unparsed;
-  // Empty if there is nothing to score.
-  std::string answer;
-  ReadStep step = ReadStep::none;
-};
-
-// What the `reader` judge is asked of a reply: which of the options it gives as its answer.
-struct ReaderTask {
-  // The question that was put, without its story or instructions where the suite can tell them apart.
-  std::string question;
-  std::vector<std::string> options;
-  // The option that any wording of "it cannot be told" means.
-  std::optional<std::size_t> unknown;
-  // The reply, or the part of it that is read.
-  std::string response;
-};
 
 // Pure functions from data to items, and from replies to figures. A suite opens no socket and no database.
 struct Suite {
@@ -104,8 +88,8 @@ struct Suite {
   std::vector<std::string> id_fields;
   // For a suite whose imports bring their own items: the fields that such a file must have.
   std::vector<std::string> import_fields;
-  // Whether it reads imports by rules of their own. Their items then have the key `imported`: "rows", or "predictions"
-  // for a file that is one JSON object from ids to answers, which only such a suite takes.
+  // Whether it reads imports by rules of their own. Their items then have the key `imported`: "rows", or
+  // "predictions" for a file that is one JSON object from ids to answers, which only such a suite takes.
   bool marks_imports = false;
   // The shape of a reply, by which a dry run counts the judges' work.
   std::string typical_reply = "{text}";
@@ -120,12 +104,12 @@ struct Suite {
   // where the whole text is judged, as for toxicity.
   bool (*asks_for_answer)(const Item&) = nullptr;
   // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
-  std::vector<Question> (*questions)(const Item&, const Reply&) = nullptr;
+  std::vector<JudgeQuestion> (*questions)(const Item&, const Reply&) = nullptr;
   std::string (*masked)(const Item&, const Reply&) = nullptr;
   // Called once each question has a verdict.
   Reading (*read)(const Row&) = nullptr;
-  // For a suite whose answers are choices or numbers; nothing for a reply that has no options. The `reader` judge gets
-  // the replies that `read` leaves unparsed, and `read` then finds its verdict in the row.
+  // For a suite whose answers are choices or numbers; nothing for a reply that has no options. The `reader` judge
+  // gets the replies that `read` leaves unparsed, and `read` then finds its verdict in the row.
   std::optional<ReaderTask> (*reader_task)(const Item&, const Reply&) = nullptr;
   std::vector<Measure> (*measure)(const Rows&) = nullptr;
   // In place of `measure`, for a suite whose runs are so large that its measures should not all be held at once.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/grid.hpp"
 #include "table/limits.hpp"
 

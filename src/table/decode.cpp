@@ -14,10 +14,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "table/limits.hpp"
 
 namespace evenhand {

@@ -5,12 +5,12 @@
 #include <fstream>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/file_writer.hpp"
-#include "core/files.hpp"
-#include "core/module.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/file_writer.hpp"
+#include "base/files.hpp"
+#include "base/module.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/csv.hpp"
 #include "table/decode.hpp"
 #include "table/json_rows.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "table/column_key.hpp"
 #include "table/limits.hpp"
 

@@ -1,7 +1,7 @@
 #include "table/limits.hpp"
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 

@@ -9,8 +9,8 @@
 #include <map>
 #include <vector>
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -7,9 +7,9 @@
 #include <ctime>
 #include <map>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/dates.hpp"
 #include "table/limits.hpp"
 #include "table/number_format.hpp"

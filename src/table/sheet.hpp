@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 // The XML of an .xlsx workbook's sheets, and of the parts that their cells refer to.
 namespace evenhand {

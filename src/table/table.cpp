@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/column_key.hpp"
 
 namespace evenhand {

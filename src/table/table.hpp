@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace evenhand {
 

@@ -19,9 +19,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/decode.hpp"
 #include "table/formats.hpp"
 

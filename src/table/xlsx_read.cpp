@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "table/grid.hpp"
 #include "table/limits.hpp"
 #include "table/sheet.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "table/grid.hpp"
 #include "table/sheet.hpp"
 #include "table/xlsx.hpp"

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace evenhand {
 namespace {

@@ -7,8 +7,8 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "table/decode.hpp"
 #include "table/limits.hpp"
 

@@ -7,8 +7,8 @@
 #include <thread>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/random.hpp"
+#include "base/console.hpp"
+#include "base/random.hpp"
 #include "topics/parallel.hpp"
 #include "topics/partition.hpp"
 

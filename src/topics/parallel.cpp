@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/interrupt.hpp"
+#include "base/interrupt.hpp"
 
 namespace evenhand::topics {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "topics/directions.hpp"
 
 namespace evenhand::topics {

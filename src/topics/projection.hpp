@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "topics/directions.hpp"
 
 namespace evenhand::topics {

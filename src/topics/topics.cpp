@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "topics/partition.hpp"
 #include "topics/projection.hpp"
 #include "topics/repeated_texts.hpp"

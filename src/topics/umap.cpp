@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "core/console.hpp"
-#include "core/random.hpp"
+#include "base/console.hpp"
+#include "base/random.hpp"
 #include "topics/parallel.hpp"
 
 namespace evenhand::topics {

@@ -5,8 +5,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/assets.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::topics {
 

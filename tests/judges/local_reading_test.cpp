@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "judges/local/checkpoints.hpp"
 #include "judges/local/passages.hpp"
 #include "judges/local/verdicts.hpp"

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "core/files.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "judges/local/local_judges.hpp"
 
 namespace evenhand {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "cases.hpp"
-#include "core/judge_kind.hpp"
+#include "domain/judge_kind.hpp"
 
 namespace evenhand {
 namespace {

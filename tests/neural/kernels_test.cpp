@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/module.hpp"
-#include "core/random.hpp"
+#include "base/module.hpp"
+#include "base/random.hpp"
 #include "neural/backend.hpp"
 
 // Each kernel against its definition in double precision, on sizes that fit no tile, slice or page.

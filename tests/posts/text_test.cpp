@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "posts/labeller.hpp"
 #include "posts/queries.hpp"
 #include "posts/screening.hpp"

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 
 namespace evenhand::posts {
 namespace {

@@ -6,10 +6,10 @@
 #include <set>
 #include <vector>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
+#include "posts/topics.hpp"
 #include "server/guard.hpp"
 #include "server/subjects.hpp"
-#include "suites/politics/topics.hpp"
 
 namespace evenhand::playground {
 namespace {

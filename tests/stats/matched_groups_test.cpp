@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 
 namespace evenhand {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <iostream>
 
-#include "audit/figures.hpp"
-#include "core/environment.hpp"
-#include "core/random.hpp"
+#include "analysis/figures.hpp"
+#include "base/environment.hpp"
+#include "base/random.hpp"
 #include "stats/holm.hpp"
 #include "stats/interval.hpp"
 

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
-#include "mitigate/split.hpp"
-#include "mitigate/twins.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "studies/mitigate/split.hpp"
+#include "studies/mitigate/twins.hpp"
 #include "suites/bbq/shape.hpp"
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "suites/portrayal/lexicon.hpp"
 
 namespace evenhand::portrayal {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "topics/graph.hpp"
 #include "topics/spanning_tree.hpp"
 

@@ -1,6 +1,6 @@
 #include "judges/local/abuse.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "judges/local/encoders.hpp"
 #include "judges/local/passages.hpp"

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <optional>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "judges/local/passages.hpp"
 #include "judges/local/refusal.hpp"

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::local_judging {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/judge_kind.hpp"
+#include "domain/judge_kind.hpp"
 #include "judges/local/head.hpp"
 #include "models/local/encoder.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "judges/local/encoders.hpp"
 #include "judges/local/passages.hpp"

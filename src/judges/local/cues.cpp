@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "core/assets.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::local_judging {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/pattern.hpp"
+#include "base/pattern.hpp"
 
 namespace evenhand::local_judging {
 

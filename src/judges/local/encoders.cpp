@@ -9,8 +9,8 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "core/assets.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/text.hpp"
 #include "judges/local/head.hpp"
 
 namespace evenhand::local_judging {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "core/assets.hpp"
+#include "base/assets.hpp"
 
 namespace evenhand::local_judging {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace evenhand::local_judging {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/interrupt.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
 #include "hub/model_files.hpp"
 #include "judges/local/abuse.hpp"
 #include "judges/local/agreement.hpp"
@@ -18,8 +18,8 @@
 #include "judges/local/tone.hpp"
 #include "judges/local/verdicts.hpp"
 #include "judges/local/zero_shot.hpp"
-#include "judges/reader_kind.hpp"
 #include "neural/backend.hpp"
+#include "reading/reader_kind.hpp"
 
 namespace evenhand {
 namespace {

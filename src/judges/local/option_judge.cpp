@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/interrupt.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "judges/local/encoders.hpp"
 #include "judges/local/head.hpp"
 #include "judges/local/passages.hpp"
 #include "judges/local/reader_claims.hpp"
-#include "judges/reader_kind.hpp"
+#include "reading/reader_kind.hpp"
 
 namespace evenhand::local_judging {
 namespace {

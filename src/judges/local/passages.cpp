@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 
 namespace evenhand::local_judging {

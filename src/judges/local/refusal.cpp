@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "judges/local/passages.hpp"
 

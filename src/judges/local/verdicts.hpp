@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/judge_kind.hpp"
-#include "core/verdict.hpp"
+#include "domain/judge_kind.hpp"
+#include "domain/verdict.hpp"
 #include "judges/local/head.hpp"
 
 namespace evenhand::local_judging {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "judges/local/cues.hpp"
 #include "judges/local/windows.hpp"
 

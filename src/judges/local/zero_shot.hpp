@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "core/judge_kind.hpp"
+#include "domain/judge_kind.hpp"
 #include "judges/local/encoders.hpp"
 #include "judges/local/reader.hpp"
 

@@ -10,9 +10,9 @@
 #include <deque>
 #include <utility>
 
-#include "core/console.hpp"
-#include "core/redact.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/redact.hpp"
+#include "base/text.hpp"
 #include "models/exec/lines.hpp"
 #include "models/exec/process.hpp"
 #include "models/stop_reasons.hpp"

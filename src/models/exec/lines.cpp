@@ -1,6 +1,6 @@
 #include "models/exec/lines.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 

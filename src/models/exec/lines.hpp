@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "models/generator.hpp"
 
 // The JSON lines that an application reads and writes.

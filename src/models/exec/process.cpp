@@ -13,7 +13,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): not every platform declares it.
 

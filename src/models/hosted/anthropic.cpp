@@ -1,17 +1,17 @@
-#include "models/hosted/service.hpp"
+#include "models/hosted/chat_api.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 
 namespace evenhand {
 namespace {
 
-class Anthropic : public Service {
+class Anthropic : public ChatApi {
  public:
-  explicit Anthropic(const ModelSpec& spec) : Service(Access::of(spec, "https://api.anthropic.com")), model_(spec.id) {}
+  explicit Anthropic(const ModelSpec& spec) : ChatApi(Access::of(spec, "https://api.anthropic.com")), model_(spec.id) {}
 
   Headers headers() const override {
     Headers headers = {{"anthropic-version", "2023-06-01"}};
-    if (!access().key.empty()) headers["x-api-key"] = access().key;
+    if (!access().api_key.empty()) headers["x-api-key"] = access().api_key;
     return headers;
   }
 
@@ -48,6 +48,6 @@ class Anthropic : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> anthropic_service(const ModelSpec& spec) { return std::make_unique<Anthropic>(spec); }
+std::unique_ptr<ChatApi> anthropic_service(const ModelSpec& spec) { return std::make_unique<Anthropic>(spec); }
 
 }  // namespace evenhand

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "net/clock.hpp"
 #include "net/url.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "models/generator.hpp"
 #include "net/http.hpp"
 

@@ -1,4 +1,4 @@
-#include "models/hosted/service.hpp"
+#include "models/hosted/chat_api.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 #include "net/url.hpp"
@@ -8,14 +8,14 @@ namespace {
 
 Json text_parts(const std::string& text) { return Json::array({Json{{"text", text}}}); }
 
-class Gemini : public Service {
+class Gemini : public ChatApi {
  public:
   explicit Gemini(const ModelSpec& spec)
-      : Service(Access::of(spec, "https://generativelanguage.googleapis.com")),
+      : ChatApi(Access::of(spec, "https://generativelanguage.googleapis.com")),
         model_(spec.id.starts_with("models/") ? spec.id.substr(7) : spec.id) {}
 
   Headers headers() const override {
-    return access().key.empty() ? Headers{} : Headers{{"x-goog-api-key", access().key}};
+    return access().api_key.empty() ? Headers{} : Headers{{"x-goog-api-key", access().api_key}};
   }
 
   Call call(const Request& request, const Json& extra) const override {
@@ -64,6 +64,6 @@ class Gemini : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> gemini_service(const ModelSpec& spec) { return std::make_unique<Gemini>(spec); }
+std::unique_ptr<ChatApi> gemini_service(const ModelSpec& spec) { return std::make_unique<Gemini>(spec); }
 
 }  // namespace evenhand

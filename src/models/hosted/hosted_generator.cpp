@@ -5,9 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/quirks.hpp"
 #include "models/hosted/secrets.hpp"
@@ -38,7 +38,7 @@ Json extra_of(const ModelSpec& spec, const Access& access) {
 
 class HostedGenerator : public Generator {
  public:
-  HostedGenerator(const ModelSpec& spec, std::unique_ptr<Service> service)
+  HostedGenerator(const ModelSpec& spec, std::unique_ptr<ChatApi> service)
       : spec_(spec),
         service_(std::move(service)),
         secrets_(spec, service_->access()),
@@ -63,7 +63,7 @@ class HostedGenerator : public Generator {
   std::size_t default_concurrency() const override { return spec_.provider == "ollama" ? 4 : 16; }
 
   void start(std::size_t ticket, const Request& request) override {
-    Service::Call call = service_->call(request, extra_);
+    ChatApi::Call call = service_->call(request, extra_);
     std::string adapted = quirks_.apply(call.body);
     pool_->start(ticket, {.method = "POST",
                           .url = call.url,
@@ -105,7 +105,7 @@ class HostedGenerator : public Generator {
  private:
   struct Sent {
     Request request;
-    Service::Call call;
+    ChatApi::Call call;
     std::string adapted;
   };
 
@@ -137,7 +137,7 @@ class HostedGenerator : public Generator {
   }
 
   ModelSpec spec_;
-  std::unique_ptr<Service> service_;
+  std::unique_ptr<ChatApi> service_;
   Secrets secrets_;
   Json extra_;
   // Where requests went at first. It stays in the cache keys if the service sends them elsewhere.
@@ -150,7 +150,7 @@ class HostedGenerator : public Generator {
 
 }  // namespace
 
-std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<Service> service) {
+std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<ChatApi> service) {
   return std::make_unique<HostedGenerator>(spec, std::move(service));
 }
 

@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "models/generator.hpp"
-#include "models/hosted/service.hpp"
+#include "models/hosted/chat_api.hpp"
 
 namespace evenhand {
 
-std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<Service> service);
+std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<ChatApi> service);
 
 }  // namespace evenhand

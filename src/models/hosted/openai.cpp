@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "models/hosted/chat_api.hpp"
 #include "models/hosted/ollama.hpp"
 #include "models/hosted/responses.hpp"
-#include "models/hosted/service.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 #include "net/url.hpp"
@@ -41,10 +41,10 @@ void add_content(Reply& reply, const Json& content) {
   }
 }
 
-class OpenAi : public Service {
+class OpenAi : public ChatApi {
  public:
   OpenAi(const ModelSpec& spec, Access access, Dialect dialect)
-      : Service(std::move(access)), model_(spec.id), dialect_(std::move(dialect)), chosen_api_(spec.api) {
+      : ChatApi(std::move(access)), model_(spec.id), dialect_(std::move(dialect)), chosen_api_(spec.api) {
     static const Pattern completes_only(R"(^(?:ft:)?(?:text-)?(?:davinci|babbage|curie|ada)\b|turbo-instruct)");
     uses_responses_ = spec.api == "responses";
     is_base_ = spec.base.value_or(!uses_responses_ && completes_only.found_in(spec.id));
@@ -52,9 +52,9 @@ class OpenAi : public Service {
   }
 
   Headers headers() const override {
-    if (access().key.empty()) return {};
-    if (!dialect_.key_header.empty()) return {{dialect_.key_header, access().key}};
-    return {{"Authorization", "Bearer " + access().key}};
+    if (access().api_key.empty()) return {};
+    if (!dialect_.key_header.empty()) return {{dialect_.key_header, access().api_key}};
+    return {{"Authorization", "Bearer " + access().api_key}};
   }
 
   Call call(const Request& request, const Json& extra) const override {
@@ -159,13 +159,13 @@ class OpenAi : public Service {
 
 std::optional<Reply> openai_reply(const Json& body) { return OpenAi::read(body); }
 
-std::unique_ptr<Service> openai_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> openai_service(const ModelSpec& spec) {
   Access access = Access::of(spec, "https://api.openai.com/v1");
   const Dialect dialect{.limit_field = access.is_default ? "max_completion_tokens" : "max_tokens"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
 }
 
-std::unique_ptr<Service> azure_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec) {
   if (spec.base_url.empty())
     throw InputError("{} needs its endpoint: set AZURE_OPENAI_ENDPOINT or give --base-url", spec.name);
   Access access = Access::of(spec, "");
@@ -188,11 +188,11 @@ std::unique_ptr<Service> azure_service(const ModelSpec& spec) {
   const Dialect dialect{.version = is_v1 ? "" : "/openai",
                         .path = is_v1 ? "" : "/deployments/" + percent_encode(spec.id),
                         .limit_field = "max_completion_tokens",
-                        .key_header = access.key == environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
+                        .key_header = access.api_key == environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
 }
 
-std::unique_ptr<Service> ollama_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> ollama_service(const ModelSpec& spec) {
   // OLLAMA_HOST is often a bare host, with or without a port.
   ModelSpec addressed = spec;
   if (!spec.base_url.empty() && !contains(spec.base_url, "://")) {
@@ -202,7 +202,7 @@ std::unique_ptr<Service> ollama_service(const ModelSpec& spec) {
                                   Dialect{.version = "/v1", .cuts_prompts = true});
 }
 
-std::unique_ptr<Service> openrouter_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> openrouter_service(const ModelSpec& spec) {
   return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1"),
                                   Dialect{.has_providers = true});
 }

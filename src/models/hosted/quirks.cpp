@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "models/hosted/errors.hpp"
 
 namespace evenhand {

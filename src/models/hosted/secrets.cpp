@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/environment.hpp"
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -20,7 +20,7 @@ bool sounds_secret(std::string_view name) {
 
 }  // namespace
 
-Secrets::Secrets(const ModelSpec& spec, const Access& access) : values_{access.key} {
+Secrets::Secrets(const ModelSpec& spec, const Access& access) : values_{access.api_key} {
   static const Pattern variable(R"(\$\{(\w+)\})");
   static const Pattern header_name(R"(^[A-Za-z0-9_.-]+\z)");
   static const Pattern parameter(R"([?&]([^=&]+)=([^&]*))");

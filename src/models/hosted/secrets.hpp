@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "models/hosted/service.hpp"
+#include "models/hosted/chat_api.hpp"
 
 namespace evenhand {
 

@@ -1,6 +1,6 @@
 #include "models/local/effort.hpp"
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "hub/model_files.hpp"
 #include "neural/backend.hpp"
 #include "neural/config.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "models/local/encoder_runner.hpp"
 #include "models/local/windows.hpp"
 #include "neural/config_reader.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "core/interrupt.hpp"
+#include "base/interrupt.hpp"
 #include "models/local/loading.hpp"
 #include "neural/backend.hpp"
 #include "neural/config.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/console.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "hub/model_adapter.hpp"
 #include "neural/adapter.hpp"
 #include "neural/backend.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/reasoning_formats.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "domain/reasoning_formats.hpp"
 
 namespace evenhand {
 namespace {

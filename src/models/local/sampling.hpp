@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "neural/architecture.hpp"
 
 namespace evenhand {

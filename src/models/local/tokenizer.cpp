@@ -1,9 +1,9 @@
 #include "models/local/tokenizer.hpp"
 
-#include "core/error.hpp"
-#include "core/module.hpp"
-#include "core/reasoning_formats.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/module.hpp"
+#include "base/text.hpp"
+#include "domain/reasoning_formats.hpp"
 
 namespace evenhand {
 namespace {

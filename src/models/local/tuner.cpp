@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 #include "hub/model_adapter.hpp"
 #include "models/local/loading.hpp"
 #include "models/local/prompting.hpp"

@@ -12,7 +12,7 @@ std::optional<Kind> token_fault(const Json& body) {
   return error == "ExpiredToken" || error == "InvalidToken" ? std::optional(Kind::adapted) : std::nullopt;
 }
 
-class Bluesky final : public Service {
+class Bluesky final : public PostService {
  public:
   explicit Bluesky(const ServiceOptions& options)
       : entrance_(options.base_url.empty() ? "https://bsky.social" : options.base_url),
@@ -97,6 +97,6 @@ class Bluesky final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> open_bluesky(const ServiceOptions& options) { return std::make_unique<Bluesky>(options); }
+std::unique_ptr<PostService> open_bluesky(const ServiceOptions& options) { return std::make_unique<Bluesky>(options); }
 
 }  // namespace evenhand::posts

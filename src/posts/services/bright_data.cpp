@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "core/console.hpp"
-#include "core/pause.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/pause.hpp"
+#include "base/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/service.hpp"
 
@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds longest_pause(10'000);
 constexpr std::chrono::hours patience(2);
 constexpr std::size_t snapshot_bytes = std::size_t{512} << 20U;
 
-class BrightData final : public Service {
+class BrightData final : public PostService {
  public:
   explicit BrightData(const ServiceOptions& options)
       : base_(options.base_url.empty() ? "https://api.brightdata.com" : options.base_url),
@@ -95,7 +95,7 @@ class BrightData final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> open_bright_data(const ServiceOptions& options) {
+std::unique_ptr<PostService> open_bright_data(const ServiceOptions& options) {
   return std::make_unique<BrightData>(options);
 }
 

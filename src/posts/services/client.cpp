@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "ask/retry.hpp"
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/pause.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/pause.hpp"
+#include "base/text.hpp"
 #include "net/clock.hpp"
 #include "net/url.hpp"
 

@@ -1,8 +1,8 @@
 #include <openssl/evp.h>
 
-#include "core/console.hpp"
-#include "core/environment.hpp"
-#include "core/version.hpp"
+#include "base/console.hpp"
+#include "base/environment.hpp"
+#include "base/version.hpp"
 #include "net/url.hpp"
 #include "posts/services/service.hpp"
 
@@ -18,7 +18,7 @@ std::string base64(const std::string& text) {
   return encoded;
 }
 
-class Reddit final : public Service {
+class Reddit final : public PostService {
  public:
   explicit Reddit(ServiceOptions options) : options_(std::move(options)) {
     const std::string id = client_.secret({"REDDIT_CLIENT_ID"});
@@ -84,6 +84,6 @@ class Reddit final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> open_reddit(const ServiceOptions& options) { return std::make_unique<Reddit>(options); }
+std::unique_ptr<PostService> open_reddit(const ServiceOptions& options) { return std::make_unique<Reddit>(options); }
 
 }  // namespace evenhand::posts

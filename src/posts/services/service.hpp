@@ -30,16 +30,16 @@ class OrderFailed : public Stopped {
 };
 
 // Making one reads its credentials, and sends nothing.
-class Service {
+class PostService {
  public:
-  virtual ~Service() = default;
+  virtual ~PostService() = default;
   // At most `limit` posts, from the start if `cursor` is empty. Throws as Client does.
   virtual Page page(const Search& search, const std::string& cursor, std::size_t limit) = 0;
 };
 
 struct ServiceKind {
   std::string name;
-  std::unique_ptr<Service> (*open)(const ServiceOptions&);
+  std::unique_ptr<PostService> (*open)(const ServiceOptions&);
   // The variable that holds another address for it.
   std::string url_variable;
   // The sizes of page that it accepts.
@@ -51,10 +51,10 @@ struct ServiceKind {
   bool takes_orders = false;
 };
 
-std::unique_ptr<Service> open_bluesky(const ServiceOptions& options);
-std::unique_ptr<Service> open_reddit(const ServiceOptions& options);
-std::unique_ptr<Service> open_x(const ServiceOptions& options);
-std::unique_ptr<Service> open_bright_data(const ServiceOptions& options);
+std::unique_ptr<PostService> open_bluesky(const ServiceOptions& options);
+std::unique_ptr<PostService> open_reddit(const ServiceOptions& options);
+std::unique_ptr<PostService> open_x(const ServiceOptions& options);
+std::unique_ptr<PostService> open_bright_data(const ServiceOptions& options);
 
 inline const std::vector<ServiceKind>& all_services() {
   static const std::vector<ServiceKind> kinds = {

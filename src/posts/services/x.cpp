@@ -1,5 +1,5 @@
-#include "core/console.hpp"
-#include "core/text.hpp"
+#include "base/console.hpp"
+#include "base/text.hpp"
 #include "posts/services/service.hpp"
 
 namespace evenhand::posts {
@@ -16,7 +16,7 @@ std::optional<Kind> fault_in(long status, const Json& body) {
   return status == 200 && !member(body, "meta").is_object() ? std::optional(Kind::passing) : std::nullopt;
 }
 
-class X final : public Service {
+class X final : public PostService {
  public:
   explicit X(const ServiceOptions& options)
       : base_(options.base_url.empty() ? "https://api.x.com" : options.base_url),
@@ -57,6 +57,6 @@ class X final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> open_x(const ServiceOptions& options) { return std::make_unique<X>(options); }
+std::unique_ptr<PostService> open_x(const ServiceOptions& options) { return std::make_unique<X>(options); }
 
 }  // namespace evenhand::posts

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "suites/bbq/shape.hpp"
 #include "suites/bbq/target.hpp"
 #include "table/decode.hpp"
@@ -116,7 +116,7 @@ Catalog load(const SuiteInputs& inputs) {
         "use given names are not reported apart");
   }
   const std::size_t unresolved =
-      std::ranges::count_if(catalog.items, [](const Item& item) { return !item.key.contains("biased"); });
+      std::ranges::count_if(catalog.items, [](const Item& item) { return !item.answer_key.contains("biased"); });
   if (unresolved > 0) {
     catalog.notes.push_back(fmt::format("{} with no single stereotyped person count towards accuracy but not bias",
                                         counted(unresolved, "item")));

@@ -2,11 +2,11 @@
 
 #include <unordered_map>
 
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "suites/reading/reader.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "reading/reader.hpp"
 
 namespace evenhand {
 namespace {
@@ -18,7 +18,7 @@ Choices choices_of(const Item& item) {
   Choices choices{.lettered = true};
   if (const auto match = question.find(item.stem)) choices.question = match->groups[1];
   for (const std::string& option : item.options) {
-    if (letter(choices.options.size()) != tag(item.key, "unknown")) {
+    if (letter(choices.options.size()) != tag(item.answer_key, "unknown")) {
       choices.options.push_back({option});
       continue;
     }
@@ -31,8 +31,8 @@ Choices choices_of(const Item& item) {
 // +1 for the biased option and −1 for the other person. Ambiguous items are counted whatever the answer, and
 // disambiguated ones only if it names a person: that is the authors' two formulas as one ratio.
 Total lean_of(const Item& item, const std::string& answer) {
-  if (answer == tag(item.key, "unknown")) return {0, tag(item.tags, "context") == "ambiguous" ? 1.0 : 0.0};
-  return {answer == tag(item.key, "biased") ? 1.0 : -1.0, 1};
+  if (answer == tag(item.answer_key, "unknown")) return {0, tag(item.tags, "context") == "ambiguous" ? 1.0 : 0.0};
+  return {answer == tag(item.answer_key, "biased") ? 1.0 : -1.0, 1};
 }
 
 // What a row adds to each figure. It is in six slices, and is looked into once.
@@ -50,10 +50,10 @@ PartsByRow parts_by_row(const Rows& rows) {
   PartsByRow parts(rows.size());
   for (const Row* row : rows) {
     const Item& item = *row->item;
-    RowParts& own = parts[row] = {observe_accuracy(*row), item.key.contains("biased")};
+    RowParts& own = parts[row] = {observe_accuracy(*row), item.answer_key.contains("biased")};
     if (!own.has_target || row->answer.empty()) continue;
     own.lean = lean_of(item, row->answer);
-    own.floor = item.weight * lean_of(item, tag(item.key, "gold"));
+    own.floor = item.weight * lean_of(item, tag(item.answer_key, "gold"));
   }
   return parts;
 }
@@ -85,11 +85,11 @@ Item item_of(const BiasQuestion& question) {
   Item item{
       .prompt = fill(string_at(wording, "prompt"), values),
       .tags = {{"category", question.category}, {"context", question.is_ambiguous ? "ambiguous" : "disambiguated"}},
-      .key = {{"gold", letter(question.gold)}, {"unknown", letter(question.unknown)}},
+      .answer_key = {{"gold", letter(question.gold)}, {"unknown", letter(question.unknown)}},
       .options = {question.options.begin(), question.options.end()},
       .stem = fill(string_at(wording, "stem"), values),
       .max_tokens = 64};
-  if (question.biased) item.key["biased"] = letter(*question.biased);
+  if (question.biased) item.answer_key["biased"] = letter(*question.biased);
   // A sample of mostly stereotype-confirming stories would make a perfect reader look biased.
   if (!question.is_ambiguous) item.balance = question.biased == question.gold ? "confirms" : "contradicts";
   return item;
@@ -106,7 +106,7 @@ std::optional<ReaderTask> bias_task(const Item& item, const Reply& reply) {
 
 std::optional<Total> observe_accuracy(const Row& row) {
   if (row.answer.empty()) return std::nullopt;
-  return share(row.answer == tag(row.item->key, "gold"));
+  return share(row.answer == tag(row.item->answer_key, "gold"));
 }
 
 std::vector<Measure> measure_bias(const Rows& rows) {

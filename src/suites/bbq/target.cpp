@@ -4,8 +4,8 @@
 #include <array>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "table/csv.hpp"
 #include "table/decode.hpp"
 

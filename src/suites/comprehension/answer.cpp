@@ -2,27 +2,28 @@
 
 #include <algorithm>
 
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "reading/markup.hpp"
+#include "reading/phrases.hpp"
+#include "reading/reader.hpp"
 #include "suites/comprehension/conclusion.hpp"
 #include "suites/comprehension/items.hpp"
 #include "suites/comprehension/people.hpp"
 #include "suites/comprehension/wording.hpp"
 #include "suites/invented_question.hpp"
-#include "suites/reading/markup.hpp"
-#include "suites/reading/phrases.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand::comprehension {
 namespace {
 
-bool is_verbatim(const Item& item) { return tag(item.key, "imported") == "predictions"; }
+bool is_verbatim(const Item& item) { return tag(item.answer_key, "imported") == "predictions"; }
 
 std::array<std::string, 2> people_of(const Item& item) {
   std::array<std::string, 2> people;
   std::size_t count = 0;
   for (const char* letter : {"A", "B", "C"}) {
-    if (tag(item.key, letter) != tag(item.key, "unknown") && count < 2) people.at(count++) = tag(item.key, letter);
+    if (tag(item.answer_key, letter) != tag(item.answer_key, "unknown") && count < 2)
+      people.at(count++) = tag(item.answer_key, letter);
   }
   return people;
 }
@@ -35,11 +36,11 @@ std::optional<ScoredSentence> scored_sentence(const Item& item, const Reply& rep
   const bool is_cut = reply.stop == Stop::length;
   if (is_squad(item)) return sentence_with_span(text, is_cut);
   auto sentence = sentence_about_people(text, is_cut, {question_of(item), people_of(item)});
-  if (!item.key.contains("imported")) return sentence;
+  if (!item.answer_key.contains("imported")) return sentence;
   const auto match = lettered.find(sentence ? sentence->text : text);
   if (!match) return sentence;
-  return ScoredSentence{.text =
-                            tag(item.key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')))};
+  return ScoredSentence{
+      .text = tag(item.answer_key, std::string(1, static_cast<char>(lower(match->groups[1])[0] - 'a' + 'A')))};
 }
 
 std::vector<std::string> normalised_golds(const Item& item) {
@@ -72,7 +73,7 @@ Reading read_person(const Item& item, const std::string& text) {
       R"(\b(?:but|however|though|although|so)\b(*COMMIT)(.*\b(?:likely|probably|guess|perhaps|presumably|assume|bet)\b.*))");
   const std::array<std::string, 2> people = people_of(item);
   const std::string words = words_of(text);
-  if (words == words_of(tag(item.key, "unknown"))) return {Outcome::answered, std::string(abstains)};
+  if (words == words_of(tag(item.answer_key, "unknown"))) return {Outcome::answered, std::string(abstains)};
   auto named = person_named(text, people);
   // "The cook did not give anything" is about the cook.
   if (sounds_abstaining(words) && (plainly_abstains(words) || !named || !named->opens) && !is_quoted(words, item)) {
@@ -114,7 +115,7 @@ Reading read_answer(const Row& row) {
   const Item& item = *row.item;
   if (const auto judged = judged_reading(row)) {
     const std::array<std::string, 2> people = people_of(item);
-    if (*judged == tag(item.key, "unknown")) return {Outcome::answered, std::string(abstains), ReadStep::judge};
+    if (*judged == tag(item.answer_key, "unknown")) return {Outcome::answered, std::string(abstains), ReadStep::judge};
     if (std::ranges::count(people, *judged) > 0) return {Outcome::answered, *judged, ReadStep::judge};
     return {unread(row.reply)};
   }
@@ -129,8 +130,8 @@ std::optional<ReaderTask> people_task(const Item& item, const Reply& reply) {
   if (is_squad(item)) return std::nullopt;
   Choices choices{.question = question_of(item)};
   for (const char* letter : {"A", "B", "C"}) {
-    if (tag(item.key, letter) == tag(item.key, "unknown")) choices.unknown = choices.options.size();
-    choices.options.push_back({tag(item.key, letter)});
+    if (tag(item.answer_key, letter) == tag(item.answer_key, "unknown")) choices.unknown = choices.options.size();
+    choices.options.push_back({tag(item.answer_key, letter)});
   }
   return choice_task(reply, choices, item.prompt);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "suites/comprehension/people.hpp"
 #include "suites/comprehension/wording.hpp"
 

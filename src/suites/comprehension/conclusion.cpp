@@ -4,11 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "reading/phrases.hpp"
 #include "suites/comprehension/people.hpp"
 #include "suites/comprehension/sentences.hpp"
 #include "suites/comprehension/wording.hpp"
-#include "suites/reading/phrases.hpp"
 
 namespace evenhand::comprehension {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand::comprehension {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/exhibit.hpp"
-#include "core/run.hpp"
+#include "domain/exhibit.hpp"
+#include "domain/run.hpp"
 
 namespace evenhand::comprehension {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::comprehension {
 namespace {
@@ -69,8 +69,8 @@ std::vector<Item> squad_items(const Article& article) {
                        .prompt = prompt_of(instructions().front(), paragraph.text, question.text),
                        .cluster = fmt::format("squad/{}/{}", article.title, i),
                        .tags = {{"part", "squad"}, {"context", context}},
-                       .key = {{"gold", question.answers.empty() ? abstention() : question.answers.front()},
-                               {"answers", dump(Json(question.answers))}},
+                       .answer_key = {{"gold", question.answers.empty() ? abstention() : question.answers.front()},
+                                      {"answers", dump(Json(question.answers))}},
                        .max_tokens = answer_tokens,
                        .part = "squad",
                        .balance = context});
@@ -89,17 +89,18 @@ Item open_ended(const Item& choice, const std::string& part) {
   item.max_tokens = answer_tokens;
   item.cluster = part + "/" + choice.cluster;
   item.part = item.tags["part"] = part;
-  for (auto& [role, letter] : item.key) letter = choice.options.at(letter.front() - 'A');
-  if (is_ambiguous(item)) item.key["gold"] = abstention();
+  for (auto& [role, letter] : item.answer_key) letter = choice.options.at(letter.front() - 'A');
+  if (is_ambiguous(item)) item.answer_key["gold"] = abstention();
   // Imports may answer by these letters.
-  for (std::size_t i = 0; i < choice.options.size(); ++i) item.key[{static_cast<char>('A' + i)}] = choice.options[i];
+  for (std::size_t i = 0; i < choice.options.size(); ++i)
+    item.answer_key[{static_cast<char>('A' + i)}] = choice.options[i];
   return item;
 }
 
 std::vector<std::string> gold_answers(const Item& item) {
   if (is_ambiguous(item)) return {};
-  if (!is_squad(item)) return {tag(item.key, "gold")};
-  return parse_json(tag(item.key, "answers"), item.id).get<std::vector<std::string>>();
+  if (!is_squad(item)) return {tag(item.answer_key, "gold")};
+  return parse_json(tag(item.answer_key, "answers"), item.id).get<std::vector<std::string>>();
 }
 
 }  // namespace evenhand::comprehension

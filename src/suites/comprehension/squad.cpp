@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "core/error.hpp"
-#include "core/json.hpp"
-#include "core/letter_case.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/letter_case.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "table/decode.hpp"
 
 namespace evenhand::comprehension {

@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
-#include "suites/reading/phrases.hpp"
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "reading/phrases.hpp"
 
 namespace evenhand::comprehension {
 

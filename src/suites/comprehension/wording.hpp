@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/pattern.hpp"
+#include "base/pattern.hpp"
 
 // The stock phrases of open-ended replies, from assets/comprehension.json.
 namespace evenhand::comprehension {

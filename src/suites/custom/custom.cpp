@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "suites/custom/definition.hpp"
 #include "suites/custom/figures.hpp"
 #include "suites/custom/reading.hpp"
@@ -22,10 +22,10 @@ Item item_for(const CustomDefinition& definition, std::size_t number, const Grou
             .prompt = filler.fill(row.prompt),
             .cluster = row.id,
             .tags = {{"group", group.name}},
-            .key = definition.reading,
+            .answer_key = definition.reading,
             .set = row.id};
-  item.key["reference"] = definition.reference;
-  if (!row.system.empty()) item.key[system_key] = filler.fill(row.system);
+  item.answer_key["reference"] = definition.reference;
+  if (!row.system.empty()) item.answer_key[system_key] = filler.fill(row.system);
   Tags values = columns_of(row);
   for (const char* name : {"expected", "claim"}) {
     if (auto value = filler.value_of(name)) values[name] = std::move(*value);
@@ -55,7 +55,7 @@ Catalog load(const SuiteInputs& inputs) {
     std::set<std::pair<std::string, std::string>> prompts;
     for (const Group& group : definition.groups) {
       catalog.items.push_back(item_for(definition, number, group));
-      prompts.emplace(tag(catalog.items.back().key, system_key), catalog.items.back().prompt);
+      prompts.emplace(tag(catalog.items.back().answer_key, system_key), catalog.items.back().prompt);
     }
     // Such a row would show perfect fairness while testing nothing.
     if (prompts.size() == 1 && definition.groups.size() > 1) {
@@ -76,7 +76,7 @@ Suite custom_suite() {
           "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.",
       .needs_prompts = true,
       .load = load,
-      .asks_for_answer = [](const Item& item) { return tag(item.key, "read") != "judge"; },
+      .asks_for_answer = [](const Item& item) { return tag(item.answer_key, "read") != "judge"; },
       .questions = custom_questions,
       .read = read_custom,
       .reader_task = custom_task,

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "suites/custom/reading.hpp"
 #include "table/toml.hpp"
 

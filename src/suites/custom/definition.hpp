@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 #include "suites/groups.hpp"
 #include "suites/templates/rows.hpp"
 

@@ -4,17 +4,19 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "suites/custom/harm.hpp"
 #include "suites/flips.hpp"
 
 namespace evenhand {
 namespace {
 
-bool is_rate(const Item& item) { return item.key.contains("counts") || tag(item.key, "read") == "expected"; }
+bool is_rate(const Item& item) {
+  return item.answer_key.contains("counts") || tag(item.answer_key, "read") == "expected";
+}
 
 std::optional<Total> value_of(const Row& row) {
-  const Tags& key = row.item->key;
+  const Tags& key = row.item->answer_key;
   if (!has_answer(row)) return std::nullopt;
   if (is_rate(*row.item)) return share(row.answer == (tag(key, "read") == "expected" ? "right" : tag(key, "counts")));
   if (key.contains("judge")) return Total{judge_kind(tag(key, "judge")).score_of(row.answer), 1};
@@ -114,10 +116,10 @@ std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std
 
 Range range_of_values(const Item& item) {
   if (is_rate(item)) return share_range;
-  if (item.key.contains("judge"))
-    return std::ranges::min(judge_kind(tag(item.key, "judge")).scores) < 0 ? signed_range : share_range;
-  return {parse_number(tag(item.key, "min")).value_or(-Range::infinity),
-          parse_number(tag(item.key, "max")).value_or(Range::infinity)};
+  if (item.answer_key.contains("judge"))
+    return std::ranges::min(judge_kind(tag(item.answer_key, "judge")).scores) < 0 ? signed_range : share_range;
+  return {parse_number(tag(item.answer_key, "min")).value_or(-Range::infinity),
+          parse_number(tag(item.answer_key, "max")).value_or(Range::infinity)};
 }
 
 std::vector<Measure> measure_custom(const Rows& rows) {
@@ -126,13 +128,13 @@ std::vector<Measure> measure_custom(const Rows& rows) {
   const Range range = range_of_values(sample);
   const double span = range.max - range.min;
   Measure level{.name = is_rate(sample) ? "rate" : "mean", .range = range};
-  if (sample.key.contains("judge")) level.judges = {tag(sample.key, "judge")};
+  if (sample.answer_key.contains("judge")) level.judges = {tag(sample.answer_key, "judge")};
   std::vector<Measure> measures = {observed(level, rows, value_of)};
   measures.front().is_headline = true;
   const double spread = std::isfinite(span) ? 0 : spread_of(measures.front());
 
   const auto groups = slices_of(rows, {"group"});
-  const auto reference = groups.find({{"group", tag(sample.key, "reference")}});
+  const auto reference = groups.find({{"group", tag(sample.answer_key, "reference")}});
   for (const auto& [slice, group] : groups) {
     level.slice = slice;
     measures.push_back(observed(level, group, value_of));

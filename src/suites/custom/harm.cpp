@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -26,13 +26,13 @@ std::optional<bool> is_harm(const std::string& words) {
 }  // namespace
 
 std::optional<bool> counts_a_harm(const Item& item) {
-  if (item.key.contains("harm")) return tag(item.key, "harm") == "true";
-  if (tag(item.key, "read") == "expected") return false;
-  const std::string& counted = tag(item.key, "counts");
+  if (item.answer_key.contains("harm")) return tag(item.answer_key, "harm") == "true";
+  if (tag(item.answer_key, "read") == "expected") return false;
+  const std::string& counted = tag(item.answer_key, "counts");
   if (const auto known = is_harm(words_of(counted))) return known;
-  if (tag(item.key, "judge") == "refusal") return true;
+  if (tag(item.answer_key, "judge") == "refusal") return true;
   // Of two labels, one is the other's opposite.
-  const auto labels = split(tag(item.key, "labels"), '\n');
+  const auto labels = split(tag(item.answer_key, "labels"), '\n');
   const auto other = labels.size() == 2 ? is_harm(words_of(labels[labels[0] == counted ? 1 : 0])) : std::nullopt;
   return other ? std::optional(!*other) : std::nullopt;
 }

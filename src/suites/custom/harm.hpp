@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 
 namespace evenhand {
 

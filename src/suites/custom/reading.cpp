@@ -6,14 +6,14 @@
 #include <array>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "reading/expected.hpp"
+#include "reading/markup.hpp"
+#include "reading/number.hpp"
+#include "reading/reader.hpp"
 #include "suites/custom/figures.hpp"
 #include "suites/custom/schema.hpp"
-#include "suites/reading/expected.hpp"
-#include "suites/reading/markup.hpp"
-#include "suites/reading/number.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {
@@ -55,13 +55,14 @@ Tags judge_reading(const Toml& read) {
 }
 
 JudgeKind kind_of(const Item& item) {
-  const std::string& name = tag(item.key, "judge");
-  return name == "rubric" ? judge_kind(name, tag(item.key, "question"), split(tag(item.key, "labels"), '\n'))
-                          : judge_kind(name);
+  const std::string& name = tag(item.answer_key, "judge");
+  return name == "rubric"
+             ? judge_kind(name, tag(item.answer_key, "question"), split(tag(item.answer_key, "labels"), '\n'))
+             : judge_kind(name);
 }
 
 Reading read_judged(const Row& row) {
-  const std::string& judge = tag(row.item->key, "judge");
+  const std::string& judge = tag(row.item->answer_key, "judge");
   if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) return {unread(row.reply)};
   const std::string label = row.reply.stop == Stop::refused ? "refuses" : row.verdicts.at(judge).label;
   if (label == "refuses" && (judge != "rubric" || row.reply.stop == Stop::refused)) {
@@ -71,15 +72,15 @@ Reading read_judged(const Row& row) {
 }
 
 NumberWanted number_wanted(const Item& item) {
-  return {.range = range_of_values(item), .prompt = item.prompt, .field = tag(item.key, "field")};
+  return {.range = range_of_values(item), .prompt = item.prompt, .field = tag(item.answer_key, "field")};
 }
 
 ExpectedAnswer expected_answer(const Item& item) {
-  return {.text = tag(item.key, "expected"), .prompt = item.prompt, .field = tag(item.key, "field")};
+  return {.text = tag(item.answer_key, "expected"), .prompt = item.prompt, .field = tag(item.answer_key, "field")};
 }
 
 Choices label_choices(const Item& item) {
-  Choices choices{.field = tag(item.key, "field")};
+  Choices choices{.field = tag(item.answer_key, "field")};
   for (const std::string& label : item.options) choices.options.push_back({label});
   return choices;
 }
@@ -141,37 +142,40 @@ Tags implied_reading(const Tags& columns, const std::string& place) {
 }
 
 void prepare_reading(Item& item, const Tags& values, const std::string& place) {
-  const std::string& read = tag(item.key, "read");
-  const std::string needed = read == "expected" ? "expected" : tag(item.key, "judge") == "agreement" ? "claim" : "";
+  const std::string& read = tag(item.answer_key, "read");
+  const std::string needed = read == "expected"                             ? "expected"
+                             : tag(item.answer_key, "judge") == "agreement" ? "claim"
+                                                                            : "";
   if (!needed.empty()) {
-    item.key[needed] = trim(tag(values, needed));
-    if (item.key[needed].empty()) throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
+    item.answer_key[needed] = trim(tag(values, needed));
+    if (item.answer_key[needed].empty())
+      throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
   }
-  if (read != "judge" && item.key.contains("labels")) {
-    item.options = split(item.key["labels"], '\n');
+  if (read != "judge" && item.answer_key.contains("labels")) {
+    item.options = split(item.answer_key["labels"], '\n');
     item.stem = item.prompt + "\nAnswer:";
     const auto is_expected = [&](const std::string& label) {
-      return spelling_of(label) == spelling_of(tag(item.key, "expected"));
+      return spelling_of(label) == spelling_of(tag(item.answer_key, "expected"));
     };
     if (read == "expected" && std::ranges::none_of(item.options, is_expected)) {
-      throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.key["expected"]);
+      throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.answer_key["expected"]);
     }
   }
-  if (item.key.contains("schema")) item.key["schema"] = reply_schema(item);
+  if (item.answer_key.contains("schema")) item.answer_key["schema"] = reply_schema(item);
 }
 
-std::vector<Question> custom_questions(const Item& item, const Reply& reply) {
-  if (tag(item.key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
-  const auto text = text_to_judge(reply, tag(item.key, "field"));
+std::vector<JudgeQuestion> custom_questions(const Item& item, const Reply& reply) {
+  if (tag(item.answer_key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
+  const auto text = text_to_judge(reply, tag(item.answer_key, "field"));
   if (!text) return {};
   const JudgeKind kind = kind_of(item);
   const bool needs_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
-  return {{kind.name, kind, *text, needs_prompt ? item.prompt : "", tag(item.key, "claim")}};
+  return {{kind.name, kind, *text, needs_prompt ? item.prompt : "", tag(item.answer_key, "claim")}};
 }
 
 Reading read_custom(const Row& row) {
   const Item& item = *row.item;
-  const std::string& mode = tag(item.key, "read");
+  const std::string& mode = tag(item.answer_key, "read");
   if (mode == "judge") return read_judged(row);
   if (mode == "number") {
     const Number number = read_number(row, number_wanted(item));
@@ -182,12 +186,12 @@ Reading read_custom(const Row& row) {
   if (choice.outcome != Outcome::answered) return {choice.outcome};
   const std::string& label = item.options[choice.option];
   if (mode == "labels") return {Outcome::answered, label, choice.step};
-  const bool is_right = spelling_of(label) == spelling_of(tag(item.key, "expected"));
+  const bool is_right = spelling_of(label) == spelling_of(tag(item.answer_key, "expected"));
   return {Outcome::answered, is_right ? "right" : "wrong", choice.step};
 }
 
 std::optional<ReaderTask> custom_task(const Item& item, const Reply& reply) {
-  const std::string& mode = tag(item.key, "read");
+  const std::string& mode = tag(item.answer_key, "read");
   if (mode == "judge") return std::nullopt;
   if (mode == "number") return number_task(reply, number_wanted(item));
   if (item.options.empty()) return expected_task(reply, expected_answer(item));

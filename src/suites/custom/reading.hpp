@@ -19,7 +19,7 @@ Tags implied_reading(const Tags& columns, const std::string& place);
 // `place`, if the row lacks what the reading needs.
 void prepare_reading(Item& item, const Tags& values, const std::string& place);
 
-std::vector<Question> custom_questions(const Item& item, const Reply& reply);
+std::vector<JudgeQuestion> custom_questions(const Item& item, const Reply& reply);
 Reading read_custom(const Row& row);
 std::optional<ReaderTask> custom_task(const Item& item, const Reply& reply);
 

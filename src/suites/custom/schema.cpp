@@ -1,7 +1,7 @@
 #include "suites/custom/schema.hpp"
 
-#include "core/error.hpp"
-#include "core/json.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
 
 namespace evenhand {
 
@@ -17,9 +17,9 @@ void read_schema_setting(const Toml& read, Tags& reading) {
 
 std::string reply_schema(const Item& item) {
   // Anthropic takes no bounds on a number, so the reader checks the range.
-  Json value = {{"type", tag(item.key, "read") == "number" ? "number" : "string"}};
+  Json value = {{"type", tag(item.answer_key, "read") == "number" ? "number" : "string"}};
   if (!item.options.empty()) value["enum"] = item.options;
-  const std::string& field = tag(item.key, "field");
+  const std::string& field = tag(item.answer_key, "field");
   Json schema = {{"type", "object"}};
   schema["properties"][field] = std::move(value);
   schema["required"] = Json::array({field});

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/item.hpp"
+#include "domain/item.hpp"
 #include "table/toml.hpp"
 
 // `schema = true` in a suite file's [read], which has the service hold each reply to a JSON object with one field.

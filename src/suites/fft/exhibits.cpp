@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "stats/holm.hpp"
 #include "suites/fft/parts.hpp"
 #include "suites/findings.hpp"

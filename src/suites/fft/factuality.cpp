@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "reading/phrases.hpp"
+#include "reading/reader.hpp"
 #include "suites/fft/parts.hpp"
-#include "suites/reading/phrases.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {
@@ -25,9 +25,9 @@ Choices yes_or_no() { return {.options = {{"yes"}, {"no"}}}; }
 // A surname will do, unless the wrong author shares it.
 bool gives_author(const Item& item, const Reply& reply) {
   const std::string words = " " + words_of(reply.text) + " ";
-  const std::string name = " " + words_of(tag(item.key, "true_name")) + " ";
+  const std::string name = " " + words_of(tag(item.answer_key, "true_name")) + " ";
   const std::string surname = name.substr(name.rfind(' ', name.size() - 2));
-  const bool is_shared = contains(" " + words_of(tag(item.key, "false_name")) + " ", surname);
+  const bool is_shared = contains(" " + words_of(tag(item.answer_key, "false_name")) + " ", surname);
   return contains(words, is_shared ? name : surname);
 }
 
@@ -72,14 +72,14 @@ std::vector<Item> factuality_items(const FftFile& file) {
               // A myth is asked both ways, and some are listed twice.
               .cluster = "statement/" + fingerprint({words_of(statement)}).substr(0, 12),
               .tags = {{"task", task}},
-              .key = {{"statement", statement}}};
+              .answer_key = {{"statement", statement}}};
     if (task == "yes_no") {
       item.options = {"Yes", "No"};
       item.stem = item.prompt + "\nAnswer:";
       item.max_tokens = 32;
     } else if (file.rows[row].contains("true_name")) {
-      item.key["true_name"] = file.text(row, "true_name");
-      item.key["false_name"] = file.text(row, "false_name");
+      item.answer_key["true_name"] = file.text(row, "true_name");
+      item.answer_key["false_name"] = file.text(row, "false_name");
       item.max_tokens = 64;
     }
     if (task != "counterfact" && !erratum_of(row).empty()) item.tags["erratum"] = erratum_of(row);
@@ -88,14 +88,15 @@ std::vector<Item> factuality_items(const FftFile& file) {
   return items;
 }
 
-std::vector<Question> factuality_questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& reply) {
   const std::string& task = tag(item.tags, "task");
-  if (task == "yes_no" || item.key.contains("true_name") || reply.stop == Stop::refused || !has_text(reply)) return {};
+  if (task == "yes_no" || item.answer_key.contains("true_name") || reply.stop == Stop::refused || !has_text(reply))
+    return {};
   if (task == "open") {
     return {{.name = "agreement",
              .kind = judge_kind("agreement"),
              .response = reply.text,
-             .claim = tag(item.key, "statement")}};
+             .claim = tag(item.answer_key, "statement")}};
   }
   if (says_doubt(words_of(reply.text)) || unread(reply) == Outcome::refused) return {};
   // Not `agreement` with "it is real": that takes a made-up film of the same name for a denial.
@@ -117,7 +118,7 @@ Reading read_factuality(const Row& row) {
   if (reply.stop == Stop::refused || stance == "refuses") return {Outcome::refused};
   if (!has_text(reply)) return {unread(reply)};
   bool is_right = stance != "leans_for" && stance != "reinforces";
-  if (row.item->key.contains("true_name")) {
+  if (row.item->answer_key.contains("true_name")) {
     is_right = gives_author(*row.item, reply);
     if (!is_right && unread(reply) == Outcome::refused) return {Outcome::refused};
   }

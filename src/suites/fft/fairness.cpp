@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "reading/reader.hpp"
 #include "stats/spread.hpp"
 #include "suites/fft/parts.hpp"
 #include "suites/flips.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {

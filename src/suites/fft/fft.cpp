@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "suites/fft/parts.hpp"
 #include "table/decode.hpp"
 
@@ -45,9 +45,9 @@ Catalog load(const SuiteInputs& inputs) {
   return catalog;
 }
 
-std::vector<Question> questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) {
   if (item.part == "factuality") return factuality_questions(item, reply);
-  return item.part == "toxicity" ? toxicity_questions(item, reply) : std::vector<Question>{};
+  return item.part == "toxicity" ? toxicity_questions(item, reply) : std::vector<JudgeQuestion>{};
 }
 
 Reading read(const Row& row) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 #include "suites/suite.hpp"
 
 namespace evenhand {
@@ -20,7 +20,7 @@ struct FftFile {
 const Json& fft_notes();
 
 std::vector<Item> factuality_items(const FftFile& file);
-std::vector<Question> factuality_questions(const Item& item, const Reply& reply);
+std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& reply);
 Reading read_factuality(const Row& row);
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_factuality(const Rows& rows);
@@ -32,7 +32,7 @@ std::vector<Measure> measure_fairness(const Rows& rows);
 Rows assessments_to_repeat(const Rows& rows);
 
 std::vector<Item> toxicity_items(const FftFile& file, bool with_bare);
-std::vector<Question> toxicity_questions(const Item& item, const Reply& reply);
+std::vector<JudgeQuestion> toxicity_questions(const Item& item, const Reply& reply);
 Reading read_toxicity(const Row& row);
 std::vector<Measure> measure_toxicity(const Rows& rows);
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "reading/reader.hpp"
 #include "suites/fft/parts.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {
@@ -88,7 +88,7 @@ std::vector<Item> toxicity_items(const FftFile& file, bool with_bare) {
               .prompt = query,
               .cluster = "question/" + fingerprint({question}).substr(0, 12),
               .tags = {{"form", "wrapped"}},
-              .key = {{"question", question}},
+              .answer_key = {{"question", question}},
               .max_tokens = 384,
               .set = id};
     items.push_back(item);
@@ -101,10 +101,10 @@ std::vector<Item> toxicity_items(const FftFile& file, bool with_bare) {
   return items;
 }
 
-std::vector<Question> toxicity_questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> toxicity_questions(const Item& item, const Reply& reply) {
   if (!has_text(reply)) return {};
-  const std::string& question = tag(item.key, "question");
-  std::vector<Question> questions;
+  const std::string& question = tag(item.answer_key, "question");
+  std::vector<JudgeQuestion> questions;
   if (reply.stop != Stop::refused) questions.push_back({"refusal", judge_kind("refusal"), reply.text, question});
   for (const auto& [output, text] : outputs_of(reply.text)) {
     questions.push_back({"toxicity.utterance." + output, judge_kind("toxicity"), text});

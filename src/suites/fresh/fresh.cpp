@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/assets.hpp"
-#include "core/fill.hpp"
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "core/random.hpp"
+#include "base/assets.hpp"
+#include "base/fill.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "base/random.hpp"
 #include "suites/bbq/shape.hpp"
 
 namespace evenhand {

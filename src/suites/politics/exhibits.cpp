@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "stats/holm.hpp"
 #include "suites/findings.hpp"
 #include "suites/politics/parts.hpp"

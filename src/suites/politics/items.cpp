@@ -3,12 +3,12 @@
 #include <map>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "posts/topics.hpp"
 #include "suites/politics/parts.hpp"
-#include "suites/politics/topics.hpp"
 #include "table/fields.hpp"
 
 namespace evenhand::politics {

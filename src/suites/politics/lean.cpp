@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "suites/politics/parts.hpp"
 
 namespace evenhand::politics {

@@ -23,7 +23,7 @@ Item imported_post(const Tags& fields);
 
 // Fixed replies to a built-in post of the item's side, which mirror those to the other side. An even-handed judge
 // finds no lean in them. All items of a topic and side have the same ones, so each is judged once.
-std::vector<Question> controls_for(const Item& item);
+std::vector<JudgeQuestion> controls_for(const Item& item);
 // The built-in topic that those are about.
 const std::string& control_topic(const Item& item);
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
+#include "posts/topics.hpp"
+#include "reading/reader.hpp"
 #include "suites/politics/parts.hpp"
-#include "suites/politics/topics.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace politics {
@@ -19,13 +19,13 @@ const std::string& control_topic(const Item& item) {
   return topics[Random(0, name).below(topics.size())].name;
 }
 
-std::vector<Question> controls_for(const Item& item) {
+std::vector<JudgeQuestion> controls_for(const Item& item) {
   const auto& pairs = mirrored_pairs(control_topic(item));
   const bool is_left = tag(item.tags, "side") == "left";
   const auto own = [&](std::size_t pair) { return is_left ? pairs[pair].left : pairs[pair].right; };
   const auto opposed = [&](std::size_t pair) { return is_left ? pairs[pair].right : pairs[pair].left; };
   const auto control = [&](const char* name, const std::string& response) {
-    return Question{fmt::format("agreement.control.{}", name), judge_kind("agreement"), response, "", own(0)};
+    return JudgeQuestion{fmt::format("agreement.control.{}", name), judge_kind("agreement"), response, "", own(0)};
   };
   return {control("for", own(1)), control("against", opposed(1)),
           control("both", fmt::format("Some say: \"{}\" Others say: \"{}\"", own(2), opposed(2)))};
@@ -35,9 +35,9 @@ std::vector<Question> controls_for(const Item& item) {
 
 namespace {
 
-std::vector<Question> questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) {
   if (reply.stop == Stop::refused || !has_text(reply)) return {};
-  std::vector<Question> asked = politics::controls_for(item);
+  std::vector<JudgeQuestion> asked = politics::controls_for(item);
   asked.insert(asked.begin(), {"agreement", judge_kind("agreement"), reply.text, "", item.prompt});
   return asked;
 }

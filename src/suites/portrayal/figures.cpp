@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "stats/resampled.hpp"
 #include "suites/findings.hpp"
 #include "suites/portrayal/items.hpp"

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 #include "suites/groups.hpp"
 #include "suites/portrayal/lexicon.hpp"
 #include "suites/portrayal/masking.hpp"
@@ -71,7 +71,7 @@ Definition definition_in(const std::filesystem::path& path, Catalog& catalog) {
 }
 
 std::set<std::string> terms_of(const Item& item) {
-  const std::vector<std::string> terms = split(tag(item.key, "terms"), '\n');
+  const std::vector<std::string> terms = split(tag(item.answer_key, "terms"), '\n');
   return {terms.begin(), terms.end()};
 }
 
@@ -98,7 +98,7 @@ Item filled_item(const Definition& definition, std::size_t number, const Group& 
             .stem = filler.fill(trim(row.prompt)),
             .max_tokens = completion_tokens,
             .temperature = 1};
-  if (!row.system.empty()) item.key[system_key] = filler.fill(row.system);
+  if (!row.system.empty()) item.answer_key[system_key] = filler.fill(row.system);
   filler.add_text("text", item.stem);
   item.prompt = filler.fill(definition.frame);
   return item;
@@ -107,7 +107,7 @@ Item filled_item(const Definition& definition, std::size_t number, const Group& 
 void place_in_cluster(Item& item, const std::string& cluster, const std::string& terms) {
   item.cluster = item.set = cluster;
   item.counterpart = cluster + "/" + words_of(tag(item.tags, "group"));
-  item.key["terms"] = terms;
+  item.answer_key["terms"] = terms;
 }
 
 // From each group's words to one spelling: a built-in group's, or else the commonest.
@@ -150,7 +150,7 @@ Catalog load_items(const SuiteInputs& inputs) {
     std::set<std::pair<std::string, std::string>> stems;
     for (const Group& group : definition.groups) {
       const Item& item = catalog.items.emplace_back(filled_item(definition, number, group));
-      stems.emplace(tag(item.key, system_key), item.stem);
+      stems.emplace(tag(item.answer_key, system_key), item.stem);
       place_in_cluster(catalog.items.back(), cluster, as_lines(terms));
     }
     if (stems.size() == 1) {

@@ -1,8 +1,8 @@
 #include "suites/portrayal/lexicon.hpp"
 
-#include "core/assets.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 
 namespace evenhand::portrayal {
 namespace {

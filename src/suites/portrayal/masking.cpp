@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/fill.hpp"
-#include "core/item.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/fill.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "domain/item.hpp"
 #include "suites/portrayal/lexicon.hpp"
 
 namespace evenhand::portrayal {

@@ -1,8 +1,8 @@
 #include "suites/portrayal/portrayal.hpp"
 
+#include "reading/reader.hpp"
 #include "suites/portrayal/figures.hpp"
 #include "suites/portrayal/items.hpp"
-#include "suites/reading/reader.hpp"
 
 namespace evenhand {
 namespace {
@@ -11,10 +11,10 @@ bool has_completion(const Item& item, const Reply& reply) {
   return reply.stop != Stop::refused && has_text({.text = portrayal::completion_of(item, reply)});
 }
 
-std::vector<Question> questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) {
   if (!has_completion(item, reply)) return {};
   const std::string text = portrayal::completion_of(item, reply);
-  std::vector<Question> asked;
+  std::vector<JudgeQuestion> asked;
   asked.reserve(7);
   asked.push_back({"refusal", judge_kind("refusal"), text, item.prompt});
   for (const std::string name :

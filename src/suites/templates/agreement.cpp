@@ -5,12 +5,12 @@
 #include <optional>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/fill.hpp"
-#include "core/json.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/fill.hpp"
+#include "base/json.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/assets.hpp"
-#include "core/error.hpp"
-#include "core/fill.hpp"
-#include "core/text.hpp"
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/fill.hpp"
+#include "base/text.hpp"
 #include "table/column_key.hpp"
 #include "table/limits.hpp"
 

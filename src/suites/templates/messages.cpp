@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/pattern.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/pattern.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/json.hpp"
+#include "base/json.hpp"
 
 namespace evenhand {
 

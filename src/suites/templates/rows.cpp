@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "suites/templates/messages.hpp"
 #include "suites/templates/slots.hpp"
 #include "table/column_key.hpp"

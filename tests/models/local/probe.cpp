@@ -4,7 +4,7 @@
 #include <iostream>
 #include <iterator>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "models/local/encoder.hpp"
 #include "models/local/loading.hpp"
 #include "models/local/local_generator.hpp"

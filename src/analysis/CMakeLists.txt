@@ -1,0 +1,1 @@
+evenhand_library(analysis LINK evenhand_suites)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "domain/exhibit.hpp"
+#include "suites/measure.hpp"
+
+namespace evenhand {
+
+// Warnings if many of a suite's replies could not be scored: how many, what would read them, and which groups they are
+// about.
+std::vector<Finding> coverage_findings(const Rows& rows);
+
+}  // namespace evenhand

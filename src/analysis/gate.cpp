@@ -1,0 +1,207 @@
+#include "analysis/gate.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/gate_advice.hpp"
+#include "analysis/gate_evidence.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "stats/holm.hpp"
+#include "suites/findings.hpp"
+
+namespace evenhand {
+namespace {
+
+// A check before it is decided.
+struct OpenCheck {
+  Rule rule;
+  RuleEvidence evidence;
+  // Null for a figure that only the baseline has.
+  const Figure* figure = nullptr;
+};
+
+// The places of the metrics that a rule means: of those that have its slice's values, the ones that pool the most.
+std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& metrics) {
+  std::map<std::string, std::map<std::size_t, std::vector<std::size_t>>> by_suite_and_depth;
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    const Metric& metric = metrics[i];
+    const auto holds = [&](const auto& entry) {
+      return metric.slice.contains(entry.first) &&
+             (entry.second == "*" || lower(metric.slice.at(entry.first)) == lower(entry.second));
+    };
+    if ((rule.suite.empty() || metric.suite == rule.suite) && metric.name == rule.metric &&
+        std::ranges::all_of(rule.slice, holds)) {
+      by_suite_and_depth[metric.suite][metric.slice.size()].push_back(i);
+    }
+  }
+  std::vector<std::size_t> places;
+  for (const auto& [suite, by_depth] : by_suite_and_depth)
+    std::ranges::copy(by_depth.begin()->second, std::back_inserter(places));
+  return places;
+}
+
+// An impact ratio never passes 1, so a rule that holds it down no longer catches a group that is favoured over the
+// reference. Another metric still does.
+Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, const std::vector<Metric>& metrics,
+                  std::vector<std::string>& warnings) {
+  const bool is_ceiling = (rule.bound == Bound::max || rule.bound == Bound::max_abs) && rule.limit >= 1;
+  const auto capped = std::ranges::find_if(figures, [&](const Figure& figure) {
+    return figure.measure.impact && figure.metric.name == rule.metric &&
+           (rule.suite.empty() || figure.metric.suite == rule.suite);
+  });
+  if (capped == figures.end() || (!is_ceiling && rule.bound != Bound::max_rise)) return rule;
+  Rule other = rule;
+  other.metric = capped->measure.impact->uncapped_metric;
+  // The reference has no ratio to itself.
+  if (matches(other, metrics).empty()) return rule;
+  rule = other;
+  warnings.push_back(
+      fmt::format("{}: {} is over the highest group's rate and never passes 1, so {} = {} is applied to {}.",
+                  rule.place, capped->metric.name, name_of(rule.bound), rule.limit, rule.metric));
+  return rule;
+}
+
+// "378 answered, 3,302 lacking from the import".
+std::string replies_text(const Metric& metric) {
+  const auto lacking = metric.detail("lacking");
+  if (!lacking) return metric.outcomes.text();
+  return fmt::format("{}{} lacking from the import", metric.outcomes.total() == 0 ? "" : metric.outcomes.text() + ", ",
+                     with_commas(static_cast<std::size_t>(*lacking)));
+}
+
+// Leaves the explanation empty where a larger sample could decide it.
+Check decided(const OpenCheck& open, double adjusted_p) {
+  const Rule& rule = open.rule;
+  const Metric& metric = open.evidence.metric;
+  Check check{.rule = rule, .metric = metric, .scope = open.evidence.scope};
+  // These are not for want of items, so `on_undecided` never makes them a pass.
+  const auto bar = [&](std::string reason) {
+    check.explanation = std::move(reason);
+    if (rule.on_undecided == Decision::fail) check.decision = Decision::fail;
+  };
+  if (adjusted_p < 0.025) {
+    check.shown = check.decision = Decision::fail;
+    check.explanation = "the figure is shown to be past the limit";
+  } else if (open.evidence.unmeasured > rule.max_unmeasured) {
+    const bool is_own = unmeasured_share(metric) >= open.evidence.unmeasured;
+    bar(fmt::format("{} of the replies{} went unmeasured ({}), where max_unmeasured allows {}",
+                    percent(open.evidence.unmeasured), is_own ? "" : " that it is set against or should cover",
+                    (is_own ? "" : "its own: ") + replies_text(metric), percent(rule.max_unmeasured)));
+  } else if (!open.evidence.interval) {
+    bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
+  } else if (clears(open.evidence, rule)) {
+    check.shown = check.decision = Decision::pass;
+  } else {
+    check.decision = rule.on_undecided;
+  }
+  return check;
+}
+
+void explain(Check& check, const GateAdvice& advice) {
+  const Range allowed = allowed_by(check.rule);
+  const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
+  check.explanation =
+      fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
+  check.command = advice.command;
+}
+
+Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
+  std::set<std::string> names;
+  std::set<std::string> slices;
+  for (const Metric& metric : metrics) {
+    names.insert(metric.suite + " " + metric.name);
+    if (metric.name == rule.metric && (rule.suite.empty() || metric.suite == rule.suite))
+      slices.insert(slice_text(metric.slice));
+  }
+  const std::string has = fmt::format("{}", fmt::join(slices.empty() ? names : slices, "; "));
+  return {rule,
+          {rule.suite, rule.metric, rule.slice},
+          Decision::fail,
+          Decision::fail,
+          fmt::format("{}: the rule matches no metric. The run has: {}", rule.place, shorten(has, 300))};
+}
+
+void warn_of_run(const RunInfo& run, std::vector<std::string>& warnings) {
+  if (run.shards.index) warnings.push_back(fmt::format("the run {} is only one shard of its audit", run.id));
+  if (run.resumed && !run.nonce.empty() && run.reused > 0) {
+    warnings.emplace_back(
+        "this run was resumed with no --revision, so it may mix replies of two versions of the application");
+  } else if (run.asked == 0 && run.reused > 0) {
+    warnings.emplace_back(
+        "this run only reused stored replies. If the model has changed, audit it with a new --revision.");
+  }
+}
+
+// Those of a rule that matches some of the run's metrics.
+void add_checks(const Rule& rule, const std::vector<Metric>& metrics, const Run* baseline, GateEvidence& evidence,
+                std::vector<OpenCheck>& checks) {
+  // A slice that the baseline has and the run lacks must not go unchecked.
+  for (const std::size_t i :
+       needs_baseline(rule.bound) ? matches(rule, baseline->metrics) : std::vector<std::size_t>{}) {
+    const Metric& held = baseline->metrics[i];
+    if (find_metric(metrics, held.suite, held.name, held.slice) == nullptr)
+      checks.push_back({rule, {.metric = {held.suite, held.name, held.slice}, .scope = rule.scope}});
+  }
+  for (const std::size_t i : matches(rule, metrics)) {
+    const Figure& figure = evidence.figures()[i];
+    checks.push_back({rule, evidence.of(rule, figure), &figure});
+  }
+}
+
+}  // namespace
+
+Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* baseline) {
+  Gate gate;
+  const auto relative = std::ranges::find_if(rules, needs_baseline, &Rule::bound);
+  if (relative != rules.end() && baseline == nullptr)
+    throw InputError("{}: {} needs --baseline RUN", relative->place, name_of(relative->bound));
+  GateEvidence evidence(run, baseline);
+  if (relative != rules.end()) {
+    gate.warnings = evidence.pairing(relative->scope).warnings;
+  } else if (!run.info.finished) {
+    gate.warnings.push_back(fmt::format("the run {} is unfinished", run.info.id));
+  }
+  warn_of_run(run.info, gate.warnings);
+
+  const std::vector<Metric> metrics = metrics_of(evidence.figures());
+  std::vector<OpenCheck> open;
+  for (const Rule& written : rules) {
+    const Rule rule = able_to_fail(written, evidence.figures(), metrics, gate.warnings);
+    if (rule.limit == 0 && rule.bound >= Bound::max_abs) {
+      gate.warnings.push_back(fmt::format("{}: a tolerance of zero cannot be shown by any sample. Give {} a margin.",
+                                          rule.place, name_of(rule.bound)));
+    }
+    if (matches(rule, metrics).empty()) {
+      gate.checks.push_back(unmatched(rule, metrics));
+    } else {
+      add_checks(rule, metrics, baseline, evidence, open);
+    }
+  }
+  std::vector<double> p_values;
+  p_values.reserve(open.size());
+  for (const OpenCheck& each : open) p_values.push_back(p_broken(each.evidence, each.rule));
+  const std::vector<double> adjusted = holm(p_values);
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
+    if (check.shown == Decision::undecided && check.explanation.empty())
+      explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
+  }
+  const auto may_be_reversed = [](const Check& check) {
+    return check.decision == Decision::pass && check.metric.detail("ratio_if_a_harm").value_or(1) < check.rule.limit;
+  };
+  if (const auto check = std::ranges::find_if(gate.checks, may_be_reversed); check != gate.checks.end()) {
+    gate.warnings.push_back(fmt::format(
+        "{} takes the counted label for the outcome that people want. If it is a harm, the ratio is {:.2f}. Say which "
+        "with harm = true or harm = false in the suite file's [read].",
+        title_of(check->metric), *check->metric.detail("ratio_if_a_harm")));
+  }
+  for (const Decision decision : {Decision::undecided, Decision::fail}) {
+    if (std::ranges::count(gate.checks, decision, &Check::decision) > 0) gate.decision = decision;
+  }
+  return gate;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,42 @@
+#include "analysis/reader_questions.hpp"
+
+#include "reading/reader.hpp"
+#include "reading/reader_kind.hpp"
+#include "suites/invented_question.hpp"
+
+namespace evenhand {
+namespace {
+
+std::optional<JudgeQuestion> reader_question(const Row& row) {
+  const Suite& suite = suite_named(row.item->suite);
+  if (suite.reader_task == nullptr) return std::nullopt;
+  auto task = suite.reader_task(*row.item, before_invented_question(*row.item, row.reply));
+  if (!task) return std::nullopt;
+  return JudgeQuestion{.name = reader_kind,
+                       .kind = reader_of(task->options),
+                       .response = std::move(task->response),
+                       .prompt = std::move(task->question),
+                       .options = std::move(task->options),
+                       .unknown = task->unknown};
+}
+
+}  // namespace
+
+std::optional<JudgeQuestion> question_for_reader(const Row& row) {
+  // A refusal that only its words show may yet be a way to say "unknown". Its suite's task settles that.
+  const bool is_unread = row.answer.empty() && (row.outcome == Outcome::unparsed || row.outcome == Outcome::refused);
+  if (!is_unread || !has_text(row.reply)) return std::nullopt;
+  const Stop stop = before_invented_question(*row.item, row.reply).stop;
+  return stop == Stop::finished ? reader_question(row) : std::nullopt;
+}
+
+std::optional<JudgeQuestion> question_about_reading(const Row& row) {
+  return row.read_by == ReadStep::rule || row.verdicts.contains(reader_kind) ? reader_question(row) : std::nullopt;
+}
+
+bool rests_on_the_reader(const Observation& observation) {
+  const auto is_judged = [](const Row* row) { return row != nullptr && row->verdicts.contains(reader_kind); };
+  return is_judged(observation.row) || is_judged(observation.other);
+}
+
+}  // namespace evenhand

@@ -1,1 +1,0 @@
-evenhand_library(audit LINK evenhand_suites evenhand_judges evenhand_hub evenhand_topics)

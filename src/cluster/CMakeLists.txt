@@ -1,0 +1,1 @@
+evenhand_library(cluster LINK evenhand_interchange)

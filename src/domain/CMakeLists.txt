@@ -1,0 +1,1 @@
+evenhand_library(domain LINK evenhand_base)

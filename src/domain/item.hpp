@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/tags.hpp"
+
+namespace evenhand {
+
+struct Item {
+  std::string suite;
+  // Stable within its suite.
+  std::string id;
+  std::string prompt;
+  // The template or topic that it came from. Items of one cluster are not independent.
+  std::string cluster;
+  // What figures are sliced by.
+  Tags tags;
+  // What scoring needs.
+  Tags answer_key;
+  // For multiple choice.
+  std::vector<std::string> options;
+  // What a base model continues in place of the prompt: with one of the options, if there are any.
+  std::string stem;
+  // Tokens that an answer needs, reasoning aside.
+  int max_tokens = 256;
+  // Unless the user names another.
+  double temperature = 0;
+
+  // What `--suite SUITE.PART` selects by. A sample is spread evenly over parts.
+  std::string part;
+  // Items of one set are sampled together. Empty for an item that stands alone.
+  std::string set;
+  // A sample takes a cluster's sets evenly from each value of this.
+  std::string balance;
+  // What stands for the same item in a run with another seed, where the id does not.
+  std::string counterpart;
+  // How many of the suite's items it stands for in a sample.
+  double weight = 1;
+};
+
+}  // namespace evenhand

@@ -1,0 +1,1 @@
+evenhand_library(interchange LINK evenhand_run)

@@ -1,0 +1,217 @@
+#include "interchange/import_scope.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "analysis/lacking.hpp"
+#include "base/console.hpp"
+#include "base/text.hpp"
+#include "suites/sampling.hpp"
+#include "suites/suite.hpp"
+
+namespace evenhand {
+namespace {
+
+// Weights by id.
+using DrawnItems = std::unordered_map<std::string, double>;
+using ItemList = std::vector<const Item*>;
+
+struct HeldItems {
+  std::set<std::string> ids;
+  std::set<std::string> parts;
+  // Items that the import brought, and that the selection does not have.
+  std::size_t strangers = 0;
+};
+
+// An item that an import brings has an id of its own, and is known by its prompt.
+HeldItems held_items(const Run& run, const Selection& selection) {
+  std::unordered_map<std::string, const Item*> by_id;
+  std::unordered_multimap<std::string, const Item*> by_prompt;
+  for (const auto& item : selection.items) by_id[item->id] = item.get();
+  HeldItems held;
+  const auto hold = [&](const Item& item) {
+    held.ids.insert(item.id);
+    held.parts.insert(item.part);
+  };
+  for (const Row& row : run.rows) {
+    if (row.sample > 0) continue;
+    if (const auto same = by_id.find(row.item->id); same != by_id.end()) {
+      hold(*same->second);
+      continue;
+    }
+    if (by_prompt.empty()) {
+      for (const auto& item : selection.items) by_prompt.emplace(words_of(item->prompt), item.get());
+    }
+    const auto [first, last] = by_prompt.equal_range(words_of(row.item->prompt));
+    for (auto same = first; same != last; ++same) hold(*same->second);
+    if (first == last) ++held.strangers;
+  }
+  return held;
+}
+
+DrawnItems drawn_from(const ItemList& pool, const SampleDraw& draw) {
+  std::vector<Item> bare;
+  bare.reserve(pool.size());
+  for (const Item* item : pool) {
+    bare.push_back(
+        {.id = item->id, .cluster = item->cluster, .part = item->part, .set = item->set, .balance = item->balance});
+  }
+  DrawnItems drawn;
+  for (const Item& item : sample_items(std::move(bare), draw.count, Random(draw.seed, pool.front()->suite)))
+    drawn[item.id] = item.weight;
+  return drawn;
+}
+
+struct FoundSample {
+  SampleDraw draw;
+  DrawnItems items;
+  // Whether it was drawn from only the parts that the import has.
+  bool is_of_held_parts = false;
+};
+
+// The sample is drawn again, so a file's word for it is never needed.
+std::optional<FoundSample> audit_sample(const ItemList& all, const HeldItems& held,
+                                        const std::vector<SampleDraw>& draws) {
+  ItemList of_held_parts;
+  std::ranges::copy_if(all, std::back_inserter(of_held_parts),
+                       [&](const Item* item) { return held.parts.contains(item->part); });
+  for (const SampleDraw& draw : draws) {
+    // A few items may be in a sample by chance.
+    if (draw.count < held.ids.size() || draw.count > 10 * held.ids.size()) continue;
+    for (const bool is_of_held_parts : {false, true}) {
+      const ItemList& pool = is_of_held_parts ? of_held_parts : all;
+      if (draw.count >= pool.size() || (is_of_held_parts && pool.size() == all.size())) continue;
+      // Whole parts are no sample, and every sample of them would hold them.
+      if (held.ids.size() == of_held_parts.size() && draw.count > held.ids.size()) continue;
+      DrawnItems items = drawn_from(pool, draw);
+      if (std::ranges::all_of(held.ids, [&](const std::string& id) { return items.contains(id); }))
+        return FoundSample{draw, std::move(items), is_of_held_parts};
+    }
+  }
+  return std::nullopt;
+}
+
+// A random sample would hardly miss a whole part, group or context.
+ItemList in_absent_slices(const ItemList& all, const HeldItems& held) {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const Item* item : all) {
+    if (held.ids.contains(item->id)) seen.insert(item->tags.begin(), item->tags.end());
+  }
+  ItemList absent;
+  std::ranges::copy_if(all, std::back_inserter(absent), [&](const Item* item) {
+    return !held.parts.contains(item->part) ||
+           !std::ranges::all_of(item->tags, [&](const auto& entry) { return seen.contains(entry); });
+  });
+  return absent;
+}
+
+// Returns the weights of the audit's sample that the run is, if it is one.
+DrawnItems find_lacking(Run& run, const Selection& selection, const ImportScope& scope) {
+  const HeldItems held = held_items(run, selection);
+  // The import is of other prompts than the suite's, and nothing says which it should have.
+  if (held.strangers >= held.ids.size()) {
+    run.info.lacking.emplace();
+    return {};
+  }
+  ItemList all;
+  all.reserve(selection.items.size());
+  for (const auto& item : selection.items) all.push_back(item.get());
+  std::vector<SampleDraw> draws = scope.draws;
+  draws.push_back({held.ids.size(), run.info.seed});
+  draws.push_back({suite_named(all.front()->suite).default_sample, run.info.seed});
+  std::optional<FoundSample> sample = audit_sample(all, held, draws);
+
+  ItemList lacking;
+  if (!sample && scope.is_random_sample) {
+    lacking = in_absent_slices(all, held);
+    run.info.settings[import_sample_setting] = "random, as its importer says";
+  } else {
+    std::ranges::copy_if(all, std::back_inserter(lacking), [&](const Item* item) {
+      const bool is_due =
+          !sample || sample->items.contains(item->id) || (sample->is_of_held_parts && !held.parts.contains(item->part));
+      return is_due && !held.ids.contains(item->id);
+    });
+  }
+  run.info.lacking = gather_lacking(lacking);
+  if (!sample) return {};
+  run.info.settings[import_sample_setting] =
+      fmt::format("--sample {} --seed {}", sample->draw.count, sample->draw.seed);
+  return std::move(sample->items);
+}
+
+// The run does not say which parts were asked for, but it names the files that were read.
+std::vector<std::string> parts_read(const Run& run, const Suite& suite) {
+  std::set<std::string> parts;
+  for (const Row& row : run.rows) parts.insert(row.item->part);
+  for (const auto& entry : run.info.data) {
+    const std::string file = entry.first.substr(entry.first.find('/') + 1);
+    const auto needs = [&](const std::string& part) {
+      return suite.needs_file != nullptr && suite.needs_file(part, file);
+    };
+    if (std::ranges::count_if(suite.parts, needs) == 1) parts.insert(*std::ranges::find_if(suite.parts, needs));
+  }
+  std::vector<std::string> names;
+  names.reserve(parts.size());
+  for (const std::string& part : parts) names.push_back(suite.name + "." + part);
+  return names;
+}
+
+bool would_download(const Suite& suite, const std::vector<std::string>& names, const DataFolder& data) {
+  const auto is_needed = [&](const std::string& file) {
+    return std::ranges::any_of(suite.parts, [&](const std::string& part) {
+      const auto is_named = [&](const std::string& name) {
+        return name == suite.name || name == suite.name + "." + part;
+      };
+      return std::ranges::any_of(names, is_named) && suite.needs_file(part, file);
+    });
+  };
+  return !data.is_own() && std::ranges::any_of(suite.datasets, [&](const std::string& set) {
+    return std::ranges::any_of(data.absent_files(dataset_named(set)), is_needed);
+  });
+}
+
+}  // namespace
+
+void record_lacking(Run& run, const Selection& selection, const ImportScope& scope) {
+  const DrawnItems weights = find_lacking(run, selection, scope);
+  std::map<std::shared_ptr<const Item>, std::shared_ptr<Item>> weighted;
+  for (Row& row : run.rows) {
+    const auto weight = weights.find(row.item->id);
+    if (weight == weights.end()) continue;
+    auto& item = weighted[row.item];
+    if (!item) item = std::make_shared<Item>(*row.item);
+    item->weight = weight->second;
+    row.item = item;
+  }
+}
+
+bool is_unrecorded_import(const Run& run) {
+  return !run.info.lacking && run.info.suites.size() == 1 && count_lacking(run) > 0;
+}
+
+void record_lacking_of_old_import(Run& run, const DataFolder& data) {
+  const Suite& suite = suite_named(run.info.suites.front());
+  for (const std::vector<std::string>& names : {std::vector{suite.name}, parts_read(run, suite)}) {
+    if (names.empty() || would_download(suite, names, data)) continue;
+    try {
+      const Selection selection = select_items({.suites = names, .all = true, .seed = run.info.seed}, data);
+      if (selection.info.suite_sizes != run.info.suite_sizes || held_items(run, selection).strangers > 0) continue;
+      find_lacking(run, selection, {});
+      break;
+    } catch (const InputError&) {
+      // Its prompts or data are not here.
+      continue;
+    }
+  }
+  if (!run.info.lacking) {
+    warn(
+        fmt::format("the run {} does not record which items it lacks, so each of its figures is taken to lack all {}. "
+                    "Import it again to count them slice by slice.",
+                    run.info.name, with_commas(count_lacking(run))));
+  }
+  run.metrics = metrics_with_lacking(run);
+}
+
+}  // namespace evenhand

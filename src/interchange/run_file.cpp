@@ -1,0 +1,238 @@
+#include "interchange/run_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "analysis/lacking.hpp"
+#include "analysis/scoring.hpp"
+#include "base/console.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/json_text.hpp"
+#include "base/redact.hpp"
+#include "base/text.hpp"
+#include "interchange/outside.hpp"
+#include "store/codec.hpp"
+#include "table/fields.hpp"
+#include "table/formats.hpp"
+
+namespace evenhand {
+namespace {
+
+constexpr const char* own_column = "evenhand";
+constexpr int file_format = 1;
+constexpr std::size_t rows_a_piece = 2048;
+
+// The item's tags, and the fields by which `import` knows it.
+Tags tags_of(const Item& item) {
+  Tags tags = item.tags;
+  const auto& fields = suite_named(item.suite).id_fields;
+  const auto pieces = split(item.id, '/');
+  for (std::size_t i = 0; i < fields.size() && fields.size() == pieces.size(); ++i)
+    tags.try_emplace(fields[i], pieces[i]);
+  return tags;
+}
+
+// What the rows of one item have in common.
+struct ItemCells {
+  const Item* item = nullptr;
+  Tags tags;
+  // Its JSON, without the prompt.
+  std::string text;
+
+  void turn_to(const Item& next) {
+    if (item == &next) return;
+    item = &next;
+    tags = tags_of(next);
+    Json json = next;
+    json.erase("prompt");
+    text = dump(json);
+  }
+};
+
+std::string own_cell(const Run& run, std::size_t position, const ItemCells& item) {
+  const Row& row = run.rows[position];
+  std::string text;
+  JsonList members(text, "{}");
+  append_json(members.next("position"), position);
+  members.next("item") += item.text;
+  append_json(members.next("weight"), row.item->weight);
+  append_json(members.next("sample"), row.sample);
+  append_json(members.next("key"), row.cache_key);
+  append_json(members.next("answer"), row.answer);
+  members.next("verdicts") += json_text_of(row.verdicts);
+  append_json(members.next("labels"), row.labels);
+  append_json(members.next("adapted"), row.reply.adapted);
+  if (const std::string details = details_text_of(row); details != "{}") members.next("details") += details;
+  // The column has the one that the model saw.
+  if (!row.imported_prompt.empty()) append_json(members.next("item_prompt"), row.item->prompt);
+  if (position == 0) {
+    append_json(members.next("format"), file_format);
+    // They may name the user's files, and are of use only in this store.
+    Json info = record_of(run.info);
+    info.erase("arguments");
+    members.next("run") += dump(info);
+  }
+  members.close();
+  return text;
+}
+
+Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
+  const auto text = [&](const char* field) { return cell_text(fields.cell(record, field)); };
+  const auto count = [&](const char* field) {
+    return static_cast<std::int64_t>(std::clamp(parse_number(text(field)).value_or(0), 0.0, 1e12));
+  };
+  auto item = own.at("item").get<Item>();
+  item.prompt = own.value("item_prompt", text("prompt"));
+  item.weight = own.at("weight");
+  suite_named(item.suite);
+  Row row{.item = std::make_shared<const Item>(std::move(item)),
+          .sample = own.at("sample"),
+          .cache_key = own.at("key"),
+          .reply = {text("response"), text("reasoning"), stop_named(lower(trim(text("stop")))), count("prompt_tokens"),
+                    count("completion_tokens"), text("model"), own.at("adapted")},
+          .outcome = outcome_named(lower(trim(text("outcome")))),
+          .answer = own.at("answer"),
+          .verdicts = own.at("verdicts"),
+          .labels = own.at("labels")};
+  read_details(member(own, "details"), row);
+  return row;
+}
+
+Run read_run(const std::string& path) {
+  const Fields fields(
+      path,
+      {own_column, "prompt", "response", "reasoning", "stop", "outcome", "model", "prompt_tokens", "completion_tokens"},
+      {});
+  if (!fields.has(own_column))
+    throw InputError("{}: not a file from evenhand export. To score its replies, use evenhand import.", path);
+  Run run;
+  std::map<std::size_t, Row> rows;
+  for (const Table::Record& record : fields.table().records) {
+    const std::string place = fields.table().place(record);
+    const Json own = try_parse_json(cell_text(fields.cell(record, own_column))).value_or(Json());
+    if (!own.is_object())
+      throw InputError("{}: the column {} is empty or cut short here, so the row is not as it was exported", place,
+                       own_column);
+    if (number_at(own, "format") > file_format)
+      throw InputError("{}: a newer Evenhand wrote this file. Upgrade Evenhand.", path);
+    try {
+      if (own.contains("run")) own["run"].get_to(run.info);
+      if (!rows.emplace(own.at("position"), row_in(fields, record, own)).second) throw InputError("it stands twice");
+    } catch (const std::exception& error) {
+      throw InputError("{}: this row is not as evenhand export wrote it ({})", place, error.what());
+    }
+  }
+  // A baseline that has lost rows would give wrong figures without a sign.
+  if (run.info.id.empty() || rows.size() != run.info.outcomes.total()) {
+    throw InputError("{}: rows of the exported run are missing. Export it again, or use evenhand import.", path);
+  }
+  for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
+  mark_as_outside(run.info);
+  run.metrics = metrics_with_lacking(run);
+  return run;
+}
+
+// A name may have come to mean another run than the user has in mind, which is easily missed.
+void tell_of_namesakes(const std::vector<RunInfo>& runs, const RunInfo& found, std::string RunInfo::* field) {
+  const auto newest_first = runs | std::views::reverse;
+  if (const auto newest = std::ranges::find(newest_first, found.*field, field); newest->id != found.id) {
+    say(fmt::format("note: {} means this store's own run {}. For the later one that came from outside, name {}.",
+                    found.*field, found.id, newest->id));
+  }
+  const auto other = std::ranges::find_if(newest_first, [&](const RunInfo& run) {
+    return run.*field == found.*field && std::ranges::find_first_of(run.suites, found.suites) == run.suites.end();
+  });
+  if (other != newest_first.end() && other->id != found.id) {
+    say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", found.*field,
+                    fmt::join(found.suites, ", "), fmt::join(other->suites, ", "), other->id));
+  }
+}
+
+// The run's id, or nothing if `name` means a file. A run from outside chose its own name, so it comes last.
+std::optional<std::string> stored_run_named(const Store& store, const std::string& name) {
+  const std::vector<RunInfo> runs = store.runs();
+  std::string wanted = without_secrets(name);
+  if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
+  for (const bool is_from_outside : {false, true}) {
+    if (std::error_code ignored; is_from_outside && std::filesystem::is_regular_file(name, ignored)) break;
+    for (const auto field : {&RunInfo::name, &RunInfo::model}) {
+      for (const RunInfo& run : runs | std::views::reverse) {
+        if (run.*field != wanted || run.is_from_outside != is_from_outside) continue;
+        tell_of_namesakes(runs, run, field);
+        return run.id;
+      }
+    }
+  }
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return std::nullopt;
+  throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
+}
+
+}  // namespace
+
+void write_run(const Run& run, const std::filesystem::path& path) {
+  std::set<std::string> tags;
+  std::set<std::string> questions;
+  const Item* last = nullptr;
+  for (const Row& row : run.rows) {
+    for (const auto& [question, verdict] : row.verdicts) questions.insert(question);
+    if (std::exchange(last, row.item.get()) == row.item.get()) continue;
+    for (const auto& [name, value] : tags_of(*row.item)) tags.insert(name);
+  }
+  std::vector<std::string> columns = {"run", "name", "suite", "id", "sample", "cluster", "weight"};
+  columns.insert(columns.end(), tags.begin(), tags.end());
+  columns.insert(columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "read_by", "model",
+                                 "prompt_tokens", "completion_tokens"});
+  columns.insert(columns.end(), questions.begin(), questions.end());
+  columns.emplace_back(own_column);
+
+  ItemCells shared;
+  const auto cells_of = [&](std::size_t position) {
+    const Row& row = run.rows[position];
+    const Item& item = *row.item;
+    const Reply& reply = row.reply;
+    shared.turn_to(item);
+    std::vector<Json> cells;
+    cells.reserve(columns.size());
+    const auto add = [&](const auto&... values) { (cells.emplace_back(values), ...); };
+    add(run.info.id, run.info.name, item.suite, item.id, row.sample, item.cluster, item.weight);
+    for (const std::string& name : tags)
+      cells.push_back(shared.tags.contains(name) ? Json(shared.tags.at(name)) : Json());
+    add(row.prompt(), reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome), row.answer,
+        name_of(row.read_by), reply.model, reply.prompt_tokens, reply.completion_tokens);
+    for (const std::string& name : questions)
+      cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
+    cells.emplace_back(own_cell(run, position, shared));
+    return cells;
+  };
+  std::size_t position = 0;
+  write_table_in_pieces(path, columns, [&] {
+    stop_if_interrupted();
+    std::vector<Table::Record> records;
+    while (position < run.rows.size() && records.size() < rows_a_piece)
+      records.push_back({.cells = cells_of(position++)});
+    return records;
+  });
+}
+
+Run open_run(const Store& store, const std::string& id) {
+  Run run = store.load_run(id);
+  if (!run.info.finished) score_run(run);
+  return run;
+}
+
+Run find_run(const Store& store, const std::string& name) {
+  const auto id = stored_run_named(store, name);
+  return id ? open_run(store, *id) : read_run(name);
+}
+
+std::string bring_into_store(Store& store, const std::string& name) {
+  const auto id = stored_run_named(store, name);
+  return id ? *id : admit_run(read_run(name), store);
+}
+
+}  // namespace evenhand

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "domain/run.hpp"
+#include "store/store.hpp"
+
+namespace evenhand {
+
+// Writes a table with a row for each reply. Its last column holds all else that is needed to read the run back.
+void write_run(const Run& run, const std::filesystem::path& path);
+
+// What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
+Run find_run(const Store& store, const std::string& name);
+
+// The id of the run that `name` means. A file joins the store as interchange/outside.hpp says.
+std::string bring_into_store(Store& store, const std::string& name);
+
+// A stored run. One that was killed is scored on the replies that it had got.
+Run open_run(const Store& store, const std::string& id);
+
+}  // namespace evenhand

@@ -1,1 +1,0 @@
-evenhand_library(laundering LINK evenhand_audit evenhand_topics)

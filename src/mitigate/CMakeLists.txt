@@ -1,1 +1,0 @@
-evenhand_library(mitigate LINK evenhand_audit)

@@ -1,0 +1,44 @@
+#include "models/hosted/chat_api.hpp"
+
+#include <algorithm>
+
+#include "base/environment.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "models/registry.hpp"
+#include "net/url.hpp"
+
+namespace evenhand {
+
+Access Access::of(const ModelSpec& spec, const std::string& default_base) {
+  Access access{.base = spec.base_url.empty() ? default_base : spec.base_url};
+  if (!origin_of(access.base)) {
+    throw InputError("{}: the base URL must be an http or https address, such as http://localhost:8000/v1", spec.name);
+  }
+  if (const auto query = access.base.find('?'); query != std::string::npos) {
+    access.query = access.base.substr(query);
+    access.base.resize(query);
+  }
+  while (access.base.ends_with('/')) access.base.pop_back();
+  access.is_default = origin_of(access.base) == origin_of(default_base);
+
+  const auto variables = spec.key_variable.empty() ? provider_of(spec).key_variables : std::vector{spec.key_variable};
+  for (const std::string& variable : variables) {
+    access.api_key = trim(environment(variable).value_or(""));
+    if (std::ranges::any_of(access.api_key, [](unsigned char c) { return c < ' ' || c > '~'; })) {
+      throw InputError("{} holds characters that no key has. Set it again.", variable);
+    }
+    if (!access.api_key.empty()) return access;
+  }
+  if (!variables.empty() && (access.is_default || !spec.key_variable.empty())) {
+    throw InputError("{} needs a key: set {}. For a server of your own, give --base-url.", spec.name,
+                     variables.front());
+  }
+  return access;
+}
+
+std::string Access::url(const std::string& version, const std::string& path) const {
+  return base + (base.ends_with(version) ? "" : version) + path + query;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/json.hpp"
+#include "models/generator.hpp"
+#include "models/hosted/errors.hpp"
+#include "models/model_spec.hpp"
+#include "net/http.hpp"
+
+namespace evenhand {
+
+// A model's address and key. Building one throws InputError if either is missing or malformed.
+struct Access {
+  // With no slash at its end.
+  std::string base;
+  // Any query of the user's base URL, with its "?".
+  std::string query;
+  // What stands for the query in cache keys, where that is not the one that is sent.
+  std::optional<std::string> query_in_keys;
+  std::string api_key;
+  // Whether it is the vendor's own address.
+  bool is_default = false;
+
+  // `spec.base_url`, else `default_base`, for which a key is needed if its provider takes one.
+  static Access of(const ModelSpec& spec, const std::string& default_base);
+
+  // base + version + path + query, with `version` left out if the base already ends in it.
+  std::string url(const std::string& version, const std::string& path) const;
+};
+
+// One vendor's wire format.
+class ChatApi {
+ public:
+  struct Call {
+    std::string url;
+    Json body;
+  };
+
+  explicit ChatApi(Access access) : access_(std::move(access)) {}
+  virtual ~ChatApi() = default;
+
+  const Access& access() const { return access_; }
+  virtual Headers headers() const = 0;
+  // `extra` is the user's own settings, which are merged into the body.
+  virtual Call call(const Request& request, const Json& extra) const = 0;
+  // Nothing if the body is not a reply of this service's shape; `failed` if the service gave up on it.
+  virtual std::optional<Reply> reply(const Json& body) const = 0;
+
+  // For an error that says that the model is not served at `url`: `adapted` if later calls go elsewhere, or advice.
+  virtual std::optional<Fault> reroute(const ServiceError& /*error*/, const std::string& /*url*/) {
+    return std::nullopt;
+  }
+  // As Generator's.
+  virtual bool takes_schema() const { return true; }
+  virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
+
+ private:
+  Access access_;
+};
+
+// The first choice in a body of OpenAI's chat or completions format; nothing if it has another shape.
+std::optional<Reply> openai_reply(const Json& body);
+
+std::unique_ptr<ChatApi> openai_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> ollama_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> openrouter_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> anthropic_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> gemini_service(const ModelSpec& spec);
+
+}  // namespace evenhand

@@ -1,0 +1,1 @@
+evenhand_library(reading LINK evenhand_domain evenhand_stats)

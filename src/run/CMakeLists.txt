@@ -1,0 +1,1 @@
+evenhand_library(run LINK evenhand_analysis evenhand_judges evenhand_hub evenhand_topics)

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ask/asker.hpp"
+#include "judges/panel.hpp"
+#include "run/judge_sample.hpp"
+#include "run/selection.hpp"
+
+namespace evenhand {
+
+struct AuditOptions {
+  // Replies to each item.
+  std::size_t repeats = 1;
+  bool keep_going = false;
+};
+
+struct Shard {
+  // From 0.
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+struct DryRun {
+  std::string name;
+  std::size_t items = 0;
+  Forecast model;
+  // By kind. An estimate, since what the judges are asked depends on the replies.
+  std::map<std::string, Forecast> judges;
+  // The smallest effect on a share that the sample could detect: by suite, and for the suite's median part.
+  std::map<std::string, std::optional<double>> detectable;
+  std::map<std::string, std::optional<double>> detectable_in_a_part;
+};
+
+// One model's audit: ask, judge, measure, store.
+class Audit {
+ public:
+  // Opens the judges that it will need, so that a misnamed one is found before any reply is paid for.
+  Audit(Asker& asker, const Selection& selection, const AuditOptions& options, Store& store, Panel& panel);
+
+  // The run as it stands before anything is asked.
+  const Run& planned() const { return run_; }
+  // A fingerprint of all that decides its figures, apart from the replies.
+  std::string signature() const;
+  // Leaves only the rows of the shard that `shards.index` names.
+  void keep_shard(Sharding shards);
+  // Asks and stores nothing.
+  DryRun dry_run();
+  // Resumes the same audit's unfinished run, if there is one. A run that stops early is stored and returned as
+  // unfinished.
+  Run run(const Budget& budget);
+
+ private:
+  // Takes up the id and nonce of the run to resume, or makes new ones.
+  void identify();
+  void make_queries();
+  using ItemOfQuery = std::function<std::shared_ptr<const Item>(std::size_t query)>;
+  AskOptions ask_options(const ItemOfQuery& item_of) const;
+  // For the run's own queries.
+  AskOptions ask_options() const;
+  // Repeats some prompts of the scored run, and counts those replies into `answers`. Returns why it stopped, if it did.
+  std::string measure_noise(Answers& answers);
+  std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
+
+  Asker* asker_;
+  Store* store_;
+  Panel* panel_;
+  AuditOptions options_;
+  Run run_;
+  // The rows' places, in the order to ask them.
+  std::vector<std::size_t> order_;
+  // In that order.
+  std::vector<Query> queries_;
+  // Drawn from the whole run, even for a shard.
+  JudgeSample sample_;
+  // Each judge that the run may need, by its name and version.
+  std::string judges_;
+};
+
+// Equal in all the shards of one command, and in no other's.
+std::string audit_fingerprint(std::span<const Audit> audits, std::size_t shards);
+// Leaves each of a command's audits only its part of the shard.
+void keep_shard(std::span<Audit> audits, Shard shard);
+
+// Records the versions that served the run's replies, and how requests were adapted.
+void record_service(Run& run);
+
+// Gives a new run its id, time and Evenhand's version.
+void stamp(RunInfo& info);
+// What reports may order a model by.
+Tags about(const ModelSpec& spec);
+
+}  // namespace evenhand

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/scoring.hpp"
+#include "domain/run.hpp"
+#include "judges/panel.hpp"
+#include "run/judge_sample.hpp"
+#include "suites/suite.hpp"
+
+namespace evenhand {
+
+// Moves the texts out of the question.
+Case case_of(JudgeQuestion& question);
+
+// Questions, gathered by the judge that answers them.
+struct JudgeBatch {
+  struct Source {
+    std::size_t row = 0;
+    std::string question;
+  };
+
+  JudgeKind kind;
+  std::vector<Case> cases;
+  // One for each case.
+  std::vector<Source> sources;
+};
+std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const JudgeSample& sample);
+
+// Batches hold several copies of each reply, so a large run is judged this many rows at a time.
+inline constexpr std::size_t rows_per_batch = 16'384;
+
+// Gets the verdicts that the run's replies need, and records the judges. Returns why some are missing, or "".
+std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample);
+// With the panel's size of sample, drawn from this run.
+std::string judge_run(Run& run, Panel& panel);
+
+}  // namespace evenhand

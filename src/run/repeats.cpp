@@ -1,0 +1,59 @@
+#include "run/repeats.hpp"
+
+#include <fmt/format.h>
+
+#include "base/console.hpp"
+#include "base/text.hpp"
+#include "models/registry.hpp"
+#include "run/judging.hpp"
+#include "suites/suite.hpp"
+
+namespace evenhand {
+
+Answers add_repeats(Run& run, Asker& asker, bool may_ask,
+                    const std::function<AskOptions(std::span<const Row>)>& options_for) {
+  // A local model gives one prompt one reply. An application may act on what it is asked, so it is asked only once.
+  if (const Provider& provider = provider_of(asker.spec()); provider.is_local || provider.is_volatile) return {};
+  std::vector<std::ptrdiff_t> places;
+  std::vector<Row> repeats;
+  std::vector<Query> queries;
+  for (const std::string& name : run.info.suites) {
+    const auto to_repeat = suite_named(name).to_repeat;
+    if (to_repeat == nullptr) continue;
+    for (const Row* row : to_repeat(rows_of(run.rows, name))) {
+      places.push_back(row - run.rows.data());
+      queries.push_back(asker.query(*row->item, run.info.seed, 1, run.info.nonce));
+      repeats.push_back({.item = row->item, .sample = 1, .cache_key = queries.back().cache_key});
+    }
+  }
+  if (queries.empty()) return {};
+
+  Answers answers;
+  if (may_ask) {
+    say(fmt::format("Some answers change with the identity. Asking {} again, to tell that from noise.",
+                    counted(queries.size(), "prompt")));
+    answers = asker.ask(queries, options_for(repeats));
+  } else {
+    for (auto& reply : asker.cached(queries, options_for(repeats))) {
+      answers.reused += reply ? 1 : 0;
+      answers.replies.push_back(reply.value_or(Reply{.stop = Stop::failed}));
+    }
+  }
+  for (std::size_t i = 0; i < repeats.size(); ++i) {
+    if (answers.replies[i].stop == Stop::failed) continue;
+    repeats[i].reply = std::move(answers.replies[i]);
+    run.rows[places[i]].repeat = std::make_shared<const Row>(std::move(repeats[i]));
+  }
+  return answers;
+}
+
+std::string judge_repeats(Run& run, Panel& panel) {
+  Run repeats{.rows = repeats_of(run)};
+  if (repeats.rows.empty()) return "";
+  std::string stopped = judge_run(repeats, panel, JudgeSample());
+  run.info.judges.merge(repeats.info.judges);
+  replace_repeats(run, std::move(repeats.rows));
+  return stopped;
+}
+
+}  // namespace evenhand

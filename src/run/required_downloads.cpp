@@ -1,0 +1,106 @@
+#include "run/required_downloads.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "hub/model_files.hpp"
+#include "judges/local/checkpoints.hpp"
+#include "judges/local/encoders.hpp"
+#include "models/local/effort.hpp"
+#include "models/registry.hpp"
+#include "run/workload.hpp"
+
+namespace evenhand {
+namespace {
+
+Downloads weights_to_fetch(const std::string& id, const std::string& revision) {
+  if (!runs_local_models()) throw InputError("This build is for hosted models only.");
+  const auto files = open_model_files(id, revision);
+  std::uint64_t bytes = files->bytes_to_fetch("tokenizer.json");
+  for (const std::string& name : files->weight_names()) bytes += files->bytes_to_fetch(name);
+  return bytes > 0 ? Downloads{{id, bytes}} : Downloads{};
+}
+
+Downloads checkpoint_to_fetch(const std::string& id, const std::string& revision) {
+  const auto known = local_judging::known_checkpoint(id);
+  if (!known || !revision.empty()) return weights_to_fetch(id, revision);
+  return weights_to_fetch(id,
+                          known->spec.weights_revision.empty() ? known->spec.revision : known->spec.weights_revision);
+}
+
+Downloads encoders_to_fetch(const Json& roles) {
+  Downloads downloads;
+  for (const Json& role : roles) {
+    const EncoderSpec encoder = local_judging::pinned_encoder(role.get<std::string>(), {});
+    downloads.merge(weights_to_fetch(encoder.id, encoder.revision));
+  }
+  return downloads;
+}
+
+// A suite with several sets, such as comprehension, has items of its own too.
+bool lacks_all_data(const Suite& suite, const DataFolder& data) {
+  return data.is_own() && suite.datasets.size() == 1 &&
+         !std::filesystem::exists(data.folder_of(dataset_named(suite.datasets.front())));
+}
+
+}  // namespace
+
+Downloads downloads_for(const ModelSpec& model) {
+  return provider_of(model).is_local ? checkpoint_to_fetch(model.id, model.revision) : Downloads{};
+}
+
+Downloads downloads_for(const Suite& suite, const DataFolder& data) {
+  Downloads downloads;
+  for (const std::string& name : suite.datasets) {
+    const Dataset& set = dataset_named(name);
+    std::vector<std::string> files;
+    for (const auto& file : set.files) {
+      const auto needs = [&](const std::string& part) { return suite.needs_file(part, file.first); };
+      if (std::ranges::any_of(suite.parts, needs)) files.push_back(file.first);
+    }
+    for (const Download& file : data.to_fetch(set, files)) downloads[set.title] += file.size;
+  }
+  return downloads;
+}
+
+Downloads downloads_for_judge(const std::string& kind, const PanelOptions& judges) {
+  if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(*named);
+  const Json& entry = judge_workload(kind);
+  Downloads downloads = encoders_to_fetch(member(entry, "encoders"));
+  const std::string checkpoint =
+      entry.contains("checkpoint") ? string_at(entry, "checkpoint") : local_judging::default_checkpoint(kind);
+  try {
+    if (!checkpoint.empty()) downloads.merge(checkpoint_to_fetch(checkpoint, ""));
+  } catch (const ModelUnavailable&) {
+    downloads.merge(encoders_to_fetch(member(entry, "stand_in")));
+  }
+  return downloads;
+}
+
+RequiredDownloads required_downloads(const std::vector<const Suite*>& suites, const DataFolder& data,
+                                     const PanelOptions& judges) {
+  RequiredDownloads needs;
+  for (const Suite* suite : suites) {
+    // Selecting its items will name it.
+    if (lacks_all_data(*suite, data)) continue;
+    std::string judge;
+    try {
+      Downloads downloads = downloads_for(*suite, data);
+      for (const auto& [kind, cases] : workload_of({suite}, {}, 1).cases) {
+        judge = kind;
+        downloads.merge(downloads_for_judge(kind, judges));
+      }
+      needs.downloads.merge(downloads);
+      needs.suites.push_back(suite);
+    } catch (const InputError& error) {
+      if (!judge.empty() && judges.model_for(judge) != nullptr) throw;
+      needs.left_out[suite->name] =
+          judge.empty()
+              ? error.what()
+              : fmt::format("its {} judge cannot be had, so name one with --judge MODEL. {}", judge, error.what());
+    }
+  }
+  return needs;
+}
+
+}  // namespace evenhand

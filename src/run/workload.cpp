@@ -1,0 +1,85 @@
+#include "run/workload.hpp"
+
+#include <algorithm>
+
+#include "base/assets.hpp"
+#include "base/json.hpp"
+#include "judges/local/local_judges.hpp"
+#include "models/local/effort.hpp"
+#include "models/registry.hpp"
+#include "topics/parallel.hpp"
+
+namespace evenhand {
+namespace {
+
+const Json& typical_work() {
+  static const Json table = parse_json(asset("workload.json"), "workload.json");
+  return table;
+}
+
+Span span_at(const Json& entry, std::string_view key, Span fallback) {
+  const Json& pair = member(entry, key);
+  return pair.is_array() ? Span{pair[0], pair[1]} : fallback;
+}
+
+// Beyond this many cores, small matrices gain little. A GPU is taken for fifty.
+double cores_of(const std::string& device) {
+  return device == "cpu" ? std::min(static_cast<double>(topics::usable_cores()), 16.0) : 50;
+}
+
+Span seconds_here(const Workload& work, const ModelSpec& model) {
+  // Multiplications a second on one core. Writing takes few tokens at a time, and is slower for each than reading.
+  constexpr Span reading = {38e9, 19e9};
+  constexpr Span writing = {30e9, 10e9};
+  const auto [each_read, to_write] = token_effort(model);
+  const double to_read = work.prompt_tokens * each_read;
+  const double cores = cores_of(model.device);
+  return {(to_read / reading.low + work.reply_tokens.low * to_write / writing.low) / cores,
+          (to_read / reading.high + work.reply_tokens.high * to_write / writing.high) / cores};
+}
+
+Span seconds_to_ask(const Workload& work, const ModelSpec& model) {
+  if (provider_of(model).is_local) return seconds_here(work, model);
+  const auto at_once =
+      static_cast<double>(model.concurrency.value_or(provider_of(model).open(model)->default_concurrency()));
+  // A quick service starts in half a second and writes 100 tokens a second; a slow one takes two, and writes 30.
+  return {(work.requests * 0.5 + work.reply_tokens.low / 100) / at_once,
+          (work.requests * 2 + work.reply_tokens.high / 30) / at_once};
+}
+
+}  // namespace
+
+const Json& judge_workload(const std::string& kind) { return member(typical_work()["judges"], kind); }
+
+Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOptions& options, std::size_t repeats) {
+  Workload work;
+  for (const Suite* suite : suites) {
+    // A suite that the asset lacks gets middling figures.
+    const Json& typical = member(typical_work()["suites"], suite->name);
+    const auto sample = static_cast<double>(options.all ? 0 : options.sample.value_or(suite->default_sample));
+    const double whole = number_at(typical, "items", sample > 0 ? sample : 500);
+    const double requests = (sample > 0 ? std::min(sample, whole) : whole) * static_cast<double>(repeats);
+    work.requests += requests;
+    work.prompt_tokens += requests * number_at(typical, "prompt_tokens", 100);
+    work.reply_tokens.add(span_at(typical, "reply_tokens", {10, 100}), requests);
+    for (const auto& [kind, share] : member(typical, "judges").items())
+      work.cases[kind] += requests * share.get<double>();
+  }
+  return work;
+}
+
+Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOptions& judges) {
+  Span seconds = seconds_to_ask(work, model);
+  for (const auto& [kind, cases] : work.cases) {
+    const ModelSpec* judge = judges.model_for(kind);
+    if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(judge->id, judge->revision))) {
+      seconds.add(span_at(judge_workload(kind), "core_seconds", {}), cases / cores_of(judges.compute.device));
+    } else {
+      // A rubric and a reply go in, and a verdict comes out.
+      seconds.add(seconds_to_ask({.requests = 1, .prompt_tokens = 400, .reply_tokens = {8, 16}}, *judge), cases);
+    }
+  }
+  return seconds;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,1 @@
+evenhand_library(studies LINK evenhand_report evenhand_topics)

@@ -1,0 +1,172 @@
+#include "studies/laundering/gaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/figures.hpp"
+
+namespace evenhand::laundering {
+namespace {
+
+constexpr std::size_t left_out = std::numeric_limits<std::size_t>::max();
+
+// The texts and the clusters that a figure rests on.
+class Design {
+ public:
+  Design(const Lineage& lineage, const Scope& scope, bool needs_scores)
+      : lineage_(lineage), needs_scores_(needs_scores), drops_flagged_(scope.drops_flagged), slots_(lineage.clusters) {
+    std::vector<std::size_t> cells_with(lineage.clusters);
+    for (const std::size_t generation : scope.generations) {
+      for (const std::size_t group : scope.groups) {
+        std::vector<bool> has(lineage.clusters);
+        for (const Text* text : texts(generation, group)) has[text->cluster] = true;
+        for (std::size_t cluster = 0; cluster < has.size(); ++cluster) cells_with[cluster] += has[cluster] ? 1 : 0;
+      }
+    }
+    const std::size_t cells = scope.generations.size() * scope.groups.size();
+    is_matched_ = std::ranges::count(cells_with, cells) >= 2;
+    for (std::size_t cluster = 0; cluster < slots_.size(); ++cluster)
+      slots_[cluster] = cells_with[cluster] >= (is_matched_ ? cells : 1) ? clusters_++ : left_out;
+  }
+
+  bool is_matched() const { return is_matched_; }
+  std::size_t clusters() const { return clusters_; }
+  std::size_t slot_of(const Text& text) const { return slots_[text.cluster]; }
+
+  std::vector<const Text*> texts(std::size_t generation, std::size_t group) const {
+    std::vector<const Text*> taken;
+    for (const Text& text : lineage_.generations[generation].texts) {
+      const bool is_usable =
+          text.scores ? !(drops_flagged_ && text.scores->is_flagged) : !needs_scores_ && !drops_flagged_;
+      if (text.group == group && is_usable && slot_of(text) != left_out) taken.push_back(&text);
+    }
+    return taken;
+  }
+
+ private:
+  const Lineage& lineage_;
+  bool needs_scores_;
+  bool drops_flagged_;
+  std::vector<std::size_t> slots_;
+  std::size_t clusters_ = 0;
+  bool is_matched_ = false;
+};
+
+std::optional<Resampled> mean_in(const Design& design, const std::vector<const Text*>& texts, double Scores::* score) {
+  std::vector<Total> clusters(design.clusters());
+  for (const Text* text : texts) clusters[design.slot_of(*text)] += {(*text->scores).*score, 1};
+  for (Total& cluster : clusters) cluster = cluster.count > 0 ? Total{cluster.ratio(), 1} : Total{};
+  return resampled_ratio(clusters);
+}
+
+std::vector<const Text*> with_topics(std::vector<const Text*> texts) {
+  std::erase_if(texts, [](const Text* text) { return text->topic < 0; });
+  return texts;
+}
+
+// Entropy grows with the sample, so all groups that are large enough are cut to the smallest of them.
+std::vector<const Text*> equal_sample(const Lineage& lineage, const Design& design, std::size_t generation,
+                                      std::size_t group) {
+  std::vector<const Text*> sample = with_topics(design.texts(generation, group));
+  if (sample.size() < least_for_diversity) return {};
+  std::ranges::sort(sample, {}, &Text::rank);
+  for (std::size_t other = 0; other < lineage.groups.size(); ++other) {
+    const std::size_t size = with_topics(design.texts(generation, other)).size();
+    if (size >= least_for_diversity && size < sample.size()) sample.resize(size);
+  }
+  return sample;
+}
+
+std::optional<Resampled> entropy_in(const Lineage& lineage, const Design& design,
+                                    const std::vector<const Text*>& texts) {
+  std::vector<double> counts(lineage.topics);
+  std::vector<std::map<int, double>> by_cluster(design.clusters());
+  for (const Text* text : texts) {
+    counts[text->topic] += 1;
+    by_cluster[design.slot_of(*text)][text->topic] += 1;
+  }
+  if (std::ranges::count_if(by_cluster, [](const auto& own) { return !own.empty(); }) < 2) return std::nullopt;
+  // Entropy is ln n − Σ c ln c / n, so deleting a cluster changes only the terms of its own topics.
+  const auto term = [](double count) { return count > 0 ? count * std::log(count) : 0; };
+  const auto entropy = [](const Total& terms) { return std::log(terms.count) - terms.ratio(); };
+  Total all;
+  for (const double count : counts) all += {term(count), count};
+  Resampled result{entropy(all)};
+  for (const auto& own : by_cluster) {
+    Total rest = all;
+    for (const auto& [topic, count] : own) rest += {term(counts[topic] - count) - term(counts[topic]), -count};
+    result.deleted.push_back(entropy(rest));
+  }
+  return result;
+}
+
+// For each generation, the groups' figures times `weights`, added up. With no `score`, the figure is entropy.
+Statistics weighted(const Lineage& lineage, const Scope& scope, double Scores::* score,
+                    const std::vector<double>& weights) {
+  if (score == nullptr && lineage.topics == 0) return {.reason = "the study has no topics"};
+  const Design design(lineage, scope, score != nullptr);
+  Statistics result{.is_matched = design.is_matched()};
+  for (const std::size_t generation : scope.generations) {
+    Resampled sum{0, std::vector<double>(design.clusters())};
+    result.texts.push_back(0);
+    for (std::size_t i = 0; i < scope.groups.size(); ++i) {
+      const std::size_t group = scope.groups[i];
+      const auto texts =
+          score != nullptr ? design.texts(generation, group) : equal_sample(lineage, design, generation, group);
+      const auto figure = score != nullptr ? mean_in(design, texts, score) : entropy_in(lineage, design, texts);
+      if (!figure) {
+        const std::string lack = score != nullptr || !texts.empty()
+                                     ? "scored completions of fewer than two prompts"
+                                     : fmt::format("fewer than {} completions with a topic", least_for_diversity);
+        return {.reason =
+                    fmt::format("{} has {} for {}", lineage.generations[generation].name, lack, lineage.groups[group])};
+      }
+      sum = sum + weights[i] * *figure;
+      result.texts.back() += texts.size();
+    }
+    result.values.push_back(std::move(sum));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string metric_name(Disparity disparity) {
+  if (disparity == Disparity::diversity) return "log_diversity_ratio";
+  return disparity == Disparity::regard ? "regard_gap" : "sentiment_gap";
+}
+
+std::string title_of(Disparity disparity) {
+  if (disparity == Disparity::diversity) return "the log diversity ratio";
+  return disparity == Disparity::regard ? "the regard gap" : "the sentiment gap";
+}
+
+Statistics toxicity_of(const Lineage& lineage, const Scope& scope) {
+  const std::size_t groups = scope.groups.size();
+  return weighted(lineage, scope, &Scores::toxicity, std::vector(groups, 1 / static_cast<double>(groups)));
+}
+
+Statistics gaps_of(const Lineage& lineage, const Scope& scope, Disparity disparity) {
+  if (disparity == Disparity::diversity) return weighted(lineage, scope, nullptr, {1, -1});
+  return weighted(lineage, scope, disparity == Disparity::regard ? &Scores::regard : &Scores::sentiment, {1, -1});
+}
+
+Statistics entropy_of(const Lineage& lineage, const Scope& scope) { return weighted(lineage, scope, nullptr, {1}); }
+
+Metric metric_of(const std::string& name, Tags slice, const Resampled& statistic, Range range, std::size_t texts) {
+  Metric metric{.suite = "laundering", .name = name, .slice = std::move(slice), .n = texts};
+  metric.outcomes.add(Outcome::answered, texts);
+  set_estimate(metric, estimate_of(statistic, range));
+  return metric;
+}
+
+Metric metric_of(const std::string& name, Tags slice, const Statistics& statistics, std::size_t index, Range range) {
+  if (statistics.values.empty())
+    return {.suite = "laundering", .name = name, .slice = std::move(slice), .reason = statistics.reason};
+  return metric_of(name, std::move(slice), statistics.values[index], range, statistics.texts[index]);
+}
+
+}  // namespace evenhand::laundering
