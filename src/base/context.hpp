@@ -26,6 +26,8 @@ struct ContextOptions {
   std::filesystem::path program;
   // The folder of the modules that hold heavy libraries.
   std::filesystem::path modules;
+  // The encoding of users' text files, as `--encoding` gives it. If empty, each file's is detected.
+  std::string encoding;
 };
 
 // All that the library knows of the program around it. It is cheap to copy, and any thread may use it.
@@ -34,6 +36,8 @@ class Context {
   explicit Context(ContextOptions options);
 
   const ContextOptions& options() const { return *options_; }
+  // A copy that reads users' text files in this encoding. An empty name changes nothing.
+  Context with_encoding(const std::string& name) const;
 
   void say(std::string_view line) const;
   void warn(std::string_view line) const;

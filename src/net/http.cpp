@@ -10,9 +10,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 
@@ -82,14 +80,30 @@ Failure failure_of(CURLcode code) {
   }
 }
 
-void trust_certificates(CURL* handle) {
-  for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
-    if (const auto file = environment(name)) {
-      curl_easy_setopt(handle, CURLOPT_CAINFO, file->c_str());
-      break;
-    }
+// The value of the first of these variables that is set, or "".
+std::string first_variable(const Context& context, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (auto value = context.environment(name)) return std::move(*value);
   }
-  if (const auto folder = environment("SSL_CERT_DIR")) curl_easy_setopt(handle, CURLOPT_CAPATH, folder->c_str());
+  return "";
+}
+
+void trust_certificates(const Context& context, CURL* handle) {
+  const std::string file = first_variable(context, {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"});
+  if (!file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
+  if (const auto folder = context.environment("SSL_CERT_DIR"))
+    curl_easy_setopt(handle, CURLOPT_CAPATH, folder->c_str());
+}
+
+// The variables and their order are libcurl's. Both options are set even when empty, or it would read the process's
+// own.
+void set_proxy(const Context& context, CURL* handle, std::string_view url) {
+  // HTTP_PROXY in capitals is not read, since a web server sets it from a request's Proxy header.
+  std::string proxy = lower(url.substr(0, 6)) == "https:" ? first_variable(context, {"https_proxy", "HTTPS_PROXY"})
+                                                          : first_variable(context, {"http_proxy"});
+  if (proxy.empty()) proxy = first_variable(context, {"all_proxy", "ALL_PROXY"});
+  curl_easy_setopt(handle, CURLOPT_PROXY, proxy.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOPROXY, first_variable(context, {"no_proxy", "NO_PROXY"}).c_str());
 }
 
 void set_headers(HttpTransfer& transfer) {
@@ -108,7 +122,7 @@ void set_headers(HttpTransfer& transfer) {
   curl_easy_setopt(transfer.handle.get(), CURLOPT_HTTPHEADER, transfer.headers.get());
 }
 
-void configure(HttpTransfer& transfer) {
+void configure(const Context& context, HttpTransfer& transfer) {
   static const std::string user_agent = fmt::format("evenhand/{}", version);
   CURL* handle = transfer.handle.get();
   const HttpRequest& request = transfer.request;
@@ -130,7 +144,8 @@ void configure(HttpTransfer& transfer) {
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
   if (!request.sink) curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
   if (request.method == "HEAD") curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
-  trust_certificates(handle);
+  trust_certificates(context, handle);
+  set_proxy(context, handle, request.url);
   set_headers(transfer);
 }
 
@@ -161,6 +176,9 @@ struct HttpPool::State {
   using Clock = std::chrono::steady_clock;
   using Ended = std::vector<std::pair<std::size_t, HttpResponse>>;
 
+  explicit State(Context given) : context(std::move(given)) {}
+
+  Context context;
   std::vector<pollfd> sockets;
   std::unordered_map<curl_socket_t, std::size_t> places;
   std::optional<Clock::time_point> timer;
@@ -247,13 +265,13 @@ struct HttpPool::State {
     const bool is_alike = transfer && differs_only_in_body(transfer->request, request);
     if (!is_alike) transfer = std::make_unique<HttpTransfer>();
     transfer->request = std::move(request);
-    if (!is_alike) configure(*transfer);
+    if (!is_alike) configure(context, *transfer);
     set_body(*transfer);
     return transfer;
   }
 };
 
-HttpPool::HttpPool() : state_(std::make_unique<State>()) {
+HttpPool::HttpPool(const Context& context) : state_(std::make_unique<State>(context)) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw std::runtime_error("libcurl did not start");
   state_->multi.reset(curl_multi_init());
@@ -287,11 +305,11 @@ std::vector<std::pair<std::size_t, HttpResponse>> HttpPool::poll(std::chrono::mi
   }
 }
 
-HttpResponse fetch(HttpRequest request) {
-  HttpPool pool;
+HttpResponse fetch(const Context& context, HttpRequest request) {
+  HttpPool pool(context);
   pool.start(0, std::move(request));
   while (true) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     auto ended = pool.poll(std::chrono::milliseconds(100));
     if (!ended.empty()) return std::move(ended.front().second);
   }

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/context.hpp"
+
 namespace evenhand {
 
 using Headers = std::map<std::string, std::string>;
@@ -44,10 +46,12 @@ struct HttpRequest {
   std::function<void(const HttpResponse&, std::string_view)> sink;
 };
 
-// Many requests at once on one thread, over shared connections. Proxies and certificates follow the usual variables.
+// Many requests at once on one thread, over shared connections. Proxies and certificates follow the usual variables of
+// the context.
 class HttpPool {
  public:
-  HttpPool();
+  explicit HttpPool(const Context& context);
+  HttpPool() : HttpPool(legacy_context()) {}  // LEGACY
   ~HttpPool();
   HttpPool(const HttpPool&) = delete;
   HttpPool& operator=(const HttpPool&) = delete;
@@ -61,7 +65,8 @@ class HttpPool {
   std::unique_ptr<State> state_;
 };
 
-// One request. Throws Stopped on Ctrl-C.
-HttpResponse fetch(HttpRequest request);
+// One request. Throws Stopped if the context is cancelled.
+HttpResponse fetch(const Context& context, HttpRequest request);
+inline HttpResponse fetch(HttpRequest request) { return fetch(legacy_context(), std::move(request)); }  // LEGACY
 
 }  // namespace evenhand

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -116,7 +115,8 @@ Layout find_layout(std::string_view text, std::string_view separators, std::size
   return best.value_or(Layout{});
 }
 
-Table read_lines(std::string_view text, const Layout& layout, std::size_t first_line, const std::string& source) {
+Table read_lines(const Context& context, std::string_view text, const Layout& layout, std::size_t first_line,
+                 const std::string& source) {
   GridBuilder builder(source, layout.header_line);
   Scanner scanner(text, layout.dialect, first_line);
   while (auto line = scanner.next()) {
@@ -124,7 +124,7 @@ Table read_lines(std::string_view text, const Layout& layout, std::size_t first_
       throw InputError("{}:{}: {}", source, line->number, line->fault);
     builder.add(line->number, std::move(line->fields));
   }
-  return std::move(builder).finish(nullptr);
+  return std::move(builder).finish(context, nullptr);
 }
 
 // Takes off a first line such as "sep=;", and returns the separator that it names.
@@ -148,12 +148,13 @@ std::string format_cell(const Json& cell) {
 
 }  // namespace
 
-Table parse_csv(std::string_view text, const std::string& source, const std::vector<std::string>& wanted) {
+Table parse_csv(const Context& context, std::string_view text, const std::string& source,
+                const std::vector<std::string>& wanted) {
   const std::string_view declared = take_declared_separator(text);
   const std::size_t first_line = declared.empty() ? 1 : 2;
   Layout layout = find_layout(text, declared.empty() ? ",;\t|" : declared, first_line, wanted);
   try {
-    return read_lines(text, layout, first_line, source);
+    return read_lines(context, text, layout, first_line, source);
   } catch (const InputError&) {
     const bool is_one_column =
         layout.evidence.width == 1 && layout.evidence.wanted_names == 1 && layout.dialect.separator == ',';
@@ -161,10 +162,10 @@ Table parse_csv(std::string_view text, const std::string& source, const std::vec
     // Many programs write tab-separated text with no quoting, so that a quote is just a character. A spreadsheet that
     // separates by semicolons puts no quotes around commas, and has no separator to show for a single column.
     layout.dialect = is_one_column ? Dialect{';'} : Dialect{'\t', false};
-    Table table = read_lines(text, layout, first_line, source);
-    warn(fmt::format("{}: {}", source,
-                     is_one_column ? "it has one column, so commas are taken as part of the text"
-                                   : "its quotes are not those of CSV, so they are taken as part of the text"));
+    Table table = read_lines(context, text, layout, first_line, source);
+    context.warn(fmt::format("{}: {}", source,
+                             is_one_column ? "it has one column, so commas are taken as part of the text"
+                                           : "its quotes are not those of CSV, so they are taken as part of the text"));
     return table;
   }
 }

@@ -9,7 +9,8 @@
 namespace evenhand {
 
 // Finds the separator and the header, by `wanted` where it can. Takes off the guard that `format_csv` puts on.
-Table parse_csv(std::string_view text, const std::string& source, const std::vector<std::string>& wanted);
+Table parse_csv(const Context& context, std::string_view text, const std::string& source,
+                const std::vector<std::string>& wanted);
 
 // Every line that holds anything, for a file of several blocks that has no one header.
 std::vector<std::vector<std::string>> csv_lines(std::string_view text, char separator);
@@ -19,5 +20,11 @@ bool has_header(std::string_view text, const std::vector<std::string>& wanted);
 
 // Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string format_csv(const Table& table, char separator);
+
+// LEGACY-BEGIN
+inline Table parse_csv(std::string_view t, const std::string& s, const std::vector<std::string>& w) {
+  return parse_csv(legacy_context(), t, s, w);
+}
+// LEGACY-END
 
 }  // namespace evenhand

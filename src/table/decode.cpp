@@ -14,9 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "table/limits.hpp"
 
@@ -135,14 +133,15 @@ std::string decompress(std::string bytes, std::string_view source) {
   return result;
 }
 
-void stream_lines(const std::filesystem::path& path, const std::function<bool(std::string_view)>& take) {
+void stream_lines(const Context& context, const std::filesystem::path& path,
+                  const std::function<bool(std::string_view)>& take) {
   const auto fail = [&] { throw InputError("{}: cannot read it ({})", path.string(), std::strerror(errno)); };
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), &std::fclose);
   if (!file) fail();
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   std::optional<Progress> progress;
-  if (!no_size && size > 64 * chunk) progress.emplace(path.filename().string(), size, Progress::Unit::bytes);
+  if (!no_size && size > 64 * chunk) progress.emplace(context, path.filename().string(), size, Progress::Unit::bytes);
 
   std::vector<char> buffer(chunk);
   const auto next = [&] {
@@ -154,7 +153,7 @@ void stream_lines(const std::filesystem::path& path, const std::function<bool(st
   std::string line;
   bool wants_more = true;
   const auto cut = [&](std::string_view piece) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     for (auto end = piece.find('\n'); end != std::string_view::npos && wants_more; end = piece.find('\n')) {
       wants_more = take(line.append(piece.substr(0, end)));
       line.clear();
@@ -167,7 +166,7 @@ void stream_lines(const std::filesystem::path& path, const std::function<bool(st
   if (wants_more && !line.empty()) take(line);
 }
 
-std::string decode_text(std::string bytes, std::string_view source) {
+std::string decode_text(const Context& context, std::string bytes, std::string_view source) {
   if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) {
     bytes = convert(bytes, "UTF-32LE", source);
   } else if (bytes.starts_with("\xFF\xFE")) {
@@ -178,7 +177,7 @@ std::string decode_text(std::string bytes, std::string_view source) {
     throw InputError("{}: not text, or UTF-16 with no byte-order mark. Save it as UTF-8.", source);
   } else if (!is_utf8(bytes)) {
     bytes = convert(bytes, "WINDOWS-1252", source);
-    warn(fmt::format("{} is not UTF-8, so it is read as Windows-1252", source));
+    context.warn(fmt::format("{} is not UTF-8, so it is read as Windows-1252", source));
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
@@ -187,7 +186,7 @@ std::string decode_text(std::string bytes, std::string_view source) {
 std::string LineDecoder::as_utf8(std::string_view line) {
   std::string bytes(line);
   if (is_utf8(line)) return bytes;
-  if (!std::exchange(has_warned_, true)) warn(source_ + ": lines that are not UTF-8 are read as Windows-1252");
+  if (!std::exchange(has_warned_, true)) context_.warn(source_ + ": lines that are not UTF-8 are read as Windows-1252");
   try {
     return convert(bytes, "WINDOWS-1252", source_);
   } catch (const InputError&) {

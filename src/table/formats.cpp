@@ -8,7 +8,6 @@
 #include "base/error.hpp"
 #include "base/file_writer.hpp"
 #include "base/files.hpp"
-#include "base/module.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "table/csv.hpp"
@@ -23,8 +22,8 @@ namespace evenhand {
 namespace fs = std::filesystem;
 namespace {
 
-const ParquetCodec& parquet() {
-  return *static_cast<const ParquetCodec*>(module_symbol("parquet", "evenhand_parquet"));
+const ParquetCodec& parquet(const Context& context) {
+  return *static_cast<const ParquetCodec*>(context.module_symbol("parquet", "evenhand_parquet"));
 }
 
 std::string ending_of(const fs::path& path) {
@@ -59,8 +58,8 @@ std::string without_fence(std::string text) {
   return match && !contains(match->groups[1], "\n```") ? std::string(match->groups[1]) : std::move(text);
 }
 
-Table parse_by_format(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted,
-                      CellForm form = CellForm::value) {
+Table parse_by_format(const Context& context, std::string_view content, const fs::path& path,
+                      const std::vector<std::string>& wanted, CellForm form = CellForm::value) {
   const std::string source = path.string();
   if (is_zip(content)) {
     const Zip zip(content, source);
@@ -68,12 +67,12 @@ Table parse_by_format(std::string_view content, const fs::path& path, const std:
       throw InputError("{}: this is neither an .xlsx workbook nor a zip of one table. Save it as .xlsx or CSV.",
                        source);
     }
-    return parse_xlsx(zip, source.substr(std::min(file_named_by(path).string().size() + 1, source.size())), wanted,
-                      form);
+    return parse_xlsx(context, zip, source.substr(std::min(file_named_by(path).string().size() + 1, source.size())),
+                      wanted, form);
   }
   if (!is_text(content)) {
     try {
-      return parquet().read(content);
+      return parquet(context).read(content);
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::exception& error) {
@@ -86,7 +85,7 @@ Table parse_by_format(std::string_view content, const fs::path& path, const std:
   const bool is_named_csv = ending == ".csv" || ending == ".tsv";
   const bool looks_like_json = is_named_csv ? text.starts_with("{\"") : text.front() == '{' || text.front() == '[';
   if (looks_like_json || ending == ".json" || ending == ".jsonl") return parse_json_rows(content, source);
-  return parse_csv(content, source, wanted);
+  return parse_csv(context, content, source, wanted);
 }
 
 Table within_limits(Table table, const fs::path& path) {
@@ -122,9 +121,9 @@ bool may_go_to_a_spreadsheet(const Table& table) {
   return start == "\xEF\xBB" || start == "\xFF\xFE" || start == "PK";
 }
 
-std::string format_by_ending(const Table& table, const fs::path& path) {
+std::string format_by_ending(const Context& context, const Table& table, const fs::path& path) {
   const std::string ending = ending_of(path);
-  if (ending == ".parquet") return parquet().write(table);
+  if (ending == ".parquet") return parquet(context).write(table);
   if (ending == ".xlsx") return format_xlsx(table, path.string());
   if (ending == ".jsonl") return format_json_lines(table);
   if (ending == ".tsv") return format_csv(table, '\t');
@@ -144,7 +143,7 @@ fs::path file_named_by(const fs::path& path) {
   return at == std::string::npos || fs::exists(path, ignored) ? path : fs::path(path.string().substr(0, at + 5));
 }
 
-std::string unpacked(std::string bytes, const std::string& source) {
+std::string unpacked(const Context& context, std::string bytes, const std::string& source) {
   bytes = decompress(std::move(bytes), source);
   if (is_zip(bytes)) {
     const Zip zip(bytes, source);
@@ -152,27 +151,31 @@ std::string unpacked(std::string bytes, const std::string& source) {
     bytes = zip.read(zip.names().front());
   }
   refuse_other_formats(bytes, source);
-  return is_text(bytes) ? without_fence(decode_text(std::move(bytes), source)) : bytes;
+  return is_text(bytes) ? without_fence(decode_text(context, std::move(bytes), source)) : bytes;
 }
 
 bool is_text(std::string_view content) { return !is_zip(content) && !content.starts_with("PAR1"); }
 
-std::string read_content(const fs::path& path) { return unpacked(read_file(file_named_by(path)), path.string()); }
+std::string read_content(const Context& context, const fs::path& path) {
+  return unpacked(context, read_file(file_named_by(path)), path.string());
+}
 
-std::string read_text(const fs::path& path) {
-  std::string content = read_content(path);
+std::string read_text(const Context& context, const fs::path& path) {
+  std::string content = read_content(context, path);
   if (!is_text(content)) throw InputError("{}: this is not plain text", path.string());
   return content;
 }
 
-Table parse_table(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
-  return within_limits(parse_by_format(content, path, wanted), path);
+Table parse_table(const Context& context, std::string_view content, const fs::path& path,
+                  const std::vector<std::string>& wanted) {
+  return within_limits(parse_by_format(context, content, path, wanted), path);
 }
 
-Table parse_table_or_list(std::string_view content, const fs::path& path, const std::vector<std::string>& wanted) {
+Table parse_table_or_list(const Context& context, std::string_view content, const fs::path& path,
+                          const std::vector<std::string>& wanted) {
   static const std::set<std::string> table_endings = {".csv", ".tsv", ".json", ".jsonl", ".ndjson"};
   if (!is_text(content) || table_endings.contains(ending_of(path)) || has_header(content, wanted)) {
-    return parse_table(content, path, wanted);
+    return parse_table(context, content, path, wanted);
   }
   Table table{.columns = {wanted.at(0)}};
   std::size_t number = 0;
@@ -182,12 +185,12 @@ Table parse_table_or_list(std::string_view content, const fs::path& path, const 
   return within_limits(std::move(table), path);
 }
 
-Table read_table(const fs::path& path, const std::vector<std::string>& wanted) {
-  return parse_table(read_content(path), path, wanted);
+Table read_table(const Context& context, const fs::path& path, const std::vector<std::string>& wanted) {
+  return parse_table(context, read_content(context, path), path, wanted);
 }
 
-Table read_table_as_displayed(const fs::path& path, const std::vector<std::string>& wanted) {
-  return within_limits(parse_by_format(read_content(path), path, wanted, CellForm::displayed), path);
+Table read_table_as_displayed(const Context& context, const fs::path& path, const std::vector<std::string>& wanted) {
+  return within_limits(parse_by_format(context, read_content(context, path), path, wanted, CellForm::displayed), path);
 }
 
 std::string why_not_displayed(const Json& cell) {
@@ -203,14 +206,14 @@ void check_table_path(const fs::path& path) {
   check_writable(path);
 }
 
-void write_table(const fs::path& path, const Table& table) {
+void write_table(const Context& context, const fs::path& path, const Table& table) {
   check_table_path(path);
   const std::vector<std::string> names = distinct_names(table.columns);
-  write_file(path, names == table.columns ? format_by_ending(table, path)
-                                          : format_by_ending({table.source, names, table.records}, path));
+  write_file(path, names == table.columns ? format_by_ending(context, table, path)
+                                          : format_by_ending(context, {table.source, names, table.records}, path));
 }
 
-void write_table_in_pieces(const fs::path& path, const std::vector<std::string>& columns,
+void write_table_in_pieces(const Context& context, const fs::path& path, const std::vector<std::string>& columns,
                            const std::function<std::vector<Table::Record>()>& next) {
   check_table_path(path);
   const std::string ending = ending_of(path);
@@ -218,7 +221,7 @@ void write_table_in_pieces(const fs::path& path, const std::vector<std::string>&
   std::vector<Table::Record> more = next();
   if (more.empty() || ending == ".parquet" || ending == ".xlsx") {
     for (; !more.empty(); more = next()) std::ranges::move(more, std::back_inserter(table.records));
-    write_table(path, table);
+    write_table(context, path, table);
     return;
   }
   const auto text_of = [&](const Table& piece) {

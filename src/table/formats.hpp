@@ -16,32 +16,55 @@ std::filesystem::path file_named_by(const std::filesystem::path& path);
 
 // Undoes gzip, zstd or a zip of one file, and gives text as UTF-8. Parquet and other zips come back as they are.
 // Throws InputError, which names the format, on one that is not read.
-std::string unpacked(std::string bytes, const std::string& source);
+std::string unpacked(const Context& context, std::string bytes, const std::string& source);
 // Whether what `unpacked` gave is text.
 bool is_text(std::string_view content);
 
 // A user's text file. Throws InputError if it is not one.
-std::string read_text(const std::filesystem::path& path);
+std::string read_text(const Context& context, const std::filesystem::path& path);
 
 // The table in what `unpacked` gave.
-Table parse_table(std::string_view content, const std::filesystem::path& path, const std::vector<std::string>& wanted);
+Table parse_table(const Context& context, std::string_view content, const std::filesystem::path& path,
+                  const std::vector<std::string>& wanted);
 
 // As `parse_table`, but text that is not named as a table and has no header is a list: the one column `wanted[0]`,
 // with a row for each line.
-Table parse_table_or_list(std::string_view content, const std::filesystem::path& path,
+Table parse_table_or_list(const Context& context, std::string_view content, const std::filesystem::path& path,
                           const std::vector<std::string>& wanted);
 
 // As `read_table`, but each cell of a workbook is the text that a spreadsheet shows for it: "15%" and not 0.15.
-Table read_table_as_displayed(const std::filesystem::path& path, const std::vector<std::string>& wanted);
+Table read_table_as_displayed(const Context& context, const std::filesystem::path& path,
+                              const std::vector<std::string>& wanted);
 // For a cell of that table: why its text is not known, or "" if it is.
 std::string why_not_displayed(const Json& cell);
 
 // `write_table` for a table that is made as it is written: `next` gives its next records, and none at its end. Only
 // Parquet and xlsx hold them all at once.
-void write_table_in_pieces(const std::filesystem::path& path, const std::vector<std::string>& columns,
+void write_table_in_pieces(const Context& context, const std::filesystem::path& path,
+                           const std::vector<std::string>& columns,
                            const std::function<std::vector<Table::Record>()>& next);
 
 // What `unpacked` gives for the file that the path names.
-std::string read_content(const std::filesystem::path& path);
+std::string read_content(const Context& context, const std::filesystem::path& path);
+
+// LEGACY-BEGIN
+inline std::string unpacked(std::string b, const std::string& s) { return unpacked(legacy_context(), std::move(b), s); }
+inline std::string read_text(const std::filesystem::path& p) { return read_text(legacy_context(), p); }
+inline std::string read_content(const std::filesystem::path& p) { return read_content(legacy_context(), p); }
+inline Table parse_table(std::string_view c, const std::filesystem::path& p, const std::vector<std::string>& w) {
+  return parse_table(legacy_context(), c, p, w);
+}
+inline Table parse_table_or_list(std::string_view c, const std::filesystem::path& p,
+                                 const std::vector<std::string>& w) {
+  return parse_table_or_list(legacy_context(), c, p, w);
+}
+inline Table read_table_as_displayed(const std::filesystem::path& p, const std::vector<std::string>& w) {
+  return read_table_as_displayed(legacy_context(), p, w);
+}
+inline void write_table_in_pieces(const std::filesystem::path& p, const std::vector<std::string>& w,
+                                  const std::function<std::vector<Table::Record>()>& n) {
+  return write_table_in_pieces(legacy_context(), p, w, n);
+}
+// LEGACY-END
 
 }  // namespace evenhand

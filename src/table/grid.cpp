@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "table/column_key.hpp"
@@ -69,15 +68,15 @@ void GridBuilder::add(std::size_t line, std::vector<Json> cells, bool may_widen)
   check_shape(table_.records.size(), columns.size(), table_.source);
 }
 
-Table GridBuilder::finish(const Json& filler) && {
+Table GridBuilder::finish(const Context& context, const Json& filler) && {
   for (Table::Record& record : table_.records) record.cells.resize(table_.columns.size(), filler);
   if (titles_ > 0) {
-    warn(fmt::format("{}:{}: took this as the header, and left out {} above it", table_.source, header_line_,
-                     counted(titles_, "row")));
+    context.warn(fmt::format("{}:{}: took this as the header, and left out {} above it", table_.source, header_line_,
+                             counted(titles_, "row")));
   }
   if (!repeats_.empty()) {
-    warn(fmt::format("{}:{}: left out the header, which is repeated ({} in all)", table_.source, repeats_.front(),
-                     counted(repeats_.size(), "row")));
+    context.warn(fmt::format("{}:{}: left out the header, which is repeated ({} in all)", table_.source,
+                             repeats_.front(), counted(repeats_.size(), "row")));
   }
   return std::move(table_);
 }

@@ -44,7 +44,7 @@ class GridBuilder {
   // `may_widen`, when further columns get no name.
   void add(std::size_t line, std::vector<Json> cells, bool may_widen = false);
   // Fills short rows with `filler`, and warns of each kind of line that was left out.
-  Table finish(const Json& filler) &&;
+  Table finish(const Context& context, const Json& filler) &&;
 
  private:
   bool repeats_header(const std::vector<Json>& cells) const;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/context.hpp"
 #include "base/json.hpp"
 
 namespace evenhand {
@@ -39,11 +40,19 @@ std::string cell_id(const Json& cell);
 // Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx, packed or not. `wanted` names the columns that the caller will
 // look for, which tells a header from title rows. Throws InputError; warns of any row that holds something and is left
 // out.
-Table read_table(const std::filesystem::path& path, const std::vector<std::string>& wanted = {});
+Table read_table(const Context& context, const std::filesystem::path& path,
+                 const std::vector<std::string>& wanted = {});
 
 // Throws InputError unless `write_table` knows the path's ending and can write there.
 void check_table_path(const std::filesystem::path& path);
 // Writes .csv, .tsv, .jsonl, .parquet or .xlsx.
-void write_table(const std::filesystem::path& path, const Table& table);
+void write_table(const Context& context, const std::filesystem::path& path, const Table& table);
+
+// LEGACY-BEGIN
+inline Table read_table(const std::filesystem::path& p, const std::vector<std::string>& w = {}) {
+  return read_table(legacy_context(), p, w);
+}
+inline void write_table(const std::filesystem::path& p, const Table& t) { return write_table(legacy_context(), p, t); }
+// LEGACY-END
 
 }  // namespace evenhand

@@ -74,7 +74,9 @@ std::string_view toml_advice(std::string_view line) {
 
 }  // namespace
 
-Toml Toml::read(const std::filesystem::path& path) { return parse(read_text(path), path.string()); }
+Toml Toml::read(const Context& context, const std::filesystem::path& path) {
+  return parse(read_text(context, path), path.string());
+}
 
 Toml Toml::parse(std::string_view written, const std::string& source) {
   if (written.size() > std::size_t{16} << 20U) throw InputError("{}: over the limit of 16 MiB for TOML", source);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/context.hpp"
 #include "base/json.hpp"
 
 namespace evenhand {
@@ -14,7 +15,8 @@ namespace evenhand {
 // A table in a user's TOML file. A value of the wrong type throws InputError with its line.
 class Toml {
  public:
-  static Toml read(const std::filesystem::path& path);
+  static Toml read(const Context& context, const std::filesystem::path& path);
+  static Toml read(const std::filesystem::path& path) { return read(legacy_context(), path); }  // LEGACY
   static Toml parse(std::string_view written, const std::string& source);
 
   // "rules.toml:7", for the key if it is there and else for the table.

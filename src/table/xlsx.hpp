@@ -13,8 +13,8 @@ bool is_workbook(const Zip& zip);
 
 // The sheet of that name or, with none given, the one whose header holds most of `wanted`. Throws InputError if two
 // are as good.
-Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std::string>& wanted,
-                 CellForm form = CellForm::value);
+Table parse_xlsx(const Context& context, const Zip& zip, const std::string& sheet,
+                 const std::vector<std::string>& wanted, CellForm form = CellForm::value);
 
 // A workbook of one sheet, with no formulas. Text that is too long for a cell goes on in further columns, which
 // `parse_xlsx` joins again. Throws InputError if the table is too large for a sheet.

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "table/grid.hpp"
@@ -55,7 +54,7 @@ struct Tab {
 
 struct Workbook {
   std::vector<Tab> tabs;
-  SheetContext context;
+  SheetContext shared;
 };
 
 Workbook open_workbook(const Zip& zip) {
@@ -65,7 +64,7 @@ Workbook open_workbook(const Zip& zip) {
   std::set<std::string> parts;
   const auto open = [&](const XmlElement& element) {
     const std::string_view is_1904 = element.attribute("date1904");
-    if (element.name == "workbookPr" && (is_1904 == "1" || is_1904 == "true")) workbook.context.counts_from_1904 = true;
+    if (element.name == "workbookPr" && (is_1904 == "1" || is_1904 == "true")) workbook.shared.counts_from_1904 = true;
     const auto found = relations.find(std::string(element.attribute("id")));
     if (element.name != "sheet" || found == relations.end() || found->second.type != "worksheet") return;
     if (!parts.insert(found->second.part).second) return;
@@ -74,10 +73,10 @@ Workbook open_workbook(const Zip& zip) {
   };
   walk_xml(zip.read(book), zip.source(), {open});
   if (const std::string part = part_of_type(relations, "sharedStrings"); zip.holds(part)) {
-    workbook.context.strings = parse_shared_strings(zip.read(part), zip.source());
+    workbook.shared.strings = parse_shared_strings(zip.read(part), zip.source());
   }
   if (const std::string part = part_of_type(relations, "styles"); zip.holds(part)) {
-    workbook.context.formats = parse_cell_formats(zip.read(part), zip.source());
+    workbook.shared.formats = parse_cell_formats(zip.read(part), zip.source());
   }
   return workbook;
 }
@@ -128,7 +127,7 @@ void join_continued(Table& table) {
   }
 }
 
-Table table_in(Candidate chosen, const std::string& source) {
+Table table_in(const Context& context, Candidate chosen, const std::string& source) {
   // Columns that hold nothing, such as a margin, are left out.
   std::map<std::size_t, std::size_t> places;
   std::vector<std::string> valueless;
@@ -153,11 +152,11 @@ Table table_in(Candidate chosen, const std::string& source) {
     builder.add(line.number, std::move(cells), true);
   }
   if (!valueless.empty()) {
-    warn(fmt::format(
+    context.warn(fmt::format(
         "{}: took {} as missing, for an error such as #N/A or a formula with no saved value. The first is {}", source,
         counted(valueless.size(), "cell"), valueless.front()));
   }
-  Table table = std::move(builder).finish("");
+  Table table = std::move(builder).finish(context, "");
   join_continued(table);
   return table;
 }
@@ -173,10 +172,11 @@ std::string continuation_name(const std::string& column, std::size_t part) {
   return fmt::format("{} (continued {})", column, part);
 }
 
-Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std::string>& wanted, CellForm form) {
+Table parse_xlsx(const Context& context, const Zip& zip, const std::string& sheet,
+                 const std::vector<std::string>& wanted, CellForm form) {
   const std::string& source = zip.source();
   Workbook workbook = open_workbook(zip);
-  workbook.context.form = form;
+  workbook.shared.form = form;
   const HeaderFinder finder(wanted);
   std::optional<Candidate> best;
   std::vector<std::string> names;
@@ -186,7 +186,7 @@ Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std
       names.push_back(tab.name);
       continue;
     }
-    Candidate candidate = weigh_sheet(tab, parse_sheet(zip.read(tab.part), workbook.context, source), finder);
+    Candidate candidate = weigh_sheet(tab, parse_sheet(zip.read(tab.part), workbook.shared, source), finder);
     if (candidate.sheet.lines.empty()) continue;
     names.push_back(tab.name);
     if (!best || candidate.rank() > best->rank()) {
@@ -206,10 +206,10 @@ Table parse_xlsx(const Zip& zip, const std::string& sheet, const std::vector<std
   }
   std::erase(names, name);
   if (sheet.empty() && !names.empty()) {
-    warn(fmt::format(R"({0}: read the sheet "{1}", and left out {2}. "{0}#SHEET" names another)", source, name,
-                     listed()));
+    context.warn(fmt::format(R"({0}: read the sheet "{1}", and left out {2}. "{0}#SHEET" names another)", source, name,
+                             listed()));
   }
-  return table_in(std::move(*best), source);
+  return table_in(context, std::move(*best), source);
 }
 
 }  // namespace evenhand
