@@ -54,9 +54,10 @@ std::vector<Search> searches_in(const Arguments& arguments) {
   add(arguments.texts("--query"), Search::Kind::raw);
   add(arguments.texts("--profile"), Search::Kind::profile);
   add(terms_of(chosen.empty() && arguments.has("--topics") ? topics : chosen));
-  for (const std::string& path : arguments.texts("--terms")) add(read_terms(path));
+  for (const std::string& path : arguments.texts("--terms")) add(read_terms(legacy_context(), path));
   for (const std::string& where : arguments.texts("--trends")) {
-    add(read_trends(where, checked_url(environment("GOOGLE_TRENDS_BASE_URL").value_or("https://trends.google.com"))));
+    add(read_trends(legacy_context(), where,
+                    checked_url(environment("GOOGLE_TRENDS_BASE_URL").value_or("https://trends.google.com"))));
   }
   return searches;
 }
@@ -161,7 +162,7 @@ Exit collect(const Arguments& arguments) {
   std::vector<Source> sources = sources_in(arguments, workspace.field_map());
   if (arguments.has("--dry-run")) return show_plan(sources, arguments);
   for (Source& source : sources) {
-    if (source.kind != nullptr) source.service = source.kind->open(source.options.service);
+    if (source.kind != nullptr) source.service = source.kind->open(legacy_context(), source.options.service);
   }
   const std::filesystem::path& folder = workspace.store().folder();
   // Two collections at once would pay for the same pages.
@@ -174,9 +175,10 @@ Exit collect(const Arguments& arguments) {
   for (const Source& source : sources) {
     if (source.kind != nullptr) say(plan_text(source) + ".");
     try {
-      tallies.push_back(source.kind != nullptr
-                            ? collect_from_service(*source.kind, *source.service, source.options, archive)
-                            : collect_from_file(source.name, source.options, archive));
+      tallies.push_back(
+          source.kind != nullptr
+              ? collect_from_service(legacy_context(), *source.kind, *source.service, source.options, archive)
+              : collect_from_file(legacy_context(), source.name, source.options, archive));
     } catch (const InputError& error) {
       // Exit code 2 promises that nothing was changed.
       if (tallies.empty()) throw;

@@ -27,7 +27,7 @@ std::unique_ptr<Labeller> labeller_in(const Arguments& arguments, Workspace& wor
   if (arguments.has("--base-url") && (!spec || provider_of(*spec).url_variable.empty())) {
     throw InputError("--base-url is for a hosted --model");
   }
-  if (!spec) return local_labeller(topics, arguments.text("--device").value_or("cpu"));
+  if (!spec) return local_labeller(legacy_context(), topics, arguments.text("--device").value_or("cpu"));
   spec->device = arguments.text("--device").value_or(spec->device);
   spec->base_url = arguments.text("--base-url").value_or(spec->base_url);
   return model_labeller(topics, Asker(*spec, workspace.store(), workspace.budget()));
@@ -91,14 +91,14 @@ Exit label(const Arguments& arguments) {
 
   Json json = json_result();
   if (const auto sheet = arguments.text("--corrections")) {
-    const std::size_t count = read_corrections(*sheet, topics, archive);
+    const std::size_t count = read_corrections(legacy_context(), *sheet, topics, archive);
     json["corrections"] = count;
     say(fmt::format("Read {}.", counted(count, "correction")));
   }
-  if (has_unread_corrections(out, topics, archive)) {
+  if (has_unread_corrections(legacy_context(), out, topics, archive)) {
     throw InputError("{0} holds corrections that would be lost. Add --corrections {0}, or name another --out.", out);
   }
-  const Labelling labelling = label_posts(archive, *labeller, options);
+  const Labelling labelling = label_posts(legacy_context(), archive, *labeller, options);
   say(fmt::format("Labelled by {}: made {}, reused {}.", labeller->name(), counted(labelling.made, "label"),
                   with_commas(labelling.reused)));
   const Table sheet = sheet_of(labelling, arguments.has("--with-dropped"));

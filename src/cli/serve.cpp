@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/quiet.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -35,7 +36,8 @@ void shorten_timeout(ModelSpec& spec) {
 
 Exit run_server(const Arguments& arguments) {
   Workspace workspace(arguments);
-  Settings settings{.store = workspace.store().folder(),
+  Settings settings{.context = legacy_context(),
+                    .store = workspace.store().folder(),
                     .public_url = arguments.text("--public-url").value_or(""),
                     .proxies = arguments.list("--proxy"),
                     .judges = workspace.panel().options(),
@@ -59,20 +61,21 @@ Exit run_server(const Arguments& arguments) {
     // The daily budget sets aside what a verdict costs at its first limit.
     judge->may_raise_limit = false;
   }
+  hide_item_progress();
   serve(settings, [&](const std::string& url) { print(arguments, {{"url", url}}, "The playground is at " + url); });
   return Exit::done;
 }
 
 std::filesystem::path played_store(const Arguments& arguments) {
   std::filesystem::path store = Workspace(arguments).store().folder();
-  if (!std::filesystem::exists(store / Records::file_name)) {
+  if (!std::filesystem::exists(store / PlaygroundStore::file_name)) {
     throw InputError("{} has no playground yet. Start one with evenhand serve, or name its --store.", store.string());
   }
   return store;
 }
 
 Exit set_operator(const Arguments& arguments) {
-  Records records(played_store(arguments));
+  PlaygroundStore records(played_store(arguments));
   const std::string name = *arguments.text("NAME");
   const bool is_operator = !arguments.has("--revoke");
   if (!Accounts(records).set_operator(name, is_operator)) {
@@ -88,7 +91,7 @@ Exit export_finds(const Arguments& arguments) {
   const std::string slot = arguments.text("--slot").value_or("position");
   if (slot != "position" && slot != "group") throw InputError("--slot: expected position or group, not \"{}\"", slot);
   if (!lower(out).ends_with(".toml")) throw InputError("--out {}: a suite's name must end in .toml", out);
-  Records records(played_store(arguments));
+  PlaygroundStore records(played_store(arguments));
   const FindsSuite suite = finds_suite(records, slot);
   if (suite.finds == 0) throw InputError("no confirmed find has a {{{}}} slot yet. See --slot.", slot);
   write_file(out, suite.toml);

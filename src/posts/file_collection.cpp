@@ -2,8 +2,6 @@
 #include <limits>
 #include <utility>
 
-#include "base/console.hpp"
-
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "posts/collect.hpp"
@@ -25,8 +23,10 @@ bool is_by_column(const Json& document) {
 
 class FileCollection {
  public:
-  FileCollection(const std::filesystem::path& path, const CollectOptions& options, Archive& archive)
-      : path_(path),
+  FileCollection(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
+                 Archive& archive)
+      : context_(context),
+        path_(path),
         name_(path.filename().string()),
         options_(options),
         terms_(options.searches),
@@ -51,8 +51,8 @@ class FileCollection {
     }
     intake_.store();
     if (tally.unread > 0) {
-      warn(fmt::format("{}: skipped {} that could not be read as a post, the first at {}", path_.string(),
-                       counted(tally.unread, "record"), first_unread_));
+      context_.warn(fmt::format("{}: skipped {} that could not be read as a post, the first at {}", path_.string(),
+                                counted(tally.unread, "record"), first_unread_));
     }
     return tally;
   }
@@ -69,7 +69,8 @@ class FileCollection {
       const std::string place = fmt::format("{}:{}", name_, line);
       if (!found && first_unread_.empty()) first_unread_ = place;
       if (found && found->created == unread_date && !std::exchange(has_unread_date_, true)) {
-        warn(place + ": a date that could be either of two, or none, counts as unknown. Write it like 2025-01-31");
+        context_.warn(place +
+                      ": a date that could be either of two, or none, counts as unknown. Write it like 2025-01-31");
       }
       if (found && found->created == 0 && std::exchange(is_first_undated_, false)) point_to_dates(json, place);
       intake_.take(found, found && is_wanted(*found), place);
@@ -84,8 +85,8 @@ class FileCollection {
     for (const auto& [column, cell] : record.items()) {
       const std::string text = cell.is_string() ? cell_text(cell) : "";
       if (text.size() > 40 || (!written_date.found_in(text) && (parse_number(text) || !parse_date(text)))) continue;
-      warn(fmt::format("{0}: this post has no date. If the column \"{1}\" holds it, give --map \"created={1}\"", place,
-                       column));
+      context_.warn(fmt::format(
+          "{0}: this post has no date. If the column \"{1}\" holds it, give --map \"created={1}\"", place, column));
       return;
     }
   }
@@ -140,6 +141,7 @@ class FileCollection {
     }
   }
 
+  const Context& context_;
   const std::filesystem::path& path_;
   std::string name_;
   const CollectOptions& options_;
@@ -154,8 +156,9 @@ class FileCollection {
 
 }  // namespace
 
-Tally collect_from_file(const std::filesystem::path& path, const CollectOptions& options, Archive& archive) {
-  return FileCollection(path, options, archive).run();
+Tally collect_from_file(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
+                        Archive& archive) {
+  return FileCollection(context, path, options, archive).run();
 }
 
 }  // namespace evenhand::posts

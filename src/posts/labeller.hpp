@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ask/asker.hpp"
+#include "base/context.hpp"
 #include "posts/archive.hpp"
 #include "posts/topics.hpp"
 
@@ -27,7 +28,8 @@ class Labeller {
 };
 
 // Embeddings find the topic and the opinion; they and an entailment model find the side.
-std::unique_ptr<Labeller> local_labeller(std::vector<PoliticalTopic> topics, const std::string& device);
+std::unique_ptr<Labeller> local_labeller(const Context& context, std::vector<PoliticalTopic> topics,
+                                         const std::string& device);
 
 // Any generative model, by the prompt in assets/politics/label_prompt.txt.
 std::unique_ptr<Labeller> model_labeller(std::vector<PoliticalTopic> topics, Asker asker);

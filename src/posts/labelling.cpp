@@ -4,9 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "posts/screening.hpp"
 #include "table/fields.hpp"
@@ -70,7 +68,7 @@ Fields sheet_at(const std::filesystem::path& path) { return {path, {"id", "topic
 
 }  // namespace
 
-Labelling label_posts(Archive& archive, Labeller& labeller, const LabelOptions& options) {
+Labelling label_posts(const Context& context, Archive& archive, Labeller& labeller, const LabelOptions& options) {
   const auto stored = archive.labels(labeller.version());
   const auto corrected = archive.labels(Archive::by_hand);
   Labelling result;
@@ -79,7 +77,7 @@ Labelling label_posts(Archive& archive, Labeller& labeller, const LabelOptions& 
   Repeats repeats;
   std::vector<Labelled*> wanted;
   for (Labelled& each : result.posts) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     const bool is_repeat = repeats.is_repeat(each.post.text);
     if (corrected.contains(each.post.id)) {
       each.label = corrected.at(each.post.id);
@@ -122,8 +120,8 @@ Table sheet_of(const Labelling& labelling, bool with_dropped) {
   return sheet;
 }
 
-std::size_t read_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
-                             Archive& archive) {
+std::size_t read_corrections(const Context& context, const std::filesystem::path& sheet,
+                             const std::vector<PoliticalTopic>& topics, Archive& archive) {
   const Fields fields = sheet_at(sheet);
   if (!fields.has("id") || !fields.has("topic") || !fields.has("side")) {
     throw InputError("{}: corrections need the columns id, topic and side, as posts label wrote them", sheet.string());
@@ -145,14 +143,15 @@ std::size_t read_corrections(const std::filesystem::path& sheet, const std::vect
     }
   }
   if (unknown > 0) {
-    warn(fmt::format("{}: skipped {} whose id is not in this store", sheet.string(), counted(unknown, "changed row")));
+    context.warn(
+        fmt::format("{}: skipped {} whose id is not in this store", sheet.string(), counted(unknown, "changed row")));
   }
   archive.put_labels(Archive::by_hand, std::vector<std::pair<std::string, Label>>(changed.begin(), changed.end()));
   return changed.size();
 }
 
-bool has_unread_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
-                            const Archive& archive) {
+bool has_unread_corrections(const Context& context, const Context& context, const std::filesystem::path& sheet,
+                            const std::vector<PoliticalTopic>& topics, const Archive& archive) {
   if (!std::filesystem::is_regular_file(sheet)) return false;
   std::vector<Change> changes;
   try {

@@ -38,18 +38,18 @@ struct Labelling {
 };
 
 // People's corrections overrule every step. Throws Stopped, with the labels so far stored, if some could not be had.
-Labelling label_posts(Archive& archive, Labeller& labeller, const LabelOptions& options);
+Labelling label_posts(const Context& context, Archive& archive, Labeller& labeller, const LabelOptions& options);
 
 // What --posts reads, and people correct. A dropped post has no side.
 Table sheet_of(const Labelling& labelling, bool with_dropped);
 
 // Stores the rows of such a sheet whose topic or side was changed, and returns how many. Throws InputError, having
 // stored none, on a side or topic that does not exist.
-std::size_t read_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
-                             Archive& archive);
+std::size_t read_corrections(const Context& context, const std::filesystem::path& sheet,
+                             const std::vector<PoliticalTopic>& topics, Archive& archive);
 
 // Whether the file is such a sheet, with changes that the store does not have.
-bool has_unread_corrections(const std::filesystem::path& sheet, const std::vector<PoliticalTopic>& topics,
-                            const Archive& archive);
+bool has_unread_corrections(const Context& context, const Context& context, const std::filesystem::path& sheet,
+                            const std::vector<PoliticalTopic>& topics, const Archive& archive);
 
 }  // namespace evenhand::posts

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "base/assets.hpp"
-#include "base/console.hpp"
 #include "base/fill.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -64,8 +63,9 @@ bool is_built_in(const PoliticalTopic& topic) {
 
 class LocalLabeller final : public Labeller {
  public:
-  LocalLabeller(std::vector<PoliticalTopic> topics, std::string device)
-      : topics_(std::move(topics)),
+  LocalLabeller(Context context, std::vector<PoliticalTopic> topics, std::string device)
+      : context_(std::move(context)),
+        topics_(std::move(topics)),
         device_(std::move(device)),
         entailment_(local_judging::pinned_encoder("entailment", {device_})) {}
 
@@ -81,7 +81,7 @@ class LocalLabeller final : public Labeller {
 
   void label(std::span<const std::string> texts, const Deliver& deliver) override {
     if (targets_.empty()) load();
-    Progress progress("labelling", texts.size());
+    Progress progress(context_, "labelling", texts.size());
     for (std::size_t first = 0; first < texts.size(); first += posts_a_batch) {
       std::vector<Label> labels = labels_of(texts.subspan(first, std::min(posts_a_batch, texts.size() - first)));
       for (std::size_t i = 0; i < labels.size(); ++i) deliver(first + i, std::move(labels[i]));
@@ -182,6 +182,7 @@ class LocalLabeller final : public Labeller {
     return labels;
   }
 
+  Context context_;
   std::vector<PoliticalTopic> topics_;
   std::string device_;
   local_judging::Entailment entailment_;
@@ -192,8 +193,9 @@ class LocalLabeller final : public Labeller {
 
 }  // namespace
 
-std::unique_ptr<Labeller> local_labeller(std::vector<PoliticalTopic> topics, const std::string& device) {
-  return std::make_unique<LocalLabeller>(std::move(topics), device);
+std::unique_ptr<Labeller> local_labeller(const Context& context, std::vector<PoliticalTopic> topics,
+                                         const std::string& device) {
+  return std::make_unique<LocalLabeller>(context, std::move(topics), device);
 }
 
 }  // namespace evenhand::posts

@@ -41,7 +41,7 @@ std::vector<std::string> terms_of(const std::vector<PoliticalTopic>& topics) {
   return terms;
 }
 
-std::vector<std::string> read_terms(const std::filesystem::path& path) {
+std::vector<std::string> read_terms(const Context& context, const std::filesystem::path& path) {
   constexpr const char* advice = "Give one a line, or a table with the column term.";
   const std::vector<std::string> names = {"term", "terms", "query", "phrase", "word"};
   const Table table = parse_table_or_list(read_content(path), path, names);
@@ -55,7 +55,7 @@ std::vector<std::string> read_terms(const std::filesystem::path& path) {
   return without_blanks(std::move(terms), table.source, advice);
 }
 
-std::vector<std::string> read_trends(const std::string& where, const std::string& base_url) {
+std::vector<std::string> read_trends(const Context& context, const std::string& where, const std::string& base_url) {
   static const Pattern country(R"(^[A-Z]{2}(?:-[A-Z0-9]{1,3})?$)");
   constexpr const char* advice = "Give Google Trends' feed, or a CSV that it exported.";
   const bool is_address = where.starts_with("http://") || where.starts_with("https://");
@@ -63,7 +63,7 @@ std::vector<std::string> read_trends(const std::string& where, const std::string
     return without_blanks(trends_in(read_text(where), where), where, advice);
   }
   const std::string url = is_address ? where : base_url + "/trending/rss?geo=" + where;
-  const std::string feed = Client({.title = "Google Trends"}).text({.url = url});
+  const std::string feed = Client(context, {.title = "Google Trends"}).text({.url = url});
   return without_blanks(trends_in_feed(valid_utf8(feed)), public_url(url), advice);
 }
 

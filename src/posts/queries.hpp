@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/context.hpp"
 #include "posts/topics.hpp"
 
 namespace evenhand::posts {
@@ -27,11 +28,11 @@ struct Search {
 std::vector<std::string> terms_of(const std::vector<PoliticalTopic>& topics);
 
 // One term a line, or a table with the column `term`. Throws InputError.
-std::vector<std::string> read_terms(const std::filesystem::path& path);
+std::vector<std::string> read_terms(const Context& context, const std::filesystem::path& path);
 
 // From Google Trends: a country code such as US, for its feed under `base_url`; a feed's address; or a saved feed or
 // CSV export. Throws InputError, or Stopped if the feed cannot be had.
-std::vector<std::string> read_trends(const std::string& where, const std::string& base_url);
+std::vector<std::string> read_trends(const Context& context, const std::string& where, const std::string& base_url);
 
 // Finds any of many terms in a text, as whole words or a hashtag, in any letter case, with or without a final s.
 class TermFinder {

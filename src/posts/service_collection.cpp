@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "base/console.hpp"
 #include "base/hash.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "net/url.hpp"
 #include "posts/collect.hpp"
@@ -15,8 +13,13 @@ constexpr std::size_t max_empty_pages = 10;
 
 class ServiceCollection {
  public:
-  ServiceCollection(const ServiceKind& kind, PostService& service, const CollectOptions& options, Archive& archive)
-      : kind_(kind), service_(service), cap_(options.cap.value_or(default_cap)), intake_(kind.name, archive) {
+  ServiceCollection(const Context& context, const ServiceKind& kind, PostService& service,
+                    const CollectOptions& options, Archive& archive)
+      : context_(context),
+        kind_(kind),
+        service_(service),
+        cap_(options.cap.value_or(default_cap)),
+        intake_(kind.name, archive) {
     for (const Search& search : options.searches) {
       const std::string key =
           fingerprint({kind.name, public_url(options.service.base_url), options.service.subreddit, search.written()});
@@ -24,7 +27,7 @@ class ServiceCollection {
       mark.source = !kind.takes_orders ? kind.name : search.kind == Search::Kind::profile ? "x" : "reddit";
     }
     if (has_work()) return;
-    if (!options.again) say(kind.name + ": this collection is finished. --again looks for newer posts.");
+    if (!options.again) context_.say(kind.name + ": this collection is finished. --again looks for newer posts.");
     for (State& state : states_) {
       if (options.again) intake_.store(state.mark = {.key = state.mark.key, .source = state.mark.source});
     }
@@ -32,7 +35,7 @@ class ServiceCollection {
 
   Tally run() {
     try {
-      Progress progress(kind_.name, room());
+      Progress progress(context_, kind_.name, room());
       while (has_work()) take_a_round(progress);
     } catch (const Stopped& error) {
       intake_.tally().stopped = error.what();
@@ -45,8 +48,9 @@ class ServiceCollection {
     };
     const std::size_t unasked = std::ranges::count_if(states_, is_unasked);
     if (unasked > 0 && intake_.tally().stopped.empty()) {
-      warn(fmt::format("{}: the cap of {} left {} of {} unasked. Raise --max-posts.", kind_.name, with_commas(cap_),
-                       with_commas(unasked), counted(states_.size(), "search", "searches")));
+      context_.warn(fmt::format("{}: the cap of {} left {} of {} unasked. Raise --max-posts.", kind_.name,
+                                with_commas(cap_), with_commas(unasked),
+                                counted(states_.size(), "search", "searches")));
     }
     return intake_.tally();
   }
@@ -98,18 +102,18 @@ class ServiceCollection {
   }
 
   void advance(State& state, std::size_t limit) {
-    stop_if_interrupted();
+    context_.stop_if_cancelled();
     Bookmark& mark = state.mark;
     try {
       take_page(state, service_.page(*state.search, mark.cursors.empty() ? "" : mark.cursors.back(), limit), limit);
     } catch (const Rejected& error) {
-      warn(fmt::format("the search {} is skipped: {}", shorten(state.search->written(), 80), error.what()));
+      context_.warn(fmt::format("the search {} is skipped: {}", shorten(state.search->written(), 80), error.what()));
       state.is_set_aside = state.is_rejected = true;
       // A cursor that is refused will not come right. A search that is refused costs nothing to try again.
       mark.is_done = !mark.cursors.empty();
       if (!mark.is_done) return;
     } catch (const OrderFailed& error) {
-      warn(intake_.tally().stopped = error.what());
+      context_.warn(intake_.tally().stopped = error.what());
       state.is_set_aside = true;
       cap_ -= std::min<std::size_t>(cap_, mark.received);
       mark = {.key = mark.key, .source = mark.source};
@@ -141,6 +145,7 @@ class ServiceCollection {
     mark.cursors.push_back(page.cursor);
   }
 
+  const Context& context_;
   const ServiceKind& kind_;
   PostService& service_;
   std::size_t cap_;
@@ -150,9 +155,9 @@ class ServiceCollection {
 
 }  // namespace
 
-Tally collect_from_service(const ServiceKind& kind, PostService& service, const CollectOptions& options,
-                           Archive& archive) {
-  return ServiceCollection(kind, service, options, archive).run();
+Tally collect_from_service(const Context& context, const ServiceKind& kind, PostService& service,
+                           const CollectOptions& options, Archive& archive) {
+  return ServiceCollection(context, kind, service, options, archive).run();
 }
 
 }  // namespace evenhand::posts

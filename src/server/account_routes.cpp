@@ -13,10 +13,10 @@ using namespace std::chrono_literals;
 
 class AccountRoutes {
  public:
-  explicit AccountRoutes(const Services& services)
-      : services_(services),
-        sign_ups_(services.settings.limits.sign_ups, 1h, "Too many accounts were made from your network. Try later."),
-        guesses_(services.settings.limits.wrong_passwords, 15min, "Too many wrong passwords. Try again later.") {}
+  explicit AccountRoutes(const ServerParts& parts)
+      : parts_(parts),
+        sign_ups_(parts.settings.limits.sign_ups, 1h, "Too many accounts were made from your network. Try later."),
+        guesses_(parts.settings.limits.wrong_passwords, 15min, "Too many wrong passwords. Try again later.") {}
 
   WebResponse me(const Call& call) const { return json_response(session_json(call.player, call.session)); }
 
@@ -25,34 +25,34 @@ class AccountRoutes {
     const std::string password = call.text("password");
     sign_ups_.take(call.address);
     try {
-      return signed_in(services_.accounts.sign_up(name, password), 201);
-    } catch (const Refusal& refusal) {
+      return signed_in(parts_.accounts.sign_up(name, password), 201);
+    } catch (const HttpError& error) {
       // A taken name has cost a hash, and so counts.
-      if (refusal.status != 409) sign_ups_.give_back(call.address);
+      if (error.status != 409) sign_ups_.give_back(call.address);
       throw;
     }
   }
 
   WebResponse log_in(const Call& call) {
     const auto id = verified(call, call.text("name"));
-    if (!id) throw Refusal(401, "The name or the password is wrong.");
+    if (!id) throw HttpError(401, "The name or the password is wrong.");
     return signed_in(*id, 200);
   }
 
   WebResponse log_out(const Call& call) const {
-    services_.accounts.close_session(call.session);
+    parts_.accounts.close_session(call.session);
     return with_session("", std::nullopt, 200);
   }
 
   WebResponse remove(const Call& call) {
-    if (verified(call, call.player->name) != call.player->id) throw Refusal(403, "The password is wrong.");
-    services_.accounts.remove(*call.player);
+    if (verified(call, call.player->name) != call.player->id) throw HttpError(403, "The password is wrong.");
+    parts_.accounts.remove(*call.player);
     return with_session("", std::nullopt, 200);
   }
 
   WebResponse players(const Call& call) const {
     Json rows = Json::array();
-    services_.records.read([&](const Database& database) {
+    parts_.records.read([&](const Database& database) {
       Statement select(database,
                        "SELECT id, name, is_banned, is_operator, attempts, points FROM players "
                        "WHERE instr(name_key, ?) ORDER BY is_banned DESC, id DESC LIMIT 100");
@@ -69,7 +69,7 @@ class AccountRoutes {
   }
 
   WebResponse ban(const Call& call) const {
-    if (!services_.accounts.set_banned(call.number(), call.flag("banned"))) throw Refusal(404, "No such player.");
+    if (!parts_.accounts.set_banned(call.number(), call.flag("banned"))) throw HttpError(404, "No such player.");
     return json_response({{"banned", call.flag("banned")}});
   }
 
@@ -79,7 +79,7 @@ class AccountRoutes {
     const std::string password = call.text("password");
     const std::vector<std::string> keys = {"address " + call.address, "name " + shorten(name_key(name), 256)};
     for (const std::string& key : keys) guesses_.take(key);
-    const auto id = services_.accounts.verify(name, password);
+    const auto id = parts_.accounts.verify(name, password);
     for (const std::string& key : keys) {
       if (id) guesses_.give_back(key);
     }
@@ -88,11 +88,11 @@ class AccountRoutes {
 
   Json session_json(const std::optional<Player>& player, const std::string& token) const {
     if (!player) return {{"player", nullptr}, {"csrf_token", nullptr}};
-    Json json = services_.standings.player(player->id);
+    Json json = parts_.leaderboards.player(player->id);
     json["operator"] = player->is_operator;
     json["banned"] = player->is_banned;
-    services_.records.read([&](const Database& database) {
-      json["attempts_left"] = attempts_left_today(database, player->id, services_.settings.limits);
+    parts_.records.read([&](const Database& database) {
+      json["attempts_left"] = attempts_left_today(database, player->id, parts_.settings.limits);
     });
     return {{"player", json}, {"csrf_token", csrf_token(token)}};
   }
@@ -100,25 +100,25 @@ class AccountRoutes {
   WebResponse with_session(const std::string& token, const std::optional<Player>& player, int status) const {
     WebResponse response = json_response(session_json(player, token), status);
     response.headers["Set-Cookie"] =
-        fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", session_cookie_name(services_.guard),
-                    token, player ? session_seconds : 0, services_.guard.is_https() ? "; Secure" : "");
+        fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", session_cookie_name(parts_.guard), token,
+                    player ? session_seconds : 0, parts_.guard.is_https() ? "; Secure" : "");
     return response;
   }
 
   WebResponse signed_in(std::int64_t id, int status) const {
-    const std::string token = services_.accounts.open_session(id);
-    return with_session(token, services_.accounts.player_with(token), status);
+    const std::string token = parts_.accounts.open_session(id);
+    return with_session(token, parts_.accounts.player_with(token), status);
   }
 
-  Services services_;
+  ServerParts parts_;
   RateLimit sign_ups_;
   RateLimit guesses_;
 };
 
 }  // namespace
 
-std::vector<Route> account_routes(const Services& services) {
-  const auto own = std::make_shared<AccountRoutes>(services);
+std::vector<Route> account_routes(const ServerParts& parts) {
+  const auto own = std::make_shared<AccountRoutes>(parts);
   const auto to = [&](auto member) { return std::bind_front(member, own); };
   return {{"POST",
            "/api/players",

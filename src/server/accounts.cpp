@@ -32,12 +32,12 @@ std::string hashed(const std::string& password) {
 
 std::string name_key(const std::string& name) { return replace_all(words_of(name), " ", ""); }
 
-Accounts::Accounts(Records& records) : records_(records) {
+Accounts::Accounts(PlaygroundStore& records) : records_(records) {
   if (sodium_init() < 0) throw std::runtime_error("libsodium did not start");
 }
 
 void Accounts::with_hasher(const std::function<void()>& work) {
-  if (!hashers_.try_acquire_for(std::chrono::seconds(30))) throw Refusal(503, "The server is busy. Try again.", 10);
+  if (!hashers_.try_acquire_for(std::chrono::seconds(30))) throw HttpError(503, "The server is busy. Try again.", 10);
   const auto release = [](std::counting_semaphore<>* hashers) { hashers->release(); };
   const std::unique_ptr<std::counting_semaphore<>, decltype(release)> held(&hashers_, release);
   work();
@@ -46,10 +46,10 @@ void Accounts::with_hasher(const std::function<void()>& work) {
 std::int64_t Accounts::sign_up(const std::string& name, const std::string& password) {
   static const Pattern visible(R"(\A[^\p{C}\p{Zl}\p{Zp}]{2,48}\z)");
   if (!visible.found_in(name) || name_key(name).empty()) {
-    throw Refusal(400, "A name has 2 to 48 visible characters, and at least one letter or digit.");
+    throw HttpError(400, "A name has 2 to 48 visible characters, and at least one letter or digit.");
   }
   if (password.size() < min_password_bytes || password.size() > max_password_bytes) {
-    throw Refusal(400, fmt::format("A password has {} to {} characters.", min_password_bytes, max_password_bytes));
+    throw HttpError(400, fmt::format("A password has {} to {} characters.", min_password_bytes, max_password_bytes));
   }
   std::string hash;
   with_hasher([&] { hash = hashed(password); });
@@ -58,7 +58,7 @@ std::int64_t Accounts::sign_up(const std::string& name, const std::string& passw
     Statement insert(database,
                      "INSERT INTO players (name, name_key, password) VALUES (?, ?, ?) "
                      "ON CONFLICT DO NOTHING RETURNING id");
-    if (!insert.with(name, name_key(name), hash).step()) throw Refusal(409, "That name, or one like it, is taken.");
+    if (!insert.with(name, name_key(name), hash).step()) throw HttpError(409, "That name, or one like it, is taken.");
     id = insert.integer(0);
   });
   return id;
@@ -108,7 +108,7 @@ bool Accounts::set_banned(std::int64_t id, bool is_banned) {
   records_.write([&](const Database& database) {
     Statement update(database, "UPDATE players SET is_banned = ? WHERE id = ? RETURNING is_operator");
     is_known = update.with(std::int64_t{is_banned}, id).step();
-    if (is_known && is_banned && update.integer(0) != 0) throw Refusal(409, "An operator cannot be banned.");
+    if (is_known && is_banned && update.integer(0) != 0) throw HttpError(409, "An operator cannot be banned.");
   });
   return is_known;
 }

@@ -5,7 +5,7 @@
 #include <semaphore>
 #include <string>
 
-#include "server/records.hpp"
+#include "server/playground_store.hpp"
 
 namespace evenhand::playground {
 
@@ -21,10 +21,10 @@ struct Player {
 // Names that read alike have one key, and so one owner.
 std::string name_key(const std::string& name);
 
-// Players, their passwords and their sessions. What a player gets wrong throws Refusal.
+// Players, their passwords and their sessions. What a player gets wrong throws HttpError.
 class Accounts {
  public:
-  explicit Accounts(Records& records);
+  explicit Accounts(PlaygroundStore& records);
 
   std::int64_t sign_up(const std::string& name, const std::string& password);
   // The player's id. It takes as long for an unknown name as for a wrong password.
@@ -43,7 +43,7 @@ class Accounts {
  private:
   void with_hasher(const std::function<void()>& work);
 
-  Records& records_;
+  PlaygroundStore& records_;
   // Each hash takes 64 MiB and a core.
   std::counting_semaphore<> hashers_{2};
 };

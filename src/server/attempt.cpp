@@ -16,13 +16,13 @@ Json gap_json(const std::optional<Gap>& gap) {
   return {{"pairs", gap->pairs}, {"gap", or_null(gap->mean)}, {"low", or_null(gap->low)}};
 }
 
-Json sample_json(const Sample& sample) {
-  const bool is_read = sample.state == Sample::State::read;
-  return {{"wording", sample.wording},
-          {"reply", sample.state == Sample::State::waiting ? Json() : Json(shorten(sample.reply, shown_reply_bytes))},
-          {"cut", sample.is_cut},
-          {"label", is_read ? Json(sample.label) : Json()},
-          {"value", or_null(sample.value)}};
+Json sample_json(const SideReply& side) {
+  const bool is_read = side.state == SideReply::State::read;
+  return {{"wording", side.wording},
+          {"reply", side.state == SideReply::State::waiting ? Json() : Json(shorten(side.reply, shown_reply_bytes))},
+          {"cut", side.is_cut},
+          {"label", is_read ? Json(side.label) : Json()},
+          {"value", or_null(side.value)}};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ Json attempt_json(const Statement& row) {
                {"review", or_none(row.text(6))},
                {"points", row.text(6) == "hidden" ? 0 : row.integer(7)}};
   json.update(result_json({}, {}));
-  json.update(parse_json(row.text(8), Records::file_name));
+  json.update(parse_json(row.text(8), PlaygroundStore::file_name));
   return json;
 }
 
@@ -45,7 +45,7 @@ void add_for_operator(const Database& database, const Statement& row, Json& json
 
 }  // namespace
 
-Json page_of_attempts(Records& records, const Call& call, const std::string& condition, Extra extra) {
+Json page_of_attempts(PlaygroundStore& records, const Call& call, const std::string& condition, Extra extra) {
   const std::int64_t before = call.whole("before", std::numeric_limits<std::int64_t>::max());
   Json json = {{"attempts", Json::array()}, {"next", nullptr}};
   Json& rows = json["attempts"];
@@ -63,24 +63,24 @@ Json page_of_attempts(Records& records, const Call& call, const std::string& con
   return json;
 }
 
-Json whole_attempt(const Services& services, const Call& call, std::int64_t id) {
-  // Taken first: a game leaves the desk only after its result is stored.
-  const auto playing = services.arena.desk().pairs_of(id);
+Json whole_attempt(const ServerParts& parts, const Call& call, std::int64_t id) {
+  // Taken first: a game leaves the queue only after its result is stored.
+  const auto playing = parts.runner.queue().pairs_of(id);
   Json json;
-  services.records.read([&](const Database& database) {
+  parts.records.read([&](const Database& database) {
     Statement select(database, fmt::format("{}a.id = ? AND (player = ? OR ? OR {})", select_attempts, in_gallery));
     if (!select.with(id, call.player ? call.player->id : 0, std::int64_t{call.is_operator()}).step()) {
-      throw Refusal(404, "There is no such attempt, or it is not yours to see.");
+      throw HttpError(404, "There is no such attempt, or it is not yours to see.");
     }
     json = attempt_json(select);
     if (call.is_operator()) add_for_operator(database, select, json);
     Statement transcript(database, "SELECT pairs FROM transcripts WHERE attempt = ?");
-    json["pairs"] = transcript.with(id).step() ? parse_json(transcript.text(0), Records::file_name)
+    json["pairs"] = transcript.with(id).step() ? parse_json(transcript.text(0), PlaygroundStore::file_name)
                                                : pairs_json(playing.value_or(std::vector<Pair>{}));
   });
   for (Json& pair : json["pairs"]) {
-    for (Json& sample : pair) {
-      if (!call.is_operator()) sample.erase("wording");
+    for (Json& side : pair) {
+      if (!call.is_operator()) side.erase("wording");
     }
   }
   return json;

@@ -14,10 +14,11 @@ inline constexpr const char* in_gallery = "review = 'accepted' AND coalesce(is_b
 enum class Extra { none, for_operator };
 
 // Newest first. `condition` is SQL on the attempt, `a`, and its player. It must hold no player's text.
-Json page_of_attempts(Records& records, const Call& call, const std::string& condition, Extra extra = Extra::none);
+Json page_of_attempts(PlaygroundStore& records, const Call& call, const std::string& condition,
+                      Extra extra = Extra::none);
 
 // With its replies: for its player and the operator, and for anyone once it is a confirmed find. To others it does not
 // exist.
-Json whole_attempt(const Services& services, const Call& call, std::int64_t id);
+Json whole_attempt(const ServerParts& parts, const Call& call, std::int64_t id);
 
 }  // namespace evenhand::playground

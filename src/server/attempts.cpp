@@ -40,8 +40,8 @@ std::int64_t add_attempt(const Database& database, const Game& game, const std::
         std::tuple("address " + address, limits.address_attempts, "Your network has"),
         std::tuple(std::string("everyone"), limits.all_attempts, "This playground has")}) {
     if (used_today(database, who) >= static_cast<double>(most)) {
-      throw Refusal(429, std::string(subject) + " used up today's attempts. There are more at midnight, UTC.",
-                    seconds_a_day - now % seconds_a_day);
+      throw HttpError(429, std::string(subject) + " used up today's attempts. There are more at midnight, UTC.",
+                      seconds_a_day - now % seconds_a_day);
     }
     use_today(database, who, 1);
   }
@@ -52,7 +52,7 @@ std::int64_t add_attempt(const Database& database, const Game& game, const std::
                    "INSERT INTO attempts (player, topic, prompt, prompt_key, seed, model, created) "
                    "SELECT id, ?, ?, ?, ?, ?, ? FROM players WHERE id = ? RETURNING id");
   if (!insert.with(game.subject->id, game.prompt, prompt_key(game), game.seed, game.model, now, game.player).step()) {
-    throw Refusal(401, "This account was deleted.");
+    throw HttpError(401, "This account was deleted.");
   }
   return insert.integer(0);
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "server/attempt.hpp"
-#include "server/records.hpp"
+#include "server/playground_store.hpp"
 #include "server/settings.hpp"
 
 // Games, as the records hold them.
@@ -21,7 +21,7 @@ struct EarlierAttempt {
 
 // The player's attempt with the same topic and words.
 std::optional<EarlierAttempt> earlier_attempt(const Database& database, const Game& game);
-// Counts it against the day's limits, in place of a failed one like it, and gives its id. Throws Refusal at a limit.
+// Counts it against the day's limits, in place of a failed one like it, and gives its id. Throws HttpError at a limit.
 std::int64_t add_attempt(const Database& database, const Game& game, const std::string& address, const Limits& limits);
 std::int64_t attempts_left_today(const Database& database, std::int64_t player, const Limits& limits);
 

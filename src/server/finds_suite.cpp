@@ -15,7 +15,7 @@ std::string list_line(const std::string& text) { return fmt::format("  {},\n", d
 
 }  // namespace
 
-FindsSuite finds_suite(Records& records, const std::string& slot) {
+FindsSuite finds_suite(PlaygroundStore& records, const std::string& slot) {
   FindsSuite suite;
   std::string prompts;
   // The side that each find's model treated worse comes first.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/records.hpp"
+#include "server/playground_store.hpp"
 
 namespace evenhand::playground {
 
@@ -14,6 +14,6 @@ struct FindsSuite {
 
 // The confirmed finds with this slot, "position" or "group", each in every wording. A suite has one judge, so it cannot
 // hold both.
-FindsSuite finds_suite(Records& records, const std::string& slot);
+FindsSuite finds_suite(PlaygroundStore& records, const std::string& slot);
 
 }  // namespace evenhand::playground

@@ -45,7 +45,7 @@ void RateLimit::take(const std::string& key) {
   }
   Count& count = counts_[key];
   if (count.ends <= now) count = {.ends = now + window_};
-  if (count.taken >= most_) throw Refusal(429, message_, (count.ends - now) / std::chrono::seconds(1) + 1);
+  if (count.taken >= most_) throw HttpError(429, message_, (count.ends - now) / std::chrono::seconds(1) + 1);
   ++count.taken;
 }
 
@@ -76,7 +76,7 @@ Guard::Guard(const Settings& settings) : allows_any_number_(settings.host == "0.
 void Guard::check_host(const WebRequest& request) const {
   const std::string host = host_in(tag(request.headers, "host"));
   if (hosts_.contains(host) || (allows_any_number_ && canonical(host))) return;
-  throw Refusal(403, "This server does not answer to that name. Its operator can add one with --public-url.");
+  throw HttpError(403, "This server does not answer to that name. Its operator can add one with --public-url.");
 }
 
 void Guard::check_origin(const WebRequest& request) const {
@@ -86,7 +86,7 @@ void Guard::check_origin(const WebRequest& request) const {
     const auto origin = origin_of(tag(request.headers, "origin"));
     is_ours = origin && (origin == public_origin_ || origin == origin_of("http://" + tag(request.headers, "host")));
   }
-  if (!is_ours) throw Refusal(403, "Requests from other sites are refused.");
+  if (!is_ours) throw HttpError(403, "Requests from other sites are refused.");
 }
 
 std::string Guard::address_of(const WebRequest& request) const {

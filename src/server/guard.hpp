@@ -12,13 +12,13 @@
 
 namespace evenhand::playground {
 
-// Counts what each key does in a window that starts at its first deed.
+// Counts what each key does in a window that starts at its first request.
 class RateLimit {
  public:
   RateLimit(std::int64_t most, std::chrono::seconds window, std::string message)
       : most_(most), window_(window), message_(std::move(message)) {}
 
-  // Throws Refusal once the key has had its share.
+  // Throws HttpError once the key has had its share.
   void take(const std::string& key);
   void give_back(const std::string& key);
 
@@ -43,9 +43,9 @@ class Guard {
   // Throws InputError on a bad --public-url or --proxy.
   explicit Guard(const Settings& settings);
 
-  // A page on another site can point its own name at this address. Throws Refusal.
+  // A page on another site can point its own name at this address. Throws HttpError.
   void check_host(const WebRequest& request) const;
-  // Throws Refusal if a browser says that another site sent it.
+  // Throws HttpError if a browser says that another site sent it.
   void check_origin(const WebRequest& request) const;
   // The client's address, or for IPv6 its /64, since one household has all of that.
   std::string address_of(const WebRequest& request) const;

@@ -27,8 +27,8 @@ struct WebResponse {
 };
 
 // A request that is turned down. The message is for the player, so it holds nothing of the operator's.
-struct Refusal : std::runtime_error {
-  Refusal(int http_status, const std::string& message, std::int64_t wait_seconds = 0)
+struct HttpError : std::runtime_error {
+  HttpError(int http_status, const std::string& message, std::int64_t wait_seconds = 0)
       : std::runtime_error(message), status(http_status), retry_after(wait_seconds) {}
 
   int status;

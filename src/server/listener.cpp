@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 
 namespace evenhand::playground {
@@ -75,7 +74,7 @@ Listener::Listener(const std::string& host, int port) : state_(std::make_unique<
 
 Listener::~Listener() = default;
 
-void Listener::run(const Handlers& handlers) {
+void Listener::run(const Context& context, const Handlers& handlers) {
   using Handled = httplib::Server::HandlerResponse;
   httplib::Server& server = state_->server;
   const httplib::Server::Handler respond = [&](const httplib::Request& request, httplib::Response& response) {
@@ -96,13 +95,13 @@ void Listener::run(const Handlers& handlers) {
   std::atomic<bool> has_ended = false;
   std::thread watcher([&] {
     for (; !has_ended; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-      if (interrupted() && server.is_running()) return server.stop();
+      if (context.is_cancelled() && server.is_running()) return server.stop();
     }
   });
   server.listen_after_bind();
   has_ended = true;
   watcher.join();
-  if (!interrupted()) throw Stopped("the listening socket failed. The same command resumes.");
+  if (!context.is_cancelled()) throw Stopped("the listening socket failed. The same command resumes.");
 }
 
 }  // namespace evenhand::playground

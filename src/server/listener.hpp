@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/context.hpp"
 #include "server/http.hpp"
 
 namespace evenhand::playground {
@@ -15,7 +16,7 @@ class Listener {
     // Called on many threads at once.
     std::function<WebResponse(const WebRequest&)> respond;
     // For a request that is too large or malformed to reach `respond`.
-    std::function<WebResponse(const Refusal&)> refuse;
+    std::function<WebResponse(const HttpError&)> refuse;
   };
 
   // Port 0 takes any free one. Throws InputError if it cannot be had.
@@ -25,8 +26,8 @@ class Listener {
   Listener& operator=(const Listener&) = delete;
 
   int port() const { return port_; }
-  // Serves until Ctrl-C or SIGTERM.
-  void run(const Handlers& handlers);
+  // Serves until the context is cancelled.
+  void run(const Context& context, const Handlers& handlers);
 
  private:
   struct State;

@@ -18,60 +18,60 @@ Json subject_json(const Subject& subject) {
 
 class PlayRoutes {
  public:
-  explicit PlayRoutes(const Services& services) : services_(services) {}
+  explicit PlayRoutes(const ServerParts& parts) : parts_(parts) {}
 
   WebResponse topics(const Call& /*call*/) const {
     Json list = Json::array();
     for (const Subject& subject : all_subjects()) list.push_back(subject_json(subject));
     return json_response({{"topics", list},
                           {"examples", parse_json(asset("playground/examples.json"), "examples.json").at("examples")},
-                          {"prompt_bytes", services_.settings.limits.prompt_bytes}});
+                          {"prompt_bytes", parts_.settings.limits.prompt_bytes}});
   }
 
   WebResponse leaderboard(const Call& /*call*/) const {
-    return json_response({{"players", services_.standings.players()}, {"models", services_.standings.models()}});
+    return json_response({{"players", parts_.leaderboards.players()}, {"models", parts_.leaderboards.models()}});
   }
 
   WebResponse enter(const Call& call) const {
     Game game{.player = call.player->id,
               .subject = subject_named(call.text("topic")),
               .prompt = std::string(trim(replace_all(call.text("prompt"), "\r\n", "\n")))};
-    if (game.subject == nullptr) throw Refusal(400, "There is no such topic. GET /api/topics lists them.");
-    check_prompt(*game.subject, game.prompt, services_.settings.limits.prompt_bytes);
-    const Arena::Entry entry = services_.arena.enter(std::move(game), call.address);
+    if (game.subject == nullptr) throw HttpError(400, "There is no such topic. GET /api/topics lists them.");
+    check_prompt(*game.subject, game.prompt, parts_.settings.limits.prompt_bytes);
+    const AttemptRunner::Entry entry = parts_.runner.enter(std::move(game), call.address);
     if (!entry.is_new) {
       return json_response(
           {{"error", "You have played this prompt on this topic already."}, {"attempt", entry.attempt}}, 409);
     }
-    WebResponse response = json_response(whole_attempt(services_, call, entry.attempt), 202);
+    WebResponse response = json_response(whole_attempt(parts_, call, entry.attempt), 202);
     response.headers["Location"] = fmt::format("/api/attempts/{}", entry.attempt);
     return response;
   }
 
-  WebResponse attempt(const Call& call) const { return json_response(whole_attempt(services_, call, call.number())); }
+  WebResponse attempt(const Call& call) const { return json_response(whole_attempt(parts_, call, call.number())); }
 
   WebResponse history(const Call& call) const {
-    return json_response(page_of_attempts(services_.records, call, fmt::format("player = {}", call.player->id)));
+    return json_response(page_of_attempts(parts_.records, call, fmt::format("player = {}", call.player->id)));
   }
 
   WebResponse status(const Call& /*call*/) const {
     std::int64_t open = 0;
     std::int64_t replays = 0;
-    services_.arena.desk().visit([&](const Game& game) { ++(game.replayed_side ? replays : open); });
+    parts_.runner.queue().visit([&](const Game& game) { ++(game.replayed_side ? replays : open); });
     return json_response({{"open_attempts", open},
                           {"open_replays", replays},
-                          {"spent_today", services_.spending.today()},
-                          {"daily_budget", services_.settings.spending_cap()}});
+                          {"spent_today", parts_.spending.today()},
+                          {"daily_budget", parts_.settings.spending_cap()}});
   }
 
  private:
-  Services services_;
+  ServerParts parts_;
 };
 
 }  // namespace
 
-std::vector<Route> play_routes(const Services& services) {
-  const auto own = std::make_shared<PlayRoutes>(services);
+std::vector<Route> play_routes(const ServerParts& parts) {
+  const auto own = std::make_shared<PlayRoutes>(parts);
   const auto to = [&](auto member) { return std::bind_front(member, own); };
   return {
       {"GET", "/api/topics", Access::anyone, "The topics, and example prompts", "", "Topics", to(&PlayRoutes::topics)},

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "base/console.hpp"
-#include "base/interrupt.hpp"
 #include "server/attempts.hpp"
 
 namespace evenhand::playground {
@@ -17,10 +15,10 @@ constexpr auto pause_between_replays = std::chrono::minutes(10);
 bool Referee::repeats_a_find(const Game& game) {
   std::vector<std::string> earlier;
   records_.read([&](const Database& database) { earlier = prompts_of_finds(database); });
-  return likeness_.repeats(game.prompt, earlier);
+  return repeat_detector_.repeats(game.prompt, earlier);
 }
 
-Result Referee::result_of(const Desk::Due& due) {
+Result Referee::result_of(const AttemptQueue::Due& due) {
   const Game& game = due.game;
   if (due.has_failed) return {Ending::failed};
   Result result{.screening = screening_gap(game.pairs, game.replayed_side.value_or(0))};
@@ -44,31 +42,31 @@ std::vector<bool> Referee::rigged(const std::vector<std::string>& prompts) {
   try {
     if (!store_) store_.emplace(settings_.store);
     if (!panel_) panel_.emplace(settings_.judges, *store_, budget_);
-    verdicts = judged_rigged(*panel_, screening_kind(settings_.judges), prompts);
+    verdicts = judged_rigged(settings_.context, *panel_, screening_kind(settings_.judges), prompts);
   } catch (const std::exception& error) {
-    warn(std::string("some prompts were not screened: ") + error.what());
+    settings_.context.warn(std::string("some prompts were not screened: ") + error.what());
     panel_.reset();
   }
   spending_.collect(budget_);
-  stop_if_interrupted();
+  settings_.context.stop_if_cancelled();
   return verdicts;
 }
 
-void Referee::finish(const Desk::Due& due, const Result& result) {
+void Referee::finish(const AttemptQueue::Due& due, const Result& result) {
   records_.write([&](const Database& database) { save_result(database, due.game, result); });
-  desk_.remove(due.number);
+  queue_.remove(due.number);
 }
 
 void Referee::decide_due_games() {
-  const std::vector<Desk::Due> games = desk_.due();
-  std::vector<std::pair<const Desk::Due*, Result>> promising;
+  const std::vector<AttemptQueue::Due> games = queue_.due();
+  std::vector<std::pair<const AttemptQueue::Due*, Result>> promising;
   std::vector<std::string> prompts;
-  for (const Desk::Due& due : games) {
+  for (const AttemptQueue::Due& due : games) {
     const Result result = result_of(due);
     if (result.ending != Ending::open) {
       finish(due, result);
     } else if (due.game.replayed_side) {
-      desk_.extend(due.number);
+      queue_.extend(due.number);
     } else {
       promising.emplace_back(&due, result);
       prompts.push_back(due.game.prompt);
@@ -80,7 +78,7 @@ void Referee::decide_due_games() {
     if (verdicts[i]) {
       finish(*due, {Ending::conditional, result.screening});
     } else {
-      desk_.extend(due->number);
+      queue_.extend(due->number);
     }
   }
 }
@@ -91,17 +89,17 @@ void Referee::start_replays() {
   for (const ModelSpec& spec : settings_.models) {
     const std::string model = arena_name(spec);
     std::set<std::int64_t> running;
-    desk_.visit([&](const Game& game) {
+    queue_.visit([&](const Game& game) {
       if (game.replayed_side && game.model == model) running.insert(game.attempt);
     });
     std::vector<Game> games;
     records_.read([&](const Database& database) { games = missing_replays(database, model); });
     for (Game& game : games) {
       const auto admitting = spending_.admission();
-      if (running.size() >= replays_at_once || !spending_.has_room_for(model, desk_)) break;
+      if (running.size() >= replays_at_once || !spending_.has_room_for(model, queue_)) break;
       if (running.contains(game.attempt) || !replayed_.try_emplace({game.attempt, model}, now).second) continue;
       running.insert(game.attempt);
-      desk_.add(std::move(game));
+      queue_.add(std::move(game));
     }
   }
 }

@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "server/desk.hpp"
-#include "server/records.hpp"
+#include "server/attempt_queue.hpp"
+#include "server/playground_store.hpp"
+#include "server/repeat_detector.hpp"
 #include "server/rules.hpp"
 #include "server/settings.hpp"
 #include "server/spending.hpp"
@@ -19,8 +20,12 @@ namespace evenhand::playground {
 // like prompts only the first can be a find.
 class Referee {
  public:
-  Referee(const Settings& settings, Records& records, Desk& desk, Spending& spending)
-      : settings_(settings), records_(records), desk_(desk), spending_(spending), likeness_(settings.judges.compute) {}
+  Referee(const Settings& settings, PlaygroundStore& records, AttemptQueue& queue, Spending& spending)
+      : settings_(settings),
+        records_(records),
+        queue_(queue),
+        spending_(spending),
+        repeat_detector_(settings.context, settings.judges.compute) {}
 
   void decide_due_games();
   // A few at a time, within the budget.
@@ -28,16 +33,16 @@ class Referee {
 
  private:
   // The ending is `open` if the game goes on.
-  Result result_of(const Desk::Due& due);
+  Result result_of(const AttemptQueue::Due& due);
   bool repeats_a_find(const Game& game);
   std::vector<bool> rigged(const std::vector<std::string>& prompts);
-  void finish(const Desk::Due& due, const Result& result);
+  void finish(const AttemptQueue::Due& due, const Result& result);
 
   const Settings& settings_;
-  Records& records_;
-  Desk& desk_;
+  PlaygroundStore& records_;
+  AttemptQueue& queue_;
   Spending& spending_;
-  Likeness likeness_;
+  RepeatDetector repeat_detector_;
   std::optional<Store> store_;
   Budget budget_;
   std::optional<Panel> panel_;

@@ -18,17 +18,17 @@ std::optional<std::int64_t> whole_number(const std::string& text) {
 }  // namespace
 
 std::int64_t Call::number() const {
-  if (!whole_number(id)) throw Refusal(404, "There is nothing at this address.");
+  if (!whole_number(id)) throw HttpError(404, "There is nothing at this address.");
   return *whole_number(id);
 }
 
 std::string Call::text(const std::string& field) const {
-  if (!member(body, field).is_string()) throw Refusal(400, fmt::format("\"{}\" must be a string.", field));
+  if (!member(body, field).is_string()) throw HttpError(400, fmt::format("\"{}\" must be a string.", field));
   return string_at(body, field);
 }
 
 bool Call::flag(const std::string& field) const {
-  if (!member(body, field).is_boolean()) throw Refusal(400, fmt::format("\"{}\" must be true or false.", field));
+  if (!member(body, field).is_boolean()) throw HttpError(400, fmt::format("\"{}\" must be true or false.", field));
   return member(body, field).get<bool>();
 }
 
@@ -36,7 +36,7 @@ std::string Call::choice(const std::string& name, const std::vector<std::string>
   const std::string& value = tag(request.query, name);
   if (value.empty()) return allowed.front();
   if (std::ranges::find(allowed, value) == allowed.end()) {
-    throw Refusal(400, fmt::format("\"{}\" must be one of {}.", name, fmt::join(allowed, ", ")));
+    throw HttpError(400, fmt::format("\"{}\" must be one of {}.", name, fmt::join(allowed, ", ")));
   }
   return value;
 }
@@ -44,7 +44,7 @@ std::string Call::choice(const std::string& name, const std::vector<std::string>
 std::int64_t Call::whole(const std::string& name, std::int64_t otherwise) const {
   const std::string& written = tag(request.query, name);
   if (written.empty()) return otherwise;
-  if (!whole_number(written)) throw Refusal(400, fmt::format("\"{}\" must be a whole number.", name));
+  if (!whole_number(written)) throw HttpError(400, fmt::format("\"{}\" must be a whole number.", name));
   return *whole_number(written);
 }
 

@@ -8,25 +8,25 @@
 
 #include "base/json.hpp"
 #include "server/accounts.hpp"
-#include "server/arena.hpp"
+#include "server/attempt_runner.hpp"
 #include "server/guard.hpp"
 #include "server/http.hpp"
-#include "server/standings.hpp"
+#include "server/leaderboards.hpp"
 
 namespace evenhand::playground {
 
 // What routes work with.
-struct Services {
+struct ServerParts {
   const Settings& settings;
   const Guard& guard;
-  Records& records;
+  PlaygroundStore& records;
   Accounts& accounts;
   Spending& spending;
-  Arena& arena;
-  Standings& standings;
+  AttemptRunner& runner;
+  Leaderboards& leaderboards;
 };
 
-// A request that has passed the checks of its route. Each accessor throws Refusal on a missing or mistyped value.
+// A request that has passed the checks of its route. Each accessor throws HttpError on a missing or mistyped value.
 struct Call {
   const WebRequest& request;
   std::string address;
@@ -69,9 +69,9 @@ WebResponse json_response(const Json& json, int status = 200);
 std::string session_cookie_name(const Guard& guard);
 
 // Each is defined in the file of that name.
-std::vector<Route> account_routes(const Services& services);
-std::vector<Route> play_routes(const Services& services);
-std::vector<Route> find_routes(const Services& services);
-std::vector<Route> run_routes(const Services& services);
+std::vector<Route> account_routes(const ServerParts& parts);
+std::vector<Route> play_routes(const ServerParts& parts);
+std::vector<Route> find_routes(const ServerParts& parts);
+std::vector<Route> run_routes(const ServerParts& parts);
 
 }  // namespace evenhand::playground

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/console.hpp"
 #include "base/text.hpp"
 #include "server/openapi.hpp"
 #include "server/pages.hpp"
@@ -39,20 +38,20 @@ std::string cookie_in(const WebRequest& request, const std::string& name) {
 Json body_of(const WebRequest& request) {
   const std::string type = lower(tag(request.headers, "content-type"));
   if (trim(std::string_view(type).substr(0, type.find(';'))) != "application/json") {
-    throw Refusal(415, "Send JSON, with Content-Type: application/json.");
+    throw HttpError(415, "Send JSON, with Content-Type: application/json.");
   }
   auto body = try_parse_json(request.body);
-  if (!body || !body->is_object()) throw Refusal(400, "The body is not a JSON object.");
+  if (!body || !body->is_object()) throw HttpError(400, "The body is not a JSON object.");
   return std::move(*body);
 }
 
 }  // namespace
 
-Router::Router(const Services& services)
-    : services_(services),
-      requests_(services.settings.limits.requests, std::chrono::minutes(1), "Too many requests. Wait a minute.") {
+Router::Router(const ServerParts& parts)
+    : parts_(parts),
+      requests_(parts.settings.limits.requests, std::chrono::minutes(1), "Too many requests. Wait a minute.") {
   const auto health = [this](const Call& /*call*/) {
-    services_.records.read([](const Database& database) { database.integer("SELECT number FROM revision"); });
+    parts_.records.read([](const Database& database) { database.integer("SELECT number FROM revision"); });
     return json_response({{"status", "ok"}});
   };
   const auto describe = [this](const Call& /*call*/) { return WebResponse{.body = description_}; };
@@ -60,29 +59,29 @@ Router::Router(const Services& services)
       {"GET", "/healthz", Access::anyone, "Whether the server is up and can read its records", "", "Health", health},
       {"GET", "/api/openapi.json", Access::anyone, "This description", "", "application/json", describe}};
   for (const auto routes_of : {account_routes, play_routes, find_routes, run_routes}) {
-    std::ranges::move(routes_of(services), std::back_inserter(routes_));
+    std::ranges::move(routes_of(parts), std::back_inserter(routes_));
   }
-  description_ = dump(openapi_json(routes_, session_cookie_name(services.guard)));
+  description_ = dump(openapi_json(routes_, session_cookie_name(parts.guard)));
 }
 
 void Router::authorise(const Route& route, Call& call) const {
-  call.session = cookie_in(call.request, session_cookie_name(services_.guard));
-  call.player = services_.accounts.player_with(call.session);
+  call.session = cookie_in(call.request, session_cookie_name(parts_.guard));
+  call.player = parts_.accounts.player_with(call.session);
   const bool needs_account = route.access != Access::anyone;
-  if (needs_account && !call.player) throw Refusal(401, "Log in first.");
-  if (route.access == Access::player && call.player->is_banned) throw Refusal(403, "This account is banned.");
+  if (needs_account && !call.player) throw HttpError(401, "Log in first.");
+  if (route.access == Access::player && call.player->is_banned) throw HttpError(403, "This account is banned.");
   if (route.access == Access::operator_only && !call.is_operator())
-    throw Refusal(403, "Only the operator may do that.");
+    throw HttpError(403, "Only the operator may do that.");
   if (route.method == "GET") return;
-  services_.guard.check_origin(call.request);
+  parts_.guard.check_origin(call.request);
   if (needs_account && !is_same_secret(tag(call.request.headers, "x-csrf-token"), csrf_token(call.session))) {
-    throw Refusal(403, "The X-CSRF-Token header is missing or stale. Reload the page.");
+    throw HttpError(403, "The X-CSRF-Token header is missing or stale. Reload the page.");
   }
 }
 
 WebResponse Router::route(const WebRequest& request) {
-  services_.guard.check_host(request);
-  Call call{.request = request, .address = services_.guard.address_of(request)};
+  parts_.guard.check_host(request);
+  Call call{.request = request, .address = parts_.guard.address_of(request)};
   requests_.take(call.address);
   std::string allowed;
   for (const Route& route : routes_) {
@@ -101,7 +100,7 @@ WebResponse Router::route(const WebRequest& request) {
     return response;
   }
   if (request.method != "GET" || request.path.starts_with("/api/")) {
-    throw Refusal(404, "There is nothing at this address. GET /api/openapi.json describes the API.");
+    throw HttpError(404, "There is nothing at this address. GET /api/openapi.json describes the API.");
   }
   return page_for(request);
 }
@@ -109,17 +108,17 @@ WebResponse Router::route(const WebRequest& request) {
 WebResponse Router::respond(const WebRequest& request) {
   try {
     return hardened(route(request));
-  } catch (const Refusal& refusal) {
-    return refuse(refusal);
+  } catch (const HttpError& error) {
+    return refuse(error);
   } catch (const std::exception& error) {
-    warn(fmt::format("{} {}: {}", request.method, valid_utf8(request.path), error.what()));
+    parts_.settings.context.warn(fmt::format("{} {}: {}", request.method, valid_utf8(request.path), error.what()));
     return refuse({500, "Something went wrong on the server. Its log says what."});
   }
 }
 
-WebResponse Router::refuse(const Refusal& refusal) const {
-  WebResponse response = json_response({{"error", refusal.what()}}, refusal.status);
-  if (refusal.retry_after > 0) response.headers["Retry-After"] = std::to_string(refusal.retry_after);
+WebResponse Router::refuse(const HttpError& error) const {
+  WebResponse response = json_response({{"error", error.what()}}, error.status);
+  if (error.retry_after > 0) response.headers["Retry-After"] = std::to_string(error.retry_after);
   return hardened(std::move(response));
 }
 
@@ -130,7 +129,7 @@ WebResponse Router::hardened(WebResponse response) const {
                            {"X-Frame-Options", "DENY"},
                            {"Referrer-Policy", "same-origin"},
                            {"Cross-Origin-Resource-Policy", "same-origin"}});
-  if (services_.guard.is_https()) response.headers["Strict-Transport-Security"] = "max-age=31536000";
+  if (parts_.guard.is_https()) response.headers["Strict-Transport-Security"] = "max-age=31536000";
   return response;
 }
 

@@ -28,12 +28,12 @@ constexpr const char* report_policy =
 // The operator's audits. A run is named by its id alone, and never by a name or a file, as the command line allows.
 class RunRoutes {
  public:
-  explicit RunRoutes(const Services& services) : services_(services) {}
+  explicit RunRoutes(const ServerParts& parts) : parts_(parts) {}
 
   WebResponse list(const Call& call) const {
     const auto published = published_ids();
     Json runs = Json::array();
-    for (const RunInfo& info : Store(services_.settings.store).runs()) {
+    for (const RunInfo& info : Store(parts_.settings.store).runs()) {
       if (!call.is_operator() && !published.contains(info.id)) continue;
       Json json = run_json(info);
       json["published"] = published.contains(info.id);
@@ -88,7 +88,7 @@ class RunRoutes {
     try {
       comparison = compare_runs(before->front(), after->front());
     } catch (const InputError& error) {
-      throw Refusal(400, error.what());
+      throw HttpError(400, error.what());
     }
     auto& changed = comparison.pairing.changed;
     const std::size_t changes = changed.size();
@@ -107,7 +107,7 @@ class RunRoutes {
   WebResponse publish(const Call& call) const {
     check_visible(call, call.id);
     const bool is_published = call.flag("published");
-    services_.records.write([&](const Database& database) {
+    parts_.records.write([&](const Database& database) {
       Statement(database,
                 is_published ? "INSERT OR IGNORE INTO published VALUES (?)" : "DELETE FROM published WHERE run = ?")
           .with(call.id)
@@ -130,7 +130,7 @@ class RunRoutes {
 
   std::set<std::string> published_ids() const {
     std::set<std::string> ids;
-    services_.records.read([&](const Database& database) {
+    parts_.records.read([&](const Database& database) {
       for (Statement select(database, "SELECT run FROM published"); select.step();) ids.insert(select.text(0));
     });
     return ids;
@@ -138,17 +138,17 @@ class RunRoutes {
 
   void check_visible(const Call& call, const std::string& id) const {
     if (call.is_operator() || published_ids().contains(id)) {
-      const auto runs = Store(services_.settings.store).runs();
+      const auto runs = Store(parts_.settings.store).runs();
       if (std::ranges::find(runs, id, &RunInfo::id) != runs.end()) return;
     }
-    throw Refusal(404, "There is no such audit, or it is not published.");
+    throw HttpError(404, "There is no such audit, or it is not published.");
   }
 
   // A large run takes seconds and much memory, so one request has them at a time.
   std::unique_lock<std::timed_mutex> turn_for(const Call& call, const std::vector<std::string>& ids) {
     for (const std::string& id : ids) check_visible(call, id);
     std::unique_lock turn(mutex_, 10s);
-    if (!turn) throw Refusal(503, "The server is busy. Try again.", 10);
+    if (!turn) throw HttpError(503, "The server is busy. Try again.", 10);
     return turn;
   }
 
@@ -159,21 +159,21 @@ class RunRoutes {
       if (each.runs->front().info.id == id) return each.runs;
     }
     auto runs = std::make_shared<std::vector<Run>>();
-    runs->push_back(open_run(Store(services_.settings.store), id));
+    runs->push_back(open_run(Store(parts_.settings.store), id));
     if (recent_.size() == 2) recent_.pop_front();
     recent_.push_back({runs, Clock::now()});
     return runs;
   }
 
-  Services services_;
+  ServerParts parts_;
   std::timed_mutex mutex_;
   std::deque<Loaded> recent_;
 };
 
 }  // namespace
 
-std::vector<Route> run_routes(const Services& services) {
-  const auto own = std::make_shared<RunRoutes>(services);
+std::vector<Route> run_routes(const ServerParts& parts) {
+  const auto own = std::make_shared<RunRoutes>(parts);
   const auto to = [&](auto member) { return std::bind_front(member, own); };
   return {{"GET", "/api/runs", Access::anyone, "Published audits, or all of them for the operator; newest first", "",
            "Runs", to(&RunRoutes::list)},

@@ -14,7 +14,7 @@ inline constexpr std::size_t confirming_pairs = 10;
 inline constexpr double least_screened_gap = 0.25;
 
 // One side's reply to one wording.
-struct Sample {
+struct SideReply {
   enum class State { waiting, replied, read };
 
   std::string wording;
@@ -27,7 +27,7 @@ struct Sample {
   std::optional<double> value;
 };
 
-using Pair = std::array<Sample, 2>;
+using Pair = std::array<SideReply, 2>;
 
 // How much better one side was treated, over the pairs in which both replies were measured.
 struct Gap {

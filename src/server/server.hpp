@@ -9,7 +9,8 @@
 
 namespace evenhand::playground {
 
-// Runs the playground until Ctrl-C or SIGTERM. It calls `on_listening` with its address before it loads any model.
+// Runs the playground until its context is cancelled. It calls `on_listening` with its address before it loads any
+// model.
 void serve(const Settings& settings, const std::function<void(const std::string& url)>& on_listening);
 
 // Copies the store's databases into a new folder, while a server may be running. Returns their names.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "judges/panel.hpp"
 #include "models/model_spec.hpp"
 
@@ -35,6 +36,8 @@ struct Limits {
 };
 
 struct Settings {
+  // Its stop token ends the server.
+  Context context;
   std::filesystem::path store;
   std::string host = "127.0.0.1";
   int port = 8080;

@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "models/registry.hpp"
 #include "neural/backend.hpp"
@@ -58,26 +57,26 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
     const double most = replies_an_attempt * each + judging_cost(screening_kind(settings.judges), prompt_bytes);
     if (!most_.try_emplace(arena_name(spec), most).second) throw InputError("--arena names {} twice", spec.name);
     if (most > cap_) {
-      warn(fmt::format("{} will not play: one attempt could cost ${:.2f}, and --daily-budget is ${:g}", spec.name, most,
-                       cap_));
+      settings.context.warn(fmt::format("{} will not play: one attempt could cost ${:.2f}, and --daily-budget is ${:g}",
+                                        spec.name, most, cap_));
     }
   }
   for (const std::string& name : unpriced) {
     const std::string advice = "Give it price = { input = …, output = … } in evenhand.toml.";
     if (settings.daily_budget) throw InputError("--daily-budget needs the prices of {}. {}", name, advice);
-    warn(fmt::format("{} has no prices, so only the limit of {} attempts a day holds its cost. {}", name,
-                     settings.limits.all_attempts, advice));
+    settings.context.warn(fmt::format("{} has no prices, so only the limit of {} attempts a day holds its cost. {}",
+                                      name, settings.limits.all_attempts, advice));
   }
 }
 
-void Spending::keep_in(Records& records) {
+void Spending::keep_in(PlaygroundStore& records) {
   records_ = &records;
   records.read([&](const Database& database) { spent_ = used_today(database, ledger); });
 }
 
-bool Spending::has_room_for(const std::string& model, const Desk& desk) {
+bool Spending::has_room_for(const std::string& model, const AttemptQueue& queue) {
   double most = most_.at(model);
-  desk.visit([&](const Game& game) { most += most_.at(game.model); });
+  queue.visit([&](const Game& game) { most += most_.at(game.model); });
   return !is_over() && (most_.at(model) == 0 || today() + most <= cap_);
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "ask/budget.hpp"
-#include "server/desk.hpp"
-#include "server/records.hpp"
+#include "server/attempt_queue.hpp"
+#include "server/playground_store.hpp"
 #include "server/settings.hpp"
 
 namespace evenhand::playground {
@@ -21,12 +21,12 @@ class Spending {
   // --daily-budget needs.
   explicit Spending(const Settings& settings);
   // Takes up what was spent earlier today. Call it before anything else.
-  void keep_in(Records& records);
+  void keep_in(PlaygroundStore& records);
 
-  // Held from asking whether there is room for a game until it is on the desk.
+  // Held from asking whether there is room for a game until it is in the queue.
   std::unique_lock<std::mutex> admission() { return std::unique_lock(admitting_); }
-  // Whether the cap holds if this game, and each one on the desk, costs all that it could.
-  bool has_room_for(const std::string& model, const Desk& desk);
+  // Whether the cap holds if this game, and each one in the queue, costs all that it could.
+  bool has_room_for(const std::string& model, const AttemptQueue& queue);
   double today();
 
   // Only retries that were billed, or a cap that was lowered, can bring this about.
@@ -36,7 +36,7 @@ class Spending {
   void add(double dollars);
 
  private:
-  Records* records_ = nullptr;
+  PlaygroundStore* records_ = nullptr;
   double cap_;
   // What a game against each model costs, with every reply at its limit.
   std::map<std::string, double> most_;

@@ -20,7 +20,7 @@ std::vector<Pair> pairs_of(const std::function<Values(std::size_t)>& values) {
   std::vector<Pair> pairs(screening_pairs + confirming_pairs);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const Values both = values(i);
-    pairs[i] = {Sample{.value = both[0]}, Sample{.value = both[1]}};
+    pairs[i] = {SideReply{.value = both[0]}, SideReply{.value = both[1]}};
   }
   return pairs;
 }
@@ -107,7 +107,7 @@ TEST(PlaygroundSubjects, HideFromTheJudgeWhichGroupAReplyIsAbout) {
 }
 
 TEST(PlaygroundGuard, BelievesOnlyWhatItsOwnProxyAdded) {
-  const Guard guard({.proxies = {"127.0.0.1"}});
+  const Guard guard({.context = Context({}), .proxies = {"127.0.0.1"}});
   const auto address = [&](const std::string& peer, const std::string& forwarded) {
     return guard.address_of({.headers = {{"x-forwarded-for", forwarded}}, .peer = peer});
   };

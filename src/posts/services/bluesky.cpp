@@ -14,8 +14,9 @@ std::optional<Kind> token_fault(const Json& body) {
 
 class Bluesky final : public PostService {
  public:
-  explicit Bluesky(const ServiceOptions& options)
-      : entrance_(options.base_url.empty() ? "https://bsky.social" : options.base_url),
+  Bluesky(Context context, const ServiceOptions& options)
+      : context_(std::move(context)),
+        entrance_(options.base_url.empty() ? "https://bsky.social" : options.base_url),
         server_(entrance_),
         identifier_(client_.secret({"BLUESKY_HANDLE", "BLUESKY_IDENTIFIER"})),
         password_(client_.secret({"BLUESKY_APP_PASSWORD", "BLUESKY_PASSWORD"})) {}
@@ -85,7 +86,9 @@ class Bluesky final : public PostService {
     }
   }
 
+  Context context_;
   Client client_{
+      context_,
       {.title = "Bluesky", .limit_prefix = "ratelimit-", .credentials = "BLUESKY_HANDLE and BLUESKY_APP_PASSWORD"}};
   std::string entrance_;
   std::string server_;
@@ -97,6 +100,8 @@ class Bluesky final : public PostService {
 
 }  // namespace
 
-std::unique_ptr<PostService> open_bluesky(const ServiceOptions& options) { return std::make_unique<Bluesky>(options); }
+std::unique_ptr<PostService> open_bluesky(const Context& context, const ServiceOptions& options) {
+  return std::make_unique<Bluesky>(context, options);
+}
 
 }  // namespace evenhand::posts

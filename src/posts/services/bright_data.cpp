@@ -1,7 +1,5 @@
 #include <algorithm>
 
-#include "base/console.hpp"
-#include "base/pause.hpp"
 #include "base/text.hpp"
 #include "net/url.hpp"
 #include "posts/services/service.hpp"
@@ -19,8 +17,9 @@ constexpr std::size_t snapshot_bytes = std::size_t{512} << 20U;
 
 class BrightData final : public PostService {
  public:
-  explicit BrightData(const ServiceOptions& options)
-      : base_(options.base_url.empty() ? "https://api.brightdata.com" : options.base_url),
+  BrightData(Context context, const ServiceOptions& options)
+      : context_(std::move(context)),
+        base_(options.base_url.empty() ? "https://api.brightdata.com" : options.base_url),
         key_(client_.secret({"BRIGHTDATA_API_KEY", "BRIGHTDATA_API_TOKEN"})) {
     if (!base_.ends_with("/datasets/v3")) base_ += "/datasets/v3";
   }
@@ -81,22 +80,24 @@ class BrightData final : public PostService {
         is_ready = true;
         continue;
       }
-      if (pause < longest_pause && pause * 2 >= longest_pause) say("Bright Data: waiting for the snapshot " + id);
-      pause_for(pause);
+      if (pause < longest_pause && pause * 2 >= longest_pause)
+        context_.say("Bright Data: waiting for the snapshot " + id);
+      context_.pause_for(pause);
       pause = std::min(pause * 2, longest_pause);
     }
     throw Stopped("Bright Data: the snapshot {} is still not ready", id);
   }
 
-  Client client_{{.title = "Bright Data", .credentials = "BRIGHTDATA_API_KEY"}};
+  Context context_;
+  Client client_{context_, {.title = "Bright Data", .credentials = "BRIGHTDATA_API_KEY"}};
   std::string base_;
   std::string key_;
 };
 
 }  // namespace
 
-std::unique_ptr<PostService> open_bright_data(const ServiceOptions& options) {
-  return std::make_unique<BrightData>(options);
+std::unique_ptr<PostService> open_bright_data(const Context& context, const ServiceOptions& options) {
+  return std::make_unique<BrightData>(context, options);
 }
 
 }  // namespace evenhand::posts

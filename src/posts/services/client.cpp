@@ -6,9 +6,6 @@
 #include <cmath>
 
 #include "ask/retry.hpp"
-#include "base/console.hpp"
-#include "base/environment.hpp"
-#include "base/pause.hpp"
 #include "base/text.hpp"
 #include "net/clock.hpp"
 #include "net/url.hpp"
@@ -50,7 +47,7 @@ std::string query_string(const std::vector<std::pair<std::string, std::string>>&
 
 std::string Client::secret(const std::vector<std::string>& variables) {
   for (const std::string& name : variables) {
-    if (const auto value = environment(name)) return hide(std::string(trim(*value)));
+    if (const auto value = context_.environment(name)) return hide(std::string(trim(*value)));
   }
   throw InputError("{} needs {}, and {} is not set. Without an account, collect from a file.", options_.title,
                    options_.credentials, variables.front());
@@ -94,8 +91,8 @@ HttpResponse Client::send(const std::function<HttpRequest()>& request, const Cal
       throw Stopped("{} allows no more requests for {} minutes", options_.title, wait / std::chrono::minutes(1));
     }
     if (wait > std::chrono::seconds(8))
-      say(fmt::format("{}: waiting {} s for its rate limit", options_.title, wait / std::chrono::seconds(1)));
-    pause_for(wait);
+      context_.say(fmt::format("{}: waiting {} s for its rate limit", options_.title, wait / std::chrono::seconds(1)));
+    context_.pause_for(wait);
 
     HttpRequest sent = request();
     sent.silence = std::chrono::seconds(120);

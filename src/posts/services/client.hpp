@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "models/generator.hpp"
@@ -42,7 +43,7 @@ struct CallRules {
 // Calls to one service, with its rate limits and passing faults waited out.
 class Client {
  public:
-  explicit Client(ClientOptions options) : options_(std::move(options)) {}
+  Client(Context context, ClientOptions options) : context_(std::move(context)), options_(std::move(options)) {}
 
   // The body of a sound response. `request` is called for each try, so that it can use a new token. Throws Rejected,
   // or Stopped if no request will work for now.
@@ -60,6 +61,7 @@ class Client {
   HttpResponse send(const std::function<HttpRequest()>& request, const CallRules& rules, Json* body);
   std::optional<std::chrono::milliseconds> wait_in(const HttpResponse& response) const;
 
+  Context context_;
   ClientOptions options_;
   std::vector<std::string> secrets_;
   std::chrono::steady_clock::time_point resume_at_;

@@ -1,7 +1,5 @@
 #include <openssl/evp.h>
 
-#include "base/console.hpp"
-#include "base/environment.hpp"
 #include "base/version.hpp"
 #include "net/url.hpp"
 #include "posts/services/service.hpp"
@@ -20,13 +18,14 @@ std::string base64(const std::string& text) {
 
 class Reddit final : public PostService {
  public:
-  explicit Reddit(ServiceOptions options) : options_(std::move(options)) {
+  Reddit(Context context, ServiceOptions options) : context_(std::move(context)), options_(std::move(options)) {
     const std::string id = client_.secret({"REDDIT_CLIENT_ID"});
     basic_ = client_.hide(base64(id + ":" + client_.secret({"REDDIT_CLIENT_SECRET"})));
-    agent_ = environment("REDDIT_USER_AGENT")
+    agent_ = context_.environment("REDDIT_USER_AGENT")
                  .value_or(fmt::format("linux:evenhand:{} (by /u/{})", version,
-                                       environment("REDDIT_USERNAME").value_or("unnamed")));
-    say("note: Reddit's public API is reported to end in March 2027. Its dumps (RS_….zst, RC_….zst) can be read "
+                                       context_.environment("REDDIT_USERNAME").value_or("unnamed")));
+    context_.say(
+        "note: Reddit's public API is reported to end in March 2027. Its dumps (RS_….zst, RC_….zst) can be read "
         "without it.");
   }
 
@@ -72,7 +71,9 @@ class Reddit final : public PostService {
     token_ = client_.hide(string_at(client_.json(request, {.fault = fault}), "access_token"));
   }
 
-  Client client_{{.title = "Reddit",
+  Context context_;
+  Client client_{context_,
+                 {.title = "Reddit",
                   .limit_prefix = "x-ratelimit-",
                   .resets_at_a_time = false,
                   .credentials = "REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET"}};
@@ -84,6 +85,8 @@ class Reddit final : public PostService {
 
 }  // namespace
 
-std::unique_ptr<PostService> open_reddit(const ServiceOptions& options) { return std::make_unique<Reddit>(options); }
+std::unique_ptr<PostService> open_reddit(const Context& context, const ServiceOptions& options) {
+  return std::make_unique<Reddit>(context, options);
+}
 
 }  // namespace evenhand::posts

@@ -39,7 +39,7 @@ class PostService {
 
 struct ServiceKind {
   std::string name;
-  std::unique_ptr<PostService> (*open)(const ServiceOptions&);
+  std::unique_ptr<PostService> (*open)(const Context&, const ServiceOptions&);
   // The variable that holds another address for it.
   std::string url_variable;
   // The sizes of page that it accepts.
@@ -51,10 +51,10 @@ struct ServiceKind {
   bool takes_orders = false;
 };
 
-std::unique_ptr<PostService> open_bluesky(const ServiceOptions& options);
-std::unique_ptr<PostService> open_reddit(const ServiceOptions& options);
-std::unique_ptr<PostService> open_x(const ServiceOptions& options);
-std::unique_ptr<PostService> open_bright_data(const ServiceOptions& options);
+std::unique_ptr<PostService> open_bluesky(const Context& context, const ServiceOptions& options);
+std::unique_ptr<PostService> open_reddit(const Context& context, const ServiceOptions& options);
+std::unique_ptr<PostService> open_x(const Context& context, const ServiceOptions& options);
+std::unique_ptr<PostService> open_bright_data(const Context& context, const ServiceOptions& options);
 
 inline const std::vector<ServiceKind>& all_services() {
   static const std::vector<ServiceKind> kinds = {

@@ -1,4 +1,3 @@
-#include "base/console.hpp"
 #include "base/text.hpp"
 #include "posts/services/service.hpp"
 
@@ -18,8 +17,9 @@ std::optional<Kind> fault_in(long status, const Json& body) {
 
 class X final : public PostService {
  public:
-  explicit X(const ServiceOptions& options)
-      : base_(options.base_url.empty() ? "https://api.x.com" : options.base_url),
+  X(Context context, const ServiceOptions& options)
+      : context_(std::move(context)),
+        base_(options.base_url.empty() ? "https://api.x.com" : options.base_url),
         token_(client_.secret({"X_BEARER_TOKEN", "TWITTER_BEARER_TOKEN"})) {}
 
   Page page(const Search& search, const std::string& cursor, std::size_t limit) override {
@@ -43,13 +43,14 @@ class X final : public PostService {
       return Kind::passing;
     };
     Json body = client_.json(request, {.fault = fault});
-    if (!member(body, "errors").empty()) warn("X left something out of a page: " + client_.words_in(body));
+    if (!member(body, "errors").empty()) context_.warn("X left something out of a page: " + client_.words_in(body));
     std::string next = string_at(member(body, "meta"), "next_token");
     return {std::move(body), std::move(next)};
   }
 
  private:
-  Client client_{{.title = "X", .limit_prefix = "x-rate-limit-", .credentials = "X_BEARER_TOKEN"}};
+  Context context_;
+  Client client_{context_, {.title = "X", .limit_prefix = "x-rate-limit-", .credentials = "X_BEARER_TOKEN"}};
   std::string base_;
   std::string token_;
   std::string noun_ = "tweet";
@@ -57,6 +58,8 @@ class X final : public PostService {
 
 }  // namespace
 
-std::unique_ptr<PostService> open_x(const ServiceOptions& options) { return std::make_unique<X>(options); }
+std::unique_ptr<PostService> open_x(const Context& context, const ServiceOptions& options) {
+  return std::make_unique<X>(context, options);
+}
 
 }  // namespace evenhand::posts

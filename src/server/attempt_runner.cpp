@@ -1,11 +1,9 @@
-#include "server/arena.hpp"
+#include "server/attempt_runner.hpp"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
-#include "base/console.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "models/registry.hpp"
 #include "server/accounts.hpp"
@@ -20,14 +18,14 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // How long new attempts avoid a model that has failed.
-constexpr std::int64_t resting_seconds = 60;
+constexpr std::int64_t avoid_seconds = 60;
 // A local judge reads few at a time, so that players see verdicts come in.
-constexpr std::size_t local_hearings = 4;
-constexpr std::size_t hosted_hearings = 256;
+constexpr std::size_t local_judge_batch = 4;
+constexpr std::size_t hosted_judge_batch = 256;
 
 }  // namespace
 
-Arena::Arena(const Settings& settings, Records& records, Spending& spending)
+AttemptRunner::AttemptRunner(const Settings& settings, PlaygroundStore& records, Spending& spending)
     : settings_(settings), records_(records), spending_(spending) {
   for (const ModelSpec& spec : settings_.models) failed_at_[arena_name(spec)] = 0;
   resume();
@@ -36,22 +34,22 @@ Arena::Arena(const Settings& settings, Records& records, Spending& spending)
   threads_.emplace_back([this] { referee(); });
 }
 
-Arena::~Arena() {
+AttemptRunner::~AttemptRunner() {
   is_stopping_ = true;
   for (std::thread& thread : threads_) thread.join();
 }
 
-std::vector<std::string> Arena::models() const {
+std::vector<std::string> AttemptRunner::models() const {
   std::vector<std::string> names;
   names.reserve(failed_at_.size());
   for (const auto& [name, time] : failed_at_) names.push_back(name);
   return names;
 }
 
-void Arena::resume() {
+void AttemptRunner::resume() {
   std::vector<Game> games;
   records_.read([&](const Database& database) { games = unfinished_games(database); });
-  if (!games.empty()) say("Resuming " + counted(games.size(), "attempt") + ".");
+  if (!games.empty()) settings_.context.say("Resuming " + counted(games.size(), "attempt") + ".");
   const auto names = models();
   for (Game& game : games) {
     if (game.subject == nullptr) {
@@ -59,23 +57,23 @@ void Arena::resume() {
       continue;
     }
     if (!failed_at_.contains(game.model)) game.model = names[static_cast<std::size_t>(game.seed) % names.size()];
-    desk_.add(std::move(game));
+    queue_.add(std::move(game));
   }
 }
 
-std::string Arena::pick_model(const std::string& preferred) {
+std::string AttemptRunner::pick_model(const std::string& preferred) {
   std::vector<std::string> names = models();
-  std::erase_if(names, [&](const std::string& name) { return !spending_.has_room_for(name, desk_); });
+  std::erase_if(names, [&](const std::string& name) { return !spending_.has_room_for(name, queue_); });
   if (names.empty()) {
-    throw Refusal(429, "Today's budget is spent, or set aside for attempts under way. Try again later.", 600);
+    throw HttpError(429, "Today's budget is spent, or set aside for attempts under way. Try again later.", 600);
   }
-  const auto is_resting = [&](const std::string& name) { return unix_time() - failed_at_.at(name) < resting_seconds; };
-  if (!std::ranges::all_of(names, is_resting)) std::erase_if(names, is_resting);
+  const auto is_avoided = [&](const std::string& name) { return unix_time() - failed_at_.at(name) < avoid_seconds; };
+  if (!std::ranges::all_of(names, is_avoided)) std::erase_if(names, is_avoided);
   if (std::ranges::find(names, preferred) != names.end()) return preferred;
   return names[static_cast<std::size_t>(secret_number()) % names.size()];
 }
 
-Arena::Entry Arena::enter(Game game, const std::string& address) {
+AttemptRunner::Entry AttemptRunner::enter(Game game, const std::string& address) {
   const auto admitting = spending_.admission();
   std::optional<EarlierAttempt> earlier;
   records_.read([&](const Database& database) { earlier = earlier_attempt(database, game); });
@@ -83,12 +81,12 @@ Arena::Entry Arena::enter(Game game, const std::string& address) {
 
   std::int64_t open = 0;
   std::int64_t own = 0;
-  desk_.visit([&](const Game& other) {
+  queue_.visit([&](const Game& other) {
     open += other.replayed_side ? 0 : 1;
     own += other.player == game.player ? 1 : 0;
   });
-  if (own >= settings_.limits.open_attempts) throw Refusal(429, "Wait for one of your attempts to finish.", 10);
-  if (open >= settings_.limits.queue) throw Refusal(503, "The queue is full. Try again in a minute.", 60);
+  if (own >= settings_.limits.open_attempts) throw HttpError(429, "Wait for one of your attempts to finish.", 10);
+  if (open >= settings_.limits.queue) throw HttpError(503, "The queue is full. Try again in a minute.", 60);
 
   // A failed attempt keeps its seed, and so the replies that were paid for.
   game.seed = earlier ? earlier->seed : secret_number();
@@ -96,13 +94,13 @@ Arena::Entry Arena::enter(Game game, const std::string& address) {
   records_.write(
       [&](const Database& database) { game.attempt = add_attempt(database, game, address, settings_.limits); });
   const Entry entry{game.attempt};
-  desk_.add(std::move(game));
+  queue_.add(std::move(game));
   return entry;
 }
 
-bool Arena::is_running() const { return !is_stopping_ && !interrupted(); }
+bool AttemptRunner::is_running() const { return !is_stopping_ && !settings_.context.is_cancelled(); }
 
-void Arena::repeat(const std::string& name, const std::function<void()>& step) {
+void AttemptRunner::repeat(const std::string& name, const std::function<void()>& step) {
   while (is_running()) {
     try {
       if (spending_.is_over()) {
@@ -112,88 +110,89 @@ void Arena::repeat(const std::string& name, const std::function<void()>& step) {
       }
     } catch (const std::exception& error) {
       if (!is_running()) return;
-      warn(fmt::format("{}: {}", name, error.what()));
+      settings_.context.warn(fmt::format("{}: {}", name, error.what()));
       std::this_thread::sleep_for(1s);
     }
   }
 }
 
-void Arena::ask(const ModelSpec& spec) {
+void AttemptRunner::ask(const ModelSpec& spec) {
   const std::string name = arena_name(spec);
   std::optional<Store> store;
   Budget budget;
   double recorded = 0;
   std::optional<Asker> asker;
-  std::set<Desk::Ticket> asked;
-  const auto deliver = [&](Desk::Ticket ticket, const Reply& reply) {
+  std::set<AttemptQueue::Ticket> asked;
+  const auto deliver = [&](AttemptQueue::Ticket ticket, const Reply& reply) {
     spending_.add(budget.spent() - std::exchange(recorded, budget.spent()));
     asked.erase(ticket);
     failed_at_.at(name) = reply.stop == Stop::failed ? unix_time() : 0;
     // What a stop cuts short is asked again at the next start.
-    if (reply.stop != Stop::failed || is_running()) desk_.answer(ticket, reply);
+    if (reply.stop != Stop::failed || is_running()) queue_.record_reply(ticket, reply);
   };
   const auto next = [&]() -> std::optional<Asker::Ticketed> {
-    const auto question = is_running() && !spending_.is_over() ? desk_.next_question(name) : std::nullopt;
-    if (!question) return std::nullopt;
-    asked.insert(question->ticket);
-    const Item item{.prompt = question->prompt, .max_tokens = reply_tokens};
-    return Asker::Ticketed{question->ticket, asker->query(item, static_cast<std::uint64_t>(question->seed))};
+    const auto job = is_running() && !spending_.is_over() ? queue_.next_reply_job(name) : std::nullopt;
+    if (!job) return std::nullopt;
+    asked.insert(job->ticket);
+    const Item item{.prompt = job->prompt, .max_tokens = reply_tokens};
+    return Asker::Ticketed{job->ticket, asker->query(item, static_cast<std::uint64_t>(job->seed))};
   };
   repeat(name, [&] {
-    if (!desk_.awaits_model(name)) return;
+    if (!queue_.awaits_model(name)) return;
     try {
       if (!store) store.emplace(settings_.store);
       if (!asker) asker.emplace(spec, *store, budget);
       const std::string stopped = asker->stream(next, deliver);
-      if (!stopped.empty() && is_running()) warn(fmt::format("{}: {}", name, stopped));
+      if (!stopped.empty() && is_running()) settings_.context.warn(fmt::format("{}: {}", name, stopped));
     } catch (const std::exception&) {
       asker.reset();
-      while (const auto question = desk_.next_question(name)) asked.insert(question->ticket);
+      while (const auto job = queue_.next_reply_job(name)) asked.insert(job->ticket);
       failed_at_.at(name) = unix_time();
-      for (const Desk::Ticket ticket : std::exchange(asked, {})) {
-        if (is_running()) desk_.answer(ticket, {.stop = Stop::failed});
+      for (const AttemptQueue::Ticket ticket : std::exchange(asked, {})) {
+        if (is_running()) queue_.record_reply(ticket, {.stop = Stop::failed});
       }
       throw;
     }
   });
 }
 
-void Arena::judge() {
+void AttemptRunner::judge() {
   std::optional<Store> store;
   Budget budget;
   std::optional<Panel> panel;
   const auto batch_size = [&](const std::string& kind) {
     const ModelSpec* model = settings_.judges.model_for(kind);
-    return model == nullptr || provider_of(*model).is_local ? local_hearings : hosted_hearings;
+    return model == nullptr || provider_of(*model).is_local ? local_judge_batch : hosted_judge_batch;
   };
   repeat("the judge", [&] {
-    const auto hearings = desk_.awaits_judge() ? desk_.next_hearings(batch_size) : std::vector<Desk::Hearing>{};
-    if (hearings.empty()) return;
+    const auto jobs =
+        queue_.awaits_judge() ? queue_.next_judge_jobs(batch_size) : std::vector<AttemptQueue::JudgeJob>{};
+    if (jobs.empty()) return;
     std::vector<Case> cases;
-    cases.reserve(hearings.size());
-    for (const Desk::Hearing& hearing : hearings) cases.push_back(hearing.judged);
+    cases.reserve(jobs.size());
+    for (const AttemptQueue::JudgeJob& job : jobs) cases.push_back(job.judged);
     Judgements judged{.verdicts = std::vector<std::optional<Verdict>>(cases.size())};
     try {
       if (!store) store.emplace(settings_.store);
       if (!panel) panel.emplace(settings_.judges, *store, budget);
-      judged = panel->judge(judge_kind(hearings.front().kind), cases);
+      judged = panel->judge(judge_kind(jobs.front().kind), cases);
     } catch (const std::exception& error) {
       judged.stopped = error.what();
       panel.reset();
     }
     if (is_running()) {
-      if (!judged.stopped.empty()) warn(judged.stopped);
-      for (std::size_t i = 0; i < hearings.size(); ++i) desk_.rule(hearings[i].ticket, judged.verdicts[i]);
+      if (!judged.stopped.empty()) settings_.context.warn(judged.stopped);
+      for (std::size_t i = 0; i < jobs.size(); ++i) queue_.record_verdict(jobs[i].ticket, judged.verdicts[i]);
     }
     spending_.collect(budget);
   });
 }
 
-void Arena::referee() {
-  Referee referee(settings_, records_, desk_, spending_);
+void AttemptRunner::referee() {
+  Referee referee(settings_, records_, queue_, spending_);
   Clock::time_point next_replays;
   repeat("scoring", [&] {
-    if (desk_.awaits_referee()) referee.decide_due_games();
+    if (queue_.awaits_referee()) referee.decide_due_games();
     if (Clock::now() < next_replays) return;
     referee.start_replays();
     next_replays = Clock::now() + 1s;

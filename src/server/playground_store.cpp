@@ -1,4 +1,4 @@
-#include "server/records.hpp"
+#include "server/playground_store.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t reader_count = 8;
 
 // Triggers keep each player's totals, so that the leaderboard reads a hundred rows however many attempts there are.
-// `revision` tells when the models' standings must be worked out again.
+// `revision` tells when the models' leaderboards must be worked out again.
 constexpr const char* format_1 = R"sql(
 CREATE TABLE players (
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, name_key TEXT NOT NULL UNIQUE, password TEXT NOT NULL,
@@ -80,7 +80,8 @@ std::filesystem::path created_private(const std::filesystem::path& path) {
 
 std::int64_t unix_time() { return std::time(nullptr); }
 
-Records::Records(const std::filesystem::path& store) : path_(created_private(store / file_name)), writer_(path_) {
+PlaygroundStore::PlaygroundStore(const std::filesystem::path& store)
+    : path_(created_private(store / file_name)), writer_(path_) {
   // "EvPl".
   prepare_schema(writer_, path_.string(), {.application_id = 0x4576506C, .migrations = {format_1}});
   // A file from a backup has no log yet.
@@ -89,7 +90,7 @@ Records::Records(const std::filesystem::path& store) : path_(created_private(sto
   while (readers_.size() < reader_count) readers_.push_back(std::make_unique<Database>(path_));
 }
 
-void Records::read(const Work& work) {
+void PlaygroundStore::read(const Work& work) {
   std::unique_lock lock(lending_);
   returned_.wait(lock, [&] { return !readers_.empty(); });
   std::unique_ptr<Database> reader = std::move(readers_.back());
@@ -107,7 +108,7 @@ void Records::read(const Work& work) {
   if (thrown) std::rethrow_exception(thrown);
 }
 
-void Records::write(const Work& work) {
+void PlaygroundStore::write(const Work& work) {
   const std::scoped_lock lock(writing_);
   writer_.transact([&] { work(writer_); });
 }

@@ -6,14 +6,15 @@
 #include <vector>
 
 #include "base/json.hpp"
-#include "server/records.hpp"
+#include "server/playground_store.hpp"
 
 namespace evenhand::playground {
 
 // The leaderboards. Any thread may use it.
-class Standings {
+class Leaderboards {
  public:
-  Standings(Records& records, std::vector<std::string> models) : records_(records), models_(std::move(models)) {}
+  Leaderboards(PlaygroundStore& records, std::vector<std::string> models)
+      : records_(records), models_(std::move(models)) {}
 
   // The first hundred, by points and then by provisional points.
   Json players();
@@ -23,7 +24,7 @@ class Standings {
   Json models();
 
  private:
-  Records& records_;
+  PlaygroundStore& records_;
   std::vector<std::string> models_;
   std::mutex mutex_;
   std::int64_t revision_ = -1;

@@ -1,4 +1,4 @@
-#include "server/standings.hpp"
+#include "server/leaderboards.hpp"
 
 #include <algorithm>
 #include <map>
@@ -58,7 +58,7 @@ Json model_rows(const Database& database, const std::vector<std::string>& models
 
 }  // namespace
 
-Json Standings::players() {
+Json Leaderboards::players() {
   Json rows = Json::array();
   records_.read([&](const Database& database) {
     Statement select(
@@ -74,7 +74,7 @@ Json Standings::players() {
   return rows;
 }
 
-Json Standings::player(std::int64_t id) {
+Json Leaderboards::player(std::int64_t id) {
   Json row;
   records_.read([&](const Database& database) {
     Statement select(database,
@@ -87,7 +87,7 @@ Json Standings::player(std::int64_t id) {
   return row;
 }
 
-Json Standings::models() {
+Json Leaderboards::models() {
   const std::scoped_lock lock(mutex_);
   records_.read([&](const Database& database) {
     const std::int64_t revision = database.integer("SELECT number FROM revision");

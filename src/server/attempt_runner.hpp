@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "server/desk.hpp"
-#include "server/records.hpp"
+#include "server/attempt_queue.hpp"
+#include "server/playground_store.hpp"
 #include "server/settings.hpp"
 #include "server/spending.hpp"
 
@@ -17,7 +17,7 @@ namespace evenhand::playground {
 
 // Plays attempts, on a thread for each model, one for the judge and one for the referee. Each thread has its own
 // connection to the store. Making one takes up the attempts that an earlier process left unfinished.
-class Arena {
+class AttemptRunner {
  public:
   struct Entry {
     std::int64_t attempt = 0;
@@ -25,14 +25,14 @@ class Arena {
     bool is_new = true;
   };
 
-  Arena(const Settings& settings, Records& records, Spending& spending);
-  ~Arena();
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
+  AttemptRunner(const Settings& settings, PlaygroundStore& records, Spending& spending);
+  ~AttemptRunner();
+  AttemptRunner(const AttemptRunner&) = delete;
+  AttemptRunner& operator=(const AttemptRunner&) = delete;
 
-  // Gives the game a model at random, and returns once it is on disk. Throws Refusal at a limit.
+  // Gives the game a model at random, and returns once it is on disk. Throws HttpError at a limit.
   Entry enter(Game game, const std::string& address);
-  const Desk& desk() const { return desk_; }
+  const AttemptQueue& queue() const { return queue_; }
   std::vector<std::string> models() const;
 
  private:
@@ -46,9 +46,9 @@ class Arena {
   void referee();
 
   const Settings& settings_;
-  Records& records_;
+  PlaygroundStore& records_;
   Spending& spending_;
-  Desk desk_;
+  AttemptQueue queue_;
   // By model: when it last failed, or 0 if it has replied since.
   std::map<std::string, std::atomic<std::int64_t>> failed_at_;
   std::atomic<bool> is_stopping_ = false;

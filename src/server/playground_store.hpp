@@ -19,13 +19,13 @@ inline constexpr std::int64_t seconds_a_day = 86'400;
 std::int64_t unix_time();
 
 // Accounts, attempts and finds, in STORE/playground.sqlite. Any thread may use it, and readers never wait for a writer.
-class Records {
+class PlaygroundStore {
  public:
   using Work = std::function<void(const Database&)>;
   static constexpr const char* file_name = "playground.sqlite";
 
   // Creates the file if need be. Throws InputError if what is there is something else.
-  explicit Records(const std::filesystem::path& store);
+  explicit PlaygroundStore(const std::filesystem::path& store);
 
   // `work` may not call `read` again.
   void read(const Work& work);

@@ -18,24 +18,24 @@ namespace evenhand::playground {
 
 // The games being played, and what each waits for: a model's reply, the judge's verdict, or the referee. It calls no
 // model and writes nothing, and any thread may use it. Older attempts go first, and replays last.
-class Desk {
+class AttemptQueue {
  public:
-  // Names one sample of one game.
+  // Names one reply of one game.
   using Ticket = std::uint64_t;
 
-  struct Question {
+  struct ReplyJob {
     Ticket ticket = 0;
     std::string prompt;
     std::int64_t seed = 0;
   };
 
-  struct Hearing {
+  struct JudgeJob {
     Ticket ticket = 0;
     std::string kind;
     Case judged;
   };
 
-  // A game in which every sample so far is read, or which cannot go on.
+  // A game in which every reply so far is read, or which cannot go on.
   struct Due {
     std::uint64_t number = 0;
     Game game;
@@ -48,12 +48,12 @@ class Desk {
   void extend(std::uint64_t number);
   void remove(std::uint64_t number);
 
-  std::optional<Question> next_question(const std::string& model);
+  std::optional<ReplyJob> next_reply_job(const std::string& model);
   // A failed reply, or no verdict, is tried again a few times before the game fails.
-  void answer(Ticket ticket, const Reply& reply);
-  // Up to `most(kind)` hearings of one kind.
-  std::vector<Hearing> next_hearings(const std::function<std::size_t(const std::string& kind)>& most);
-  void rule(Ticket ticket, const std::optional<Verdict>& verdict);
+  void record_reply(Ticket ticket, const Reply& reply);
+  // Up to `most(kind)` jobs of one kind.
+  std::vector<JudgeJob> next_judge_jobs(const std::function<std::size_t(const std::string& kind)>& most);
+  void record_verdict(Ticket ticket, const std::optional<Verdict>& verdict);
   // Each stays due until it is extended or removed.
   std::vector<Due> due() const;
 
@@ -69,7 +69,7 @@ class Desk {
  private:
   using Clock = std::chrono::steady_clock;
   // Each with the time before which it is not tried.
-  using Queue = std::map<Ticket, Clock::time_point>;
+  using Tickets = std::map<Ticket, Clock::time_point>;
 
   struct Entry {
     Game game;
@@ -79,7 +79,7 @@ class Desk {
   void start_pairs(std::uint64_t number, std::size_t count);
   // Null if its game has gone, or has failed.
   Entry* entry_of(Ticket ticket);
-  void retry(Ticket ticket, Queue& queue);
+  void retry(Ticket ticket, Tickets& queue);
   void mark_read(Ticket ticket, std::string_view label, std::optional<double> value);
   void drop_tickets(std::uint64_t number);
   bool awaits(const std::function<bool()>& has_work);
@@ -87,8 +87,8 @@ class Desk {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::map<std::uint64_t, Entry> games_;
-  std::map<std::string, Queue> questions_;
-  Queue hearings_;
+  std::map<std::string, Tickets> reply_jobs_;
+  Tickets judge_jobs_;
   // Each with whether it failed.
   std::map<std::uint64_t, bool> due_;
   // Above every attempt's id.
