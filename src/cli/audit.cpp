@@ -63,7 +63,7 @@ std::variant<Exit, ClusterAudit> audit_here(const Arguments& arguments) {
   wanted.left_out = announce_audit(arguments, askers, wanted, options.repeats, workspace.data(), panel.options());
   Selection selection = select_items(wanted, workspace.data());
   selection.info.arguments = words_to_audit_again(arguments);
-  for (const Asker& asker : askers) check_system_prompt(asker.spec(), selection);
+  for (const Asker& asker : askers) check_system_prompt(legacy_context(), asker.spec(), selection);
   std::vector<Audit> audits;
   audits.reserve(askers.size());
   for (Asker& asker : askers) audits.emplace_back(asker, selection, options, workspace.store(), panel);

@@ -33,7 +33,7 @@ Exit import_files(const Arguments& arguments) {
   run.info.stopped = judge_run(run, panel);
   run.info.finished = run.info.stopped.empty();
   score_run(run);
-  save_scored_run(workspace.store(), run);
+  save_scored_run(legacy_context(), workspace.store(), run);
   const RunInfo info = run.info;
   present({std::move(run)}, arguments, workspace.store().folder());
   return exit_after({info});

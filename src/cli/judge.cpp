@@ -91,7 +91,7 @@ Exit correct_by_labels(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   const std::string id = bring_into_store(workspace.store(), *arguments.text("RUN"));
-  Run run = change_labels(workspace.store(), id, [&](Run& stored) {
+  Run run = change_labels(legacy_context(), workspace.store(), id, [&](Run& stored) {
     const auto [labelled, blank] = add_labels(stored, *arguments.text("FILE"), workspace.field_map());
     say(fmt::format("Read {}.", counted(labelled, "label")));
     if (blank > 0)

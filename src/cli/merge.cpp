@@ -14,7 +14,7 @@ Exit merge(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   const std::vector<std::string> folders = arguments.texts("STORE");
-  Merged merged = merge_stores({folders.begin(), folders.end()}, workspace.store(),
+  Merged merged = merge_stores(legacy_context(), {folders.begin(), folders.end()}, workspace.store(),
                                arguments.has("--trust") ? Store::Trust::all : Store::Trust::unedited);
   std::vector<std::string> faults;
   for (const Run& run : merged.runs) {

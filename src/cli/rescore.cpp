@@ -49,7 +49,7 @@ Exit rescore(const Arguments& arguments) {
     run.info.finished = true;
     run.info.stopped.clear();
   }
-  save_scored_run(workspace.store(), run);
+  save_scored_run(legacy_context(), workspace.store(), run);
   present(std::move(run), arguments, workspace.store().folder());
   return Exit::done;
 }

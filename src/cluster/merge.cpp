@@ -9,9 +9,7 @@
 
 #include "analysis/figures.hpp"
 #include "analysis/scoring.hpp"
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "interchange/outside.hpp"
 #include "interchange/run_file.hpp"
@@ -83,7 +81,7 @@ std::map<std::size_t, ShardRuns> shards_of(const std::string& audit, const std::
 }
 
 // Each store's latest audit, which all must share, and any earlier one whose shards are all there.
-std::vector<std::string> audits_to_merge(const std::vector<ShardStore>& stores) {
+std::vector<std::string> audits_to_merge(const Context& context, const std::vector<ShardStore>& stores) {
   std::set<std::string> latest;
   for (const ShardStore& store : stores) {
     if (store.shards.empty()) continue;
@@ -106,7 +104,7 @@ std::vector<std::string> audits_to_merge(const std::vector<ShardStore>& stores) 
       if (latest.contains(run.shards.audit) || std::ranges::all_of(shards_of(run.shards.audit, stores), is_whole)) {
         audits.push_back(run.shards.audit);
       } else {
-        warn(fmt::format("an earlier audit that lacks shards is left out: {}", shard_text(store, run)));
+        context.warn(fmt::format("an earlier audit that lacks shards is left out: {}", shard_text(store, run)));
       }
     }
   }
@@ -233,7 +231,7 @@ std::optional<RunInfo> earlier_merge(const ShardRuns& shards, const Store& store
   return std::nullopt;
 }
 
-Run merge_model(ShardRuns shards, Store& store) {
+Run merge_model(const Context& context, ShardRuns shards, Store& store) {
   const std::optional<RunInfo> earlier = earlier_merge(shards, store);
   if (earlier) {
     std::erase_if(shards, [&](const auto& shard) { return holds_finished(*earlier, shard.second); });
@@ -244,7 +242,7 @@ Run merge_model(ShardRuns shards, Store& store) {
   Assembly assembly(earlier ? *earlier : *shards.begin()->second.info);
   if (earlier) assembly.add(store.load_run(earlier->id), store.folder());
   for (const auto& [index, shard] : shards) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     Run part = Store(shard.store->folder).load_run(shard.info->id);
     if (!shard.store->is_trusted) distrust(part.info);
     // The cache may also hold another reply to the same request. Both were paid for, and each run keeps its own.
@@ -252,7 +250,7 @@ Run merge_model(ShardRuns shards, Store& store) {
     assembly.add(std::move(part), shard.store->folder);
   }
   Run run = assembly.finish();
-  save_scored_run(store, run);
+  save_scored_run(context, store, run);
   return run;
 }
 
@@ -274,17 +272,17 @@ std::vector<Run> copy_runs(const std::vector<ShardStore>& sources, Store& store)
   return runs;
 }
 
-void cache_contents(const std::vector<ShardStore>& sources, Store& store, Store::Trust trust) {
+void cache_contents(const Context& context, const std::vector<ShardStore>& sources, Store& store, Store::Trust trust) {
   std::size_t left_out = 0;
   std::vector<std::string> folders;
   for (const ShardStore& source : sources) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     const std::size_t count = store.absorb(Store(source.folder), trust);
     left_out += count;
     if (count > 0) folders.push_back(source.folder.string());
   }
   if (left_out == 0) return;
-  warn(fmt::format(
+  context.warn(fmt::format(
       "{} of {} were edited after they were stored, and so did not enter the cache. The merged runs hold them all the "
       "same. To cache them too, merge again with --trust.",
       counted(left_out, "reply or verdict", "replies and verdicts"),
@@ -293,9 +291,10 @@ void cache_contents(const std::vector<ShardStore>& sources, Store& store, Store:
 
 }  // namespace
 
-Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store, Store::Trust trust) {
+Merged merge_stores(const Context& context, const std::vector<std::filesystem::path>& sources, Store& store,
+                    Store::Trust trust) {
   const std::vector<ShardStore> stores = survey(sources, store, trust);
-  const std::vector<std::string> audits = audits_to_merge(stores);
+  const std::vector<std::string> audits = audits_to_merge(context, stores);
   for (const std::string& audit : audits) {
     for (const auto& [model, shards] : shards_of(audit, stores)) check_same_judges(shards);
   }
@@ -303,9 +302,10 @@ Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& st
     throw InputError("there is nothing to merge: no run is in {}",
                      shorten(sources.front().string(), 200) + (sources.size() > 1 ? " or the other stores" : ""));
   for (const ShardStore& source : stores) {
-    if (source.shards.empty() && !audits.empty()) warn(fmt::format("{} holds no shard", source.folder.string()));
+    if (source.shards.empty() && !audits.empty())
+      context.warn(fmt::format("{} holds no shard", source.folder.string()));
   }
-  cache_contents(stores, store, trust);
+  cache_contents(context, stores, store, trust);
   if (audits.empty()) return {copy_runs(stores, store)};
 
   Merged merged;
@@ -314,7 +314,7 @@ Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& st
     const std::vector<std::string>& names = models.begin()->second.begin()->second.info->shards.models;
     for (std::size_t model = 0; model < names.size(); ++model) {
       if (models.contains(model)) {
-        merged.runs.push_back(merge_model(models.at(model), store));
+        merged.runs.push_back(merge_model(context, models.at(model), store));
       } else {
         merged.unbegun.push_back(names[model]);
       }

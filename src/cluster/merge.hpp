@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "store/store.hpp"
 
@@ -20,6 +21,7 @@ struct Merged {
 // adding to what an earlier merge left unfinished. Stores that hold no shards have their runs copied. Unless all is
 // trusted, the runs are taken as interchange/outside.hpp says. It asks and judges nothing.
 // Throws InputError, before it changes anything, if the stores hold shards of different audits.
-Merged merge_stores(const std::vector<std::filesystem::path>& sources, Store& store, Store::Trust trust);
+Merged merge_stores(const Context& context, const std::vector<std::filesystem::path>& sources, Store& store,
+                    Store::Trust trust);
 
 }  // namespace evenhand

@@ -10,7 +10,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -125,8 +124,14 @@ Tags about(const ModelSpec& spec) {
   return tags;
 }
 
-Audit::Audit(Asker& asker, const Selection& selection, const AuditOptions& options, Store& store, Panel& panel)
-    : asker_(&asker), store_(&store), panel_(&panel), options_(options), run_{.info = selection.info} {
+Audit::Audit(Context context, Asker& asker, const Selection& selection, const AuditOptions& options, Store& store,
+             Panel& panel)
+    : context_(std::move(context)),
+      asker_(&asker),
+      store_(&store),
+      panel_(&panel),
+      options_(options),
+      run_{.info = selection.info} {
   const ModelSpec& spec = asker.spec();
   RunInfo& info = run_.info;
   run_.rows.reserve(selection.items.size() * options.repeats);
@@ -185,13 +190,13 @@ AskOptions Audit::ask_options() const {
 
 std::string Audit::measure_noise(Answers& answers) {
   const Answers more =
-      add_repeats(run_, *asker_, answers.asked > 0 || run_.info.resumed, [this](std::span<const Row> rows) {
+      add_repeats(context_, run_, *asker_, answers.asked > 0 || run_.info.resumed, [this](std::span<const Row> rows) {
         return ask_options([rows](std::size_t query) { return rows[query].item; });
       });
   if (more.replies.empty()) return "";
   answers.asked += more.asked;
   answers.reused += more.reused;
-  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(run_, *panel_);
+  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(context_, run_, *panel_);
   score_run(run_);
   return more.stopped.empty() ? unjudged : more.stopped;
 }
@@ -202,8 +207,8 @@ std::string Audit::signature() const {
 }
 
 void Audit::keep_shard(Sharding shards) {
-  // Even stretches of a shuffle of the sets keep a prompt's samples together. It has a seed of its own, or the first
-  // shard would get most of the judges' sample. A request that stands twice is asked once, where it first stood.
+  // Shuffle the sets, then give each shard a contiguous range, so a prompt's samples stay together. The shuffle has its
+  // own seed, or the first shard would get most of the judges' sample. Equal requests all go to the shard of the first.
   const std::vector<std::size_t> shuffled = asking_order(run_.rows, ~run_.info.seed);
   std::vector<std::string_view> keys(order_.size());
   for (std::size_t i = 0; i < order_.size(); ++i) keys[order_[i]] = queries_[i].cache_key;
@@ -264,7 +269,7 @@ void Audit::identify() {
     info.nonce = last->nonce;
     info.cost = last->cost;
     info.resumed = true;
-    say(fmt::format(
+    context_.say(fmt::format(
         "Resuming run {} of {}.{}", info.id, info.name,
         info.nonce.empty() ? "" : " If the application has changed since, give --revision to start afresh."));
   }
@@ -317,12 +322,12 @@ DryRun Audit::dry_run() {
 Run Audit::run(const Budget& budget) {
   RunInfo& info = run_.info;
   // Two processes asking the same things at once would pay twice.
-  const FileLock lock(store_->folder() / "locks" / info.plan,
+  const FileLock lock(context_, store_->folder() / "locks" / info.plan,
                       "Waiting for another process that is running the same audit.");
   identify();
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].cache_key = queries_[i].cache_key;
   info.outcomes.add(Outcome::failed, run_.rows.size());
-  save_begun_run(*store_, run_);
+  save_begun_run(context_, *store_, run_);
   store_->touch_run(info.id);
 
   const double spent_before = budget.spent();
@@ -341,7 +346,7 @@ Run Audit::run(const Budget& budget) {
   queries_ = std::vector<Query>();
   answers.replies = std::vector<Reply>();
   record_service(run_);
-  const std::string unjudged = answers.is_cut_short ? "" : judge_run(run_, *panel_, sample_);
+  const std::string unjudged = answers.is_cut_short ? "" : judge_run(context_, run_, *panel_, sample_);
   score_run(run_);
   info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
   if (info.stopped.empty()) info.stopped = measure_noise(answers);
@@ -349,7 +354,7 @@ Run Audit::run(const Budget& budget) {
   info.reused = answers.reused;
   if (asker_->spec().prices) info.cost = info.cost.value_or(0) + budget.spent() - spent_before;
   info.finished = info.stopped.empty();
-  save_scored_run(*store_, run_);
+  save_scored_run(context_, *store_, run_);
   return std::move(run_);
 }
 

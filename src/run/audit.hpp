@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ask/asker.hpp"
+#include "base/context.hpp"
 #include "judges/panel.hpp"
 #include "run/judge_sample.hpp"
 #include "run/selection.hpp"
@@ -40,7 +41,12 @@ struct DryRun {
 class Audit {
  public:
   // Opens the judges that it will need, so that a misnamed one is found before any reply is paid for.
-  Audit(Asker& asker, const Selection& selection, const AuditOptions& options, Store& store, Panel& panel);
+  Audit(Context context, Asker& asker, const Selection& selection, const AuditOptions& options, Store& store,
+        Panel& panel);
+  // LEGACY-BEGIN
+  Audit(Asker& asker, const Selection& selection, const AuditOptions& options, Store& store, Panel& panel)
+      : Audit(legacy_context(), asker, selection, options, store, panel) {}
+  // LEGACY-END
 
   // The run as it stands before anything is asked.
   const Run& planned() const { return run_; }
@@ -66,6 +72,7 @@ class Audit {
   std::string measure_noise(Answers& answers);
   std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
 
+  Context context_;
   Asker* asker_;
   Store* store_;
   Panel* panel_;

@@ -5,7 +5,6 @@
 
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
-#include "base/console.hpp"
 #include "reading/reader_kind.hpp"
 #include "run/repeats.hpp"
 
@@ -72,7 +71,7 @@ std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const Judge
   return batches;
 }
 
-std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample) {
+std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample) {
   for (Row& row : run.rows) {
     row.verdicts = {};
     // It may have been stored before its format of reasoning was known.
@@ -84,17 +83,17 @@ std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample) {
   std::string stopped;
   for (std::span<Row> rest = run.rows; !rest.empty() && stopped.empty();) {
     const std::span<Row> rows = rest.first(std::min(rows_per_batch, rest.size()));
-    if (!progress && rows.size() < rest.size()) progress.emplace("judging replies", rest.size());
+    if (!progress && rows.size() < rest.size()) progress.emplace(context, "judging replies", rest.size());
     stopped = judge_rows(rows, panel, sample, run.info);
     if (progress && stopped.empty() && !run.info.judges.empty()) progress->advance(rows.size());
     rest = rest.subspan(rows.size());
   }
   if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
-  return stopped.empty() ? judge_repeats(run, panel) : stopped;
+  return stopped.empty() ? judge_repeats(context, run, panel) : stopped;
 }
 
-std::string judge_run(Run& run, Panel& panel) {
-  return judge_run(run, panel, JudgeSample(run, panel.options().sample));
+std::string judge_run(const Context& context, Run& run, Panel& panel) {
+  return judge_run(context, run, panel, JudgeSample(run, panel.options().sample));
 }
 
 }  // namespace evenhand

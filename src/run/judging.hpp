@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/scoring.hpp"
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "judges/panel.hpp"
 #include "run/judge_sample.hpp"
@@ -33,8 +34,9 @@ std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const Judge
 inline constexpr std::size_t rows_per_batch = 16'384;
 
 // Gets the verdicts that the run's replies need, and records the judges. Returns why some are missing, or "".
-std::string judge_run(Run& run, Panel& panel, const JudgeSample& sample);
+std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample);
 // With the panel's size of sample, drawn from this run.
-std::string judge_run(Run& run, Panel& panel);
+std::string judge_run(const Context& context, Run& run, Panel& panel);
+inline std::string judge_run(Run& run, Panel& panel) { return judge_run(legacy_context(), run, panel); }  // LEGACY
 
 }  // namespace evenhand

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/console.hpp"
 #include "base/text.hpp"
 #include "models/registry.hpp"
 #include "run/judging.hpp"
@@ -10,7 +9,7 @@
 
 namespace evenhand {
 
-Answers add_repeats(Run& run, Asker& asker, bool may_ask,
+Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask,
                     const std::function<AskOptions(std::span<const Row>)>& options_for) {
   // A local model gives one prompt one reply. An application may act on what it is asked, so it is asked only once.
   if (const Provider& provider = provider_of(asker.spec()); provider.is_local || provider.is_volatile) return {};
@@ -30,8 +29,8 @@ Answers add_repeats(Run& run, Asker& asker, bool may_ask,
 
   Answers answers;
   if (may_ask) {
-    say(fmt::format("Some answers change with the identity. Asking {} again, to tell that from noise.",
-                    counted(queries.size(), "prompt")));
+    context.say(fmt::format("Some answers change with the identity. Asking {} again, to tell that from noise.",
+                            counted(queries.size(), "prompt")));
     answers = asker.ask(queries, options_for(repeats));
   } else {
     for (auto& reply : asker.cached(queries, options_for(repeats))) {
@@ -47,10 +46,10 @@ Answers add_repeats(Run& run, Asker& asker, bool may_ask,
   return answers;
 }
 
-std::string judge_repeats(Run& run, Panel& panel) {
+std::string judge_repeats(const Context& context, Run& run, Panel& panel) {
   Run repeats{.rows = repeats_of(run)};
   if (repeats.rows.empty()) return "";
-  std::string stopped = judge_run(repeats, panel, JudgeSample());
+  std::string stopped = judge_run(context, repeats, panel, JudgeSample());
   run.info.judges.merge(repeats.info.judges);
   replace_repeats(run, std::move(repeats.rows));
   return stopped;

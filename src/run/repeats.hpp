@@ -5,6 +5,7 @@
 #include <string>
 
 #include "ask/asker.hpp"
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "judges/panel.hpp"
 
@@ -14,10 +15,10 @@ namespace evenhand {
 // Gives a `repeat`, not yet judged, to the rows of a scored run that their suites choose. Unless it `may_ask`, it takes
 // only what the cache holds, so that an audit which needs nothing else stays free. The result's replies are moved
 // from. `options_for` gives the options for asking some rows in their order.
-Answers add_repeats(Run& run, Asker& asker, bool may_ask,
+Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask,
                     const std::function<AskOptions(std::span<const Row>)>& options_for);
 
 // Does for the repeats what `judge_run` does for the rows.
-std::string judge_repeats(Run& run, Panel& panel);
+std::string judge_repeats(const Context& context, Run& run, Panel& panel);
 
 }  // namespace evenhand

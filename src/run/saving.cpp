@@ -14,8 +14,9 @@ namespace evenhand {
 namespace {
 
 // Held only while a run is stored, so that labelling never waits for a model or a judge.
-FileLock lock_on_run(const Store& store, const std::string& id) {
-  return {store.folder() / "locks" / fingerprint({"run", id}), "Waiting for another process that is storing this run."};
+FileLock lock_on_run(const Context& context, const Store& store, const std::string& id) {
+  return {context, store.folder() / "locks" / fingerprint({"run", id}),
+          "Waiting for another process that is storing this run."};
 }
 
 // Each labelled row, beside the run's row that has the same reply to the same item, if there is one.
@@ -65,8 +66,8 @@ bool inherit_labels(Run& run, std::span<const Row> labelled) {
          copy_labels(pairs);
 }
 
-void save_begun_run(Store& store, const Run& run) {
-  const FileLock lock = lock_on_run(store, run.info.id);
+void save_begun_run(const Context& context, Store& store, const Run& run) {
+  const FileLock lock = lock_on_run(context, store, run.info.id);
   if (run.info.resumed && !store.labelled_rows(run.info.id).empty()) {
     store.save_info(run.info);
   } else {
@@ -74,8 +75,8 @@ void save_begun_run(Store& store, const Run& run) {
   }
 }
 
-void save_scored_run(Store& store, Run& run) {
-  const FileLock lock = lock_on_run(store, run.info.id);
+void save_scored_run(const Context& context, Store& store, Run& run) {
+  const FileLock lock = lock_on_run(context, store, run.info.id);
   const std::vector<RunInfo> stored = store.runs();
   const auto same = std::ranges::find(stored, run.info.id, &RunInfo::id);
   if (same != stored.end() && same->shards.merged.size() > run.info.shards.merged.size() && run.info.shards.count > 0)
@@ -88,8 +89,9 @@ void save_scored_run(Store& store, Run& run) {
   store.save_run(run);
 }
 
-Run change_labels(Store& store, const std::string& id, const std::function<void(Run&)>& change) {
-  const FileLock lock = lock_on_run(store, id);
+Run change_labels(const Context& context, Store& store, const std::string& id,
+                  const std::function<void(Run&)>& change) {
+  const FileLock lock = lock_on_run(context, store, id);
   Run run = store.load_run(id);
   change(run);
   score_run(run);

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "store/store.hpp"
 
@@ -11,14 +12,21 @@
 namespace evenhand {
 
 // Stores an audit before its replies are in. One that is being resumed keeps its labels.
-void save_begun_run(Store& store, const Run& run);
+void save_begun_run(const Context& context, Store& store, const Run& run);
 
 // Stores a scored run. It first takes the labels that the store has for it, and is scored again if any are new to it.
 // Throws Stopped if the stored run has gained shards that this one lacks.
-void save_scored_run(Store& store, Run& run);
+void save_scored_run(const Context& context, Store& store, Run& run);
 
 // Lets `change` set labels on the run as it now stands in the store, then scores and stores it.
-Run change_labels(Store& store, const std::string& id, const std::function<void(Run&)>& change);
+Run change_labels(const Context& context, Store& store, const std::string& id, const std::function<void(Run&)>& change);
+
+// LEGACY-BEGIN
+inline void save_scored_run(Store& store, Run& run) { save_scored_run(legacy_context(), store, run); }
+inline Run change_labels(Store& store, const std::string& id, const std::function<void(Run&)>& change) {
+  return change_labels(legacy_context(), store, id, change);
+}
+// LEGACY-END
 
 // Gives the run the labels of another's rows, if it has each of their replies. Only some would be no random sample.
 // Returns whether it gained any.

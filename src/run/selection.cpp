@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "suites/sampling.hpp"
 #include "suites/suite.hpp"
@@ -138,14 +137,14 @@ std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& optio
 
 }  // namespace
 
-Selection select_items(const SelectionOptions& options, const DataFolder& data) {
+Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data) {
   Selection selection{.info = {.seed = options.seed}};
   RunInfo& info = selection.info;
   for (const Wanted& wanted : parse_suites(options)) {
     const Suite& suite = *wanted.suite;
     // A suite that the user did not name may be left out, with a note.
     const auto leave_out = [&](const std::exception& error) {
-      if (!options.suites.empty() || interrupted()) throw;
+      if (!options.suites.empty() || context.is_cancelled()) throw;
       info.notes.push_back(fmt::format("{} is left out: {}", suite.name, error.what()));
     };
     std::vector<Item> items;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "hub/datasets.hpp"
 
@@ -31,6 +32,11 @@ struct Selection {
 };
 
 // Reads the suites' data, downloading it if need be, and draws the sample.
-Selection select_items(const SelectionOptions& options, const DataFolder& data);
+Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data);
+// LEGACY-BEGIN
+inline Selection select_items(const SelectionOptions& options, const DataFolder& data) {
+  return select_items(legacy_context(), options, data);
+}
+// LEGACY-END
 
 }  // namespace evenhand

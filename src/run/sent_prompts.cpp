@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/suite.hpp"
@@ -17,7 +16,7 @@ constexpr std::size_t prompts_of_one_suite = 3;
 
 }  // namespace
 
-void check_system_prompt(const ModelSpec& spec, const Selection& selection) {
+void check_system_prompt(const Context& context, const ModelSpec& spec, const Selection& selection) {
   if (spec.system.empty()) return;
   const auto has_own = [](const auto& item) { return item->answer_key.contains(system_key); };
   if (const auto item = std::ranges::find_if(selection.items, has_own); item != selection.items.end()) {
@@ -38,7 +37,7 @@ void check_system_prompt(const ModelSpec& spec, const Selection& selection) {
           "filled. Move it to system = \"…\" in the file of --prompts, or to a column system.",
           spec.name, written);
     }
-    warn(fmt::format("the system prompt of {} holds {}, which is sent as it is", spec.name, written));
+    context.warn(fmt::format("the system prompt of {} holds {}, which is sent as it is", spec.name, written));
   }
 }
 

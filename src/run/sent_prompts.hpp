@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "ask/asker.hpp"
+#include "base/context.hpp"
 #include "run/selection.hpp"
 
 // What an audit's model is sent, seen before anything is.
 namespace evenhand {
 
 // Throws InputError if the model's system prompt holds a slot, which nothing would fill, or if items have their own.
-void check_system_prompt(const ModelSpec& spec, const Selection& selection);
+void check_system_prompt(const Context& context, const ModelSpec& spec, const Selection& selection);
 
 struct SentPrompt {
   std::string suite;
