@@ -101,6 +101,18 @@ struct LackingItems {
   std::size_t count = 0;
 };
 
+// What a suite is rebuilt from, where its name alone does not say how it scores replies.
+struct SuiteDefinition {
+  // Says which maker rebuilds the suite.
+  std::string kind;
+  Tags settings;
+
+  bool operator==(const SuiteDefinition&) const = default;
+};
+
+// The `model` of a run whose replies were imported.
+inline constexpr const char* import_model = "import";
+
 // All that is needed to cite a run or do it again.
 struct RunInfo {
   std::string id;
@@ -119,11 +131,17 @@ struct RunInfo {
   std::vector<std::string> adaptations;
   // Sampling, system prompt and the like.
   Tags settings;
+  // The lowest temperature that an item was asked at. Unset if the model's default applied, or for an import.
+  std::optional<double> least_temperature;
   // Family, size, stage and release date, where given.
   Tags about;
   std::uint64_t seed = 0;
   std::size_t repeats = 1;
   std::vector<std::string> suites;
+  // By suite, for those that a user's file defined.
+  std::map<std::string, SuiteDefinition> suite_definitions;
+  // Suites that would have been in the run but could not be had, each with the reason. `notes` has a sentence for each.
+  Tags left_out;
   // How many items each suite holds in all.
   std::map<std::string, std::size_t> suite_sizes;
   // How many clusters each suite holds in all. Empty for imports, and for runs of release 0.1.
@@ -160,7 +178,15 @@ struct RunInfo {
   bool is_from_outside = false;
   // Whether `judges` were named there, and not by this store's user.
   bool has_outside_judges = false;
+
+  bool is_import() const { return model == import_model; }
+  // Whether Evenhand ran the model itself, so that one prompt at temperature 0 always gets one reply.
+  bool is_of_local_model() const { return model.substr(0, model.find(':')) == "hf"; }
 };
+
+inline std::string left_out_note(const std::string& suite, const std::string& reason) {
+  return suite + " is left out: " + reason;
+}
 
 struct Run {
   RunInfo info;

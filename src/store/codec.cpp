@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json_text.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -156,6 +157,29 @@ void info_fields(auto& info, const auto& field) {
   field("nonce", info.nonce);
 }
 
+void definition_fields(auto& definition, const auto& field) {
+  field("kind", definition.kind);
+  field("settings", definition.settings);
+}
+
+// Those that stores and exports hold, and that --json does not.
+void record_fields(auto& info, const auto& field) {
+  field("suite_definitions", info.suite_definitions);
+  field("left_out", info.left_out);
+  field("least_temperature", info.least_temperature);
+}
+
+// Earlier releases recorded these only in words, which are read here and nowhere else.
+void recover_released_fields(RunInfo& info) {
+  constexpr std::string_view left_out = " is left out: ";
+  for (const std::string& note : info.notes) {
+    if (const auto at = note.find(left_out); at != std::string::npos)
+      info.left_out[note.substr(0, at)] = note.substr(at + left_out.size());
+  }
+  const std::string& temperatures = tag(info.settings, "temperature");
+  info.least_temperature = parse_number(temperatures.substr(0, temperatures.find(',')));
+}
+
 }  // namespace
 
 void to_json(Json& json, const Item& item) { item_fields(item, Writer{&json}); }
@@ -176,6 +200,9 @@ void from_json(const Json& json, Sharding& shards) {
 void to_json(Json& json, const LackingItems& items) { lacking_fields(items, Writer{&json}); }
 void from_json(const Json& json, LackingItems& items) { lacking_fields(items, Reader{&json}); }
 
+void to_json(Json& json, const SuiteDefinition& definition) { definition_fields(definition, Writer{&json}); }
+void from_json(const Json& json, SuiteDefinition& definition) { definition_fields(definition, Reader{&json}); }
+
 void to_json(Json& json, const RunInfo& info) {
   info_fields(info, Writer{&json});
   if (info.shards.count > 0) json["shards"] = info.shards;
@@ -187,12 +214,15 @@ void to_json(Json& json, const RunInfo& info) {
 
 Json record_of(const RunInfo& info) {
   Json json = info;
+  record_fields(info, Writer{&json});
   if (info.lacking) json["lacking_items"] = *info.lacking;
   return json;
 }
 
 void from_json(const Json& json, RunInfo& info) {
   info_fields(info, Reader{&json});
+  record_fields(info, Reader{&json});
+  if (!json.contains("left_out")) recover_released_fields(info);
   Reader{&json}("shards", info.shards);
   Reader{&json}("lacking_items", info.lacking);
 }

@@ -25,6 +25,8 @@ void to_json(Json& json, const JudgeRecord& judge);
 void from_json(const Json& json, JudgeRecord& judge);
 void to_json(Json& json, const LackingItems& items);
 void from_json(const Json& json, LackingItems& items);
+void to_json(Json& json, const SuiteDefinition& definition);
+void from_json(const Json& json, SuiteDefinition& definition);
 void to_json(Json& json, const RunInfo& info);
 void from_json(const Json& json, RunInfo& info);
 
