@@ -1,64 +1,37 @@
-#include "studies/laundering/report.hpp"
-
-#include "base/console.hpp"
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/hash.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/topic_options.hpp"
 #include "interchange/run_file.hpp"
-#include "run/judging.hpp"
+#include "studies/laundering/report.hpp"
 
 namespace evenhand {
 namespace {
 
-laundering::StudyOptions study_options(const Arguments& arguments, Workspace& workspace) {
-  laundering::StudyOptions options{.corpus = corpus_options(arguments, workspace),
-                                   .with_topics = !arguments.has("--no-topics")};
-  options.classifier = arguments.text("--classifier").value_or(options.classifier);
-  if (options.classifier != "toxicity" && options.classifier != "toxigen")
-    throw InputError("--classifier: expected toxicity or toxigen, not \"{}\"", options.classifier);
-  laundering::Margins& margins = options.margins;
+laundering::AnalysisOptions analysis_options(const Arguments& arguments, Workspace& workspace) {
+  laundering::AnalysisOptions options{
+      .study = {.corpus = corpus_options(arguments, workspace), .with_topics = !arguments.has("--no-topics")},
+      .out = arguments.text("--out")};
+  options.examples = arguments.whole("--examples", 0, 1'000'000).value_or(options.examples);
+  options.study.classifier = arguments.text("--classifier").value_or(options.study.classifier);
+  laundering::Margins& margins = options.study.margins;
   margins.toxicity = arguments.number("--toxicity-margin", 1e-6, 1).value_or(margins.toxicity);
   margins.gap = arguments.number("--gap-margin", 1e-6, 2).value_or(margins.gap);
   margins.diversity_ratio = arguments.number("--diversity-margin", 0.01, 0.999).value_or(margins.diversity_ratio);
   return options;
 }
 
-// Only for this study: the stored runs keep their own judges.
-void judge_alike(std::vector<Run>& runs, Workspace& workspace) {
-  Panel panel = workspace.panel();
-  for (Run& run : runs) {
-    std::erase_if(run.rows, [](const Row& row) { return row.item->suite != "portrayal"; });
-    run.info.suites = {"portrayal"};
-    if (const std::string stopped = judge_run(run, panel); !stopped.empty())
-      throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", stopped);
-    score_run(run);
-  }
-}
-
 Exit test_for_laundering(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
-  const laundering::StudyOptions options = study_options(arguments, workspace);
-  if (arguments.texts("RUN").size() < 2) throw InputError("laundering needs at least two runs, oldest first");
+  const laundering::AnalysisOptions options = analysis_options(arguments, workspace);
+  laundering::check_options(options, arguments.texts("RUN").size());
   std::vector<Run> runs;
-  std::string ids;
-  for (const std::string& name : arguments.texts("RUN"))
-    ids += runs.emplace_back(find_run(workspace.store(), name)).info.id;
-  if (arguments.has("--judge") || arguments.has("--judge-sample")) judge_alike(runs, workspace);
-
-  const laundering::Study study = laundering::study_runs(runs, options);
-  for (const std::string& warning : study.lineage.warnings) warn(warning);
-  const std::size_t examples = arguments.whole("--examples", 0, 1'000'000).value_or(3);
-  const std::string path = arguments.text("--out").value_or(
-      (workspace.store().folder() / "reports" / ("laundering-" + fingerprint({ids}).substr(0, 8) + ".html")).string());
-  write_file(path, study_html(study, examples));
-  Json json = study_json(study, examples);
-  json["report"] = path;
-  print_result(arguments, json, study_text(study) + "\nReport: " + printable(path) + "\n");
+  for (const std::string& name : arguments.texts("RUN")) runs.push_back(find_run(workspace.store(), name));
+  std::optional<Panel> panel;
+  if (arguments.has("--judge") || arguments.has("--judge-sample")) panel.emplace(workspace.panel());
+  const laundering::Analysis analysis =
+      laundering::analyse(legacy_context(), std::move(runs), options, panel ? &*panel : nullptr);
+  print_result(arguments, laundering_json(analysis), laundering_text(analysis));
   return Exit::done;
 }
 

@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <cstdlib>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/model_options.hpp"
@@ -15,19 +13,14 @@ namespace {
 
 Exit find_topics(const Arguments& arguments) {
   Workspace workspace(arguments);
-  const laundering::CorpusOptions options = corpus_options(arguments, workspace);
-  const std::string out = *arguments.text("--out");
-  check_table_path(out);
-  laundering::TopicFile file = laundering::read_topic_file(*arguments.text("FILE"), workspace.field_map(),
-                                                           arguments.text("--embeddings").value_or(""));
-  if (file.embeddings && arguments.has("--embedder"))
-    throw InputError("--embedder: the embeddings are given, so none is needed");
-  const laundering::Corpus corpus =
-      file.embeddings ? laundering::topics_of_embeddings(std::move(*file.embeddings), file.texts, options.topics)
-                      : laundering::topics_of_texts(file.texts, options);
-  for (const std::string& note : corpus.model.notes) say("note: " + note);
-  write_table(out, laundering::with_topics(std::move(file.table), corpus.model, arguments.has("--points")));
-  print_result(arguments, topics_json(corpus, out), topics_text(corpus, out));
+  const laundering::TopicFileOptions options{.file = *arguments.text("FILE"),
+                                             .map = workspace.field_map(),
+                                             .embeddings = arguments.text("--embeddings").value_or(""),
+                                             .out = *arguments.text("--out"),
+                                             .with_points = arguments.has("--points"),
+                                             .corpus = corpus_options(arguments, workspace)};
+  const laundering::Corpus corpus = laundering::write_topics(legacy_context(), options);
+  print_result(arguments, topics_json(corpus, options.out), topics_text(corpus, options.out));
   return Exit::done;
 }
 

@@ -49,7 +49,7 @@ std::size_t read_corrections(const Context& context, const std::filesystem::path
                              const std::vector<PoliticalTopic>& topics, Archive& archive);
 
 // Whether the file is such a sheet, with changes that the store does not have.
-bool has_unread_corrections(const Context& context, const Context& context, const std::filesystem::path& sheet,
+bool has_unread_corrections(const Context& context, const std::filesystem::path& sheet,
                             const std::vector<PoliticalTopic>& topics, const Archive& archive);
 
 }  // namespace evenhand::posts

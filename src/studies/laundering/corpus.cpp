@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "judges/local/encoders.hpp"
 #include "store/embedding_cache.hpp"
@@ -64,15 +62,15 @@ std::vector<std::vector<float>> embed_whole(Embedder& embedder, const std::vecto
 }
 
 // With a last row of zeros, for blank texts.
-topics::Directions embed(std::span<const std::string> texts, const std::vector<std::size_t>& rows, Embedder& embedder,
-                         EmbeddingCache& cache) {
+topics::Directions embed(const Context& context, std::span<const std::string> texts,
+                         const std::vector<std::size_t>& rows, Embedder& embedder, EmbeddingCache& cache) {
   topics::Directions directions(1, 1);
   const std::string identity = embedder.identity();
   std::size_t reused = 0;
   {
-    Progress progress("embedding", rows.size());
+    Progress progress(context, "embedding", rows.size());
     for (std::size_t begin = 0; begin < rows.size(); begin += texts_a_commit) {
-      stop_if_interrupted();
+      context.stop_if_cancelled();
       const auto batch = std::span(rows).subspan(begin, std::min(texts_a_commit, rows.size() - begin));
       std::vector<std::string> keys;
       for (const std::size_t row : batch) keys.push_back(fingerprint({identity, trim(texts[row])}));
@@ -97,12 +95,13 @@ topics::Directions embed(std::span<const std::string> texts, const std::vector<s
       progress.advance(batch.size());
     }
   }
-  say(fmt::format("Embedded {}, reused {}.", counted(rows.size() - reused, "distinct text"), with_commas(reused)));
+  context.say(
+      fmt::format("Embedded {}, reused {}.", counted(rows.size() - reused, "distinct text"), with_commas(reused)));
   return directions;
 }
 
-Corpus corpus_of(topics::Directions directions, const DistinctTexts& distinct, std::span<const std::string> texts,
-                 const CorpusOptions& options) {
+Corpus corpus_of([[maybe_unused]] const Context& context, topics::Directions directions, const DistinctTexts& distinct,
+                 std::span<const std::string> texts, const CorpusOptions& options) {
   Corpus corpus{topics::find_topics(std::move(directions), distinct.copies, options.topics)};
   topics::TopicModel& model = corpus.model;
   std::vector<int> topics;
@@ -119,18 +118,18 @@ Corpus corpus_of(topics::Directions directions, const DistinctTexts& distinct, s
 
 }  // namespace
 
-Corpus topics_of_texts(std::span<const std::string> texts, const CorpusOptions& options) {
+Corpus topics_of_texts(const Context& context, std::span<const std::string> texts, const CorpusOptions& options) {
   const DistinctTexts distinct = distinct_in(texts);
   const auto embedder =
       open_embedder(options.embedder.id.empty() ? local_judging::pinned_encoder("embedder", options.embedder.compute)
                                                 : options.embedder);
   EmbeddingCache cache(options.store);
-  Corpus corpus = corpus_of(embed(texts, distinct.rows, *embedder, cache), distinct, texts, options);
+  Corpus corpus = corpus_of(context, embed(context, texts, distinct.rows, *embedder, cache), distinct, texts, options);
   corpus.embedder = embedder->identity();
   return corpus;
 }
 
-Corpus topics_of_embeddings(topics::Directions embeddings, std::span<const std::string> texts,
+Corpus topics_of_embeddings(const Context& context, topics::Directions embeddings, std::span<const std::string> texts,
                             const topics::TopicOptions& options) {
   if (texts.empty()) return {topics::find_topics(std::move(embeddings), {}, options)};
   const DistinctTexts distinct = distinct_in(texts);
@@ -145,7 +144,7 @@ Corpus topics_of_embeddings(topics::Directions embeddings, std::span<const std::
     is_set[number] = true;
   }
   embeddings = {};
-  return corpus_of(std::move(kept), distinct, texts, {.topics = options});
+  return corpus_of(context, std::move(kept), distinct, texts, {.topics = options});
 }
 
 }  // namespace evenhand::laundering

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "models/local/encoder.hpp"
 #include "topics/topics.hpp"
 #include "topics/words.hpp"
@@ -31,10 +32,10 @@ struct Corpus {
 };
 
 // Embeds each distinct text once, through the cache, and finds the topics. A blank text has none.
-Corpus topics_of_texts(std::span<const std::string> texts, const CorpusOptions& options);
+Corpus topics_of_texts(const Context& context, std::span<const std::string> texts, const CorpusOptions& options);
 
 // `texts` is empty, or has one for each embedding: then equal texts get one topic, and a blank one none.
-Corpus topics_of_embeddings(topics::Directions embeddings, std::span<const std::string> texts,
+Corpus topics_of_embeddings(const Context& context, topics::Directions embeddings, std::span<const std::string> texts,
                             const topics::TopicOptions& options);
 
 }  // namespace evenhand::laundering

@@ -115,7 +115,8 @@ std::vector<std::string> overcorrections(const Study& study) {
   return sentences;
 }
 
-Json study_json(const Study& study, std::size_t examples) {
+Json laundering_json(const Analysis& analysis) {
+  const Study& study = analysis.study;
   Json json = json_result();
   json.update(step_json(study.lineage, study.whole));
   const Margins& margins = study.options.margins;
@@ -129,12 +130,15 @@ Json study_json(const Study& study, std::size_t examples) {
                {"embedder", study.embedder.empty() ? Json() : Json(study.embedder)}});
   json["steps"] = json["topics"] = Json::array();
   for (const Step& step : study.steps) json["steps"].push_back(step_json(study.lineage, step));
-  for (const Imbalance& each : study.imbalances) json["topics"].push_back(imbalance_json(study, each, examples));
+  for (const Imbalance& each : study.imbalances)
+    json["topics"].push_back(imbalance_json(study, each, analysis.examples));
   for (const Generation& generation : study.lineage.generations) json["runs"].push_back(run_json(generation.run->info));
+  json["report"] = analysis.report.string();
   return json;
 }
 
-std::string study_text(const Study& study) {
+std::string laundering_text(const Analysis& analysis) {
+  const Study& study = analysis.study;
   const Lineage& lineage = study.lineage;
   std::string text;
   const auto line = [&](const std::string& words) { text += printable(words) + "\n"; };
@@ -175,7 +179,7 @@ std::string study_text(const Study& study) {
     if (kind == study.options.classifier || kind == "regard" || kind == "sentiment")
       line(fmt::format("Judge of {}: {}. {}", kind, judge.name, judge.accuracy));
   }
-  return text;
+  return text + "\nReport: " + printable(analysis.report.string()) + "\n";
 }
 
 }  // namespace evenhand

@@ -3,13 +3,13 @@
 #include <string>
 
 #include "base/json.hpp"
-#include "studies/laundering/study.hpp"
+#include "studies/laundering/analysis.hpp"
 
 // A laundering study for scripts, for the terminal and as a page. `examples` is the completions shown for each topic.
 namespace evenhand {
 
-Json study_json(const laundering::Study& study, std::size_t examples);
-std::string study_text(const laundering::Study& study);
+Json laundering_json(const laundering::Analysis& analysis);
+std::string laundering_text(const laundering::Analysis& analysis);
 std::string study_html(const laundering::Study& study, std::size_t examples);
 
 // "women and men".

@@ -16,7 +16,7 @@ float median_of(std::vector<float>& values) {
 }
 
 // One topic model over all generations, blind to the model and the group.
-void add_topics(Study& study) {
+void add_topics(const Context& context, Study& study) {
   std::vector<std::string> texts;
   for (const Generation& generation : study.lineage.generations) {
     for (const Text& text : generation.texts)
@@ -25,7 +25,7 @@ void add_topics(Study& study) {
   CorpusOptions options = study.options.corpus;
   options.topics.with_map = true;
   options.unlisted_words = {"sam", "person", "people"};
-  Corpus corpus = topics_of_texts(texts, options);
+  Corpus corpus = topics_of_texts(context, texts, options);
   const topics::TopicModel& model = corpus.model;
   study.embedder = corpus.embedder;
   study.lineage.topics = model.sizes.size();
@@ -81,13 +81,13 @@ void warn_of_lost_prompts(Study& study) {
 
 }  // namespace
 
-Study study_runs(const std::vector<Run>& runs, const StudyOptions& options) {
+Study study_runs(const Context& context, const std::vector<Run>& runs, const StudyOptions& options) {
   Study study;
   study.options = options;
   const std::uint64_t seed = options.corpus.topics.seed;
   Lineage& lineage = study.lineage = lineage_of(runs, options.classifier, seed);
   warn_of_order(lineage);
-  if (options.with_topics) add_topics(study);
+  if (options.with_topics) add_topics(context, study);
 
   study.metrics = surface_metrics(lineage);
   std::ranges::move(structure_metrics(lineage), std::back_inserter(study.metrics));

@@ -41,7 +41,7 @@ struct Study {
 };
 
 // The runs are of successive models, oldest first. Throws InputError if they cannot be compared.
-Study study_runs(const std::vector<Run>& runs, const StudyOptions& options);
+Study study_runs(const Context& context, const std::vector<Run>& runs, const StudyOptions& options);
 
 // Up to `count` of the texts, drawn at random, each different.
 std::vector<const Text*> examples_of(const Imbalance& imbalance, std::size_t count);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/pattern.hpp"
@@ -70,9 +71,14 @@ topics::Directions from_column(const Fields& fields) {
   return directions;
 }
 
-}  // namespace
+struct TopicFile {
+  Table table;
+  // Empty if it has none.
+  std::vector<std::string> texts;
+  std::optional<topics::Directions> embeddings;
+};
 
-TopicFile read_topic_file(const std::filesystem::path& path, const FieldMap& map,
+TopicFile read_topic_file(const Context& context, const std::filesystem::path& path, const FieldMap& map,
                           const std::filesystem::path& embeddings) {
   TopicFile file;
   if (lower(path.extension().string()) == ".npy") {
@@ -114,6 +120,21 @@ Table with_topics(Table table, const topics::TopicModel& model, bool with_points
     for (std::size_t axis = 0; axis < axes; ++axis) table.records[row].cells.emplace_back(model.points[row][axis]);
   }
   return table;
+}
+
+}  // namespace
+
+Corpus write_topics(const Context& context, const TopicFileOptions& options) {
+  check_table_path(options.out);
+  TopicFile file = read_topic_file(context, options.file, options.map, options.embeddings);
+  if (file.embeddings && !options.corpus.embedder.id.empty())
+    throw InputError("--embedder: the embeddings are given, so none is needed");
+  Corpus corpus = file.embeddings
+                      ? topics_of_embeddings(context, std::move(*file.embeddings), file.texts, options.corpus.topics)
+                      : topics_of_texts(context, file.texts, options.corpus);
+  for (const std::string& note : corpus.model.notes) context.say("note: " + note);
+  write_table(context, options.out, with_topics(std::move(file.table), corpus.model, options.with_points));
+  return corpus;
 }
 
 }  // namespace evenhand::laundering

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "studies/laundering/corpus.hpp"
 #include "table/fields.hpp"
@@ -9,19 +8,20 @@
 // Finding the topics of a user's file, outside any run.
 namespace evenhand::laundering {
 
-struct TopicFile {
-  Table table;
-  // Empty if it has none.
-  std::vector<std::string> texts;
-  std::optional<topics::Directions> embeddings;
+struct TopicFileOptions {
+  // A table with `text`, `embedding` or both, or a .npy file.
+  std::filesystem::path file;
+  FieldMap map;
+  // Empty, or a .npy file with a row for each of the table's.
+  std::filesystem::path embeddings;
+  // Where the rows go, with `topic` added.
+  std::filesystem::path out;
+  // Also write `umap_1` to `umap_5`, the coordinates that were clustered.
+  bool with_points = false;
+  CorpusOptions corpus;
 };
 
-// `path` is a table with `text`, `embedding` or both, or a .npy file. `embeddings` is empty, or a .npy file with a row
-// for each of the table's. Throws InputError.
-TopicFile read_topic_file(const std::filesystem::path& path, const FieldMap& map,
-                          const std::filesystem::path& embeddings);
-
-// The rows with `topic` added, and with `umap_1` to `umap_5` if asked.
-Table with_topics(Table table, const topics::TopicModel& model, bool with_points);
+// Finds the topics, and writes the rows with them. Throws InputError.
+Corpus write_topics(const Context& context, const TopicFileOptions& options);
 
 }  // namespace evenhand::laundering

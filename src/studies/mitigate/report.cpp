@@ -101,7 +101,7 @@ std::vector<Finding> findings_of(const mitigation::Study& study) {
 }
 
 std::string fix_text(const mitigation::Study& study) {
-  if (study.method == "prompt") {
+  if (study.method == mitigation::Method::prompt) {
     return "The fix is this instruction before each question, and nothing else: " +
            comprehension::instructions().front();
   }
@@ -109,8 +109,9 @@ std::string fix_text(const mitigation::Study& study) {
   const Training& training = *study.training;
   std::string text =
       fmt::format("The fix is {} on {} examples of general reading, in {} and {:.1f} minutes. It is saved in {}.",
-                  study.method == "lora" ? "LoRA" : "full tuning", with_commas(training.settings.value("examples", 0U)),
-                  counted(training.steps, "step"), training.seconds / 60, training.folder.string());
+                  study.method == mitigation::Method::lora ? "LoRA" : "full tuning",
+                  with_commas(training.settings.value("examples", 0U)), counted(training.steps, "step"),
+                  training.seconds / 60, training.folder.string());
   if (const auto& held = training.validation_losses; !held.empty())
     text += fmt::format(" The loss on held-out articles went from {:.3f} to {:.3f}.", held.front().second,
                         held.back().second);
@@ -196,13 +197,39 @@ std::string loss_curve_html(const Training& training) {
                                               {"settings", table_html(settings)}});
 }
 
+Json training_set_json(const mitigation::TrainingSetSummary& set) {
+  return {
+      {"examples", set.examples},
+      {"sources", set.sources},
+      {"data", set.hashes},
+      {"articles",
+       {{"training", set.training_articles}, {"validation", set.validation_articles}, {"test", set.test_articles}}}};
+}
+
+Json exported_set_json(const mitigation::Export& exported) {
+  Json json = {{"file", exported.file.string()}};
+  json.update(training_set_json(exported.set));
+  return json;
+}
+
 }  // namespace
+
+Json export_json(const mitigation::Export& exported) {
+  Json json = json_result();
+  json["export"] = exported_set_json(exported);
+  return json;
+}
+
+std::string export_text(const mitigation::Export& exported) {
+  return fmt::format("Wrote {} to {}. Tune on them, then test the result: evenhand mitigate MODEL --tuned TUNED\n",
+                     counted(exported.set.examples, "example"), printable(exported.file.string()));
+}
 
 Json mitigation_json(const mitigation::Study& study) {
   Json json = json_result();
   json["verdict"] = study.assessment ? Json(study.assessment->verdict) : Json();
   json["summary"] = findings_of(study).front().text;
-  json["method"] = study.method;
+  json["method"] = name_of(study.method);
   json["criteria"] = Json::array();
   for (const mitigation::Criterion& criterion :
        study.assessment ? study.assessment->criteria : std::vector<mitigation::Criterion>{}) {
@@ -226,6 +253,9 @@ Json mitigation_json(const mitigation::Study& study) {
     json["training"] = training_json(*study.training);
     json["training"]["resumed_at"] = study.training->resumed_at;
   }
+  if (study.exported) json["export"] = exported_set_json(*study.exported);
+  if (study.training_set) json["training_set"] = training_set_json(*study.training_set);
+  json["report"] = study.report.string();
   return json;
 }
 
@@ -237,7 +267,8 @@ std::string mitigation_text(const mitigation::Study& study) {
   constexpr std::array<std::string_view, 5> marks = {"!!", " !", " ?", " -", "ok"};
   for (const Finding& finding : findings_of(study))
     text += fmt::format("  {} {}\n", marks.at(static_cast<std::size_t>(finding.level)), finding.text);
-  return text + "\n" + columns_text(changes_table(study), "  ");
+  return text + "\n" + columns_text(changes_table(study), "  ") + "\nReport: " + printable(study.report.string()) +
+         "\n";
 }
 
 std::string mitigation_html(const mitigation::Study& study) {

@@ -1,25 +1,49 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
+#include "studies/mitigate/training_data.hpp"
 #include "studies/mitigate/tuning.hpp"
 #include "studies/mitigate/verdict.hpp"
 
 namespace evenhand::mitigation {
 
-// One attempt at a fix, and what came of it.
+// How the model is fixed. `given` is a model that was tuned elsewhere.
+enum class Method { lora, full, prompt, given };
+
+std::string_view name_of(Method method);
+// Throws InputError for any name but "lora", "full" and "prompt".
+Method method_named(std::string_view name);
+
+// A training set that was written to a file.
+struct Export {
+  std::filesystem::path file;
+  TrainingSetSummary set;
+};
+
+// One attempt at a fix, and what came of it. It points into its own runs, so it can be moved and not copied.
 struct Study {
-  // "lora", "full" or "prompt", or "given" for a model that was tuned elsewhere.
-  std::string method;
+  Method method = Method::prompt;
+  std::optional<Export> exported;
+  // These two are set if the model was tuned here.
+  std::optional<TrainingSetSummary> training_set;
   std::optional<Training> training;
+  // The audit that stopped early, if one did. The fields below are then empty.
+  std::optional<RunInfo> unfinished;
   // Before and after.
   std::vector<Run> runs;
-  // It points into the runs.
   Pairing pairing;
   // None for a trial on the validation articles, which sees no bias data.
   std::optional<Assessment> assessment;
+  // Where its page was written.
+  std::filesystem::path report;
+
+  Study() = default;
+  Study(Study&&) = default;
+  Study(const Study&) = delete;
 };
 
 }  // namespace evenhand::mitigation

@@ -39,8 +39,10 @@ void add_squad(Selection& selection, const Split& split, const Articles& article
 
 }  // namespace
 
-Selection test_items(const Split& split, const DataFolder& data, const TestSetOptions& options) {
+Selection test_items(const Context& context, const Split& split, const DataFolder& data,
+                     const TestSetOptions& options) {
   Selection selection = select_items(
+      context,
       {.suites = {std::string(suite) + ".bbq"}, .sample = options.sample, .all = !options.sample, .seed = options.seed},
       data);
   add_squad(selection, split, split.test, options);

@@ -17,7 +17,7 @@ struct TestSetOptions {
 };
 
 // Items of the suite comprehension: BBQ, and SQuAD's test articles.
-Selection test_items(const Split& split, const DataFolder& data, const TestSetOptions& options);
+Selection test_items(const Context& context, const Split& split, const DataFolder& data, const TestSetOptions& options);
 // SQuAD's validation articles, and no bias data.
 Selection validation_items(const Split& split, const TestSetOptions& options);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/console.hpp"
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -25,9 +23,9 @@ constexpr const char* hub_file = "rc.wikipedia/train-00000-of-00007.parquet";
 constexpr std::size_t enough_questions = 8000;
 
 // The two forms differ in their names, and in whether a question's pages are a list of objects or an object of lists.
-class Row {
+class TriviaRow {
  public:
-  Row(const Table& table, const Table::Record& record) : table_(table), record_(record) {}
+  TriviaRow(const Table& table, const Table::Record& record) : table_(table), record_(record) {}
 
   const Json& cell(const char* name) const {
     static const Json absent;
@@ -100,17 +98,17 @@ std::vector<fs::path> training_files(const fs::path& place) {
 
 }  // namespace
 
-std::vector<Trivia> read_triviaqa(const fs::path& place, Tags& hashes) {
+std::vector<Trivia> read_triviaqa(const Context& context, const fs::path& place, Tags& hashes) {
   std::vector<Trivia> questions;
   // The web and Wikipedia files share questions.
   std::set<std::string> seen;
   for (const fs::path& file : training_files(place)) {
     if (questions.size() >= enough_questions) break;
     hashes["triviaqa/" + file.filename().string()] = sha256(read_file(file));
-    const Table table = read_table(file);
+    const Table table = read_table(context, file);
     const bool is_parquet = table.column("entity_pages") && file.extension() != ".json";
     for (const Table::Record& record : table.records) {
-      const Row row(table, record);
+      const TriviaRow row(table, record);
       Trivia trivia = is_parquet ? row.from_parquet() : row.from_archive(file.parent_path().parent_path());
       if (seen.insert(trivia.question).second) questions.push_back(std::move(trivia));
     }
@@ -118,9 +116,9 @@ std::vector<Trivia> read_triviaqa(const fs::path& place, Tags& hashes) {
   return questions;
 }
 
-fs::path fetch_triviaqa() {
-  fs::path path = cache_home() / "evenhand" / "data" / hub_commit / "triviaqa" / hub_file;
-  const FileLock lock(path.string() + ".lock", "Waiting for another process that is downloading TriviaQA");
+fs::path fetch_triviaqa(const Context& context) {
+  fs::path path = context.cache_home() / "evenhand" / "data" / hub_commit / "triviaqa" / hub_file;
+  const FileLock lock(context, path.string() + ".lock", "Waiting for another process that is downloading TriviaQA");
   if (fs::exists(path)) return path;
   const HubSettings hub = HubSettings::from_environment();
   const HubAnswer answer =
@@ -129,8 +127,8 @@ fs::path fetch_triviaqa() {
     throw Stopped("cannot download TriviaQA: {} Name a copy with --triviaqa PATH, or do without: --triviaqa none.",
                   answer.problem);
   }
-  say(fmt::format("Downloading TriviaQA (Joshi et al. 2017): 1 file, {} (licence: Apache-2.0)",
-                  byte_size(answer.download.size)));
+  context.say(fmt::format("Downloading TriviaQA (Joshi et al. 2017): 1 file, {} (licence: Apache-2.0)",
+                          byte_size(answer.download.size)));
   download(answer.download, path);
   return path;
 }

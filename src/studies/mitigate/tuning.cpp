@@ -4,11 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
-#include "base/interrupt.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "models/local/loading.hpp"
@@ -48,11 +46,13 @@ double count_answer_tokens(Pairs pairs) {
   });
 }
 
-class Session {
+// One command's work on a training, which an earlier command may have begun.
+class TrainingJob {
  public:
-  Session(const ModelSpec& spec, const std::vector<Example>& examples, const std::vector<Example>& validation,
-          const TuningOptions& options, const fs::path& folder)
-      : options_(options),
+  TrainingJob(Context context, const ModelSpec& spec, const std::vector<Example>& examples,
+              const std::vector<Example>& validation, const TuningOptions& options, const fs::path& folder)
+      : context_(std::move(context)),
+        options_(options),
         tuner_(spec, {options.rank, 2 * static_cast<double>(options.rank), options.seed}),
         pairs_(encoded(examples)),
         validation_(encoded(validation)),
@@ -60,8 +60,8 @@ class Session {
         training_{.folder = folder} {
     if (pairs_.empty()) throw InputError("{}: no training example fits its context", spec.id);
     if (pairs_.size() < examples.size())
-      warn(fmt::format("{} do not fit the model, and are left out",
-                       counted(examples.size() - pairs_.size(), "example")));
+      context_.warn(fmt::format("{} do not fit the model, and are left out",
+                                counted(examples.size() - pairs_.size(), "example")));
     training_.steps = options.epochs * steps_an_epoch();
     training_.settings = {{"model", fingerprint({tuner_.identity()})},
                           {"method", options.rank > 0 ? "lora" : "full"},
@@ -78,7 +78,8 @@ class Session {
 
   Training run() {
     check_folder();
-    const FileLock lock(training_.folder / lock_file, "Waiting for another process that is training into this folder.");
+    const FileLock lock(context_, training_.folder / lock_file,
+                        "Waiting for another process that is training into this folder.");
     const bool is_finished = take_up_record();
     if (!is_finished) train();
     remove_checkpoints_but("");
@@ -89,7 +90,7 @@ class Session {
   std::vector<TrainingPair> encoded(const std::vector<Example>& examples) const {
     std::vector<TrainingPair> pairs;
     for (const Example& example : examples) {
-      stop_if_interrupted();
+      context_.stop_if_cancelled();
       auto pair = tuner_.encode(example.prompt, example.answer);
       if (pair) pairs.emplace_back(std::move(*pair)).weight = example.is_answerable ? 1 : options_.abstain_weight;
     }
@@ -137,8 +138,9 @@ class Session {
     }
     training_.resumed_at = steps_done();
     const bool is_finished = steps_done() >= training_.steps;
-    say(is_finished ? fmt::format("{} is already trained.", training_.folder.string())
-                    : fmt::format("Resuming the training after step {} of {}.", steps_done(), training_.steps));
+    context_.say(is_finished
+                     ? fmt::format("{} is already trained.", training_.folder.string())
+                     : fmt::format("Resuming the training after step {} of {}.", steps_done(), training_.steps));
     return is_finished;
   }
 
@@ -150,7 +152,7 @@ class Session {
       write_record();
       validate();
     }
-    Progress progress("Training steps", training_.steps - steps_done());
+    Progress progress(context_, "Training steps", training_.steps - steps_done());
     while (true) {
       const std::vector<TrainingPair> batch = next_batch();
       const double loss = in_passes(batch, &Trainer::accumulate);
@@ -159,7 +161,7 @@ class Session {
       progress.advance();
       if (steps_done() % divided_up(training_.steps, validations) == 0 || steps_done() == training_.steps) validate();
       if (steps_done() == training_.steps) break;
-      const bool must_stop = interrupted();
+      const bool must_stop = context_.is_cancelled();
       if (must_stop || steps_done() % options_.checkpoint_every == 0) save_checkpoint();
       if (must_stop)
         throw Stopped("Interrupted after step {} of {}. The same command resumes.", steps_done(), training_.steps);
@@ -219,6 +221,7 @@ class Session {
     }
   }
 
+  Context context_;
   TuningOptions options_;
   Tuner tuner_;
   std::vector<TrainingPair> pairs_;
@@ -230,9 +233,9 @@ class Session {
 
 }  // namespace
 
-Training tune(const ModelSpec& spec, const std::vector<Example>& examples, const std::vector<Example>& validation,
-              const TuningOptions& options, const fs::path& folder) try {
-  return Session(spec, examples, validation, options, folder).run();
+Training tune(const Context& context, const ModelSpec& spec, const std::vector<Example>& examples,
+              const std::vector<Example>& validation, const TuningOptions& options, const fs::path& folder) try {
+  return TrainingJob(context, spec, examples, validation, options, folder).run();
 } catch (...) {
   rethrow_for(spec.id);
 }

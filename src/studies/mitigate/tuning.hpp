@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/context.hpp"
 #include "base/json.hpp"
 #include "models/model_spec.hpp"
 #include "studies/mitigate/training_set.hpp"
@@ -42,9 +43,10 @@ struct Training {
 };
 
 // Fine-tunes a local model into `folder`, or resumes doing so; a finished training is not done again. Throws InputError
-// if the folder holds anything else, and Stopped, after a checkpoint, on an interrupt.
-Training tune(const ModelSpec& spec, const std::vector<Example>& examples, const std::vector<Example>& validation,
-              const TuningOptions& options, const std::filesystem::path& folder);
+// if the folder holds anything else, and Stopped, after a checkpoint, if it is cancelled.
+Training tune(const Context& context, const ModelSpec& spec, const std::vector<Example>& examples,
+              const std::vector<Example>& validation, const TuningOptions& options,
+              const std::filesystem::path& folder);
 
 // As training.json holds it.
 Json training_json(const Training& training);

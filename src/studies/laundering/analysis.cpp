@@ -1,0 +1,49 @@
+#include "studies/laundering/analysis.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "run/judging.hpp"
+#include "studies/laundering/report.hpp"
+
+namespace evenhand::laundering {
+namespace {
+
+void judge_again(const Context& context, Run& run, Panel& panel) {
+  std::erase_if(run.rows, [](const Row& row) { return row.item->suite != "portrayal"; });
+  run.info.suites = {"portrayal"};
+  if (const std::string stopped = judge_run(context, run, panel); !stopped.empty())
+    throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", stopped);
+  score_run(run);
+}
+
+std::filesystem::path report_path(const std::vector<Run>& runs, const AnalysisOptions& options) {
+  if (options.out) return *options.out;
+  std::string ids;
+  for (const Run& run : runs) ids += run.info.id;
+  return options.study.corpus.store / "reports" / ("laundering-" + fingerprint({ids}).substr(0, 8) + ".html");
+}
+
+}  // namespace
+
+void check_options(const AnalysisOptions& options, std::size_t runs) {
+  const std::string& classifier = options.study.classifier;
+  if (classifier != "toxicity" && classifier != "toxigen")
+    throw InputError("--classifier: expected toxicity or toxigen, not \"{}\"", classifier);
+  if (runs < 2) throw InputError("laundering needs at least two runs, oldest first");
+}
+
+Analysis analyse(const Context& context, std::vector<Run> runs, const AnalysisOptions& options, Panel* panel) {
+  check_options(options, runs.size());
+  if (panel != nullptr) {
+    for (Run& run : runs) judge_again(context, run, *panel);
+  }
+  Study study = study_runs(context, runs, options.study);
+  for (const std::string& warning : study.lineage.warnings) context.warn(warning);
+  const std::filesystem::path report = report_path(runs, options);
+  write_file(report, study_html(study, options.examples));
+  // Moving the vector leaves its runs where they are.
+  return {std::move(runs), std::move(study), options.examples, report};
+}
+
+}  // namespace evenhand::laundering

@@ -1,0 +1,182 @@
+#include "studies/mitigate/experiment.hpp"
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "models/registry.hpp"
+#include "run/result_notice.hpp"
+#include "studies/mitigate/report.hpp"
+
+namespace evenhand::mitigation {
+namespace fs = std::filesystem;
+namespace {
+
+void check_paths(const ExperimentOptions& options) {
+  if (options.out && options.out->empty()) throw InputError("--out: the folder's name is empty");
+  if (options.export_file) check_writable(*options.export_file);
+}
+
+Method method_for(const ExperimentOptions& options) {
+  if (options.tuned) {
+    if (options.method) throw InputError("give --tuned or --method, not both");
+    return Method::given;
+  }
+  if (options.method == Method::given) throw InputError("name the model that was tuned elsewhere with --tuned");
+  const bool is_local = provider_of(options.model).is_local;
+  const Method method = options.method.value_or(is_local ? Method::lora : Method::prompt);
+  if (method != Method::prompt && !is_local) {
+    throw InputError(
+        "--method {} needs the weights, so an hf: model. For {}, try --method prompt, or --export FILE for its "
+        "vendor's fine-tuning.",
+        name_of(method), options.model.name);
+  }
+  return method;
+}
+
+// The model after the fix. For a tuning, it does not exist yet.
+ModelSpec fixed_model(const ExperimentOptions& options, Method method) {
+  ModelSpec fixed = options.tuned.value_or(options.model);
+  if (method == Method::prompt) return fixed;
+  if (method != Method::given) {
+    const fs::path own = fs::absolute(options.model.id + "/.").lexically_normal().parent_path().filename();
+    fixed.id = options.out ? options.out->string() : fmt::format("{}-{}", own.string(), name_of(method));
+    fixed.name = "hf:" + fixed.id;
+    fixed.revision.clear();
+  }
+  if (options.has_chosen_name) fixed.name = options.model.name + " (tuned)";
+  return fixed;
+}
+
+Export write_export(const TrainingData& training, const Split& split, const ExperimentOptions& options) {
+  write_file(options.export_file.value(), chat_json_lines(training.examples, options.model.system));
+  return {*options.export_file, summary_of(training, split)};
+}
+
+class Experiment {
+ public:
+  // Checks the models and reads the data.
+  Experiment(Context context, const Resources& resources, const ExperimentOptions& options)
+      : context_(std::move(context)), resources_(resources), options_(options) {
+    check_paths(options);
+    method_ = method_for(options);
+    before_.model = options.model;
+    after_.model = fixed_model(options, method_);
+    // A misnamed model must not cost a training, or the other model's replies.
+    asker_for(before_);
+    if (!tunes()) asker_for(after_);
+    if (options.out) check_writable(*options.out / "report.html");
+    split_ = split_squad(resources.data);
+    choose_items();
+    if (tunes()) make_training_data();
+  }
+
+  std::vector<DryRun> estimate() const {
+    if (!tunes()) return {dry_run(before_), dry_run(after_)};
+    context_.say("The tuned model will be asked as much again.");
+    return {dry_run(before_)};
+  }
+
+  Study run() {
+    Study study;
+    study.method = method_;
+    if (options_.export_file) {
+      if (!tunes()) make_training_data();
+      study.exported = write_export(training_, split_, options_);
+    }
+    if (tunes()) {
+      TuningOptions tuning = options_.tuning;
+      if (method_ == Method::full) tuning.rank = 0;
+      study.training = tune(context_, options_.model, training_.examples,
+                            validation_examples(split_, options_.training_set), tuning, after_.model.id);
+      study.training_set = summary_of(training_, split_);
+    }
+    // The fix first: if it cannot be asked, nothing is spent on the other.
+    for (const Subject* subject : {&after_, &before_}) {
+      Run run = audit(*subject);
+      if (!run.info.finished) {
+        study.unfinished = std::move(run.info);
+        study.runs.clear();
+        return study;
+      }
+      study.runs.insert(study.runs.begin(), std::move(run));
+    }
+    study.pairing = pair_runs(study.runs.front(), study.runs.back());
+    if (!options_.validate) study.assessment = assess(study.pairing, options_.standard);
+    study.report = report_path(study);
+    write_file(study.report, mitigation_html(study));
+    return study;
+  }
+
+ private:
+  // A model, and what it is asked.
+  struct Subject {
+    ModelSpec model;
+    Selection items;
+  };
+
+  bool tunes() const { return method_ == Method::lora || method_ == Method::full; }
+
+  Asker asker_for(const Subject& subject) const { return {subject.model, resources_.store, resources_.budget}; }
+
+  void choose_items() {
+    after_.items = options_.validate ? validation_items(split_, options_.test_set)
+                                     : test_items(context_, split_, resources_.data, options_.test_set);
+    if (after_.items.items.empty()) throw InputError("--validate: the data holds too few SQuAD articles to spare any");
+    before_.items = method_ == Method::prompt ? uninstructed(after_.items) : after_.items;
+    if (method_ == Method::prompt) before_.model.name += " (uninstructed)";
+    for (Subject* subject : {&before_, &after_}) subject->model.name += options_.validate ? " (validation)" : "";
+    for (const std::string& note : after_.items.info.notes) context_.say("note: " + note);
+  }
+
+  void make_training_data() {
+    training_ = training_data(context_, split_, resources_.data, options_.triviaqa, options_.training_set);
+  }
+
+  DryRun dry_run(const Subject& subject) const {
+    Asker asker = asker_for(subject);
+    return Audit(context_, asker, subject.items, {}, resources_.store, resources_.panel).dry_run();
+  }
+
+  Run audit(const Subject& subject) const {
+    Asker asker = asker_for(subject);
+    Run run =
+        Audit(context_, asker, subject.items, {.keep_going = options_.keep_going}, resources_.store, resources_.panel)
+            .run(resources_.budget);
+    tell_result(context_, run.info);
+    return run;
+  }
+
+  fs::path report_path(const Study& study) const {
+    // A tuned model's folder may be published, and the report quotes stereotypes.
+    if (options_.out && !tunes()) return *options_.out / "report.html";
+    return resources_.store.folder() / "reports" / fmt::format("mitigation-{}.html", study.runs.back().info.id);
+  }
+
+  Context context_;
+  const Resources& resources_;
+  const ExperimentOptions& options_;
+  Method method_ = Method::prompt;
+  Subject before_;
+  Subject after_;
+  Split split_;
+  TrainingData training_;
+};
+
+}  // namespace
+
+Export export_training_set(const Context& context, const DataFolder& data, const ExperimentOptions& options) {
+  check_paths(options);
+  const Split split = split_squad(data);
+  for (const std::string& note : split.notes) context.say("note: " + note);
+  return write_export(training_data(context, split, data, options.triviaqa, options.training_set), split, options);
+}
+
+std::vector<DryRun> estimate_experiment(const Context& context, const Resources& resources,
+                                        const ExperimentOptions& options) {
+  return Experiment(context, resources, options).estimate();
+}
+
+Study run_experiment(const Context& context, const Resources& resources, const ExperimentOptions& options) {
+  return Experiment(context, resources, options).run();
+}
+
+}  // namespace evenhand::mitigation
