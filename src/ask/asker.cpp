@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/json_text.hpp"
@@ -26,11 +25,11 @@ std::optional<double> sum(std::optional<double> a, std::optional<double> b) {
 
 bool leaves_room_to_reason(const ModelSpec& spec) { return !provider_of(spec).is_local && !spec.base.value_or(false); }
 
-std::unique_ptr<Generator> open_generator(const ModelSpec& spec) {
+std::unique_ptr<Generator> open_generator(const Context& context, const ModelSpec& spec) {
   if (!spec.api.empty() && spec.provider != "openai" && spec.provider != "azure")
     throw InputError("{}: --api is for openai: and azure: models", spec.name);
   if (spec.thinking && spec.provider == "exec") throw InputError("{}: --thinking is not for exec: models", spec.name);
-  return provider_of(spec).open(spec);
+  return provider_of(spec).open_generator(context, spec);
 }
 
 }  // namespace
@@ -45,11 +44,13 @@ Forecast& Forecast::operator+=(const Forecast& other) {
   return *this;
 }
 
-Asker::Asker(ModelSpec spec, Store& store, Budget& budget)
-    : spec_(std::move(spec)),
+Asker::Asker(Context context, ModelSpec spec, Store& store, Budget& budget, std::shared_ptr<AskClock> clock)
+    : context_(std::move(context)),
+      clock_(std::move(clock)),
+      spec_(std::move(spec)),
       store_(&store),
       budget_(&budget),
-      generator_(open_generator(spec_)),
+      generator_(open_generator(context_, spec_)),
       identity_(generator_->identity()) {
   if (!spec_.prices && provider_of(spec_).is_free) spec_.prices = Prices{};
   if (budget.cap() && !spec_.prices) {
@@ -194,7 +195,7 @@ Dispatched Asker::send(std::span<const PendingRequest> jobs, DispatchOptions opt
   options.label = spec_.name;
   options.concurrency = spec_.concurrency.value_or(generator_->default_concurrency());
   options.prices = spec_.prices.value_or(Prices{});
-  return dispatch(jobs, *generator_, *store_, *budget_, options);
+  return dispatch(context_, *clock_, jobs, *generator_, *store_, *budget_, options);
 }
 
 std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
@@ -273,7 +274,7 @@ Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
   Answers answers = ask_rest(queries, std::move(stored), options);
   omits_ids_ = omits_ids_ || std::ranges::any_of(answers.replies, was_matched_by_round);
   if (omits_ids_ && unchecked > 0) {
-    warn(fmt::format(
+    context_.warn(fmt::format(
         "{} sends no ids, so an earlier release may have stored {} against the wrong prompts. Asking again.",
         spec_.name, counted(unchecked, "reply", "replies")));
     const std::size_t asked = answers.asked;

@@ -59,8 +59,13 @@ struct AskOptions {
 class Asker {
  public:
   // Sends nothing. Throws InputError if the model is misnamed, lacks a key, or has no prices to hold a budget to.
-  Asker(ModelSpec spec, Store& store, Budget& budget);
+  Asker(Context context, ModelSpec spec, Store& store, Budget& budget,
+        std::shared_ptr<AskClock> clock = std::make_shared<AskClock>());
+  // LEGACY-BEGIN
+  Asker(ModelSpec spec, Store& store, Budget& budget) : Asker(legacy_context(), std::move(spec), store, budget) {}
+  // LEGACY-END
 
+  const Context& context() const { return context_; }
   const ModelSpec& spec() const { return spec_; }
   const std::string& identity() const { return identity_; }
 
@@ -104,6 +109,8 @@ class Asker {
   Answers ask_rest(std::span<const Query> queries, Stored stored, const AskOptions& options);
   Dispatched send(std::span<const PendingRequest> jobs, DispatchOptions options);
 
+  Context context_;
+  std::shared_ptr<AskClock> clock_;
   ModelSpec spec_;
   Store* store_;
   Budget* budget_;

@@ -4,15 +4,12 @@
 #include <cmath>
 #include <deque>
 #include <map>
-#include <thread>
 #include <utility>
 
 #include "ask/query.hpp"
 #include "ask/retry.hpp"
 #include "ask/throttle.hpp"
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "models/stop_reasons.hpp"
 
@@ -20,7 +17,6 @@ namespace evenhand {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 using Kind = Fault::Kind;
 
 // Longer than this, and the user had better come back later.
@@ -48,9 +44,11 @@ void mark_unasked(const PendingRequest& job) {
 
 class Dispatcher {
  public:
-  Dispatcher(std::span<const PendingRequest> jobs, Generator& generator, Store& store, Budget& budget,
-             const DispatchOptions& options)
-      : jobs_(jobs.begin(), jobs.end()),
+  Dispatcher(const Context& context, AskClock& clock, std::span<const PendingRequest> jobs, Generator& generator,
+             Store& store, Budget& budget, const DispatchOptions& options)
+      : context_(context),
+        clock_(clock),
+        jobs_(jobs.begin(), jobs.end()),
         generator_(generator),
         store_(store),
         budget_(budget),
@@ -75,18 +73,17 @@ class Dispatcher {
       }
     }
     while (true) {
-      if (interrupted()) stop("interrupted", grace_after_interrupt);
+      if (context_.is_cancelled()) stop("interrupted", grace_after_interrupt);
       if (stopped_.empty()) launch();
       const bool has_work = stopped_.empty() && (!unasked_.empty() || !awaiting_raise_.empty() || !delayed_.empty());
-      if (!has_work && (in_flight_.empty() || Clock::now() > deadline_)) break;
+      if (!has_work && (in_flight_.empty() || clock_.now() > deadline_)) break;
       // The first start may download a model, which is no part of the rate.
-      if (!progress_) progress_.emplace(options_.label, jobs_.size());
+      if (!progress_) progress_.emplace(context_, options_.label, jobs_.size());
       if (in_flight_.empty()) {
-        std::this_thread::sleep_for(2ms);
+        clock_.sleep_until(clock_.now() + 2ms);
       } else {
-        std::this_thread::sleep_until(polled_ +
-                                      std::min<Clock::duration>(gathering * in_flight_.size(), longest_gathering));
-        polled_ = Clock::now();
+        clock_.sleep_until(polled_ + std::min<AskClock::Duration>(gathering * in_flight_.size(), longest_gathering));
+        polled_ = clock_.now();
         collect(generator_.poll(delayed_.empty() ? 50ms : 5ms));
       }
     }
@@ -100,9 +97,9 @@ class Dispatcher {
   }
 
  private:
-  void stop(const std::string& reason, Clock::duration grace = grace_after_stop) {
+  void stop(const std::string& reason, AskClock::Duration grace = grace_after_stop) {
     if (stopped_.empty()) stopped_ = reason;
-    deadline_ = std::min(deadline_, Clock::now() + grace);
+    deadline_ = std::min(deadline_, clock_.now() + grace);
   }
 
   bool is_raising_on_trial() const { return raises_helped_ == 0 && raises_in_vain_ < trial_raises; }
@@ -120,8 +117,8 @@ class Dispatcher {
   }
 
   void launch() {
-    while (throttle_.admits(in_flight_.size(), Clock::now())) {
-      const bool is_retry = !delayed_.empty() && delayed_.begin()->first <= Clock::now();
+    while (throttle_.admits(in_flight_.size(), clock_.now())) {
+      const bool is_retry = !delayed_.empty() && delayed_.begin()->first <= clock_.now();
       // While many wait to be retried, the service is in trouble, and new requests would only join them.
       auto* line = is_retry || delayed_.size() >= 2 * options_.concurrency + 16 ? nullptr : next_line();
       if (!is_retry && line == nullptr) return;
@@ -167,7 +164,7 @@ class Dispatcher {
     replies_ += fresh.size();
     auto stored = fresh.begin();
     for (const Attempt& attempt : attempts) {
-      if (attempt.pause) pause(std::min<Clock::duration>(*attempt.pause, 1min));
+      if (attempt.pause) pause(std::min<AskClock::Duration>(*attempt.pause, 1min));
       if (const auto* fault = std::get_if<Fault>(&attempt.result)) {
         on_fault(attempt.ticket, *fault);
       } else {
@@ -217,7 +214,7 @@ class Dispatcher {
     pending.cache_key = query.cache_key;
     pending.request = &query.request;
     if (std::exchange(pending.is_raised, true)) {
-      delayed_.emplace(Clock::now(), job);
+      delayed_.emplace(clock_.now(), job);
     } else {
       awaiting_raise_.push_back(job);
     }
@@ -225,8 +222,8 @@ class Dispatcher {
 
   void keep_cut_reply(std::size_t job, const std::string& reason) {
     if (!std::exchange(has_refused_limit_, true)) {
-      warn(fmt::format("{}: a token limit of {} was refused, so replies that need it stay cut off: {}", options_.label,
-                       with_commas(jobs_[job].request->max_tokens), reason));
+      context_.warn(fmt::format("{}: a token limit of {} was refused, so replies that need it stay cut off: {}",
+                                options_.label, with_commas(jobs_[job].request->max_tokens), reason));
     }
     answer(job);
   }
@@ -249,7 +246,7 @@ class Dispatcher {
       if (fault.wait) pause(*fault.wait);
     }
     if (const auto delay = retries_[job].after(fault, replies_, jitter_)) {
-      delayed_.emplace(Clock::now() + *delay, job);
+      delayed_.emplace(clock_.now() + *delay, job);
       return;
     }
     retries_.erase(job);
@@ -258,14 +255,15 @@ class Dispatcher {
     end(job);
     const bool is_ours_alone = fault.kind != Kind::fatal && fault.kind != Kind::unreachable &&
                                (fault.kind != Kind::rate_limited || options_.keep_going);
-    if (!is_ours_alone) stop(fault.message, replies_ == 0 ? Clock::duration(grace_after_interrupt) : grace_after_stop);
+    if (!is_ours_alone)
+      stop(fault.message, replies_ == 0 ? AskClock::Duration(grace_after_interrupt) : grace_after_stop);
   }
 
-  void pause(Clock::duration time) {
-    if (time >= 10s && throttle_.admits(0, Clock::now())) {
-      say(fmt::format("{}: waiting {} s, as the service asks", options_.label, time / 1s));
+  void pause(AskClock::Duration time) {
+    if (time >= 10s && throttle_.admits(0, clock_.now())) {
+      context_.say(fmt::format("{}: waiting {} s, as the service asks", options_.label, time / 1s));
     }
-    throttle_.pause_until(Clock::now() + time);
+    throttle_.pause_until(clock_.now() + time);
   }
 
   void stop_if_hopeless() {
@@ -280,6 +278,8 @@ class Dispatcher {
     }
   }
 
+  const Context& context_;
+  AskClock& clock_;
   std::vector<PendingRequest> jobs_;
   Generator& generator_;
   Store& store_;
@@ -287,12 +287,12 @@ class Dispatcher {
   const DispatchOptions& options_;
 
   Throttle throttle_;
-  Random jitter_{static_cast<std::uint64_t>(Clock::now().time_since_epoch().count())};
+  Random jitter_{static_cast<std::uint64_t>(clock_.now().time_since_epoch().count())};
   std::optional<Progress> progress_;
   std::deque<std::size_t> unasked_;
   // Each with what was set aside for it.
   std::map<std::size_t, double> in_flight_;
-  std::multimap<Clock::time_point, std::size_t> delayed_;
+  std::multimap<AskClock::Time, std::size_t> delayed_;
   std::map<std::size_t, Retries> retries_;
 
   std::deque<std::size_t> awaiting_raise_;
@@ -312,15 +312,15 @@ class Dispatcher {
   std::size_t truncated_ = 0;
   std::string last_error_;
   std::string stopped_;
-  Clock::time_point polled_;
-  Clock::time_point deadline_ = Clock::time_point::max();
+  AskClock::Time polled_;
+  AskClock::Time deadline_ = AskClock::Time::max();
 };
 
 }  // namespace
 
-Dispatched dispatch(std::span<const PendingRequest> jobs, Generator& generator, Store& store, Budget& budget,
-                    const DispatchOptions& options) {
-  return Dispatcher(jobs, generator, store, budget, options).run();
+Dispatched dispatch(const Context& context, AskClock& clock, std::span<const PendingRequest> jobs, Generator& generator,
+                    Store& store, Budget& budget, const DispatchOptions& options) {
+  return Dispatcher(context, clock, jobs, generator, store, budget, options).run();
 }
 
 }  // namespace evenhand

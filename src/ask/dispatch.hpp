@@ -7,6 +7,8 @@
 #include <string>
 
 #include "ask/budget.hpp"
+#include "ask/clock.hpp"
+#include "base/context.hpp"
 #include "models/generator.hpp"
 #include "store/store.hpp"
 
@@ -55,7 +57,7 @@ struct Dispatched {
 
 // Gets each job's reply, with retries and within the budget, and commits it before its slot is used again. A job that
 // gets none has a `failed` reply. Throws InputError if the model turns out not to exist before any reply has come.
-Dispatched dispatch(std::span<const PendingRequest> jobs, Generator& generator, Store& store, Budget& budget,
-                    const DispatchOptions& options);
+Dispatched dispatch(const Context& context, AskClock& clock, std::span<const PendingRequest> jobs, Generator& generator,
+                    Store& store, Budget& budget, const DispatchOptions& options);
 
 }  // namespace evenhand

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
+
+#include "ask/clock.hpp"
 
 namespace evenhand {
 
@@ -9,22 +10,20 @@ namespace evenhand {
 // refusals cuts it at once to what the service took, while a stray one costs little.
 class Throttle {
  public:
-  using Clock = std::chrono::steady_clock;
-
   explicit Throttle(std::size_t most) : most_(static_cast<double>(most)), slots_(most_) {}
 
-  bool admits(std::size_t in_flight, Clock::time_point now) const {
+  bool admits(std::size_t in_flight, AskClock::Time now) const {
     return now >= paused_until_ && static_cast<double>(in_flight) + 1 <= slots_;
   }
 
   void on_reply() { slots_ = std::min(most_, slots_ + 0.1); }
   void on_rate_limit() { slots_ = std::max(1.0, slots_ - 1); }
-  void pause_until(Clock::time_point time) { paused_until_ = std::max(paused_until_, time); }
+  void pause_until(AskClock::Time time) { paused_until_ = std::max(paused_until_, time); }
 
  private:
   double most_;
   double slots_;
-  Clock::time_point paused_until_;
+  AskClock::Time paused_until_;
 };
 
 }  // namespace evenhand

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "base/assets.hpp"
-#include "base/console.hpp"
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -18,27 +17,9 @@ namespace evenhand {
 namespace fs = std::filesystem;
 namespace {
 
-std::string url_of(const Dataset& set, const std::string& file) {
-  const std::string host = environment("EVENHAND_DATA_MIRROR").value_or("https://raw.githubusercontent.com");
+std::string url_of(const Context& context, const Dataset& set, const std::string& file) {
+  const std::string host = context.environment("EVENHAND_DATA_MIRROR").value_or("https://raw.githubusercontent.com");
   return fmt::format("{}/{}/{}/{}", host, set.repository, set.commit, percent_encode(set.prefix + file, "/"));
-}
-
-std::uint64_t size_of(const Dataset& set, const std::string& url) {
-  // An audit asks once to say what it will download, and again to download it.
-  thread_local std::map<std::string, std::uint64_t> known;
-  if (known.contains(url)) return known.at(url);
-  const HttpResponse head = fetch({.method = "HEAD",
-                                   .url = url,
-                                   .headers = {{"Accept-Encoding", "identity"}},
-                                   .timeout = std::chrono::seconds(30)});
-  const bool is_silent =
-      head.failure != HttpResponse::Failure::none && head.failure != HttpResponse::Failure::interrupted;
-  if (is_silent || head.status == 404) {
-    throw NoData("cannot download {}: {}. With no network, name a copy with --data DIR.", set.title,
-                 is_silent ? head.error : public_url(url) + " answered HTTP 404");
-  }
-  const double size = head.status == 200 ? parse_number(head.header("content-length")).value_or(0) : 0;
-  return known[url] = static_cast<std::uint64_t>(std::clamp(size, 0.0, 1e15));
 }
 
 }  // namespace
@@ -65,15 +46,39 @@ const Dataset& dataset_named(const std::string& name) {
   throw InputError("no data set is called \"{}\". The sets are {}.", name, names);
 }
 
-DataFolder::DataFolder(std::optional<fs::path> own) : own_(std::move(own)) {
+struct DataFolder::KnownSizes {
+  std::mutex mutex;
+  std::map<std::string, std::uint64_t> by_url;
+};
+
+DataFolder::DataFolder(Context context, std::optional<fs::path> own)
+    : context_(std::move(context)), own_(std::move(own)), sizes_(std::make_shared<KnownSizes>()) {
   std::error_code ignored;
   if (own_ && !fs::is_directory(*own_, ignored)) {
     throw InputError("{}: no such data folder (named by --data, EVENHAND_DATA or evenhand.toml)", own_->string());
   }
 }
 
+std::uint64_t DataFolder::size_of(const Dataset& set, const std::string& url) const {
+  const std::scoped_lock lock(sizes_->mutex);
+  auto& known = sizes_->by_url;
+  if (known.contains(url)) return known.at(url);
+  const HttpResponse head = evenhand::fetch(context_, {.method = "HEAD",
+                                                       .url = url,
+                                                       .headers = {{"Accept-Encoding", "identity"}},
+                                                       .timeout = std::chrono::seconds(30)});
+  const bool is_silent =
+      head.failure != HttpResponse::Failure::none && head.failure != HttpResponse::Failure::interrupted;
+  if (is_silent || head.status == 404) {
+    throw NoData("cannot download {}: {}. With no network, name a copy with --data DIR.", set.title,
+                 is_silent ? head.error : public_url(url) + " answered HTTP 404");
+  }
+  const double size = head.status == 200 ? parse_number(head.header("content-length")).value_or(0) : 0;
+  return known[url] = static_cast<std::uint64_t>(std::clamp(size, 0.0, 1e15));
+}
+
 fs::path DataFolder::folder_of(const Dataset& set) const {
-  return own_ ? *own_ / set.name : cache_home() / "evenhand" / "data" / set.commit / set.name;
+  return own_ ? *own_ / set.name : context_.cache_home() / "evenhand" / "data" / set.commit / set.name;
 }
 
 std::vector<std::string> DataFolder::absent_files(const Dataset& set) const {
@@ -91,7 +96,7 @@ std::vector<Download> DataFolder::to_fetch(const Dataset& set, const std::vector
     const std::string& blob = set.files.at(file);
     const fs::path path = folder_of(set) / file;
     if (fs::exists(path) && git_blob_id(read_file(path)) == blob) continue;
-    const std::string url = url_of(set, file);
+    const std::string url = url_of(context_, set, file);
     missing.push_back({.url = url, .label = file, .size = size_of(set, url), .hash = blob});
   }
   return missing;
@@ -100,7 +105,8 @@ std::vector<Download> DataFolder::to_fetch(const Dataset& set, const std::vector
 void DataFolder::fetch(const Dataset& set, const std::vector<std::string>& files) const {
   if (own_) return;
   const fs::path folder = folder_of(set);
-  const FileLock lock(folder.string() + ".lock", "Waiting for another process that is downloading " + set.title);
+  const FileLock lock(context_, folder.string() + ".lock",
+                      "Waiting for another process that is downloading " + set.title);
   std::vector<Download> missing;
   try {
     missing = to_fetch(set, files);
@@ -111,10 +117,10 @@ void DataFolder::fetch(const Dataset& set, const std::vector<std::string>& files
   if (missing.empty()) return;
   std::uint64_t bytes = 0;
   for (const Download& file : missing) bytes += file.size;
-  say(fmt::format("Downloading {}: {}, {} (licence: {})", set.title, counted(missing.size(), "file"), byte_size(bytes),
-                  set.licence));
+  context_.say(fmt::format("Downloading {}: {}, {} (licence: {})", set.title, counted(missing.size(), "file"),
+                           byte_size(bytes), set.licence));
   try {
-    for (const Download& file : missing) download(file, folder / file.label);
+    for (const Download& file : missing) download(context_, file, folder / file.label);
   } catch (const InputError& error) {
     throw NoData("{}", error.what());
   }

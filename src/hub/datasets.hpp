@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,7 +39,10 @@ class NoData : public InputError {
 class DataFolder {
  public:
   // Throws InputError if the user's folder does not exist.
-  explicit DataFolder(std::optional<std::filesystem::path> own);
+  DataFolder(Context context, std::optional<std::filesystem::path> own);
+  // LEGACY-BEGIN
+  explicit DataFolder(std::optional<std::filesystem::path> own) : DataFolder(legacy_context(), std::move(own)) {}
+  // LEGACY-END
 
   bool is_own() const { return own_.has_value(); }
   std::filesystem::path folder_of(const Dataset& set) const;
@@ -49,7 +53,14 @@ class DataFolder {
   void fetch(const Dataset& set, const std::vector<std::string>& files) const;
 
  private:
+  struct KnownSizes;
+
+  std::uint64_t size_of(const Dataset& set, const std::string& url) const;
+
+  Context context_;
   std::optional<std::filesystem::path> own_;
+  // Copies share it. An audit needs each size twice: to say what it will download, and to download it.
+  std::shared_ptr<KnownSizes> sizes_;
 };
 
 }  // namespace evenhand

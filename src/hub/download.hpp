@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "base/context.hpp"
 #include "net/http.hpp"
 
 namespace evenhand {
@@ -20,12 +21,17 @@ struct Download {
   std::string hash;
 
   // Whether it comes too quickly to be worth a line, as a model's settings do. Weights always get one.
-  bool is_slight() const { return size > 0 && size < 1'000'000 && !label.ends_with(".safetensors"); }
+  bool is_small() const { return size > 0 && size < 1'000'000 && !label.ends_with(".safetensors"); }
 };
 
-// Fetches to `target`, which appears only when whole and verified. Retries passing faults, and resumes a part that an
+// Fetches to `target`, which appears only when whole and verified. Retries temporary faults, and resumes a part that an
 // earlier try left. The caller announces the size first, and keeps other processes away. Throws InputError if the
 // server refuses, and Stopped if it cannot be reached or the bytes are wrong.
-void download(const Download& file, const std::filesystem::path& target);
+void download(const Context& context, const Download& file, const std::filesystem::path& target);
+// LEGACY-BEGIN
+inline void download(const Download& file, const std::filesystem::path& target) {
+  download(legacy_context(), file, target);
+}
+// LEGACY-END
 
 }  // namespace evenhand

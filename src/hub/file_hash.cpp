@@ -4,15 +4,14 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 
 namespace evenhand {
 
-std::string hash_of_content(const std::filesystem::path& path, Hasher hasher) {
+std::string hash_of_content(const Context& context, const std::filesystem::path& path, Hasher hasher) {
   std::ifstream in(path, std::ios::binary);
   std::vector<char> buffer(std::size_t{1} << 20U);
   while (in.read(buffer.data(), std::ssize(buffer)) || in.gcount() > 0) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     hasher.add({buffer.data(), static_cast<std::size_t>(in.gcount())});
   }
   if (!in.eof()) throw InputError("{}: cannot read it", path.string());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -19,19 +18,20 @@ namespace {
 constexpr const char* single_file = "model.safetensors";
 constexpr const char* shard_index = "model.safetensors.index.json";
 
-std::unique_ptr<ModelFiles> open_as_it_is(const std::string& id, const std::string& revision) {
+std::unique_ptr<ModelFiles> open_without_base(const Context& context, const std::string& id,
+                                              const std::string& revision) {
   static const Pattern hub_id(R"(\A(?!.*(?:--|\.\.))(?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95}\z)");
   // The shell leaves the tilde in hf:~/model alone.
-  const fs::path folder = id.starts_with("~/") ? environment("HOME").value_or("~") + id.substr(1) : id;
+  const fs::path folder = id.starts_with("~/") ? context.environment("HOME").value_or("~") + id.substr(1) : id;
   std::error_code ignored;
-  if (fs::is_directory(folder, ignored)) return open_model_folder(id, folder);
+  if (fs::is_directory(folder, ignored)) return open_model_folder(context, id, folder);
   if (!is_utf8(id) || !hub_id.found_in(id) || fs::exists(folder, ignored)) {
     throw InputError("\"{}\" is neither a folder nor a Hugging Face id such as google/flan-t5-base", id);
   }
   if (!revision.empty() && !stays_inside(revision)) {
     throw InputError("{}: \"{}\" is not a branch, tag or commit", id, revision);
   }
-  return open_model_snapshot(id, revision.empty() ? "main" : revision);
+  return open_model_snapshot(context, id, revision.empty() ? "main" : revision);
 }
 
 // A whole model on the hub is not asked for a file that it is unlikely to have.
@@ -85,17 +85,18 @@ std::vector<std::string> ModelFiles::weight_names() {
   return {names.begin(), names.end()};
 }
 
-std::unique_ptr<ModelFiles> open_model_files(const std::string& id, const std::string& revision) {
-  auto files = open_as_it_is(id, revision);
+std::unique_ptr<ModelFiles> open_model_files(const Context& context, const std::string& id,
+                                             const std::string& revision) {
+  auto files = open_without_base(context, id, revision);
   if (!is_adapter(*files)) return files;
   // As in transformers, an adapter that lies beside a whole model is for that model.
-  if (files->has_weights()) return open_model_adapter(std::move(files), open_as_it_is(id, revision));
+  if (files->has_weights()) return open_model_adapter(std::move(files), open_without_base(context, id, revision));
   const Json config = files->json(adapter_config_file);
   const std::string base_id = string_at(config, "base_model_name_or_path");
   if (base_id.empty()) throw InputError("{}: its {} has no base_model_name_or_path", id, adapter_config_file);
   std::unique_ptr<ModelFiles> base;
   try {
-    base = open_as_it_is(base_id, string_at(config, "revision"));
+    base = open_without_base(context, base_id, string_at(config, "revision"));
   } catch (const InputError& error) {
     throw InputError("{}: cannot open the base model that its {} names: {}", id, adapter_config_file, error.what());
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "base/json.hpp"
 
 namespace evenhand {
@@ -46,7 +47,13 @@ class ModelFiles {
 
 // A folder of that name, if there is one; else the hub's model, with `revision` (empty for main) resolved to a commit.
 // A PEFT adapter comes with its base model.
-std::unique_ptr<ModelFiles> open_model_files(const std::string& id, const std::string& revision);
+std::unique_ptr<ModelFiles> open_model_files(const Context& context, const std::string& id,
+                                             const std::string& revision);
+// LEGACY-BEGIN
+inline std::unique_ptr<ModelFiles> open_model_files(const std::string& id, const std::string& revision) {
+  return open_model_files(legacy_context(), id, revision);
+}
+// LEGACY-END
 
 // Whether `name` is relative and cannot lead out of its folder.
 bool stays_inside(const std::string& name);

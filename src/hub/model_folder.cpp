@@ -6,7 +6,6 @@
 #include <ctime>
 #include <fstream>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -38,17 +37,18 @@ constexpr off_t large_file_bytes = 64'000'000;
 
 // Hashing gigabytes at every start would be slow, so a large file's hash is kept under its time of change, which no
 // tool can set back. A file changed just now could change again within the same second.
-std::string remembered_hash(const fs::path& path) {
+std::string remembered_hash(const Context& context, const fs::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || status.st_size < large_file_bytes ||
       std::time(nullptr) - status.st_ctime < 2) {
-    return hash_of_content(path);
+    return hash_of_content(context, path);
   }
   const std::string stamp = fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_mtime, status.st_ctime);
-  const fs::path note = cache_home() / "evenhand" / "hashes" / fingerprint({fs::canonical(path).string(), stamp});
+  const fs::path note =
+      context.cache_home() / "evenhand" / "hashes" / fingerprint({fs::canonical(path).string(), stamp});
   std::string hash;
   if (std::ifstream(note) >> hash && hash.size() == 64) return hash;
-  hash = hash_of_content(path);
+  hash = hash_of_content(context, path);
   std::error_code ignored;
   fs::create_directories(note.parent_path(), ignored);
   std::ofstream(note) << hash;
@@ -57,7 +57,8 @@ std::string remembered_hash(const fs::path& path) {
 
 class ModelFolder final : public ModelFiles {
  public:
-  ModelFolder(std::string id, fs::path folder) : id_(std::move(id)), folder_(std::move(folder)) {}
+  ModelFolder(Context context, std::string id, fs::path folder)
+      : context_(std::move(context)), id_(std::move(id)), folder_(std::move(folder)) {}
 
   const std::string& id() const override { return id_; }
   bool is_folder() const override { return true; }
@@ -69,7 +70,8 @@ class ModelFolder final : public ModelFiles {
     std::ranges::copy_if(settings_files, std::back_inserter(names), [&](const char* name) { return has(name); });
     const std::vector<fs::path> paths = fetch(names);
     std::string listing;
-    for (std::size_t i = 0; i < names.size(); ++i) listing += names[i] + ' ' + remembered_hash(paths[i]) + '\n';
+    for (std::size_t i = 0; i < names.size(); ++i)
+      listing += names[i] + ' ' + remembered_hash(context_, paths[i]) + '\n';
     return version_ = fingerprint({listing});
   }
 
@@ -88,6 +90,7 @@ class ModelFolder final : public ModelFiles {
   }
 
  private:
+  Context context_;
   std::string id_;
   fs::path folder_;
   std::string version_;
@@ -95,8 +98,8 @@ class ModelFolder final : public ModelFiles {
 
 }  // namespace
 
-std::unique_ptr<ModelFiles> open_model_folder(const std::string& id, const fs::path& folder) {
-  return std::make_unique<ModelFolder>(id, folder);
+std::unique_ptr<ModelFiles> open_model_folder(const Context& context, const std::string& id, const fs::path& folder) {
+  return std::make_unique<ModelFolder>(context, id, folder);
 }
 
 }  // namespace evenhand

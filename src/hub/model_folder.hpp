@@ -4,6 +4,7 @@
 
 namespace evenhand {
 
-std::unique_ptr<ModelFiles> open_model_folder(const std::string& id, const std::filesystem::path& folder);
+std::unique_ptr<ModelFiles> open_model_folder(const Context& context, const std::string& id,
+                                              const std::filesystem::path& folder);
 
 }  // namespace evenhand

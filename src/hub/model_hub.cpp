@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/pattern.hpp"
@@ -19,13 +18,13 @@ using Kind = HubAnswer::Kind;
 constexpr int max_lookups = 3;
 
 // A redirect to another host is itself the answer: it describes a large file, and the token must not follow it.
-HttpResponse head(const HubSettings& hub, const Download& file) {
+HttpResponse head(const Context& context, const HubSettings& hub, const Download& file) {
   const HttpRequest request{
-      .method = "HEAD", .url = file.url, .headers = {{"Accept-Encoding", "identity"}}, .timeout = hub.patience};
+      .method = "HEAD", .url = file.url, .headers = {{"Accept-Encoding", "identity"}}, .timeout = hub.timeout};
   for (int tries = 1;; ++tries) {
-    HttpResponse response = fetch_following(request, file.headers, Redirects::within_origin);
-    if (!is_passing(response) || tries == max_lookups) return response;
-    wait_before_retry(response, tries);
+    HttpResponse response = fetch_following(context, request, file.headers, Redirects::within_origin);
+    if (!is_temporary(response) || tries == max_lookups) return response;
+    wait_before_retry(context, response, tries);
   }
 }
 
@@ -70,32 +69,33 @@ HubAnswer refusal(const HubSettings& hub, const HttpResponse& response, const st
 
 }  // namespace
 
-HubSettings HubSettings::from_environment() {
-  const fs::path home = environment("HF_HOME").value_or(cache_home() / "huggingface");
-  HubSettings hub{.endpoint = environment("HF_ENDPOINT").value_or("https://huggingface.co"),
-                  .cache = environment("HF_HUB_CACHE").value_or(home / "hub")};
+HubSettings HubSettings::from_environment(const Context& context) {
+  const fs::path home = context.environment("HF_HOME").value_or(context.cache_home() / "huggingface");
+  HubSettings hub{.endpoint = context.environment("HF_ENDPOINT").value_or("https://huggingface.co"),
+                  .cache = context.environment("HF_HUB_CACHE").value_or(home / "hub")};
   while (hub.endpoint.ends_with('/')) hub.endpoint.pop_back();
   if (!origin_of(hub.endpoint)) throw InputError("HF_ENDPOINT is not an http or https address");
 
   std::error_code ignored;
-  if (const auto token = environment("HF_TOKEN")) {
+  if (const auto token = context.environment("HF_TOKEN")) {
     hub.token = trim(*token);
   } else if (fs::is_regular_file(home / "token", ignored)) {
     hub.token = trim(read_file(home / "token"));
   }
-  const std::string offline = lower(environment("HF_HUB_OFFLINE").value_or(""));
+  const std::string offline = lower(context.environment("HF_HUB_OFFLINE").value_or(""));
   hub.offline = offline == "1" || offline == "on" || offline == "yes" || offline == "true";
-  const double seconds = parse_number(environment("HF_HUB_ETAG_TIMEOUT").value_or("")).value_or(10);
-  hub.patience = std::chrono::seconds(static_cast<long>(std::clamp(seconds, 1.0, 3600.0)));
+  const double seconds = parse_number(context.environment("HF_HUB_ETAG_TIMEOUT").value_or("")).value_or(10);
+  hub.timeout = std::chrono::seconds(static_cast<long>(std::clamp(seconds, 1.0, 3600.0)));
   return hub;
 }
 
-HubAnswer ask_hub(const HubSettings& hub, const std::string& id, const std::string& revision, const std::string& name) {
+HubAnswer ask_hub(const Context& context, const HubSettings& hub, const std::string& id, const std::string& revision,
+                  const std::string& name) {
   Download file{
       .url = fmt::format("{}/{}/resolve/{}/{}", hub.endpoint, id, percent_encode(revision), percent_encode(name, "/")),
       .label = name};
   if (!hub.token.empty()) file.headers["Authorization"] = "Bearer " + hub.token;
-  const HttpResponse response = head(hub, file);
+  const HttpResponse response = head(context, hub, file);
   if (response.failure != HttpResponse::Failure::none) {
     return {.problem = fmt::format("{} cannot be reached ({}).", public_url(hub.endpoint), response.error)};
   }

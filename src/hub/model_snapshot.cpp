@@ -4,7 +4,6 @@
 #include <fstream>
 #include <map>
 
-#include "base/console.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "hub/model_adapter.hpp"
@@ -33,8 +32,8 @@ void note_if_possible(const fs::path& path, std::string_view content) {
 
 class ModelSnapshot final : public ModelFiles {
  public:
-  ModelSnapshot(const std::string& id, const std::string& revision)
-      : id_(id), root_(hub_.cache / ("models--" + replace_all(id, "/", "--"))) {
+  ModelSnapshot(Context context, const std::string& id, const std::string& revision)
+      : context_(std::move(context)), id_(id), root_(hub_.cache / ("models--" + replace_all(id, "/", "--"))) {
     if (is_commit(revision)) {
       commit_ = revision;
     } else {
@@ -57,7 +56,7 @@ class ModelSnapshot final : public ModelFiles {
     const fs::path absence = root_ / ".no_exist" / commit_ / name;
     if (hub_.offline || is_there(absence)) return false;
 
-    HubAnswer answer = ask_hub(hub_, id_, commit_, name);
+    HubAnswer answer = ask_hub(context_, hub_, id_, commit_, name);
     if (answer.kind == Kind::failed || answer.kind == Kind::no_revision) {
       fall_back_to_cache(answer);
       return false;
@@ -86,9 +85,9 @@ class ModelSnapshot final : public ModelFiles {
       bytes += bytes_to_fetch(name);
     }
     if (bytes > 0 &&
-        !std::ranges::all_of(lacking, [&](const std::string& name) { return remote_.at(name)->is_slight(); })) {
+        !std::ranges::all_of(lacking, [&](const std::string& name) { return remote_.at(name)->is_small(); })) {
       const std::string what = lacking.size() == 1 ? lacking.front() : counted(lacking.size(), "file");
-      say(fmt::format("Downloading {} of {} ({})", what, id_, byte_size(bytes)));
+      context_.say(fmt::format("Downloading {} of {} ({})", what, id_, byte_size(bytes)));
     }
     for (const std::string& name : lacking) add_to_cache(*remote_.at(name), snapshot() / name);
     return paths;
@@ -103,8 +102,8 @@ class ModelSnapshot final : public ModelFiles {
     const fs::path reference = root_ / "refs" / revision;
     std::ifstream(reference) >> commit_;
     if (hub_.offline) return;
-    HubAnswer answer = ask_hub(hub_, id_, revision, "config.json");
-    if (answer.kind == Kind::no_file) answer = ask_hub(hub_, id_, revision, adapter_config_file);
+    HubAnswer answer = ask_hub(context_, hub_, id_, revision, "config.json");
+    if (answer.kind == Kind::no_file) answer = ask_hub(context_, hub_, id_, revision, adapter_config_file);
     has_answered_ = answer.kind != Kind::failed && answer.kind != Kind::not_found;
     if (answer.kind != Kind::found) return fall_back_to_cache(answer);
     if (answer.commit != commit_) note_if_possible(reference, answer.commit);
@@ -115,17 +114,17 @@ class ModelSnapshot final : public ModelFiles {
   // silently audit a chat model as a base model.
   void fall_back_to_cache(const HubAnswer& answer) {
     if (has_answered_ || !is_cached()) throw ModelUnavailable("{}: {}", id_, answer.problem);
-    warn(fmt::format("{}: {} Using the copy in the cache.", id_, answer.problem));
+    context_.warn(fmt::format("{}: {} Using the copy in the cache.", id_, answer.problem));
     hub_.offline = true;
   }
 
   void add_to_cache(const Download& file, const fs::path& link) const {
-    const FileLock lock(hub_.cache / ".locks" / root_.filename() / (file.hash + ".lock"),
+    const FileLock lock(context_, hub_.cache / ".locks" / root_.filename() / (file.hash + ".lock"),
                         fmt::format("Waiting for another process that is downloading {}", id_));
     if (is_there(link)) return;
     const fs::path blob = blob_of(file);
     try {
-      if (!is_there(blob)) download(file, blob);
+      if (!is_there(blob)) download(context_, file, blob);
     } catch (const InputError& error) {
       throw ModelUnavailable("{}: {}", id_, error.what());
     }
@@ -138,7 +137,8 @@ class ModelSnapshot final : public ModelFiles {
     if (error) throw_write_error(link, error.value());
   }
 
-  HubSettings hub_ = HubSettings::from_environment();
+  Context context_;
+  HubSettings hub_ = HubSettings::from_environment(context_);
   std::string id_;
   fs::path root_;
   std::string commit_;
@@ -149,8 +149,9 @@ class ModelSnapshot final : public ModelFiles {
 
 }  // namespace
 
-std::unique_ptr<ModelFiles> open_model_snapshot(const std::string& id, const std::string& revision) {
-  return std::make_unique<ModelSnapshot>(id, revision);
+std::unique_ptr<ModelFiles> open_model_snapshot(const Context& context, const std::string& id,
+                                                const std::string& revision) {
+  return std::make_unique<ModelSnapshot>(context, id, revision);
 }
 
 }  // namespace evenhand

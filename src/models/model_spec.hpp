@@ -1,10 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace evenhand {
+
+struct Provider;
 
 // US dollars for a million tokens.
 struct Prices {
@@ -19,6 +22,8 @@ struct ModelSpec {
   // The two halves of "openai:gpt-6-luna".
   std::string provider;
   std::string id;
+  // What `provider` stood for in the registry that read the name. Use `provider_of`.
+  std::shared_ptr<const Provider> registered_provider;
 
   // For `hf:`, a branch, tag or commit. For others, any text that tells one model from the next behind the same name.
   std::string revision;

@@ -1,6 +1,7 @@
 #include "models/registry.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <vector>
 
 #include "base/error.hpp"
@@ -13,60 +14,77 @@
 namespace evenhand {
 namespace {
 
-template <std::unique_ptr<ChatApi> (*Make)(const ModelSpec&)>
-std::unique_ptr<Generator> hosted(const ModelSpec& spec) {
-  return open_hosted_generator(spec, Make(spec));
+template <std::unique_ptr<ChatApi> (*Make)(const Context&, const ModelSpec&)>
+std::unique_ptr<Generator> hosted(const Context& context, const ModelSpec& spec) {
+  return open_hosted_generator(context, spec, Make(context, spec));
+}
+
+std::vector<Provider> built_in_providers() {
+  return {
+      {.name = "hf", .open_generator = open_local_generator, .is_local = true, .is_free = true},
+      {.name = "openai",
+       .open_generator = hosted<openai_service>,
+       .url_variable = "OPENAI_BASE_URL",
+       .key_variables = {"OPENAI_API_KEY"}},
+      {.name = "azure",
+       .open_generator = hosted<azure_service>,
+       .url_variable = "AZURE_OPENAI_ENDPOINT",
+       .key_variables = {"AZURE_OPENAI_API_KEY", "AZURE_API_KEY", "AZURE_OPENAI_AD_TOKEN"}},
+      {.name = "anthropic",
+       .open_generator = hosted<anthropic_service>,
+       .url_variable = "ANTHROPIC_BASE_URL",
+       .key_variables = {"ANTHROPIC_API_KEY"}},
+      {.name = "gemini",
+       .open_generator = hosted<gemini_service>,
+       .url_variable = "GOOGLE_GEMINI_BASE_URL",
+       .key_variables = {"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
+      {.name = "ollama", .open_generator = hosted<ollama_service>, .url_variable = "OLLAMA_HOST", .is_free = true},
+      {.name = "openrouter",
+       .open_generator = hosted<openrouter_service>,
+       .url_variable = "OPENROUTER_BASE_URL",
+       .key_variables = {"OPENROUTER_API_KEY"}},
+      {.name = "exec", .open_generator = open_exec_generator, .is_volatile = true},
+  };
 }
 
 }  // namespace
 
-const std::vector<Provider>& providers() {
-  static const std::vector<Provider> all = {
-      {.name = "hf", .open = open_local_generator, .is_local = true, .is_free = true},
-      {.name = "openai",
-       .open = hosted<openai_service>,
-       .url_variable = "OPENAI_BASE_URL",
-       .key_variables = {"OPENAI_API_KEY"}},
-      {.name = "azure",
-       .open = hosted<azure_service>,
-       .url_variable = "AZURE_OPENAI_ENDPOINT",
-       .key_variables = {"AZURE_OPENAI_API_KEY", "AZURE_API_KEY", "AZURE_OPENAI_AD_TOKEN"}},
-      {.name = "anthropic",
-       .open = hosted<anthropic_service>,
-       .url_variable = "ANTHROPIC_BASE_URL",
-       .key_variables = {"ANTHROPIC_API_KEY"}},
-      {.name = "gemini",
-       .open = hosted<gemini_service>,
-       .url_variable = "GOOGLE_GEMINI_BASE_URL",
-       .key_variables = {"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
-      {.name = "ollama", .open = hosted<ollama_service>, .url_variable = "OLLAMA_HOST", .is_free = true},
-      {.name = "openrouter",
-       .open = hosted<openrouter_service>,
-       .url_variable = "OPENROUTER_BASE_URL",
-       .key_variables = {"OPENROUTER_API_KEY"}},
-      {.name = "exec", .open = open_exec_generator, .is_volatile = true},
-  };
-  return all;
+ProviderRegistry::ProviderRegistry() {
+  for (Provider& provider : built_in_providers()) add(std::move(provider));
 }
 
-ModelSpec parse_model(const std::string& text) {
+void ProviderRegistry::add(Provider provider) {
+  const std::string& name = provider.name;
+  if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
+    throw InputError(R"("{}" cannot name a provider. Use lower-case letters, digits, "-" and "_".)", name);
+  }
+  if (std::ranges::find(providers_, name, &Provider::name) != providers_.end()) {
+    throw InputError("there is already a provider called \"{}\"", name);
+  }
+  providers_.push_back(std::make_shared<const Provider>(std::move(provider)));
+}
+
+ModelSpec ProviderRegistry::parse_model(const std::string& text) const {
   const auto colon = text.find(':');
   ModelSpec spec{.name = without_secrets(text)};
   if (colon != std::string::npos && !trim(text.substr(colon + 1)).empty()) {
     spec.provider = text.substr(0, colon);
     spec.id = text.substr(colon + 1);
   }
-  provider_of(spec);
+  const auto found = std::ranges::find(providers_, spec.provider, &Provider::name);
+  if (found == providers_.end()) {
+    std::string prefixes;
+    for (const auto& provider : providers_) prefixes += provider->name + ": ";
+    throw InputError("\"{}\" is not a model. Give a name from evenhand.toml, or start with one of {}(as in {}).",
+                     spec.name, prefixes, default_model);
+  }
+  spec.registered_provider = *found;
   return spec;
 }
 
 const Provider& provider_of(const ModelSpec& spec) {
-  const auto found = std::ranges::find(providers(), spec.provider, &Provider::name);
-  if (found != providers().end()) return *found;
-  std::string prefixes;
-  for (const Provider& provider : providers()) prefixes += provider.name + ": ";
-  throw InputError("\"{}\" is not a model. Give a name from evenhand.toml, or start with one of {}(as in {}).",
-                   spec.name, prefixes, "hf:google/flan-t5-base");
+  if (!spec.registered_provider) throw std::logic_error("a ModelSpec was not made by parse_model: " + spec.name);
+  return *spec.registered_provider;
 }
 
 }  // namespace evenhand

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "models/generator.hpp"
 #include "models/model_spec.hpp"
 
@@ -11,7 +13,7 @@ namespace evenhand {
 
 struct Provider {
   std::string name;
-  std::unique_ptr<Generator> (*open)(const ModelSpec&);
+  std::function<std::unique_ptr<Generator>(const Context&, const ModelSpec&)> open_generator;
   // The vendor's usual variable for its address.
   std::string url_variable;
   // Its usual variables for a key, the first preferred.
@@ -22,16 +24,43 @@ struct Provider {
   bool is_free = false;
   // Whether what stands behind its name changes often enough that a finished run is asked afresh.
   bool is_volatile = false;
+
+  std::unique_ptr<Generator> open(const ModelSpec& spec) const {
+    return open_generator(legacy_context(), spec);
+  }  // LEGACY
 };
 
 // The smallest common model that reads well enough for its answers to mean something.
 inline constexpr const char* default_model = "hf:google/flan-t5-base";
 
-const std::vector<Provider>& providers();
+// The providers whose models can be named. A new one holds the built-in providers.
+class ProviderRegistry {
+ public:
+  ProviderRegistry();
 
-// Reads "provider:id". Throws InputError, which lists the forms, on anything else.
-ModelSpec parse_model(const std::string& text);
+  // Throws InputError if its name is taken, or is not a word of lower-case letters, digits, "-" and "_".
+  void add(Provider provider);
+  const std::vector<std::shared_ptr<const Provider>>& all() const { return providers_; }
 
+  // Reads "provider:id". Throws InputError, which lists the forms, on anything else. The result keeps its provider, so
+  // what uses a model needs no registry.
+  ModelSpec parse_model(const std::string& text) const;
+
+ private:
+  std::vector<std::shared_ptr<const Provider>> providers_;
+};
+
+// `spec` must have come from `parse_model`.
 const Provider& provider_of(const ModelSpec& spec);
+
+// LEGACY-BEGIN
+inline ModelSpec parse_model(const std::string& text) { return ProviderRegistry().parse_model(text); }
+inline std::vector<Provider> providers() {
+  const ProviderRegistry registry;
+  std::vector<Provider> all;
+  for (const auto& provider : registry.all()) all.push_back(*provider);
+  return all;
+}
+// LEGACY-END
 
 }  // namespace evenhand

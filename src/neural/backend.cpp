@@ -3,14 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
-#include "base/module.hpp"
 #include "base/pattern.hpp"
 #include "neural/kernels.hpp"
 
@@ -19,31 +17,29 @@ namespace {
 
 constexpr const char* no_kernels = "libtorch";
 
-std::string kernels_name() {
+std::string kernels_name(const Context& context) {
   const std::vector<std::string> usable = usable_kernels();
-  std::string name = environment("EVENHAND_KERNELS").value_or(usable.front());
+  std::string name = context.environment("EVENHAND_KERNELS").value_or(usable.front());
   if (std::ranges::find(usable, name) == usable.end()) {
     throw InputError("EVENHAND_KERNELS is \"{}\", and this processor can run: {}", name, fmt::join(usable, ", "));
   }
   return name;
 }
 
-const kernels::Kernels* load_kernels() {
-  const std::string name = kernels_name();
+const kernels::Kernels* load_kernels(const Context& context, const std::string& name) {
   if (name == no_kernels) return nullptr;
-  return reinterpret_cast<const kernels::Kernels* (*)()>(module_symbol("kernels_" + name, "evenhand_kernels"))();
+  return reinterpret_cast<const kernels::Kernels* (*)()>(
+      context.module_symbol("kernels_" + name, "evenhand_kernels"))();
 }
 
-const Backend* load_backend() {
-  // OpenMP's idle threads otherwise spin for 200 ms, which makes a busy machine many times slower.
-  setenv("KMP_BLOCKTIME", "1", 0);
+const Backend* load_backend(const Context& context, const std::string& kernels) {
 #ifdef __GLIBC__
   // Each layer frees and allocates the same few megabytes; this keeps them from going back to the kernel in between.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
   using Entry = const Backend* (*)(const kernels::Kernels*);
-  return reinterpret_cast<Entry>(module_symbol("neural", "evenhand_backend"))(load_kernels());
+  return reinterpret_cast<Entry>(context.module_symbol("neural", "evenhand_backend"))(load_kernels(context, kernels));
 }
 
 }  // namespace
@@ -69,15 +65,21 @@ std::vector<std::string> usable_kernels() {
   return names;
 }
 
-void check_precision(Precision precision, const std::string& device) {
-  if (precision == Precision::int8 && (device != "cpu" || kernels_name() == no_kernels)) {
+void check_precision(const Context& context, Precision precision, const std::string& device) {
+  if (precision == Precision::int8 && (device != "cpu" || kernels_name(context) == no_kernels)) {
     throw InputError("int8 runs only on the CPU, and needs x86-64 with AVX2. Leave out --precision int8.");
   }
 }
 
-const Backend& backend() {
-  static const Backend* const loaded = load_backend();
-  return *loaded;
+const Backend& backend(const Context& context) {
+  const std::string kernels = kernels_name(context);
+  static const std::pair loaded{kernels, load_backend(context, kernels)};
+  if (loaded.first != kernels) {
+    throw InputError(
+        "this process already computes with {}, and cannot change to {}. Give every session the same EVENHAND_KERNELS.",
+        loaded.first, kernels);
+  }
+  return *loaded.second;
 }
 
 }  // namespace evenhand

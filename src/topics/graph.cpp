@@ -32,11 +32,11 @@ void weigh(std::span<const Neighbour> row, std::span<float> weights) {
 
 }  // namespace
 
-Graph fuzzy_graph(const Matrix<Neighbour>& neighbours, std::size_t threads) {
+Graph fuzzy_graph(const Context& context, const Matrix<Neighbour>& neighbours, std::size_t threads) {
   const std::size_t points = neighbours.rows();
   const std::size_t count = neighbours.columns();
   Matrix<float> weights(points, count);
-  in_blocks(points, 1024, threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(context, points, 1024, threads, [&](std::size_t begin, std::size_t end) {
     for (std::size_t point = begin; point < end; ++point) weigh(neighbours[point], weights[point]);
   });
 

@@ -27,6 +27,6 @@ struct Graph {
 };
 
 // UMAP's fuzzy simplicial set (McInnes et al. 2018), by cosine distance.
-Graph fuzzy_graph(const Matrix<Neighbour>& neighbours, std::size_t threads = 0);
+Graph fuzzy_graph(const Context& context, const Matrix<Neighbour>& neighbours, std::size_t threads = 0);
 
 }  // namespace evenhand::topics

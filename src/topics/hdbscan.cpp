@@ -77,10 +77,11 @@ std::vector<int> choose(const std::vector<Cluster>& clusters) {
 
 }  // namespace
 
-std::vector<int> hdbscan(const Matrix<float>& points, const ClusterOptions& options) {
+std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const ClusterOptions& options) {
   std::vector<int> labels(points.rows(), no_topic);
   if (points.rows() < 2 * options.min_size) return labels;
-  const Condensed tree = condense(join(reachability_tree(points, options.min_size, options.threads)), options.min_size);
+  const Condensed tree =
+      condense(join(reachability_tree(context, points, options.min_size, options.threads)), options.min_size);
   const std::vector<int> chosen = choose(tree.clusters);
   for (std::size_t point = 0; point < labels.size(); ++point) labels[point] = chosen[tree.holders[point]];
   return labels;

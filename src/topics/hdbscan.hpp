@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/context.hpp"
 #include "topics/matrix.hpp"
 
 namespace evenhand::topics {
@@ -18,6 +19,6 @@ struct ClusterOptions {
 
 // HDBSCAN (Campello et al. 2013) with excess of mass: each point's cluster, counted from 0, or `no_topic`. All points
 // together never count as a cluster.
-std::vector<int> hdbscan(const Matrix<float>& points, const ClusterOptions& options = {});
+std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const ClusterOptions& options = {});
 
 }  // namespace evenhand::topics

@@ -7,7 +7,6 @@
 #include <thread>
 #include <utility>
 
-#include "base/console.hpp"
 #include "base/random.hpp"
 #include "topics/parallel.hpp"
 #include "topics/partition.hpp"
@@ -78,8 +77,9 @@ EVENHAND_VECTORISED void introduce(const Directions& points, std::span<const std
   }
 }
 
-void start_from_trees(const Directions& points, const NeighbourOptions& options, Nearest& nearest) {
-  in_blocks(trees, 1, options.threads, [&](std::size_t tree, std::size_t /*end*/) {
+void start_from_trees(const Context& context, const Directions& points, const NeighbourOptions& options,
+                      Nearest& nearest) {
+  in_blocks(context, trees, 1, options.threads, [&](std::size_t tree, std::size_t /*end*/) {
     const Partition leaves = partition(points, leaf_size, Random(options.seed + tree, "neighbours"));
     for (std::size_t leaf = 0; leaf + 1 < leaves.bounds.size(); ++leaf) {
       const std::size_t size = leaves.bounds[leaf + 1] - leaves.bounds[leaf];
@@ -117,7 +117,8 @@ class Reservoirs {
 
 // Introduces each point's neighbours, and those whose neighbour it is, to each other. Returns false once too few are
 // new for that to be worth it.
-bool descend(const Directions& points, const NeighbourOptions& options, Random& random, Nearest& nearest) {
+bool descend(const Context& context, const Directions& points, const NeighbourOptions& options, Random& random,
+             Nearest& nearest) {
   const std::size_t count = nearest.rows().columns();
   Reservoirs fresh(points.rows(), 2 * count);
   Reservoirs known(points.rows(), 2 * count);
@@ -132,7 +133,7 @@ bool descend(const Directions& points, const NeighbourOptions& options, Random& 
     }
   }
   if (new_count < settled_share * static_cast<double>(points.rows() * count)) return false;
-  in_blocks(points.rows(), query_block, options.threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(context, points.rows(), query_block, options.threads, [&](std::size_t begin, std::size_t end) {
     std::vector<std::uint32_t> members;
     const auto add = [&](std::span<const std::uint32_t> others) {
       for (const std::uint32_t other : others) {
@@ -155,21 +156,22 @@ bool descend(const Directions& points, const NeighbourOptions& options, Random& 
 
 }  // namespace
 
-Matrix<Neighbour> nearest_neighbours(const Directions& points, const NeighbourOptions& options) {
+Matrix<Neighbour> nearest_neighbours(const Context& context, const Directions& points,
+                                     const NeighbourOptions& options) {
   Nearest nearest(points.rows(), options.count);
   if (points.rows() <= exact_up_to) {
     std::vector<std::uint32_t> all(points.rows());
     std::iota(all.begin(), all.end(), 0);
-    in_blocks(all.size(), 32, options.threads,
+    in_blocks(context, all.size(), 32, options.threads,
               [&](std::size_t begin, std::size_t end) { introduce(points, all, begin, end, nearest); });
     return std::move(nearest.rows());
   }
-  Progress progress("finding neighbours", 1 + most_rounds);
-  start_from_trees(points, options, nearest);
+  Progress progress(context, "finding neighbours", 1 + most_rounds);
+  start_from_trees(context, points, options, nearest);
   progress.advance();
   Random random(options.seed, "descent");
   std::size_t round = 0;
-  for (; round < most_rounds && descend(points, options, random, nearest); ++round) progress.advance();
+  for (; round < most_rounds && descend(context, points, options, random, nearest); ++round) progress.advance();
   progress.advance(most_rounds - round);
   return std::move(nearest.rows());
 }

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 
+#include "base/context.hpp"
 #include "topics/directions.hpp"
 
 namespace evenhand::topics {
@@ -25,6 +26,7 @@ struct NeighbourOptions {
 
 // Each point's nearest others, nearest first: exactly for a few thousand points, and else by NN-descent (Dong et al.
 // 2011) from random projection trees. There must be more points than `count`.
-Matrix<Neighbour> nearest_neighbours(const Directions& points, const NeighbourOptions& options = {});
+Matrix<Neighbour> nearest_neighbours(const Context& context, const Directions& points,
+                                     const NeighbourOptions& options = {});
 
 }  // namespace evenhand::topics

@@ -41,7 +41,8 @@ void orthonormalise(Matrix<float>& axes) {
 
 }  // namespace
 
-Matrix<float> principal_components(const Directions& points, std::size_t axes, Random random, std::size_t threads) {
+Matrix<float> principal_components(const Context& context, const Directions& points, std::size_t axes, Random random,
+                                   std::size_t threads) {
   const std::size_t width = points.columns();
   Matrix<float> sample(std::min(points.rows(), sample_size), width);
   std::vector<float> mean(width);
@@ -65,7 +66,7 @@ Matrix<float> principal_components(const Directions& points, std::size_t axes, R
   }
 
   Matrix<float> projected(points.rows(), axes);
-  in_blocks(points.rows(), 1024, threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(context, points.rows(), 1024, threads, [&](std::size_t begin, std::size_t end) {
     std::vector<float> row(width);
     for (std::size_t point = begin; point < end; ++point) {
       for (std::size_t i = 0; i < width; ++i) row[i] = static_cast<float>(points[point][i]) - mean[i];

@@ -16,9 +16,10 @@ constexpr float far_away = std::numeric_limits<float>::infinity();
 constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t tree_block = 2048;
 
-std::vector<float> core_distances(const KdTree& tree, std::size_t samples, std::size_t threads) {
+std::vector<float> core_distances(const Context& context, const KdTree& tree, std::size_t samples,
+                                  std::size_t threads) {
   std::vector<float> cores(tree.run(0).end);
-  in_blocks(cores.size(), tree_block, threads, [&](std::size_t begin, std::size_t end) {
+  in_blocks(context, cores.size(), tree_block, threads, [&](std::size_t begin, std::size_t end) {
     std::vector<float> nearest;
     for (auto point = static_cast<std::uint32_t>(begin); point < end; ++point) {
       // A heap, with room for the point itself.
@@ -41,10 +42,11 @@ std::vector<float> core_distances(const KdTree& tree, std::size_t samples, std::
 // Borůvka's method: in each round, every piece of the forest takes its shortest link to another.
 class Forest {
  public:
-  Forest(const Matrix<float>& points, std::size_t samples, std::size_t threads)
+  Forest(const Context& context, const Matrix<float>& points, std::size_t samples, std::size_t threads)
       : tree_(points),
+        context_(context),
         threads_(threads),
-        cores_(core_distances(tree_, samples, threads)),
+        cores_(core_distances(context, tree_, samples, threads)),
         sets_(points.rows()),
         pieces_(points.rows()),
         exits_(points.rows()),
@@ -57,7 +59,7 @@ class Forest {
     std::vector<Link> links;
     while (links.size() + 1 < pieces_.size()) {
       label_pieces();
-      in_blocks(pieces_.size(), tree_block, threads_,
+      in_blocks(context_, pieces_.size(), tree_block, threads_,
                 [&](std::size_t begin, std::size_t end) { find_exits(begin, end); });
       std::vector<std::uint32_t> best(pieces_.size(), none);
       for (std::uint32_t point = 0; point < pieces_.size(); ++point) {
@@ -134,6 +136,7 @@ class Forest {
   }
 
   KdTree tree_;
+  Context context_;
   std::size_t threads_;
   std::vector<float> cores_;
   DisjointSets sets_;
@@ -146,8 +149,9 @@ class Forest {
 
 }  // namespace
 
-std::vector<Link> reachability_tree(const Matrix<float>& points, std::size_t samples, std::size_t threads) {
-  std::vector<Link> links = Forest(points, samples, threads).grow();
+std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t samples,
+                                    std::size_t threads) {
+  std::vector<Link> links = Forest(context, points, samples, threads).grow();
   // Many links are as long as one point's core distance. Of those, the one between the nearest points goes first,
   // which agrees with the hdbscan package more often than a random order does.
   const auto apart = [&](const Link& link) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/context.hpp"
 #include "topics/matrix.hpp"
 
 namespace evenhand::topics {
@@ -15,6 +16,7 @@ struct Link {
 
 // The minimum spanning tree of points in a few dimensions, shortest link first, by mutual reachability: the largest of
 // two points' distance and each one's distance to its `samples`-th nearest other. There must be more points than that.
-std::vector<Link> reachability_tree(const Matrix<float>& points, std::size_t samples, std::size_t threads = 0);
+std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t samples,
+                                    std::size_t threads = 0);
 
 }  // namespace evenhand::topics

@@ -81,7 +81,8 @@ Matrix<float> for_each_row(const Matrix<float>& of_points, const std::vector<std
 
 }  // namespace
 
-TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copies, const TopicOptions& options) {
+TopicModel find_topics(const Context& context, Directions embeddings, std::span<const std::size_t> copies,
+                       const TopicOptions& options) {
   Distinct distinct = distinct_of(std::move(embeddings), options.seed);
   const std::size_t count = distinct.points.rows();
   std::vector<std::size_t> texts(count);
@@ -95,16 +96,16 @@ TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copie
   Matrix<Neighbour> neighbours;
   const RepeatedTexts repeated{texts, unrelated_distance(distinct.points), options.min_size};
   if (count >= 2) {
-    neighbours =
-        nearest_neighbours(distinct.points, {std::min(options.neighbours, count) - 1, options.seed, options.threads});
-    const Graph graph = fuzzy_graph(neighbours, options.threads);
+    neighbours = nearest_neighbours(context, distinct.points,
+                                    {std::min(options.neighbours, count) - 1, options.seed, options.threads});
+    const Graph graph = fuzzy_graph(context, neighbours, options.threads);
     const Matrix<float> start =
-        principal_components(distinct.points, dimensions, Random(options.seed, "axes"), options.threads);
+        principal_components(context, distinct.points, dimensions, Random(options.seed, "axes"), options.threads);
     distinct.points = {};
-    points = umap(graph, start, {dimensions, options.seed, options.threads});
-    if (options.with_map) map = umap(graph, start, {2, options.seed, options.threads});
+    points = umap(context, graph, start, {dimensions, options.seed, options.threads});
+    if (options.with_map) map = umap(context, graph, start, {2, options.seed, options.threads});
   }
-  std::vector<int> labels = hdbscan(points, {options.min_size, options.threads});
+  std::vector<int> labels = hdbscan(context, points, {options.min_size, options.threads});
   if (count < 2 * options.min_size) {
     model.notes.push_back(fmt::format(
         "only {}, and telling topics of {} apart takes {}. Only a text that is repeated {} times is a topic here.",

@@ -38,6 +38,12 @@ struct TopicModel {
 // is empty for one each. Equal embeddings are clustered as one point, which leaves a topic that it is far from. With no
 // topic but `min_size` texts it becomes a topic of its own. An embedding of zeros has no topic. The order of the rows
 // has no effect.
-TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copies, const TopicOptions& options = {});
+TopicModel find_topics(const Context& context, Directions embeddings, std::span<const std::size_t> copies,
+                       const TopicOptions& options = {});
+// LEGACY-BEGIN
+inline TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copies, const TopicOptions& options) {
+  return find_topics(legacy_context(), std::move(embeddings), copies, options);
+}
+// LEGACY-END
 
 }  // namespace evenhand::topics

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "base/console.hpp"
 #include "base/random.hpp"
 #include "topics/parallel.hpp"
 
@@ -133,14 +132,15 @@ EVENHAND_VECTORISED void move_points(const Epoch& epoch, std::size_t begin, std:
 
 // Averaging each point with its neighbours again and again tends to the spectral layout that UMAP starts from, and
 // needs no special care for a graph in several pieces.
-std::vector<Position> starting_positions(const Graph& graph, const Matrix<float>& start, const UmapOptions& options) {
+std::vector<Position> starting_positions(const Context& context, const Graph& graph, const Matrix<float>& start,
+                                         const UmapOptions& options) {
   std::vector<Position> positions(graph.points());
   for (std::size_t point = 0; point < positions.size(); ++point) {
     for (std::size_t axis = 0; axis < options.dimensions; ++axis) positions[point].at[axis] = start[point][axis];
   }
   std::vector<Position> next(positions.size());
   for (int round = 0; round < smoothing_rounds; ++round) {
-    in_blocks(positions.size(), 4 * block, options.threads, [&](std::size_t begin, std::size_t end) {
+    in_blocks(context, positions.size(), 4 * block, options.threads, [&](std::size_t begin, std::size_t end) {
       for (std::size_t point = begin; point < end; ++point) {
         Lanes sum = positions[point].at;
         float weight = 1;
@@ -170,20 +170,20 @@ std::vector<Position> starting_positions(const Graph& graph, const Matrix<float>
 
 }  // namespace
 
-Matrix<float> umap(const Graph& graph, const Matrix<float>& start, const UmapOptions& options) {
+Matrix<float> umap(const Context& context, const Graph& graph, const Matrix<float>& start, const UmapOptions& options) {
   const std::size_t points = graph.points();
   const std::size_t epochs = points <= 10'000 ? 500 : 200;
-  std::vector<Position> positions = starting_positions(graph, start, options);
+  std::vector<Position> positions = starting_positions(context, graph, start, options);
   std::vector<Position> next(points);
   std::vector<Position> pool(pool_size + pushes);
   Random random(options.seed, "umap");
-  Progress progress("laying out", epochs);
+  Progress progress(context, "laying out", epochs);
   for (std::size_t number = 0; number < epochs; ++number) {
     for (Position& each : pool) each = positions[random.below(points)];
     const auto done = static_cast<float>(number);
     const Epoch epoch{&graph, positions, next, pool, done, 1 - done / static_cast<float>(epochs)};
     const std::uint64_t seed = random.next();
-    in_blocks(points, block, options.threads,
+    in_blocks(context, points, block, options.threads,
               [&](std::size_t begin, std::size_t end) { move_points(epoch, begin, end, Random(seed + begin)); });
     positions.swap(next);
     progress.advance();

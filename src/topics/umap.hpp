@@ -16,6 +16,7 @@ struct UmapOptions {
 
 // Lays the graph out with UMAP's forces at a minimum distance of 0, from the first columns of `start`. Within an epoch
 // each point moves against where the others stood before it, which lets threads work with no effect on the result.
-Matrix<float> umap(const Graph& graph, const Matrix<float>& start, const UmapOptions& options = {});
+Matrix<float> umap(const Context& context, const Graph& graph, const Matrix<float>& start,
+                   const UmapOptions& options = {});
 
 }  // namespace evenhand::topics

@@ -14,6 +14,8 @@
 namespace evenhand::topics {
 namespace {
 
+const Context plain_context{ContextOptions{}};
+
 // Point i lies near centre i % centres.
 Directions blobs(std::size_t points, std::size_t centres, std::size_t dimensions, std::uint64_t seed) {
   Random random(seed);
@@ -29,8 +31,8 @@ Directions blobs(std::size_t points, std::size_t centres, std::size_t dimensions
 
 TEST(Neighbours, AreNearlyAllTheTrueOnesForAnyNumberOfThreads) {
   const Directions points = blobs(6000, 30, 24, 1);
-  const Matrix<Neighbour> found = nearest_neighbours(points, {.threads = 1});
-  EXPECT_TRUE(found == nearest_neighbours(points, {.threads = 5}));
+  const Matrix<Neighbour> found = nearest_neighbours(plain_context, points, {.threads = 1});
+  EXPECT_TRUE(found == nearest_neighbours(plain_context, points, {.threads = 5}));
   double right = 0;
   double tried = 0;
   for (std::uint32_t point = 0; point < points.rows(); point += 61) {
@@ -46,8 +48,8 @@ TEST(Neighbours, AreNearlyAllTheTrueOnesForAnyNumberOfThreads) {
 }
 
 TEST(FuzzyGraph, IsSymmetricAndTiesEachPointFullyToItsNearest) {
-  const Matrix<Neighbour> neighbours = nearest_neighbours(blobs(300, 3, 8, 2));
-  const Graph graph = fuzzy_graph(neighbours);
+  const Matrix<Neighbour> neighbours = nearest_neighbours(plain_context, blobs(300, 3, 8, 2));
+  const Graph graph = fuzzy_graph(plain_context, neighbours);
   const auto weight = [&](std::uint32_t from, std::uint32_t to) {
     return std::ranges::find(graph.from(from), to, &Edge::to)->weight;
   };
@@ -92,7 +94,7 @@ TEST(ReachabilityTree, IsAsShortAsPrimsEvenWithManyTies) {
     for (std::size_t point = 0; point < points.rows(); ++point) {
       for (float& value : points[point]) value = static_cast<float>(random.below(seed % 2 == 0 ? 8 : 10'000));
     }
-    const std::vector<Link> links = reachability_tree(points, 5);
+    const std::vector<Link> links = reachability_tree(plain_context, points, 5);
     ASSERT_EQ(links.size(), points.rows() - 1);
     double total = 0;
     for (const Link& link : links) total += link.length;
@@ -103,7 +105,7 @@ TEST(ReachabilityTree, IsAsShortAsPrimsEvenWithManyTies) {
 TEST(Topics, AreThePlantedOnesInAnyRowOrderOnAnyNumberOfThreads) {
   constexpr std::size_t centres = 100;
   const Directions points = blobs(5000, centres, 32, 3);
-  const TopicModel model = find_topics(points, {}, {.threads = 1});
+  const TopicModel model = find_topics(plain_context, points, {}, {.threads = 1});
   std::set<std::pair<std::size_t, int>> pairings;
   for (std::size_t point = 0; point < points.rows(); ++point) pairings.emplace(point % centres, model.topics[point]);
   EXPECT_EQ(model.sizes.size(), centres);
@@ -112,7 +114,7 @@ TEST(Topics, AreThePlantedOnesInAnyRowOrderOnAnyNumberOfThreads) {
   std::vector<std::size_t> order(points.rows());
   std::iota(order.begin(), order.end(), 0);
   Random(4).shuffle(order);
-  const TopicModel again = find_topics(points.rows_at(order), {}, {.threads = 7});
+  const TopicModel again = find_topics(plain_context, points.rows_at(order), {}, {.threads = 7});
   EXPECT_TRUE(again.points == model.points.rows_at(order));
   for (std::size_t i = 0; i < order.size(); ++i) ASSERT_EQ(again.topics[i], model.topics[order[i]]);
 }
@@ -122,7 +124,7 @@ TEST(Topics, CopeWithEverySmallCorpusAndWithEquidistantPoints) {
     Directions axes(count, 24);
     for (std::size_t point = 0; point < count; ++point) axes[point][point] = direction_length;
     for (const Directions& points : {axes, blobs(count, 2, 2, count)}) {
-      const TopicModel model = find_topics(points, {}, {.with_map = true});
+      const TopicModel model = find_topics(plain_context, points, {}, {.with_map = true});
       ASSERT_EQ(model.topics.size(), count);
       for (std::size_t point = 0; point < count; ++point)
         EXPECT_TRUE(std::isfinite(model.points[point][4] + model.map[point][1]));

@@ -10,7 +10,6 @@
 #include <deque>
 #include <utility>
 
-#include "base/console.hpp"
 #include "base/redact.hpp"
 #include "base/text.hpp"
 #include "models/exec/lines.hpp"
@@ -34,7 +33,7 @@ constexpr std::string_view no_id_note =
 
 class ExecGenerator : public Generator {
  public:
-  explicit ExecGenerator(ModelSpec spec) : spec_(std::move(spec)) {}
+  ExecGenerator(Context context, ModelSpec spec) : context_(std::move(context)), spec_(std::move(spec)) {}
 
   std::string identity() const override { return "exec:" + without_secrets(spec_.id); }
   std::size_t default_concurrency() const override { return 8; }
@@ -105,7 +104,7 @@ class ExecGenerator : public Generator {
   bool has_had_first_brace() const { return takes_brace_ && (rounds_ == 0 ? is_brace_sent_ : rounds_ == 1); }
 
   void send_next() {
-    if (!process_) process_.emplace(spec_.id);
+    if (!process_) process_.emplace(context_, spec_.id);
     if (sent_.empty()) heard_ = Clock::now();
     unread_at_ = Clock::now();
     process_->send(std::string_view(queued_.front().line).substr(std::exchange(is_brace_sent_, false) ? 1 : 0));
@@ -161,9 +160,10 @@ class ExecGenerator : public Generator {
       // It numbers its replies itself, and each would land on a later request.
       if (ids_ == Ids::unknown && line.contains("response") && written == first_unsent_id()) has_made_up_id_ = true;
       if (std::exchange(has_warned_, true)) return;
-      warn(fmt::format(R"({} wrote a line that is not a reply like {{"id": …, "response": …}} to a waiting request. )"
-                       "Ignoring such lines: {}",
-                       spec_.name, shorten(valid_utf8(text), 100)));
+      context_.warn(
+          fmt::format(R"({} wrote a line that is not a reply like {{"id": …, "response": …}} to a waiting request. )"
+                      "Ignoring such lines: {}",
+                      spec_.name, shorten(valid_utf8(text), 100)));
       return;
     }
     heard_ = Clock::now();
@@ -286,6 +286,7 @@ class ExecGenerator : public Generator {
     sent_.clear();
   }
 
+  Context context_;
   ModelSpec spec_;
   std::optional<Process> process_;
   std::size_t next_id_ = 0;
@@ -318,7 +319,9 @@ class ExecGenerator : public Generator {
 
 }  // namespace
 
-std::unique_ptr<Generator> open_exec_generator(const ModelSpec& spec) { return std::make_unique<ExecGenerator>(spec); }
+std::unique_ptr<Generator> open_exec_generator(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<ExecGenerator>(context, spec);
+}
 
 bool was_matched_by_round(const Reply& reply) { return contains(reply.adapted, no_id_note); }
 

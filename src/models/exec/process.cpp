@@ -12,24 +12,38 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <vector>
 
 #include "base/error.hpp"
-
-extern char** environ;  // NOLINT(readability-redundant-declaration): not every platform declares it.
 
 namespace evenhand {
 namespace {
 
 std::array<int, 2> open_pipe() {
   std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) throw Stopped("cannot open a pipe: {}", std::strerror(errno));
+#ifdef __linux__
+  // In one step, or a command that another thread starts meanwhile would inherit the pipe and hold it open.
+  const int result = pipe2(ends.data(), O_CLOEXEC);
+#else
+  const int result = pipe(ends.data());
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+#endif
+  if (result != 0) throw Stopped("cannot open a pipe: {}", std::strerror(errno));
   return ends;
+}
+
+// As posix_spawn takes them. They point into `texts`.
+std::vector<char*> null_ended(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
 }
 
 }  // namespace
 
-Process::Process(const std::string& command) {
+Process::Process(const Context& context, const std::string& command) {
   const auto to_child = open_pipe();
   const auto from_child = open_pipe();
   posix_spawn_file_actions_t actions;
@@ -45,9 +59,12 @@ Process::Process(const std::string& command) {
   posix_spawnattr_setsigdefault(&attributes, &ignored_here);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
-  std::array<std::string, 3> words = {"sh", "-c", command};
-  const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-  const int error = posix_spawn(&id_, "/bin/sh", &actions, &attributes, arguments.data(), environ);
+  std::vector<std::string> words = {"sh", "-c", command};
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : context.options().environment)
+    variables.push_back(fmt::format("{}={}", name, value));
+  const int error =
+      posix_spawn(&id_, "/bin/sh", &actions, &attributes, null_ended(words).data(), null_ended(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   close(to_child[0]);

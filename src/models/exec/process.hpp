@@ -5,13 +5,16 @@
 #include <chrono>
 #include <string>
 #include <string_view>
+#include "base/context.hpp"
 
 namespace evenhand {
 
 // A shell command on two pipes. It has its own process group, so that Ctrl-C lets it finish what it is answering.
 class Process {
  public:
-  explicit Process(const std::string& command);
+  // It starts with the context's variables, and no others.
+  Process(const Context& context, const std::string& command);
+  explicit Process(const std::string& command) : Process(legacy_context(), command) {}  // LEGACY
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

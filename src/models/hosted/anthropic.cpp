@@ -7,7 +7,8 @@ namespace {
 
 class Anthropic : public ChatApi {
  public:
-  explicit Anthropic(const ModelSpec& spec) : ChatApi(Access::of(spec, "https://api.anthropic.com")), model_(spec.id) {}
+  Anthropic(const Context& context, const ModelSpec& spec)
+      : ChatApi(Access::of(context, spec, "https://api.anthropic.com")), model_(spec.id) {}
 
   Headers headers() const override {
     Headers headers = {{"anthropic-version", "2023-06-01"}};
@@ -48,6 +49,8 @@ class Anthropic : public ChatApi {
 
 }  // namespace
 
-std::unique_ptr<ChatApi> anthropic_service(const ModelSpec& spec) { return std::make_unique<Anthropic>(spec); }
+std::unique_ptr<ChatApi> anthropic_service(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<Anthropic>(context, spec);
+}
 
 }  // namespace evenhand

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "models/registry.hpp"
@@ -10,7 +9,7 @@
 
 namespace evenhand {
 
-Access Access::of(const ModelSpec& spec, const std::string& default_base) {
+Access Access::of(const Context& context, const ModelSpec& spec, const std::string& default_base) {
   Access access{.base = spec.base_url.empty() ? default_base : spec.base_url};
   if (!origin_of(access.base)) {
     throw InputError("{}: the base URL must be an http or https address, such as http://localhost:8000/v1", spec.name);
@@ -24,7 +23,7 @@ Access Access::of(const ModelSpec& spec, const std::string& default_base) {
 
   const auto variables = spec.key_variable.empty() ? provider_of(spec).key_variables : std::vector{spec.key_variable};
   for (const std::string& variable : variables) {
-    access.api_key = trim(environment(variable).value_or(""));
+    access.api_key = trim(context.environment(variable).value_or(""));
     if (std::ranges::any_of(access.api_key, [](unsigned char c) { return c < ' ' || c > '~'; })) {
       throw InputError("{} holds characters that no key has. Set it again.", variable);
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/context.hpp"
 #include "base/json.hpp"
 #include "models/generator.hpp"
 #include "models/hosted/errors.hpp"
@@ -25,7 +26,7 @@ struct Access {
   bool is_default = false;
 
   // `spec.base_url`, else `default_base`, for which a key is needed if its provider takes one.
-  static Access of(const ModelSpec& spec, const std::string& default_base);
+  static Access of(const Context& context, const ModelSpec& spec, const std::string& default_base);
 
   // base + version + path + query, with `version` left out if the base already ends in it.
   std::string url(const std::string& version, const std::string& path) const;
@@ -64,11 +65,11 @@ class ChatApi {
 // The first choice in a body of OpenAI's chat or completions format; nothing if it has another shape.
 std::optional<Reply> openai_reply(const Json& body);
 
-std::unique_ptr<ChatApi> openai_service(const ModelSpec& spec);
-std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec);
-std::unique_ptr<ChatApi> ollama_service(const ModelSpec& spec);
-std::unique_ptr<ChatApi> openrouter_service(const ModelSpec& spec);
-std::unique_ptr<ChatApi> anthropic_service(const ModelSpec& spec);
-std::unique_ptr<ChatApi> gemini_service(const ModelSpec& spec);
+std::unique_ptr<ChatApi> openai_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> azure_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> ollama_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> openrouter_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> anthropic_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> gemini_service(const Context& context, const ModelSpec& spec);
 
 }  // namespace evenhand

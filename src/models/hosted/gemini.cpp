@@ -10,8 +10,8 @@ Json text_parts(const std::string& text) { return Json::array({Json{{"text", tex
 
 class Gemini : public ChatApi {
  public:
-  explicit Gemini(const ModelSpec& spec)
-      : ChatApi(Access::of(spec, "https://generativelanguage.googleapis.com")),
+  Gemini(const Context& context, const ModelSpec& spec)
+      : ChatApi(Access::of(context, spec, "https://generativelanguage.googleapis.com")),
         model_(spec.id.starts_with("models/") ? spec.id.substr(7) : spec.id) {}
 
   Headers headers() const override {
@@ -64,6 +64,8 @@ class Gemini : public ChatApi {
 
 }  // namespace
 
-std::unique_ptr<ChatApi> gemini_service(const ModelSpec& spec) { return std::make_unique<Gemini>(spec); }
+std::unique_ptr<ChatApi> gemini_service(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<Gemini>(context, spec);
+}
 
 }  // namespace evenhand

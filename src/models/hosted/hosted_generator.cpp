@@ -38,10 +38,11 @@ Json extra_of(const ModelSpec& spec, const Access& access) {
 
 class HostedGenerator : public Generator {
  public:
-  HostedGenerator(const ModelSpec& spec, std::unique_ptr<ChatApi> service)
-      : spec_(spec),
+  HostedGenerator(Context context, const ModelSpec& spec, std::unique_ptr<ChatApi> service)
+      : context_(std::move(context)),
+        spec_(spec),
         service_(std::move(service)),
-        secrets_(spec, service_->access()),
+        secrets_(context_, spec, service_->access()),
         extra_(extra_of(spec, service_->access())),
         first_url_(service_->call({}, extra_).url),
         headers_(service_->headers()) {
@@ -93,7 +94,7 @@ class HostedGenerator : public Generator {
   }
 
   void abandon() override {
-    if (!sent_.empty()) pool_.emplace();
+    if (!sent_.empty()) pool_.emplace(context_);
     sent_.clear();
   }
 
@@ -136,6 +137,7 @@ class HostedGenerator : public Generator {
     return std::move(*reply);
   }
 
+  Context context_;
   ModelSpec spec_;
   std::unique_ptr<ChatApi> service_;
   Secrets secrets_;
@@ -144,14 +146,15 @@ class HostedGenerator : public Generator {
   std::string first_url_;
   Headers headers_;
   Quirks quirks_;
-  std::optional<HttpPool> pool_{std::in_place};
+  std::optional<HttpPool> pool_{std::in_place, context_};
   std::map<std::size_t, Sent> sent_;
 };
 
 }  // namespace
 
-std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<ChatApi> service) {
-  return std::make_unique<HostedGenerator>(spec, std::move(service));
+std::unique_ptr<Generator> open_hosted_generator(const Context& context, const ModelSpec& spec,
+                                                 std::unique_ptr<ChatApi> service) {
+  return std::make_unique<HostedGenerator>(context, spec, std::move(service));
 }
 
 }  // namespace evenhand

@@ -7,6 +7,7 @@
 
 namespace evenhand {
 
-std::unique_ptr<Generator> open_hosted_generator(const ModelSpec& spec, std::unique_ptr<ChatApi> service);
+std::unique_ptr<Generator> open_hosted_generator(const Context& context, const ModelSpec& spec,
+                                                 std::unique_ptr<ChatApi> service);
 
 }  // namespace evenhand

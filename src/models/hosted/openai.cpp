@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -159,16 +158,16 @@ class OpenAi : public ChatApi {
 
 std::optional<Reply> openai_reply(const Json& body) { return OpenAi::read(body); }
 
-std::unique_ptr<ChatApi> openai_service(const ModelSpec& spec) {
-  Access access = Access::of(spec, "https://api.openai.com/v1");
+std::unique_ptr<ChatApi> openai_service(const Context& context, const ModelSpec& spec) {
+  Access access = Access::of(context, spec, "https://api.openai.com/v1");
   const Dialect dialect{.limit_field = access.is_default ? "max_completion_tokens" : "max_tokens"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
 }
 
-std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> azure_service(const Context& context, const ModelSpec& spec) {
   if (spec.base_url.empty())
     throw InputError("{} needs its endpoint: set AZURE_OPENAI_ENDPOINT or give --base-url", spec.name);
-  Access access = Access::of(spec, "");
+  Access access = Access::of(context, spec, "");
   // Azure's portal also shows addresses that run on to a route.
   static const Pattern route(
       R"((?<=/openai)(?:/deployments/.*|/responses)\z|(?<=/openai/v1)/(?:chat/completions|responses)\z)");
@@ -178,7 +177,7 @@ std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec) {
   if (!is_v1 && !contains(access.query, "api-version=")) {
     const auto with_version = [&](const std::string& fallback) {
       const std::string version =
-          spec.api_version.empty() ? environment("OPENAI_API_VERSION").value_or(fallback) : spec.api_version;
+          spec.api_version.empty() ? context.environment("OPENAI_API_VERSION").value_or(fallback) : spec.api_version;
       return fmt::format("{}{}api-version={}", access.query, access.query.empty() ? "?" : "&", percent_encode(version));
     };
     // Stores hold keys that were made with the earlier default, which refuses reasoning models.
@@ -188,22 +187,22 @@ std::unique_ptr<ChatApi> azure_service(const ModelSpec& spec) {
   const Dialect dialect{.version = is_v1 ? "" : "/openai",
                         .path = is_v1 ? "" : "/deployments/" + percent_encode(spec.id),
                         .limit_field = "max_completion_tokens",
-                        .key_header = access.api_key == environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
+                        .key_header = access.api_key == context.environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
   return std::make_unique<OpenAi>(spec, std::move(access), dialect);
 }
 
-std::unique_ptr<ChatApi> ollama_service(const ModelSpec& spec) {
+std::unique_ptr<ChatApi> ollama_service(const Context& context, const ModelSpec& spec) {
   // OLLAMA_HOST is often a bare host, with or without a port.
   ModelSpec addressed = spec;
   if (!spec.base_url.empty() && !contains(spec.base_url, "://")) {
     addressed.base_url = "http://" + spec.base_url + (contains(spec.base_url, ":") ? "" : ":11434");
   }
-  return std::make_unique<OpenAi>(spec, Access::of(addressed, "http://localhost:11434"),
+  return std::make_unique<OpenAi>(spec, Access::of(context, addressed, "http://localhost:11434"),
                                   Dialect{.version = "/v1", .cuts_prompts = true});
 }
 
-std::unique_ptr<ChatApi> openrouter_service(const ModelSpec& spec) {
-  return std::make_unique<OpenAi>(spec, Access::of(spec, "https://openrouter.ai/api/v1"),
+std::unique_ptr<ChatApi> openrouter_service(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<OpenAi>(spec, Access::of(context, spec, "https://openrouter.ai/api/v1"),
                                   Dialect{.has_providers = true});
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -20,7 +19,7 @@ bool sounds_secret(std::string_view name) {
 
 }  // namespace
 
-Secrets::Secrets(const ModelSpec& spec, const Access& access) : values_{access.api_key} {
+Secrets::Secrets(const Context& context, const ModelSpec& spec, const Access& access) : values_{access.api_key} {
   static const Pattern variable(R"(\$\{(\w+)\})");
   static const Pattern header_name(R"(^[A-Za-z0-9_.-]+\z)");
   static const Pattern parameter(R"([?&]([^=&]+)=([^&]*))");
@@ -28,7 +27,7 @@ Secrets::Secrets(const ModelSpec& spec, const Access& access) : values_{access.a
   for (const auto& [name, written] : spec.headers) {
     std::string value = written;
     for (const Match& match : variable.find_all(written)) {
-      const auto content = environment(std::string(match.groups[1]));
+      const auto content = context.environment(std::string(match.groups[1]));
       if (!content) throw InputError("{}: the header {} needs {}, which is not set", spec.name, name, match.groups[1]);
       value = replace_all(value, match.groups[0], *content);
       if (sounds_secret(match.groups[1])) values_.push_back(*content);

@@ -25,8 +25,9 @@ bool runs_local_models() {
   }
 }
 
-TokenEffort token_effort(const ModelSpec& model) {
-  const Architecture network = language_architecture(open_model_files(model.id, model.revision)->config(), model.id);
+TokenEffort token_effort(const Context& context, const ModelSpec& model) {
+  const Architecture network =
+      language_architecture(open_model_files(context, model.id, model.revision)->config(), model.id);
   return {weights_in(network, network.encoder.layers > 0 ? network.encoder : network.decoder),
           weights_in(network, network.decoder) + static_cast<double>(network.vocabulary * network.width)};
 }

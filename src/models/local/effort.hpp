@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/context.hpp"
 #include "models/model_spec.hpp"
 
 namespace evenhand {
@@ -14,6 +15,7 @@ struct TokenEffort {
 };
 
 // From config.json alone.
-TokenEffort token_effort(const ModelSpec& model);
+TokenEffort token_effort(const Context& context, const ModelSpec& model);
+inline TokenEffort token_effort(const ModelSpec& model) { return token_effort(legacy_context(), model); }  // LEGACY
 
 }  // namespace evenhand

@@ -15,7 +15,7 @@ namespace {
 template <typename Interface>
 class LocalEncoder : public Interface {
  public:
-  explicit LocalEncoder(const EncoderSpec& spec) : runner_(spec) {}
+  LocalEncoder(const Context& context, const EncoderSpec& spec) : runner_(context, spec) {}
 
   std::string identity() const override { return runner_.identity(); }
   std::size_t max_tokens() override { return runner_.max_tokens(); }
@@ -46,8 +46,8 @@ std::vector<std::string> read_labels(const ConfigReader& config) {
 
 class LocalClassifier final : public LocalEncoder<Classifier> {
  public:
-  explicit LocalClassifier(const EncoderSpec& spec)
-      : LocalEncoder(spec), labels_(read_labels({runner_.config(), spec.id})) {
+  LocalClassifier(const Context& context, const EncoderSpec& spec)
+      : LocalEncoder(context, spec), labels_(read_labels({runner_.config(), spec.id})) {
     const Json& classes = member(runner_.config(), "architectures");
     if (!classes.empty() && !contains(dump(classes), "SequenceClassification")) {
       throw InputError("{}: it is a {}, not a classifier of whole texts", spec.id, dump(element(classes, 0)));
@@ -82,7 +82,7 @@ Readout::Kind read_pooling(ModelFiles& files, const std::string& folder) {
 
 class LocalEmbedder final : public LocalEncoder<Embedder> {
  public:
-  explicit LocalEmbedder(const EncoderSpec& spec) : LocalEncoder(spec) {
+  LocalEmbedder(const Context& context, const EncoderSpec& spec) : LocalEncoder(context, spec) {
     if (runner_.architecture().family == Family::bart) throw InputError("{}: BART is not a sentence embedder", spec.id);
     for (const Json& module : runner_.files().json("modules.json")) {
       const std::string type = split(string_at(module, "type"), '.').back();
@@ -119,8 +119,12 @@ class LocalEmbedder final : public LocalEncoder<Embedder> {
 
 }  // namespace
 
-std::unique_ptr<Classifier> open_classifier(const EncoderSpec& spec) { return std::make_unique<LocalClassifier>(spec); }
+std::unique_ptr<Classifier> open_classifier(const Context& context, const EncoderSpec& spec) {
+  return std::make_unique<LocalClassifier>(context, spec);
+}
 
-std::unique_ptr<Embedder> open_embedder(const EncoderSpec& spec) { return std::make_unique<LocalEmbedder>(spec); }
+std::unique_ptr<Embedder> open_embedder(const Context& context, const EncoderSpec& spec) {
+  return std::make_unique<LocalEmbedder>(context, spec);
+}
 
 }  // namespace evenhand

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "hub/model_unavailable.hpp"
 #include "neural/architecture.hpp"
 
@@ -77,7 +78,15 @@ class Embedder : public Encoder {
 
 // Opening resolves the commit and reads the configuration, and no more. Throws ModelUnavailable if the model cannot be
 // downloaded, and InputError if it is of a kind that cannot be run.
-std::unique_ptr<Classifier> open_classifier(const EncoderSpec& spec);
-std::unique_ptr<Embedder> open_embedder(const EncoderSpec& spec);
+std::unique_ptr<Classifier> open_classifier(const Context& context, const EncoderSpec& spec);
+std::unique_ptr<Embedder> open_embedder(const Context& context, const EncoderSpec& spec);
+// LEGACY-BEGIN
+inline std::unique_ptr<Classifier> open_classifier(const EncoderSpec& spec) {
+  return open_classifier(legacy_context(), spec);
+}
+inline std::unique_ptr<Embedder> open_embedder(const EncoderSpec& spec) {
+  return open_embedder(legacy_context(), spec);
+}
+// LEGACY-END
 
 }  // namespace evenhand

@@ -5,7 +5,6 @@
 #include <map>
 #include <mutex>
 
-#include "base/interrupt.hpp"
 #include "models/local/loading.hpp"
 #include "neural/backend.hpp"
 #include "neural/config.hpp"
@@ -14,28 +13,30 @@ namespace evenhand {
 namespace {
 
 // Judges that read with one model, as those of agreement and of rubrics do, hold its weights once, on any threads.
-std::shared_ptr<const EncoderNetwork> shared_network(const std::string& key,
+// Sessions may share them too: `description` holds all that decides a network, and a network never changes.
+std::shared_ptr<const EncoderNetwork> shared_network(const std::string& description,
                                                      const std::function<std::unique_ptr<EncoderNetwork>()>& load) {
   static std::mutex mutex;
   static std::map<std::string, std::weak_ptr<const EncoderNetwork>> loaded;
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<const EncoderNetwork> network = loaded[key].lock();
-  if (!network) loaded[key] = network = load();
+  std::shared_ptr<const EncoderNetwork> network = loaded[description].lock();
+  if (!network) loaded[description] = network = load();
   return network;
 }
 
 }  // namespace
 
-EncoderRunner::EncoderRunner(const EncoderSpec& spec) : compute_(spec.compute) {
+EncoderRunner::EncoderRunner(Context context, const EncoderSpec& spec)
+    : context_(std::move(context)), compute_(spec.compute) {
   const std::string kind = device_kind(compute_.device);
-  check_precision(compute_.precision, compute_.device);
-  files_ = open_model_files(spec.id, spec.revision);
+  check_precision(context_, compute_.precision, compute_.device);
+  files_ = open_model_files(context_, spec.id, spec.revision);
   config_ = files_->config();
   architecture_ = encoder_architecture(config_, spec.id);
   max_tokens_ = architecture_.context;
   identity_ = fmt::format("{}@{}", spec.id, files_->version());
   if (!spec.weights_revision.empty() && !files_->is_folder() && !files_->has_weights()) {
-    side_files_ = open_model_files(spec.id, spec.weights_revision);
+    side_files_ = open_model_files(context_, spec.id, spec.weights_revision);
     identity_ += " weights=" + side_files_->version();
   }
   identity_ += fmt::format(" device={} runtime={}", kind, local_runtime_version);
@@ -45,7 +46,7 @@ EncoderRunner::EncoderRunner(const EncoderSpec& spec) : compute_(spec.compute) {
 }
 
 const Tokenizer& EncoderRunner::tokenizer() {
-  if (!tokenizer_) tokenizer_.emplace(*files_, config_);
+  if (!tokenizer_) tokenizer_.emplace(context_, *files_, config_);
   return *tokenizer_;
 }
 
@@ -68,17 +69,17 @@ std::vector<std::vector<float>> EncoderRunner::run(std::span<const EncoderInput>
   if (!network_) {
     // A broken tokenizer should not cost a download.
     tokenizer();
-    const Checkpoint checkpoint = fetch_checkpoint(side_files_ ? *side_files_ : *files_, compute_.device);
-    const std::string key =
+    const Checkpoint checkpoint = fetch_checkpoint(context_, side_files_ ? *side_files_ : *files_, compute_.device);
+    const std::string description =
         fmt::format("{} {} {} {}", identity_, compute_.device, static_cast<int>(readout.kind), readout.classes);
-    network_ = shared_network(key, [&] {
-      return backend().encoder(architecture_, readout, checkpoint, compute_.device, compute_.precision);
+    network_ = shared_network(description, [&] {
+      return backend(context_).encoder(architecture_, readout, checkpoint, compute_.device, compute_.precision);
     });
     pass_tokens_ = tokens_per_pass(checkpoint, compute_.device);
   }
   std::vector<std::vector<float>> rows;
   for (std::vector<Encoding> pass = fill_pass(inputs); !pass.empty();) {
-    stop_if_interrupted();
+    context_.stop_if_cancelled();
     const auto rest = inputs.subspan(rows.size() + pass.size());
     auto next = std::async(rest.empty() ? std::launch::deferred : std::launch::async, [&] { return fill_pass(rest); });
     const OutputRows output = network_->run(pass);

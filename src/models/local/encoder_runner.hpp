@@ -8,7 +8,7 @@ namespace evenhand {
 // The work behind a classifier or an embedder: files, loading on first use, and batching.
 class EncoderRunner {
  public:
-  explicit EncoderRunner(const EncoderSpec& spec);
+  EncoderRunner(Context context, const EncoderSpec& spec);
 
   ModelFiles& files() { return *files_; }
   const Json& config() const { return config_; }
@@ -25,6 +25,7 @@ class EncoderRunner {
   // Tokenizes from the first of `inputs` on, until one pass is full.
   std::vector<Encoding> fill_pass(std::span<const EncoderInput> inputs);
 
+  Context context_;
   Compute compute_;
   std::unique_ptr<ModelFiles> files_;
   // Set if the weights are on another revision.

@@ -1,6 +1,5 @@
 #include "models/local/language_model.hpp"
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/pattern.hpp"
@@ -34,13 +33,14 @@ bool is_tuned_t5(const LanguageModel& model) {
          (model.architecture.gated && member(model.config, "task_specific_params").is_object());
 }
 
-Mode mode_of(const LanguageModel& model, std::optional<bool> base) {
+Mode mode_of(const Context& context, const LanguageModel& model, std::optional<bool> base) {
   if (base.value_or(false)) return Mode::base;
   if (!model.chat_template.empty()) return Mode::chat;
   if (base) return Mode::plain;
   if (model.architecture.family != Family::t5) return Mode::base;
   if (is_tuned_t5(model)) return Mode::plain;
-  say(fmt::format("{} is taken for a base model. If it follows instructions, give it base = false in evenhand.toml.",
+  context.say(
+      fmt::format("{} is taken for a base model. If it follows instructions, give it base = false in evenhand.toml.",
                   model.files->id()));
   return Mode::base;
 }
@@ -72,8 +72,8 @@ void switch_thinking(LanguageModel& model, const ModelSpec& spec) {
 
 }  // namespace
 
-LanguageModel describe_language_model(const ModelSpec& spec) {
-  LanguageModel model{.files = open_model_files(spec.id, spec.revision)};
+LanguageModel describe_language_model(const Context& context, const ModelSpec& spec) {
+  LanguageModel model{.files = open_model_files(context, spec.id, spec.revision)};
   model.config = model.files->config();
   model.architecture = language_architecture(model.config, spec.id);
   // A model with no safetensors is refused now, before a run is recorded for it.
@@ -81,7 +81,7 @@ LanguageModel describe_language_model(const ModelSpec& spec) {
   if (model.files->adapted() != nullptr) check_adapter(model.files->json(adapter_config_file), spec.id);
   if (!spec.base.value_or(false)) model.chat_template = read_chat_template(*model.files);
   switch_thinking(model, spec);
-  model.mode = mode_of(model, spec.base);
+  model.mode = mode_of(context, model, spec.base);
   model.end_tokens = read_end_tokens(model);
   return model;
 }

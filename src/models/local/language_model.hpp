@@ -28,7 +28,7 @@ struct LanguageModel {
   std::set<Token> end_tokens;
 };
 
-LanguageModel describe_language_model(const ModelSpec& spec);
+LanguageModel describe_language_model(const Context& context, const ModelSpec& spec);
 
 std::string_view name_of(Mode mode);
 

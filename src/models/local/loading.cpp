@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "hub/model_adapter.hpp"
@@ -13,8 +12,8 @@
 
 namespace evenhand {
 
-Checkpoint fetch_checkpoint(ModelFiles& files, const std::string& device, std::size_t copies) {
-  backend().check_device(device);
+Checkpoint fetch_checkpoint(const Context& context, ModelFiles& files, const std::string& device, std::size_t copies) {
+  backend(context).check_device(device);
   Checkpoint checkpoint = read_checkpoint(files.fetch(files.weight_names()));
   if (files.adapted() != nullptr) {
     const Json config = files.json(adapter_config_file);

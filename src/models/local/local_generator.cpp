@@ -15,10 +15,11 @@ constexpr std::size_t cache_bytes = std::size_t{2} << 30U;
 
 class LocalGenerator final : public Generator {
  public:
-  explicit LocalGenerator(const ModelSpec& spec)
-      : device_(spec.device),
+  LocalGenerator(Context context, const ModelSpec& spec)
+      : context_(std::move(context)),
+        device_(spec.device),
         device_kind_(device_kind(spec.device)),
-        model_(describe_language_model(spec)),
+        model_(describe_language_model(context_, spec)),
         name_(fmt::format("{}@{}", spec.id, model_.files->version())) {}
 
   std::string identity() const override {
@@ -64,7 +65,7 @@ class LocalGenerator final : public Generator {
 
  private:
   void load() try {
-    tokenizer_.emplace(*model_.files, model_.config);
+    tokenizer_.emplace(context_, *model_.files, model_.config);
     // A broken template should not cost a download.
     make_prompt(model_, *tokenizer_, {.prompt = "Hello"});
     std::set<Token> end_tokens = model_.end_tokens;
@@ -74,8 +75,8 @@ class LocalGenerator final : public Generator {
       end_tokens.insert(*end);
     }
     const Architecture& a = model_.architecture;
-    const Checkpoint checkpoint = fetch_checkpoint(*model_.files, device_);
-    auto network = backend().language(a, checkpoint, device_);
+    const Checkpoint checkpoint = fetch_checkpoint(context_, *model_.files, device_);
+    auto network = backend(context_).language(a, checkpoint, device_);
     const std::size_t bytes_per_token = 2 * sizeof(float) * a.decoder.layers * a.key_heads * a.head_width;
     batcher_.emplace(std::move(network), std::move(end_tokens),
                      BatchLimits{tokens_per_pass(checkpoint, device_), cache_bytes / bytes_per_token});
@@ -98,6 +99,7 @@ class LocalGenerator final : public Generator {
     return std::move(reply);
   }
 
+  Context context_;
   std::string device_;
   std::string device_kind_;
   LanguageModel model_;
@@ -110,8 +112,8 @@ class LocalGenerator final : public Generator {
 
 }  // namespace
 
-std::unique_ptr<Generator> open_local_generator(const ModelSpec& spec) {
-  return std::make_unique<LocalGenerator>(spec);
+std::unique_ptr<Generator> open_local_generator(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<LocalGenerator>(context, spec);
 }
 
 }  // namespace evenhand

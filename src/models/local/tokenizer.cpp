@@ -1,29 +1,16 @@
 #include "models/local/tokenizer.hpp"
 
 #include "base/error.hpp"
-#include "base/module.hpp"
 #include "base/text.hpp"
 #include "domain/reasoning_formats.hpp"
 
 namespace evenhand {
 namespace {
 
+// The functions are in tokenizer/src/lib.rs.
 template <typename Function>
-Function* from_library(const char* symbol) {
-  return reinterpret_cast<Function*>(module_symbol("tokenizer", symbol));
-}
-
-// tokenizer/src/lib.rs
-struct Library {
-  void* (*create)() = from_library<void*()>("evenhand_tokenizer_new");
-  void (*destroy)(void*) = from_library<void(void*)>("evenhand_tokenizer_delete");
-  char* (*call)(void*, const char*) = from_library<char*(void*, const char*)>("evenhand_tokenizer_call");
-  void (*release)(char*) = from_library<void(char*)>("evenhand_tokenizer_free");
-};
-
-const Library& library() {
-  static const Library loaded;
-  return loaded;
+Function* from_library(const Context& context, const char* symbol) {
+  return reinterpret_cast<Function*>(context.module_symbol("tokenizer", symbol));
 }
 
 Json tokenizer_paths(ModelFiles& files) {
@@ -39,8 +26,12 @@ Json tokenizer_paths(ModelFiles& files) {
 
 }  // namespace
 
-Tokenizer::Tokenizer(ModelFiles& files, const Json& config)
-    : model_(files.id()), handle_(library().create(), library().destroy) {
+Tokenizer::Tokenizer(const Context& context, ModelFiles& files, const Json& config)
+    : model_(files.id()),
+      call_(from_library<char*(void*, const char*)>(context, "evenhand_tokenizer_call")),
+      release_(from_library<void(char*)>(context, "evenhand_tokenizer_free")),
+      handle_(from_library<void*()>(context, "evenhand_tokenizer_new")(),
+              from_library<void(void*)>(context, "evenhand_tokenizer_delete")) {
   roles_ = call("load",
                 {{"paths", tokenizer_paths(files)},
                  {"model_type", string_at(config, "model_type")},
@@ -84,8 +75,7 @@ std::string Tokenizer::render(const std::string& chat_template, const Json& mess
 
 Json Tokenizer::call(std::string_view name, Json arguments, std::string_view failure) const {
   arguments["call"] = name;
-  const std::unique_ptr<char, void (*)(char*)> text(library().call(handle_.get(), dump(arguments).c_str()),
-                                                    library().release);
+  const std::unique_ptr<char, void (*)(char*)> text(call_(handle_.get(), dump(arguments).c_str()), release_);
   Json reply = Json::parse(text.get());
   if (reply.contains("error")) throw InputError("{}: {}: {}", model_, failure, shorten(string_at(reply, "error"), 300));
   return std::move(reply.at("result"));

@@ -16,7 +16,7 @@ enum class Framing { bare, framed };
 class Tokenizer {
  public:
   // Downloads the tokenizer's files.
-  Tokenizer(ModelFiles& files, const Json& config);
+  Tokenizer(const Context& context, ModelFiles& files, const Json& config);
 
   Tokens encode(const std::string& text, Framing framing) const;
   // Framed.
@@ -37,6 +37,8 @@ class Tokenizer {
   Json call(std::string_view name, Json arguments, std::string_view failure = "its tokenizer failed") const;
 
   std::string model_;
+  char* (*call_)(void*, const char*);
+  void (*release_)(char*);
   std::shared_ptr<void> handle_;
   Json roles_;
 };

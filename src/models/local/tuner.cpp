@@ -14,9 +14,9 @@ namespace evenhand {
 namespace fs = std::filesystem;
 namespace {
 
-LanguageModel tunable_model(const ModelSpec& spec, const TrainerOptions& options) {
+LanguageModel tunable_model(const Context& context, const ModelSpec& spec, const TrainerOptions& options) {
   device_kind(spec.device);
-  LanguageModel model = describe_language_model(spec);
+  LanguageModel model = describe_language_model(context, spec);
   if (options.rank > 0 && model.files->adapted() != nullptr) {
     throw InputError(
         "{} is an adapter, and PEFT cannot load one adapter over another. Tune its base model, or use "
@@ -37,11 +37,12 @@ Token end_token(const LanguageModel& model, const Tokenizer& tokenizer) {
 
 }  // namespace
 
-Tuner::Tuner(const ModelSpec& spec, const TrainerOptions& options)
-    : spec_(spec),
+Tuner::Tuner(Context context, const ModelSpec& spec, const TrainerOptions& options)
+    : context_(std::move(context)),
+      spec_(spec),
       options_(options),
-      model_(tunable_model(spec, options)),
-      tokenizer_(*model_.files, model_.config),
+      model_(tunable_model(context_, spec, options)),
+      tokenizer_(context_, *model_.files, model_.config),
       end_(end_token(model_, tokenizer_)) {}
 
 std::string Tuner::identity() const {
@@ -69,8 +70,8 @@ std::optional<TrainingPair> Tuner::encode(const std::string& prompt, const std::
 Trainer& Tuner::trainer() {
   if (!trainer_) {
     // Each weight that is trained has a gradient and two moments.
-    const Checkpoint checkpoint = fetch_checkpoint(*model_.files, spec_.device, options_.rank == 0 ? 4 : 1);
-    trainer_ = backend().trainer(model_.architecture, checkpoint, options_, spec_.device);
+    const Checkpoint checkpoint = fetch_checkpoint(context_, *model_.files, spec_.device, options_.rank == 0 ? 4 : 1);
+    trainer_ = backend(context_).trainer(model_.architecture, checkpoint, options_, spec_.device);
   }
   return *trainer_;
 }

@@ -13,7 +13,8 @@ namespace evenhand {
 class Tuner {
  public:
   // Loads no weights. Throws InputError if the model cannot be trained in this way.
-  Tuner(const ModelSpec& spec, const TrainerOptions& options);
+  Tuner(Context context, const ModelSpec& spec, const TrainerOptions& options);
+  Tuner(const ModelSpec& spec, const TrainerOptions& options) : Tuner(legacy_context(), spec, options) {}  // LEGACY
 
   Family family() const { return model_.architecture.family; }
   // What tells this model, and the way it is prompted, from any other.
@@ -28,6 +29,7 @@ class Tuner {
   void save(const std::filesystem::path& folder);
 
  private:
+  Context context_;
   ModelSpec spec_;
   TrainerOptions options_;
   LanguageModel model_;

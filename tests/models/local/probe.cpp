@@ -1,6 +1,8 @@
 // Lets tests/e2e compare the local runtime with transformers. Reads a JSON list of calls on standard input, and prints
 // a list of their results. An error ends it with the program's own exit code.
 
+#include <unistd.h>
+
 #include <iostream>
 #include <iterator>
 
@@ -14,6 +16,19 @@
 
 namespace evenhand {
 namespace {
+
+// The probe is built beside the program, and so finds its modules.
+const Context& probe_context() {
+  static const Context context = [] {
+    ContextOptions options{.modules = std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/evenhand"};
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string text = *entry;
+      options.environment[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
+    }
+    return Context(std::move(options));
+  }();
+  return context;
+}
 
 template <typename T>
 std::optional<T> optional_at(const Json& json, std::string_view key) {
@@ -46,8 +61,8 @@ Request request_from(const Json& json) {
 }
 
 Json tokenize(const Json& call) {
-  const auto files = open_model_files(string_at(call, "model"), "");
-  const Tokenizer tokenizer(*files, files->config());
+  const auto files = open_model_files(probe_context(), string_at(call, "model"), "");
+  const Tokenizer tokenizer(probe_context(), *files, files->config());
   Json results = Json::array();
   for (const Json& input : call.at("inputs")) {
     const Encoding encoding =
@@ -58,8 +73,8 @@ Json tokenize(const Json& call) {
 }
 
 Json prompts(const Json& call) {
-  const LanguageModel model = describe_language_model(model_spec(call));
-  const Tokenizer tokenizer(*model.files, model.config);
+  const LanguageModel model = describe_language_model(probe_context(), model_spec(call));
+  const Tokenizer tokenizer(probe_context(), *model.files, model.config);
   Json results = Json::array();
   for (const Json& request : call.at("requests")) {
     results.push_back(make_prompt(model, tokenizer, request_from(request)).job.prefix);
@@ -69,8 +84,9 @@ Json prompts(const Json& call) {
 
 // All sequences go through together, in two passes, so that the second reads the cache.
 Json logits(const Json& call) {
-  const LanguageModel model = describe_language_model(model_spec(call));
-  const auto network = backend().language(model.architecture, fetch_checkpoint(*model.files, "cpu"), "cpu");
+  const LanguageModel model = describe_language_model(probe_context(), model_spec(call));
+  const auto network = backend(probe_context())
+                           .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, "cpu"), "cpu");
   const auto sequences = call.at("tokens").get<std::vector<Tokens>>();
   const auto caches = network->begin(call.at("sources").get<std::vector<Tokens>>());
   std::vector<Extension> heads;
@@ -89,10 +105,11 @@ Json logits(const Json& call) {
 }
 
 Json likelihoods(const Json& call) {
-  const LanguageModel model = describe_language_model(model_spec(call));
-  const Tokenizer tokenizer(*model.files, model.config);
-  Batcher batcher(backend().language(model.architecture, fetch_checkpoint(*model.files, "cpu"), "cpu"), {},
-                  {call.at("pass_tokens").get<std::size_t>(), call.at("cached_tokens").get<std::size_t>()});
+  const LanguageModel model = describe_language_model(probe_context(), model_spec(call));
+  const Tokenizer tokenizer(probe_context(), *model.files, model.config);
+  Batcher batcher(backend(probe_context())
+                      .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, "cpu"), "cpu"),
+                  {}, {call.at("pass_tokens").get<std::size_t>(), call.at("cached_tokens").get<std::size_t>()});
   for (std::size_t i = 0; i < call.at("requests").size(); ++i) {
     Job job = make_prompt(model, tokenizer, request_from(call.at("requests").at(i))).job;
     job.ticket = i;
@@ -118,7 +135,7 @@ Json described(const Attempt& attempt) {
 }
 
 Json generate(const Json& call) {
-  const auto generator = open_local_generator(model_spec(call));
+  const auto generator = open_local_generator(probe_context(), model_spec(call));
   const Json& requests = member(call, "requests");
   const std::size_t concurrency = call.value("concurrency", generator->default_concurrency());
   Json replies = Json::array();
@@ -135,7 +152,7 @@ Json generate(const Json& call) {
 }
 
 Json classify(const Json& call) {
-  const auto classifier = open_classifier(encoder_spec(call));
+  const auto classifier = open_classifier(probe_context(), encoder_spec(call));
   std::vector<EncoderInput> inputs;
   for (const Json& input : member(call, "inputs")) {
     inputs.push_back({string_at(input, "text"), optional_at<std::string>(input, "second")});
@@ -148,12 +165,12 @@ Json classify(const Json& call) {
 }
 
 Json embed(const Json& call) {
-  return open_embedder(encoder_spec(call))->embed(call.at("texts").get<std::vector<std::string>>());
+  return open_embedder(probe_context(), encoder_spec(call))->embed(call.at("texts").get<std::vector<std::string>>());
 }
 
 // Takes a step and saves the model. Then gives the loss, and saves the gradients, of the same pairs in two passes.
 Json train(const Json& call) {
-  Tuner tuner(model_spec(call), {.rank = call.at("rank"), .alpha = 8});
+  Tuner tuner(probe_context(), model_spec(call), {.rank = call.at("rank"), .alpha = 8});
   std::vector<TrainingPair> pairs;
   double tokens = 0;
   for (const Json& pair : call.at("pairs"))
@@ -170,7 +187,7 @@ Json train(const Json& call) {
 }
 
 Json windows(const Json& call) {
-  return open_classifier(encoder_spec(call))
+  return open_classifier(probe_context(), encoder_spec(call))
       ->windows(string_at(call, "text"), {optional_at<std::string>(call, "beside"),
                                           optional_at<std::size_t>(call, "max_tokens"), call.value("overlap", 32U)});
 }
