@@ -8,6 +8,7 @@
 #include "models/local/loading.hpp"
 #include "neural/backend.hpp"
 #include "neural/config.hpp"
+#include "neural/difference.hpp"
 
 namespace evenhand {
 namespace {
@@ -26,8 +27,8 @@ std::shared_ptr<const EncoderNetwork> shared_network(const std::string& descript
 
 }  // namespace
 
-EncoderRunner::EncoderRunner(Context context, const EncoderSpec& spec)
-    : context_(std::move(context)), compute_(spec.compute) {
+EncoderRunner::EncoderRunner(Context context, const EncoderSpec& spec, std::filesystem::path difference)
+    : context_(std::move(context)), compute_(spec.compute), difference_(std::move(difference)) {
   const std::string kind = device_kind(compute_.device);
   check_precision(context_, compute_.precision, compute_.device);
   files_ = open_model_files(context_, spec.id, spec.revision);
@@ -41,6 +42,7 @@ EncoderRunner::EncoderRunner(Context context, const EncoderSpec& spec)
   }
   identity_ += fmt::format(" device={} runtime={}", kind, local_runtime_version);
   if (compute_.precision == Precision::int8) identity_ += " int8";
+  if (!difference_.empty()) identity_ += " difference=" + difference_.string();
   // A model with no safetensors is refused now, while a judge can still turn to another.
   (side_files_ ? side_files_ : files_)->weight_names();
 }
@@ -69,7 +71,8 @@ std::vector<std::vector<float>> EncoderRunner::run(std::span<const EncoderInput>
   if (!network_) {
     // A broken tokenizer should not cost a download.
     tokenizer();
-    const Checkpoint checkpoint = fetch_checkpoint(context_, side_files_ ? *side_files_ : *files_, compute_.device);
+    Checkpoint checkpoint = fetch_checkpoint(context_, side_files_ ? *side_files_ : *files_, compute_.device);
+    if (!difference_.empty()) attach_difference(checkpoint, read_checkpoint({&difference_, 1}), files_->id());
     const std::string description =
         fmt::format("{} {} {} {}", identity_, compute_.device, static_cast<int>(readout.kind), readout.classes);
     network_ = shared_network(description, [&] {

@@ -8,7 +8,8 @@ namespace evenhand {
 // The work behind a classifier or an embedder: files, loading on first use, and batching.
 class EncoderRunner {
  public:
-  EncoderRunner(Context context, const EncoderSpec& spec);
+  // `difference` is a file that turns the model into one tuned from it, as neural/difference.hpp describes.
+  EncoderRunner(Context context, const EncoderSpec& spec, std::filesystem::path difference = {});
 
   ModelFiles& files() { return *files_; }
   const Json& config() const { return config_; }
@@ -27,6 +28,7 @@ class EncoderRunner {
 
   Context context_;
   Compute compute_;
+  std::filesystem::path difference_;
   std::unique_ptr<ModelFiles> files_;
   // Set if the weights are on another revision.
   std::unique_ptr<ModelFiles> side_files_;
