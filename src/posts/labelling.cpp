@@ -150,7 +150,7 @@ std::size_t read_corrections(const Context& context, const std::filesystem::path
   return changed.size();
 }
 
-bool has_unread_corrections(const Context& context, const Context& context, const std::filesystem::path& sheet,
+bool has_unread_corrections(const Context& context, const std::filesystem::path& sheet,
                             const std::vector<PoliticalTopic>& topics, const Archive& archive) {
   if (!std::filesystem::is_regular_file(sheet)) return false;
   std::vector<Change> changes;
