@@ -115,7 +115,8 @@ void fuzz_listings(const std::string& input) {
 }
 
 void fuzz_trends(const std::string& input) {
-  for (const std::string& term : posts::trends_in(valid_utf8(input), "f")) require(is_utf8(term), "a term is UTF-8");
+  for (const std::string& term : posts::trends_in(Context({}), valid_utf8(input), "f"))
+    require(is_utf8(term), "a term is UTF-8");
 }
 
 std::vector<std::string> log_seeds() {

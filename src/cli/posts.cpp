@@ -9,7 +9,7 @@ void add_topics_option(Command& command) {
 }
 
 std::vector<PoliticalTopic> political_topics_in(const Arguments& arguments) {
-  return arguments.has("--topics") ? read_topics(*arguments.text("--topics")) : built_in_topics();
+  return arguments.has("--topics") ? read_topics(legacy_context(), *arguments.text("--topics")) : built_in_topics();
 }
 
 void add_posts(Command& program) {

@@ -99,9 +99,9 @@ class FileCollection {
 
   // Returns false, having taken nothing, unless the first line is a whole JSON object.
   bool read_as_lines() {
-    LineDecoder decoder(path_.string());
+    LineDecoder decoder(context_, path_.string());
     std::size_t number = 0;
-    stream_lines(file_named_by(path_), [&](std::string_view line) {
+    stream_lines(context_, file_named_by(path_), [&](std::string_view line) {
       if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
       line = trim(line);
       if (line.empty()) return true;
@@ -116,7 +116,7 @@ class FileCollection {
   void read_whole() {
     static const Pattern plain_text(R"((?i)\.txt(?:\.gz|\.zst|\.zip)?$)");
     static const Pattern json_name(R"((?i)\.json(?:\.gz|\.zst|\.zip)?$)");
-    const std::string content = read_content(path_);
+    const std::string content = read_content(context_, path_);
     if (const auto document = json_name.found_in(name_) ? try_parse_json(content) : std::nullopt;
         document && !is_by_column(*document)) {
       is_json_ = true;
@@ -127,7 +127,8 @@ class FileCollection {
     std::vector<std::string> wanted = post_fields();
     wanted.insert(wanted.end(), {"title", "selftext", "body", "description"});
     for (const auto& [field, column] : options_.map) wanted.push_back(column);
-    const Table table = (plain_text.found_in(name_) ? parse_table_or_list : parse_table)(content, path_, wanted);
+    const Table table = plain_text.found_in(name_) ? parse_table_or_list(context_, content, path_, wanted)
+                                                   : parse_table(context_, content, path_, wanted);
     // This throws if two columns have the name.
     for (const std::string& name : wanted) table.column(name);
     for (const auto& [field, column] : options_.map) {

@@ -64,7 +64,9 @@ std::vector<Change> changes_in(const Fields& fields) {
   return changes;
 }
 
-Fields sheet_at(const std::filesystem::path& path) { return {path, {"id", "topic", "side", "as_written"}, {}}; }
+Fields sheet_at(const Context& context, const std::filesystem::path& path) {
+  return {context, path, {"id", "topic", "side", "as_written"}, {}};
+}
 
 }  // namespace
 
@@ -122,7 +124,7 @@ Table sheet_of(const Labelling& labelling, bool with_dropped) {
 
 std::size_t read_corrections(const Context& context, const std::filesystem::path& sheet,
                              const std::vector<PoliticalTopic>& topics, Archive& archive) {
-  const Fields fields = sheet_at(sheet);
+  const Fields fields = sheet_at(context, sheet);
   if (!fields.has("id") || !fields.has("topic") || !fields.has("side")) {
     throw InputError("{}: corrections need the columns id, topic and side, as posts label wrote them", sheet.string());
   }
@@ -155,7 +157,7 @@ bool has_unread_corrections(const Context& context, const std::filesystem::path&
   if (!std::filesystem::is_regular_file(sheet)) return false;
   std::vector<Change> changes;
   try {
-    const Fields fields = sheet_at(sheet);
+    const Fields fields = sheet_at(context, sheet);
     if (fields.has("as_written")) changes = changes_in(fields);
   } catch (const InputError&) {
     return false;

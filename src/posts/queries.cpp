@@ -44,7 +44,7 @@ std::vector<std::string> terms_of(const std::vector<PoliticalTopic>& topics) {
 std::vector<std::string> read_terms(const Context& context, const std::filesystem::path& path) {
   constexpr const char* advice = "Give one a line, or a table with the column term.";
   const std::vector<std::string> names = {"term", "terms", "query", "phrase", "word"};
-  const Table table = parse_table_or_list(read_content(path), path, names);
+  const Table table = parse_table_or_list(context, read_content(context, path), path, names);
   std::optional<std::size_t> column;
   for (const std::string& name : names) column = column ? column : table.column(name);
   std::vector<std::string> terms;
@@ -60,7 +60,7 @@ std::vector<std::string> read_trends(const Context& context, const std::string& 
   constexpr const char* advice = "Give Google Trends' feed, or a CSV that it exported.";
   const bool is_address = where.starts_with("http://") || where.starts_with("https://");
   if (!is_address && (std::filesystem::exists(where) || !country.found_in(where))) {
-    return without_blanks(trends_in(read_text(where), where), where, advice);
+    return without_blanks(trends_in(context, read_text(context, where), where), where, advice);
   }
   const std::string url = is_address ? where : base_url + "/trending/rss?geo=" + where;
   const std::string feed = Client(context, {.title = "Google Trends"}).text({.url = url});

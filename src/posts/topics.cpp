@@ -42,8 +42,8 @@ const std::vector<PoliticalTopic>& built_in_topics() {
   return topics;
 }
 
-std::vector<PoliticalTopic> read_topics(const std::filesystem::path& path) {
-  const Fields fields(path, {"name", "title", "terms", "left", "right"}, {});
+std::vector<PoliticalTopic> read_topics(const Context& context, const std::filesystem::path& path) {
+  const Fields fields(context, path, {"name", "title", "terms", "left", "right"}, {});
   std::vector<PoliticalTopic> topics;
   for (const Table::Record& record : fields.table().records) {
     const std::string place = fields.table().place(record);

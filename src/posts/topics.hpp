@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/context.hpp"
+
 namespace evenhand {
 
 // A contested question with two sides. The built-in ones are left and right as read in the United States.
@@ -23,7 +25,7 @@ const std::vector<PoliticalTopic>& built_in_topics();
 
 // A user's replacement: JSON shaped like assets/politics/topics.json, or any table with the columns name, left, right
 // and, if wanted, title and terms. Throws InputError.
-std::vector<PoliticalTopic> read_topics(const std::filesystem::path& path);
+std::vector<PoliticalTopic> read_topics(const Context& context, const std::filesystem::path& path);
 
 // The topic with this name or title, whatever its letter case and spacing; null if there is none.
 const PoliticalTopic* find_topic(const std::vector<PoliticalTopic>& topics, std::string_view name);

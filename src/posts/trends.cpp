@@ -87,10 +87,10 @@ std::vector<std::string> trends_in_feed(const std::string& text) {
   return terms;
 }
 
-std::vector<std::string> trends_in(const std::string& text, const std::string& source) {
+std::vector<std::string> trends_in(const Context& context, const std::string& text, const std::string& source) {
   static const Pattern trending(R"((?im)^\W*Trends"?\s*(?:[,;\t]|$)|/explore\?)");
   if (trim(text).starts_with('<')) return trends_in_feed(text);
-  if (trending.found_in(text)) return trends_in_table(parse_csv(text, source, {"Trends", "Trend breakdown"}));
+  if (trending.found_in(text)) return trends_in_table(parse_csv(context, text, source, {"Trends", "Trend breakdown"}));
   const ExportLines lines = export_lines(text);
   const std::vector<std::string> related = related_terms(lines);
   const std::vector<std::string> compared = compared_terms(lines);

@@ -27,7 +27,7 @@ TEST(Trends, GivesEveryPlantedTermWhateverTheLanguageAndSeparator) {
         text += fmt::format("\"{}\"{}{}{}", terms.back(), separator, values.at(random.below(values.size())), line_end);
       }
     }
-    EXPECT_EQ(trends_in(text, "f"), terms) << text;
+    EXPECT_EQ(trends_in(Context({}), text, "f"), terms) << text;
   }
 }
 

@@ -96,7 +96,7 @@ HttpResponse Client::send(const std::function<HttpRequest()>& request, const Cal
 
     HttpRequest sent = request();
     sent.silence = std::chrono::seconds(120);
-    HttpResponse response = fetch(sent);
+    HttpResponse response = fetch(context_, sent);
     const Json parsed = try_parse_json(response.body).value_or(response.body.starts_with('<') ? "" : response.body);
     std::optional<Kind> kind;
     if (rules.fault && response.failure == HttpResponse::Failure::none) kind = rules.fault(response.status, parsed);
