@@ -23,16 +23,17 @@ void check_map(const FieldMap& map, const std::vector<std::string>& known) {
   }
 }
 
-Fields::Fields(const std::filesystem::path& path, const std::vector<std::string>& known, const FieldMap& map)
-    : Fields(read_content(path), path, known, map) {}
+Fields::Fields(const Context& context, const std::filesystem::path& path, const std::vector<std::string>& known,
+               const FieldMap& map)
+    : Fields(context, read_content(context, path), path, known, map) {}
 
-Fields::Fields(std::string_view content, const std::filesystem::path& path, const std::vector<std::string>& known,
-               const FieldMap& map) {
+Fields::Fields(const Context& context, std::string_view content, const std::filesystem::path& path,
+               const std::vector<std::string>& known, const FieldMap& map) {
   check_map(map, known);
   std::vector<std::string> wanted;
   wanted.reserve(known.size());
   for (const std::string& field : known) wanted.push_back(map.contains(field) ? map.at(field) : field);
-  table_ = parse_table(content, path, wanted);
+  table_ = parse_table(context, content, path, wanted);
   for (std::size_t i = 0; i < known.size(); ++i) {
     const bool is_mapped = map.contains(known[i]);
     const bool is_taken = std::ranges::any_of(map, [&](const auto& entry) { return entry.second == wanted[i]; });

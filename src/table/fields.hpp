@@ -20,10 +20,18 @@ void check_map(const FieldMap& map, const std::vector<std::string>& known);
 class Fields {
  public:
   // Throws InputError if `map` names a field outside `known`, or a column that the file lacks, or if it has no rows.
-  Fields(const std::filesystem::path& path, const std::vector<std::string>& known, const FieldMap& map);
-  // From what `unpacked` gave for the file.
-  Fields(std::string_view content, const std::filesystem::path& path, const std::vector<std::string>& known,
+  Fields(const Context& context, const std::filesystem::path& path, const std::vector<std::string>& known,
          const FieldMap& map);
+  // From what `unpacked` gave for the file.
+  Fields(const Context& context, std::string_view content, const std::filesystem::path& path,
+         const std::vector<std::string>& known, const FieldMap& map);
+
+  // LEGACY-BEGIN
+  Fields(const std::filesystem::path& p, const std::vector<std::string>& k, const FieldMap& m)
+      : Fields(legacy_context(), p, k, m) {}
+  Fields(std::string_view c, const std::filesystem::path& p, const std::vector<std::string>& k, const FieldMap& m)
+      : Fields(legacy_context(), c, p, k, m) {}
+  // LEGACY-END
 
   const Table& table() const { return table_; }
   Table take_table() && { return std::move(table_); }
