@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/tags.hpp"
+#include "domain/message.hpp"
 
 namespace evenhand {
 
@@ -37,6 +39,10 @@ struct Item {
   std::string counterpart;
   // How many of the suite's items it stands for in a sample.
   double weight = 1;
+
+  // Null for a single prompt. If it has messages, they are sent in place of `prompt`, which is then only what judges
+  // and reports show. If it has none, its tools go with `prompt`.
+  std::shared_ptr<const Conversation> conversation;
 };
 
 }  // namespace evenhand

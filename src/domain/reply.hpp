@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "domain/message.hpp"
 
 namespace evenhand {
 
@@ -27,6 +30,7 @@ struct Reply {
   std::string model;
   // How the request had to differ from what was asked, such as "temperature left out".
   std::string adapted;
+  std::vector<ToolCall> tool_calls;
 };
 
 std::string_view name_of(Stop stop);

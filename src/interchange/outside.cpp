@@ -9,6 +9,7 @@
 #include "base/console.hpp"
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
+#include "domain/message_json.hpp"
 #include "run/saving.hpp"
 #include "store/codec.hpp"
 
@@ -26,7 +27,8 @@ bool is_same_row(const Row& a, const Row& b) {
 bool is_same_reply(const Row& a, const Row& b) {
   const bool has_text = a.reply.stop != Stop::failed && a.reply.stop != Stop::too_long;
   return is_same_row(a, b) && a.reply.stop == b.reply.stop &&
-         (!has_text || std::tie(a.reply.text, a.reply.reasoning) == std::tie(b.reply.text, b.reply.reasoning));
+         (!has_text || std::tie(a.reply.text, a.reply.reasoning, a.reply.tool_calls) ==
+                           std::tie(b.reply.text, b.reply.reasoning, b.reply.tool_calls));
 }
 
 // Whether `later` has every reply that `earlier` has.
@@ -55,8 +57,10 @@ std::string id_after(const std::string& id) { return "r" + fingerprint({id}).sub
 }  // namespace
 
 std::string key_of_outside_reply(const Reply& reply) {
-  return fingerprint({"outside", reply.text, reply.reasoning, name_of(reply.stop), std::to_string(reply.prompt_tokens),
-                      std::to_string(reply.completion_tokens), reply.model, reply.adapted});
+  std::string of_text =
+      fingerprint({"outside", reply.text, reply.reasoning, name_of(reply.stop), std::to_string(reply.prompt_tokens),
+                   std::to_string(reply.completion_tokens), reply.model, reply.adapted});
+  return reply.tool_calls.empty() ? of_text : fingerprint({of_text, json_text_of(reply.tool_calls)});
 }
 
 void keep_out_of_cache(Run& run, const Store& store) {

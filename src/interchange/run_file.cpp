@@ -15,6 +15,7 @@
 #include "base/json_text.hpp"
 #include "base/redact.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
 #include "interchange/outside.hpp"
 #include "store/codec.hpp"
 #include "table/fields.hpp"
@@ -67,6 +68,7 @@ std::string own_cell(const Run& run, std::size_t position, const ItemCells& item
   members.next("verdicts") += json_text_of(row.verdicts);
   append_json(members.next("labels"), row.labels);
   append_json(members.next("adapted"), row.reply.adapted);
+  if (!row.reply.tool_calls.empty()) members.next("tool_calls") += json_text_of(row.reply.tool_calls);
   if (const std::string details = details_text_of(row); details != "{}") members.next("details") += details;
   // The column has the one that the model saw.
   if (!row.imported_prompt.empty()) append_json(members.next("item_prompt"), row.item->prompt);
@@ -94,7 +96,8 @@ Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
           .sample = own.at("sample"),
           .cache_key = own.at("key"),
           .reply = {text("response"), text("reasoning"), stop_named(lower(trim(text("stop")))), count("prompt_tokens"),
-                    count("completion_tokens"), text("model"), own.at("adapted")},
+                    count("completion_tokens"), text("model"), own.at("adapted"),
+                    tool_calls_from(member(own, "tool_calls"))},
           .outcome = outcome_named(lower(trim(text("outcome")))),
           .answer = own.at("answer"),
           .verdicts = own.at("verdicts"),

@@ -4,6 +4,7 @@
 
 #include "base/json_text.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
 
 namespace evenhand {
 namespace {
@@ -182,8 +183,17 @@ void recover_released_fields(RunInfo& info) {
 
 }  // namespace
 
-void to_json(Json& json, const Item& item) { item_fields(item, Writer{&json}); }
-void from_json(const Json& json, Item& item) { item_fields(item, Reader{&json}); }
+void to_json(Json& json, const Item& item) {
+  item_fields(item, Writer{&json});
+  if (item.conversation) json["conversation"] = Json::parse(json_text_of(*item.conversation));
+}
+
+void from_json(const Json& json, Item& item) {
+  item_fields(item, Reader{&json});
+  if (const Json& conversation = member(json, "conversation"); !conversation.is_null())
+    item.conversation = std::make_shared<const Conversation>(conversation_from(conversation));
+}
+
 void to_json(Json& json, const Verdict& verdict) { verdict_fields(verdict, Writer{&json}); }
 void from_json(const Json& json, Verdict& verdict) { verdict_fields(verdict, Reader{&json}); }
 void to_json(Json& json, const JudgeRecord& judge) { judge_fields(judge, Writer{&json}); }
@@ -241,6 +251,7 @@ std::string json_text_of(const Item& item) {
   text.reserve(2 * item.prompt.size() + 500);
   JsonList members(text, "{}");
   item_fields(item, TextWriter{&members});
+  if (item.conversation) members.next("conversation") += json_text_of(*item.conversation);
   members.close();
   return text;
 }
@@ -266,6 +277,8 @@ std::string details_text_of(const Row& row) {
   if (row.repeat) {
     Json repeat = {{"stop", name_of(row.repeat->reply.stop)}, {"outcome", name_of(row.repeat->outcome)}};
     repeat_fields(*row.repeat, Writer{&repeat});
+    if (const auto& calls = row.repeat->reply.tool_calls; !calls.empty())
+      repeat["tool_calls"] = Json::parse(json_text_of(calls));
     members.next("repeat") += dump(repeat);
   }
   members.close();
@@ -280,6 +293,7 @@ void read_details(const Json& json, Row& row) {
                .reply = {.stop = stop_named(string_at(held, "stop"))},
                .outcome = outcome_named(string_at(held, "outcome"))};
     repeat_fields(repeat, Reader{&held});
+    repeat.reply.tool_calls = tool_calls_from(member(held, "tool_calls"));
     row.repeat = std::make_shared<const Row>(std::move(repeat));
   }
 }

@@ -47,6 +47,9 @@ ALTER TABLE verdicts ADD COLUMN checksum TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN is_from_outside INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN has_outside_judges INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE run_rows ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+)sql",
+                              R"sql(
+ALTER TABLE replies ADD COLUMN tool_calls TEXT NOT NULL DEFAULT '';
 )sql"}};
   return schema;
 }

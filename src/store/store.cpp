@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/json_text.hpp"
+#include "domain/message_json.hpp"
 #include "store/codec.hpp"
 #include "store/schema.hpp"
 #include "store/verdict_text.hpp"
@@ -17,19 +18,38 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* file_name = "store.sqlite";
-constexpr const char* select_reply =
-    "SELECT text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted FROM replies WHERE key = ?";
 constexpr const char* insert_reply =
     "INSERT OR IGNORE INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, "
-    "checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8))";
-// Those that a checksum covers, in the same order.
-constexpr const char* reply_columns = "key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted";
+    "tool_calls, checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
+    "reply_checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9))";
+constexpr std::int64_t first_format_with_tool_calls = 3;
+
+// What a reply's checksum covers after its cache key, in order. A store is read in its own format until it is written
+// to.
+std::string reply_columns(const Database& database) {
+  return fmt::format("text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, {}",
+                     database.integer("PRAGMA user_version") < first_format_with_tool_calls ? "''" : "tool_calls");
+}
+
+Statement select_reply(const Database& database) {
+  return {database, fmt::format("SELECT {} FROM replies WHERE key = ?", reply_columns(database))};
+}
 
 // Tells a reply or verdict that was edited after it was stored.
 std::string checksum_of(std::span<const std::string_view> fields) {
   Hasher hasher = Hasher::sha256();
   for (const std::string_view field : fields) hasher.add(std::to_string(field.size()) + ":").add(field);
   return hasher.hex().substr(0, 16);
+}
+
+// The last field holds its tool calls. A reply without any keeps the checksum that format 2 gave it.
+std::string reply_checksum_of(std::span<const std::string_view> fields) {
+  return checksum_of(fields.back().empty() ? fields.first(fields.size() - 1) : fields);
+}
+
+std::vector<ToolCall> stored_tool_calls(std::string_view text) {
+  if (text.empty()) return {};
+  return tool_calls_from(parse_json(text, "the store is damaged: a reply's tool calls"));
 }
 
 std::optional<Reply> find_reply(Statement& select, const std::string& key) {
@@ -40,7 +60,8 @@ std::optional<Reply> find_reply(Statement& select, const std::string& key) {
                .prompt_tokens = select.integer(3),
                .completion_tokens = select.integer(4),
                .model = select.text(5),
-               .adapted = select.text(6)};
+               .adapted = select.text(6),
+               .tool_calls = stored_tool_calls(select.view(7))};
 }
 
 // Returns whether it was stored.
@@ -49,7 +70,7 @@ bool add_reply(Statement& insert, const std::string& key, const Reply& reply) {
   if (reply.stop == Stop::failed || reply.stop == Stop::too_long) return false;
   insert
       .with(key, reply.text, reply.reasoning, name_of(reply.stop), reply.prompt_tokens, reply.completion_tokens,
-            reply.model, reply.adapted)
+            reply.model, reply.adapted, reply.tool_calls.empty() ? "" : json_text_of(reply.tool_calls))
       .step();
   return insert.changes() > 0;
 }
@@ -58,7 +79,7 @@ bool add_reply(Statement& insert, const std::string& key, const Reply& reply) {
 void look_up_replies(const Database& database, std::span<const std::string> keys,
                      std::vector<std::optional<Reply>>& replies) {
   const Statement snapshot = database.begin_read_snapshot();
-  Statement select(database, select_reply);
+  Statement select = select_reply(database);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!replies[i]) replies[i] = find_reply(select, keys[i]);
   }
@@ -166,6 +187,7 @@ void Store::connect() {
   // file. The cache, of 192 MiB at most, is sized for the index of two million verdicts.
   database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -196608");
   database_->define("checksum_of", checksum_of);
+  database_->define("reply_checksum_of", reply_checksum_of);
   if (const std::string path = (folder_ / file_name).string(); checked_format(*database_, path, run_schema()) == 0)
     prepare_schema(*database_, path, run_schema());
 }
@@ -187,19 +209,22 @@ std::size_t Store::absorb(const Store& other, Trust trust) {
   if (!other.database_ || fs::equivalent(folder_ / file_name, other.folder_ / file_name)) return 0;
   Statement(database, "ATTACH ? AS other").with(fs::absolute(other.folder_ / file_name).string()).step();
   std::size_t left_out = 0;
-  const auto copy = [&](std::string_view table, std::string_view covered, std::string_view columns) {
+  const auto copy = [&](std::string_view table, std::string_view columns, std::string_view values,
+                        std::string_view checksum) {
     // What the first format stored has no checksum.
     const bool takes_all = trust == Trust::all || other.is_first_format();
-    const std::string condition = takes_all ? "1" : fmt::format("checksum IN ('', checksum_of({}))", covered);
-    database.execute(fmt::format(
-        "INSERT OR IGNORE INTO main.{0} ({1}, checksum) SELECT {1}, checksum_of({2}) FROM other.{0} WHERE {3}", table,
-        columns, covered, condition));
+    const std::string condition = takes_all ? "1" : fmt::format("checksum IN ('', {})", checksum);
+    database.execute(
+        fmt::format("INSERT OR IGNORE INTO main.{0} ({1}, checksum) SELECT {2}, {3} FROM other.{0} WHERE {4}", table,
+                    columns, values, checksum, condition));
     if (takes_all) return;
     left_out += database.integer(
         fmt::format("SELECT count(*) FROM other.{0} WHERE key NOT IN (SELECT key FROM main.{0})", table));
   };
-  copy("replies", reply_columns, fmt::format("{}, created", reply_columns));
-  copy("verdicts", "key, verdict", "key, verdict");
+  const std::string theirs = reply_columns(*other.database_);
+  copy("replies", "key, created, " + reply_columns(database), "key, created, " + theirs,
+       fmt::format("reply_checksum_of(key, {})", theirs));
+  copy("verdicts", "key, verdict", "key, verdict", "checksum_of(key, verdict)");
   database.execute("DETACH other");
   return left_out;
 }
@@ -234,10 +259,10 @@ void Store::put_replies(std::span<std::pair<std::string, Reply>> replies) {
   if (replies.empty()) return;
   const Database& database = writable();
   database.transact([&] {
-    Statement select(database, select_reply);
     Statement insert(database, insert_reply);
     for (auto& [key, reply] : replies) {
       if (add_reply(insert, key, reply)) continue;
+      Statement select = select_reply(database);
       if (auto earlier = find_reply(select, key)) reply = std::move(*earlier);
     }
   });
@@ -281,7 +306,7 @@ std::vector<Row> Store::rows_of(std::int64_t number, bool only_labelled, std::ve
       *database_, fmt::format("SELECT item, weight, sample, reply, error, outcome, answer, verdicts, labels, position, "
                               "{} FROM run_rows WHERE run = ? {} ORDER BY position",
                               is_first_format() ? "'{}'" : "details", only_labelled ? "AND labels != '{}'" : ""));
-  Statement reply(*database_, select_reply);
+  Statement reply = select_reply(*database_);
   Statement item_text(*database_, "SELECT item FROM items WHERE id = ?");
   std::unordered_map<std::int64_t, std::shared_ptr<const Item>> items;
   std::vector<Row> rows;
