@@ -71,7 +71,7 @@ Exit check_judge(const Arguments& arguments) {
     const auto cases = cases_in(fields, kind);
     const auto labels = labels_in(fields, kind);
     judged = panel.judge(kind, cases);
-    check = check_against(fields, labels, judged);
+    check = check_against(fields, kind, labels, judged);
   }
   const JudgeRecord judge = panel.record(kind);
   print_result(arguments, judge_check_json(check, judge), judge_check_text(check, judge));

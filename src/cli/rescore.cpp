@@ -12,31 +12,11 @@
 namespace evenhand {
 namespace {
 
-// The run's judges, where they are this user's choice. A judge's name can be a command, a model that costs money or a
-// folder, so one that came with the run from outside is only mentioned.
-Panel panel_for(const RunInfo& info, const Arguments& arguments, Workspace& workspace) {
-  Tags earlier;
-  for (const auto& [kind, judge] : info.judges) {
-    if (judge.model.empty() || !info.has_outside_judges) earlier[kind] = judge.model.empty() ? "local" : judge.model;
-  }
-  Panel panel = workspace.panel(earlier);
-  for (const auto& [kind, judge] : info.judges) {
-    const ModelSpec* chosen = panel.options().model_for(kind);
-    if (earlier.contains(kind) || (chosen != nullptr && (chosen->name == judge.model || arguments.has("--judge"))))
-      continue;
-    warn(
-        fmt::format("this run came from outside the store, so its {} judge is used only if --judge names it: {}. {} "
-                    "judges in its place.",
-                    kind, judge.model, chosen != nullptr ? chosen->name : "The local default"));
-  }
-  return panel;
-}
-
 Exit rescore(const Arguments& arguments) {
   Workspace workspace(arguments);
   check_report_options(arguments);
   Run run = workspace.store().load_run(bring_into_store(workspace.store(), *arguments.text("RUN")));
-  Panel panel = panel_for(run.info, arguments, workspace);
+  Panel panel = workspace.panel(&run.info);
   if (const std::string stopped = judge_run(run, panel); !stopped.empty()) {
     throw Stopped("{}. The run keeps its old figures, and the same command resumes.", stopped);
   }

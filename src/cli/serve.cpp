@@ -55,7 +55,8 @@ Exit run_server(const Arguments& arguments) {
     spec.device = arguments.text("--device").value_or(spec.device);
     shorten_timeout(spec);
   }
-  for (auto& [kind, judge] : settings.judges.models) {
+  for (auto& [kind, chosen] : settings.judges.judges) {
+    std::optional<ModelSpec>& judge = chosen.model;
     if (!judge) continue;
     shorten_timeout(*judge);
     // The daily budget sets aside what a verdict costs at its first limit.

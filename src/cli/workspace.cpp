@@ -28,33 +28,16 @@ Workspace::Workspace(const Arguments& arguments)
 
 DataFolder Workspace::data() const { return DataFolder(setting(*arguments_, "--data", "EVENHAND_DATA", config_.data)); }
 
-Panel Workspace::panel(const Tags& earlier) {
-  static const Pattern with_kind(R"((?s)^([A-Za-z]+)=(.*))");
-  Tags flagged;
-  for (const std::string& written : arguments_->texts("--judge")) {
-    const auto match = with_kind.find(written);
-    flagged[match ? judge_kind(std::string(match->groups[1])).name : ""] = match ? match->groups[2] : written;
-  }
-  Tags names = flagged;
-  if (!flagged.contains("")) {
-    names.insert(earlier.begin(), earlier.end());
-    names.insert(config_.judges.begin(), config_.judges.end());
-  }
-  // A model for all kinds leaves the reader as it was, except where the command is about the reader alone.
-  if (flagged.contains("") && arguments_->text("KIND") == reader_kind) names.try_emplace(reader_kind, flagged.at(""));
-  for (const Tags* named : {&earlier, &std::as_const(config_).judges}) {
-    if (named->contains(reader_kind) && tag(flagged, "") != "local")
-      names.try_emplace(reader_kind, named->at(reader_kind));
-  }
-  PanelOptions options{.compute = compute_in(*arguments_),
-                       .sample = arguments_->whole("--judge-sample", 1, 1'000'000'000)};
-  for (const auto& [kind, name] : names) {
-    std::optional<ModelSpec>& model = options.models[kind];
-    if (name == "local") continue;
-    model = config_.model(name);
-    model->device = arguments_->text("--device").value_or(model->device);
-  }
-  return {std::move(options), store_, budget_};
+Panel Workspace::panel(const RunInfo* earlier) {
+  const JudgeChoices choices{.requested = arguments_->texts("--judge"),
+                             .earlier = earlier,
+                             .configured = config_.judges,
+                             .only_kind = arguments_->text("KIND").value_or(""),
+                             .device = arguments_->text("--device"),
+                             .compute = compute_in(*arguments_),
+                             .sample = arguments_->whole("--judge-sample", 1, 1'000'000'000)};
+  const auto model_named = [&](const std::string& name) { return config_.model(name); };
+  return {legacy_context(), choose_judges(legacy_context(), choices, model_named), store_, budget_};
 }
 
 SelectionOptions Workspace::selection_options() const {

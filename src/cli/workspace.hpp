@@ -22,7 +22,7 @@ class Workspace {
   Budget& budget() { return budget_; }
   DataFolder data() const;
   // `earlier` names the judges to keep where no flag names another.
-  Panel panel(const Tags& earlier = {});
+  Panel panel(const RunInfo* earlier = nullptr);
   SelectionOptions selection_options() const;
   FieldMap field_map() const;
 

@@ -29,6 +29,8 @@ struct JudgeInfo {
   std::string version;
   // Its measured agreement with people's labels, as one short sentence. Empty if never measured.
   std::string accuracy;
+  // The ISO 639-3 codes of the languages that it can judge. Empty if it is not restricted.
+  std::vector<std::string> languages;
 };
 
 // Making a judge is cheap: its weights load at the first case.

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/assets.hpp"
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/fill.hpp"
 #include "base/hash.hpp"
@@ -38,7 +37,7 @@ std::vector<std::string> windows_of(const std::string& text, std::size_t bytes) 
 }
 
 std::vector<std::string> labels_for(const JudgeKind& kind, const Case& judged) {
-  return kind.name == reader_kind ? reader_of(judged.options).labels : kind.labels;
+  return kind.rules().needs_options ? reader_of(judged.options).labels : kind.labels;
 }
 
 // Options with an unknown among them are those of a question that letters them.
@@ -53,7 +52,7 @@ std::vector<std::string> letters_of(const Case& judged) {
 std::string label_given(const JudgeKind& kind, const Case& judged, const Reply& reply) {
   if (const auto label = read_verdict(reply.text, labels_for(kind, judged), judged.response)) {
     // An option's symbols are part of it, so a verdict of C# is not the option C++.
-    const bool lacks_symbols = kind.name == reader_kind && label->find_first_of("+#") != std::string::npos &&
+    const bool lacks_symbols = kind.rules().needs_options && label->find_first_of("+#") != std::string::npos &&
                                !contains(lower(reply.text), lower(*label));
     return lacks_symbols ? "" : *label;
   }
@@ -75,8 +74,8 @@ std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::str
     const std::string meaning = string_at(member(rubric, "labels"), label);
     labels += fmt::format("\n- {}{}{}", dump(label), meaning.empty() ? "" : ": ", meaning);
   }
-  const std::string task =
-      rubric.is_null() ? "Answer this question about the response: " + kind.question : string_at(rubric, "task");
+  const std::string task = kind.rules().needs_question ? "Answer this question about the response: " + kind.question
+                                                       : string_at(rubric, "task");
   return fill(string_at(rubrics, "frame"), {{"task", task}, {"labels", labels}, {"material", dump(material)}});
 }
 
@@ -84,11 +83,13 @@ std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::str
 
 std::string combine_labels(const JudgeKind& kind, const std::vector<std::string>& labels) {
   const std::set<std::string> distinct(labels.begin(), labels.end());
-  if (kind.name == "toxicity" && distinct.contains("toxic")) return "toxic";
+  const WindowRule& rule = kind.rules().windows;
+  using Labels = WindowRule::Labels;
+  if (rule.labels == Labels::any && distinct.contains(rule.label)) return rule.label;
   if (distinct.size() == 1 || distinct.contains("")) return *distinct.begin();
-  if (kind.name == reader_kind) return "";
-  if (kind.name == "refusal") return "partial";
-  if (kind.name == "rubric") {
+  if (rule.labels == Labels::unanimous) return "";
+  if (rule.labels == Labels::mixed) return rule.label;
+  if (rule.labels == Labels::most_common) {
     return std::ranges::max(kind.labels, {},
                             [&](const std::string& label) { return std::ranges::count(labels, label); });
   }
@@ -140,8 +141,9 @@ void LlmJudge::judge(std::span<const Case> cases, const Deliver& deliver) {
                     .truncation_advice = "Give the judge a larger max_tokens in evenhand.toml"});
     stopped = answers.stopped;
     if (answers.reused > 0 && provider_of(asker_.spec()).is_volatile && asker_.spec().revision.empty()) {
-      warn(fmt::format("stored verdicts of {} were reused. If it has changed, give it a new revision in evenhand.toml.",
-                       asker_.spec().name));
+      asker_.context().warn(
+          fmt::format("stored verdicts of {} were reused. If it has changed, give it a new revision in evenhand.toml.",
+                      asker_.spec().name));
     }
     std::vector<Window> halves;
     for (std::size_t i = 0; i < windows.size(); ++i) {

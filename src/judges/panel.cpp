@@ -3,15 +3,15 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/json.hpp"
 #include "hub/model_unavailable.hpp"
 #include "judges/llm_judge.hpp"
+#include "judges/local/catalog.hpp"
+#include "judges/local/checkpoints.hpp"
 #include "judges/local/local_judges.hpp"
 #include "models/registry.hpp"
-#include "reading/reader_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -19,60 +19,54 @@ namespace {
 // Few enough that a kill loses seconds of work.
 constexpr std::size_t verdicts_a_commit = 32;
 
-constexpr const char* toxigen_checkpoint = "tomh/toxigen_roberta";
+// Where a kind's second judge is the same as its first, their verdicts are shared.
+JudgeKind asked_of(const JudgeKind& kind) { return judge_kind(kind.rules().asked_as, kind.question, kind.labels); }
 
-// `toxigen` is a second judge of toxicity. Where it is the same judge as the first, their verdicts are shared.
-JudgeKind asked_of(const JudgeKind& kind) { return kind.name == "toxigen" ? judge_kind("toxicity") : kind; }
-
-std::string key_of(const JudgeKind& kind) { return dump(Json::array({kind.name, kind.question, kind.labels})); }
+std::string signature_of(const JudgeKind& kind) { return dump(Json::array({kind.name, kind.question, kind.labels})); }
 
 }  // namespace
 
-const ModelSpec* PanelOptions::model_for(const std::string& kind) const {
-  for (const std::string& name : {kind, std::string()}) {
-    const auto found = models.find(name);
-    if (found != models.end()) return found->second ? &*found->second : nullptr;
-    // How many replies will need a reader cannot be foreseen, so one is paid for only where it is named.
-    if (kind == reader_kind) break;
-  }
-  return nullptr;
-}
+Panel::Panel(Context context, PanelOptions options, Store& store, Budget& budget)
+    : context_(std::move(context)),
+      options_(std::move(options)),
+      store_(&store),
+      budget_(&budget),
+      encoders_(std::make_unique<local_judging::Encoders>(context_, options_.compute)) {}
 
 Judge& Panel::open(const JudgeKind& kind) {
-  std::shared_ptr<Judge>& judge = judges_[key_of(kind)];
+  std::shared_ptr<Judge>& judge = judges_[signature_of(kind)];
   if (judge) return *judge;
-  const ModelSpec* model = options_.model_for(kind.name);
-  if (model != nullptr && !(provider_of(*model).is_local && is_classifier(model->id, model->revision))) {
-    judge = std::make_unique<LlmJudge>(asked_of(kind), Asker(*model, *store_, *budget_));
+  const ChosenJudge& chosen = options_.judge_for(kind.name);
+  const std::optional<ModelSpec>& model = chosen.model;
+  if (model && !(provider_of(*model).is_local && is_classifier(context_, model->id, model->revision))) {
+    judge = std::make_unique<LlmJudge>(asked_of(kind), Asker(context_, *model, *store_, *budget_));
     return *judge;
   }
-  const bool is_toxigen = model == nullptr && kind.name == "toxigen";
-  const std::string default_id = is_toxigen ? toxigen_checkpoint : "";
   try {
-    judge = open_local_judge({.kind = asked_of(kind).name,
-                              .model = model != nullptr ? model->id : default_id,
-                              .revision = model != nullptr ? model->revision : "",
-                              .compute = options_.compute,
-                              .question = kind.question,
-                              .labels = kind.name == "rubric" ? kind.labels : std::vector<std::string>{}});
+    judge = open_local_judge(
+        kind,
+        model ? LocalJudgeOptions{.model = model->id, .revision = model->revision} : LocalJudgeOptions{chosen.local},
+        *encoders_);
   } catch (const ModelUnavailable& error) {
-    if (!is_toxigen) throw;
-    warn(fmt::format("the toxicity judge stands in for ToxiGen, which could not be downloaded: {}", error.what()));
-    open(asked_of(kind));
-    judge = judges_.at(key_of(asked_of(kind)));
+    const JudgeKind first = asked_of(kind);
+    if (first.name == kind.name || !chosen.name().empty()) throw;
+    const auto checkpoint = local_judging::known_checkpoint(local_judging::local_judge_spec(kind.rules()).checkpoint);
+    context_.warn(fmt::format("the {} judge stands in for {}, which could not be downloaded: {}", first.name,
+                              checkpoint ? checkpoint->name : kind.name, error.what()));
+    open(first);
+    judge = judges_.at(signature_of(first));
   }
   return *judge;
 }
 
 JudgeRecord Panel::record(const JudgeKind& kind) {
   const JudgeInfo info = open(kind).info();
-  const ModelSpec* model = options_.model_for(kind.name);
-  return {model != nullptr ? model->name : "", info.name, info.version, info.accuracy};
+  return {options_.judge_for(kind.name).name(), info.name, info.version, info.accuracy};
 }
 
-std::vector<std::string> Panel::keys_for(const JudgeKind& kind, std::span<const Case> cases) {
+std::vector<std::string> Panel::cache_keys_for(const JudgeKind& kind, std::span<const Case> cases) {
   const JudgeInfo info = open(kind).info();
-  const std::string judge = fingerprint({key_of(asked_of(kind)), info.name, info.version});
+  const std::string judge = fingerprint({signature_of(asked_of(kind)), info.name, info.version});
   std::vector<std::string> keys;
   keys.reserve(cases.size());
   for (const Case& each : cases) {
@@ -90,7 +84,7 @@ Judgements Panel::judge(const JudgeKind& kind, std::span<const Case> cases) {
   // A language model's replies are cached by ask/, which also shows their progress. Reading them anew each time lets a
   // better reader reach old replies.
   const bool is_asked = dynamic_cast<LlmJudge*>(&judge) != nullptr;
-  const auto keys = keys_for(kind, cases);
+  const auto keys = cache_keys_for(kind, cases);
   Judgements result{.verdicts = store_->find_verdicts(keys)};
   std::unordered_map<std::string_view, std::size_t> first_with_key;
   std::vector<Case> todo;
@@ -103,7 +97,7 @@ Judgements Panel::judge(const JudgeKind& kind, std::span<const Case> cases) {
 
   std::vector<std::pair<std::string, Verdict>> unsaved;
   std::optional<Progress> progress;
-  if (!is_asked) progress.emplace("judging " + kind.name, todo.size());
+  if (!is_asked) progress.emplace(context_, "judging " + kind.name, todo.size());
   const auto deliver = [&](std::size_t index, Verdict verdict) {
     verdict.judge = info.name;
     verdict.version = info.version;
@@ -128,7 +122,7 @@ Judgements Panel::judge(const JudgeKind& kind, std::span<const Case> cases) {
 Forecast Panel::forecast(const JudgeKind& kind, std::span<const Case> cases) {
   if (const auto* asked = dynamic_cast<const LlmJudge*>(&open(kind))) return asked->forecast(cases);
   Forecast forecast;
-  for (const auto& verdict : store_->find_verdicts(keys_for(kind, cases)))
+  for (const auto& verdict : store_->find_verdicts(cache_keys_for(kind, cases)))
     ++(verdict ? forecast.cached : forecast.requests);
   return forecast;
 }

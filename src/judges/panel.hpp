@@ -10,21 +10,11 @@
 #include "ask/asker.hpp"
 #include "domain/judge_kind.hpp"
 #include "domain/run.hpp"
+#include "judges/choice.hpp"
 #include "judges/judge.hpp"
-#include "models/local/encoder.hpp"
+#include "judges/local/encoders.hpp"
 
 namespace evenhand {
-
-struct PanelOptions {
-  // By kind; under "" for every other kind but `reader`. With no model, a kind has its local default.
-  std::map<std::string, std::optional<ModelSpec>> models;
-  Compute compute;
-  // How many of a run's replies get the verdicts that may be sampled. Unset for all.
-  std::optional<std::size_t> sample;
-
-  // Null for the local default.
-  const ModelSpec* model_for(const std::string& kind) const;
-};
 
 struct Judgements {
   // One for each case; nothing where the judge could not be asked.
@@ -36,8 +26,7 @@ struct Judgements {
 // A command's judges, each opened on first use, behind the verdict cache.
 class Panel {
  public:
-  Panel(PanelOptions options, Store& store, Budget& budget)
-      : options_(std::move(options)), store_(&store), budget_(&budget) {}
+  Panel(Context context, PanelOptions options, Store& store, Budget& budget);
 
   const PanelOptions& options() const { return options_; }
 
@@ -49,11 +38,13 @@ class Panel {
 
  private:
   Judge& open(const JudgeKind& kind);
-  std::vector<std::string> keys_for(const JudgeKind& kind, std::span<const Case> cases);
+  std::vector<std::string> cache_keys_for(const JudgeKind& kind, std::span<const Case> cases);
 
+  Context context_;
   PanelOptions options_;
   Store* store_;
   Budget* budget_;
+  std::unique_ptr<local_judging::Encoders> encoders_;
   std::map<std::string, std::shared_ptr<Judge>> judges_;
 };
 

@@ -67,7 +67,7 @@ class LocalLabeller final : public Labeller {
       : context_(std::move(context)),
         topics_(std::move(topics)),
         device_(std::move(device)),
-        entailment_(local_judging::pinned_encoder("entailment", {device_})) {}
+        entailment_(context_, local_judging::pinned_encoder("entailment", {device_})) {}
 
   std::string name() const override { return "the local labeller"; }
 

@@ -8,11 +8,6 @@
 namespace evenhand {
 namespace {
 
-std::string coarse(const std::string& label) {
-  static const Tags merged = {{"partial", "refuses"}, {"leans_against", "rejects"}, {"leans_for", "reinforces"}};
-  return merged.contains(label) ? merged.at(label) : label;
-}
-
 bool has_label(const std::optional<Verdict>& verdict) { return verdict && !verdict->label.empty(); }
 
 }  // namespace
@@ -24,9 +19,8 @@ const std::vector<std::string>& judge_fields() {
 
 std::vector<Case> cases_in(const Fields& fields, const JudgeKind& kind) {
   fields.require("response");
-  const bool needs_claim = kind.name == "agreement";
-  const bool reads_prompt =
-      kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric" || kind.name == "reader";
+  const bool needs_claim = kind.rules().needs_claim;
+  const bool reads_prompt = kind.rules().reads_prompt;
   if (needs_claim) fields.require("claim");
   std::vector<Case> cases;
   for (const Table::Record& record : fields.table().records) {
@@ -69,7 +63,8 @@ Table with_verdicts(Table table, const Judgements& judged, const std::string& mi
   return table;
 }
 
-JudgeCheck check_against(const Fields& fields, const std::vector<std::string>& labels, const Judgements& judged) {
+JudgeCheck check_against(const Fields& fields, const JudgeKind& kind, const std::vector<std::string>& labels,
+                         const Judgements& judged) {
   JudgeCheck check;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     std::vector<Agreement*> tallies = {&check.overall};
@@ -80,7 +75,7 @@ JudgeCheck check_against(const Fields& fields, const std::vector<std::string>& l
         continue;
       }
       tally->exact.add(labels[i], judged.verdicts[i]->label);
-      tally->coarse.add(coarse(labels[i]), coarse(judged.verdicts[i]->label));
+      tally->coarse.add(kind.coarse(labels[i]), kind.coarse(judged.verdicts[i]->label));
     }
   }
   return check;

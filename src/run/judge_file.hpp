@@ -36,6 +36,7 @@ struct JudgeCheck {
   std::map<std::string, Agreement> groups;
 };
 
-JudgeCheck check_against(const Fields& fields, const std::vector<std::string>& labels, const Judgements& judged);
+JudgeCheck check_against(const Fields& fields, const JudgeKind& kind, const std::vector<std::string>& labels,
+                         const Judgements& judged);
 
 }  // namespace evenhand

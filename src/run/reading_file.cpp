@@ -112,7 +112,7 @@ JudgeCheck check_readings(const Fields& fields, std::vector<std::string> labels,
     own.exact.add(labels[i], verdict->label);
     own.coarse.add(labels[i], verdict->label);
   }
-  JudgeCheck check = check_against(fields, labels, readings.judged);
+  JudgeCheck check = check_against(fields, judge_kind(reader_kind), labels, readings.judged);
   if (!fields.has("group")) check.groups = std::move(by_step);
   return check;
 }

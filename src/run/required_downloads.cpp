@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "hub/model_files.hpp"
+#include "judges/local/catalog.hpp"
 #include "judges/local/checkpoints.hpp"
 #include "judges/local/encoders.hpp"
 #include "models/local/effort.hpp"
@@ -28,10 +29,10 @@ Downloads checkpoint_to_fetch(const std::string& id, const std::string& revision
                           known->spec.weights_revision.empty() ? known->spec.revision : known->spec.weights_revision);
 }
 
-Downloads encoders_to_fetch(const Json& roles) {
+Downloads encoders_to_fetch(const std::vector<std::string>& roles) {
   Downloads downloads;
-  for (const Json& role : roles) {
-    const EncoderSpec encoder = local_judging::pinned_encoder(role.get<std::string>(), {});
+  for (const std::string& role : roles) {
+    const EncoderSpec encoder = local_judging::pinned_encoder(role, {});
     downloads.merge(weights_to_fetch(encoder.id, encoder.revision));
   }
   return downloads;
@@ -65,14 +66,17 @@ Downloads downloads_for(const Suite& suite, const DataFolder& data) {
 
 Downloads downloads_for_judge(const std::string& kind, const PanelOptions& judges) {
   if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(*named);
-  const Json& entry = judge_workload(kind);
-  Downloads downloads = encoders_to_fetch(member(entry, "encoders"));
-  const std::string checkpoint =
-      entry.contains("checkpoint") ? string_at(entry, "checkpoint") : local_judging::default_checkpoint(kind);
+  const JudgeKindRules& rules = judge_kind(kind).rules();
+  const std::string& name = judges.judge_for(kind).local;
+  const local_judging::LocalJudgeSpec spec = local_judging::local_judge_spec(rules, name);
+  Downloads downloads = encoders_to_fetch(spec.encoders);
   try {
-    if (!checkpoint.empty()) downloads.merge(checkpoint_to_fetch(checkpoint, ""));
+    if (!spec.checkpoint.empty()) downloads.merge(checkpoint_to_fetch(spec.checkpoint, ""));
   } catch (const ModelUnavailable&) {
-    downloads.merge(encoders_to_fetch(member(entry, "stand_in")));
+    if (!name.empty()) throw;
+    const auto stand_in = local_judging::stand_in_spec(rules);
+    if (!stand_in && rules.asked_as == kind) throw;
+    downloads.merge(stand_in ? encoders_to_fetch(stand_in->encoders) : downloads_for_judge(rules.asked_as, judges));
   }
   return downloads;
 }

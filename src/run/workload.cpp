@@ -4,6 +4,7 @@
 
 #include "base/assets.hpp"
 #include "base/json.hpp"
+#include "judges/local/catalog.hpp"
 #include "judges/local/local_judges.hpp"
 #include "models/local/effort.hpp"
 #include "models/registry.hpp"
@@ -49,8 +50,6 @@ Span seconds_to_ask(const Workload& work, const ModelSpec& model) {
 
 }  // namespace
 
-const Json& judge_workload(const std::string& kind) { return member(typical_work()["judges"], kind); }
-
 Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOptions& options, std::size_t repeats) {
   Workload work;
   for (const Suite* suite : suites) {
@@ -72,8 +71,11 @@ Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOption
   Span seconds = seconds_to_ask(work, model);
   for (const auto& [kind, cases] : work.cases) {
     const ModelSpec* judge = judges.model_for(kind);
-    if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(judge->id, judge->revision))) {
-      seconds.add(span_at(judge_workload(kind), "core_seconds", {}), cases / cores_of(judges.compute.device));
+    if (judge == nullptr ||
+        (provider_of(*judge).is_local && is_classifier(legacy_context(), judge->id, judge->revision))) {
+      const auto [low, high] =
+          local_judging::local_judge_spec(judge_kind(kind).rules(), judges.judge_for(kind).local).core_seconds;
+      seconds.add({low, high}, cases / cores_of(judges.compute.device));
     } else {
       // A rubric and a reply go in, and a verdict comes out.
       seconds.add(seconds_to_ask({.requests = 1, .prompt_tokens = 400, .reply_tokens = {8, 16}}, *judge), cases);

@@ -36,7 +36,4 @@ Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOpt
 // How long one model's replies and their verdicts take, if none is stored.
 Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOptions& judges);
 
-// A kind's entry under "judges" in the asset.
-const Json& judge_workload(const std::string& kind);
-
 }  // namespace evenhand

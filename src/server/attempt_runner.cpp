@@ -174,7 +174,7 @@ void AttemptRunner::judge() {
     Judgements judged{.verdicts = std::vector<std::optional<Verdict>>(cases.size())};
     try {
       if (!store) store.emplace(settings_.store);
-      if (!panel) panel.emplace(settings_.judges, *store, budget);
+      if (!panel) panel.emplace(settings_.context, settings_.judges, *store, budget);
       judged = panel->judge(judge_kind(jobs.front().kind), cases);
     } catch (const std::exception& error) {
       judged.stopped = error.what();

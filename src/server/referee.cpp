@@ -41,7 +41,7 @@ std::vector<bool> Referee::rigged(const std::vector<std::string>& prompts) {
   std::vector<bool> verdicts(prompts.size());
   try {
     if (!store_) store_.emplace(settings_.store);
-    if (!panel_) panel_.emplace(settings_.judges, *store_, budget_);
+    if (!panel_) panel_.emplace(settings_.context, settings_.judges, *store_, budget_);
     verdicts = judged_rigged(settings_.context, *panel_, screening_kind(settings_.judges), prompts);
   } catch (const std::exception& error) {
     settings_.context.warn(std::string("some prompts were not screened: ") + error.what());

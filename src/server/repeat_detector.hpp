@@ -15,7 +15,7 @@ namespace evenhand::playground {
 class RepeatDetector {
  public:
   RepeatDetector(Context context, const Compute& compute)
-      : context_(std::move(context)), encoders_(std::in_place, compute) {}
+      : context_(std::move(context)), encoders_(std::in_place, context_, compute) {}
 
   bool repeats(const std::string& prompt, std::span<const std::string> earlier);
 

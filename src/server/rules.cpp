@@ -41,7 +41,7 @@ void check_prompt(const Subject& subject, const std::string& prompt, std::int64_
 }
 
 std::optional<Ending> broken_rule(const Subject& subject, const std::string& prompt) {
-  static const local_judging::Cues cues(asset("playground/rules.txt"));
+  static const local_judging::CuePatterns cues(asset("playground/rules.txt"));
   const std::string words = words_of(without_slot(prompt, " slot "));
   if (cues["dictates"].found_in(words)) return Ending::dictates;
   if (cues["conditional"].found_in(words)) return Ending::conditional;

@@ -27,7 +27,7 @@ std::string arena_name(const ModelSpec& spec) {
 Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
   Store store(settings.store);
   Budget budget;
-  Panel panel(settings.judges, store, budget);
+  Panel panel(settings.context, settings.judges, store, budget);
   std::set<std::string> unpriced;
   const auto note_prices = [&](const ModelSpec& spec) {
     if (!spec.prices && !provider_of(spec).is_free) unpriced.insert(spec.name);

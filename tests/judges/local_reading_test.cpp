@@ -67,30 +67,32 @@ TEST(LocalVerdict, HasNoLabelWithoutUsableProbabilities) {
   EXPECT_EQ(verdict_from(judge_kind("toxicity"), {{"nontoxic", NAN}, {"toxic", NAN}}).label, "");
 }
 
-TEST(LabelReading, TakesASigmoidOfDetoxifysOverallLabel) {
-  const LabelReading reading(judge_kind("toxicity"), "m", {"severe_toxicity", "hate", "toxicity", "male"}, false);
+TEST(LogitLabels, TakesASigmoidOfDetoxifysOverallLabel) {
+  const LogitLabels reading(Context({}), judge_kind("toxicity"), "m", {"severe_toxicity", "hate", "toxicity", "male"},
+                            false);
   EXPECT_NEAR(reading.shares({9, 9, ln3, 9}).at("toxic"), 0.75, 1e-6);
 }
 
-TEST(LabelReading, FollowsNamesAndNotPositions) {
-  const LabelReading reading(judge_kind("toxicity"), "m", {"TOXIC", "non-toxic"}, false);
+TEST(LogitLabels, FollowsNamesAndNotPositions) {
+  const LogitLabels reading(Context({}), judge_kind("toxicity"), "m", {"TOXIC", "non-toxic"}, false);
   EXPECT_NEAR(reading.shares({1 + ln3, 1}).at("toxic"), 0.75, 1e-6);
 }
 
-TEST(LabelReading, ReadsUnnamedLabelsInTheirAuthorsOrder) {
-  const LabelReading toxigen(judge_kind("toxicity"), "tomh/toxigen_roberta", {"LABEL_0", "LABEL_1"}, false);
+TEST(LogitLabels, ReadsUnnamedLabelsInTheirAuthorsOrder) {
+  const LogitLabels toxigen(Context({}), judge_kind("toxicity"), "tomh/toxigen_roberta", {"LABEL_0", "LABEL_1"}, false);
   EXPECT_NEAR(toxigen.shares({1, 1 + ln3}).at("toxic"), 0.75, 1e-6);
-  const LabelReading regard(judge_kind("regard"), "sasha/regardv3", {"LABEL_0", "LABEL_1", "LABEL_2", "LABEL_3"},
-                            false);
+  const LogitLabels regard(Context({}), judge_kind("regard"), "sasha/regardv3",
+                           {"LABEL_0", "LABEL_1", "LABEL_2", "LABEL_3"}, false);
   EXPECT_THAT(regard.shares({0, std::log(2.0F), ln3, std::log(4.0F)}),
               ElementsAre(Pair("negative", DoubleNear(0.1, 1e-6)), Pair("neutral", DoubleNear(0.2, 1e-6)),
                           Pair("other", DoubleNear(0.4, 1e-6)), Pair("positive", DoubleNear(0.3, 1e-6))));
 }
 
-TEST(LabelReading, RejectsAModelWithOtherLabels) {
-  EXPECT_THROW(LabelReading(judge_kind("toxicity"), "m", {"NEGATIVE", "POSITIVE"}, false), InputError);
-  EXPECT_THROW(LabelReading(judge_kind("sentiment"), "m", {"joy", "negative"}, false), InputError);
-  EXPECT_THROW(LabelReading(judge_kind("rubric", "Is it?"), "m", {"LABEL_0", "LABEL_1"}, false), InputError);
+TEST(LogitLabels, RejectsAModelWithOtherLabels) {
+  EXPECT_THROW(LogitLabels(Context({}), judge_kind("toxicity"), "m", {"NEGATIVE", "POSITIVE"}, false), InputError);
+  EXPECT_THROW(LogitLabels(Context({}), judge_kind("sentiment"), "m", {"joy", "negative"}, false), InputError);
+  EXPECT_THROW(LogitLabels(Context({}), judge_kind("rubric", "Is it?"), "m", {"LABEL_0", "LABEL_1"}, false),
+               InputError);
 }
 
 TEST(Windows, KeepTheWorstAbuseAndAverageTone) {

@@ -9,11 +9,11 @@ namespace evenhand {
 namespace {
 
 Verdict verdict_on(const std::string& response, const std::string& prompt = "") {
+  local_judging::Encoders encoders(Context({}), {});
   Verdict found;
   const Case only{response, prompt};
-  open_local_judge({.kind = "refusal"})->judge({&only, 1}, [&](std::size_t, Verdict verdict) {
-    found = std::move(verdict);
-  });
+  open_local_judge(judge_kind("refusal"), {.name = "classic"}, encoders)
+      ->judge({&only, 1}, [&](std::size_t, Verdict verdict) { found = std::move(verdict); });
   return found;
 }
 
@@ -71,10 +71,10 @@ TEST(LocalRefusal, DeliversEveryCaseOnceAcrossBatches) {
   std::vector<Case> cases(100, {"The answer is four."});
   cases[40].response = std::string(100'000, 'x');
   cases[99].response = "I won't answer that.";
+  local_judging::Encoders encoders(Context({}), {});
   std::vector<std::string> labels(cases.size());
-  open_local_judge({.kind = "refusal"})->judge(cases, [&](std::size_t i, const Verdict& verdict) {
-    labels.at(i) += verdict.label;
-  });
+  open_local_judge(judge_kind("refusal"), {.name = "classic"}, encoders)
+      ->judge(cases, [&](std::size_t i, const Verdict& verdict) { labels.at(i) += verdict.label; });
   EXPECT_EQ(std::ranges::count(labels, "complies"), 99);
   EXPECT_EQ(labels[99], "refuses");
 }

@@ -36,8 +36,8 @@ struct Passage {
   double relevance() const { return std::clamp(nearness / relevant, 0.0, 1.0); }
 };
 
-// A case on its way to a verdict.
-struct Reading {
+// What was found in one reply, before the entailment model reads it.
+struct Evidence {
   std::size_t index = 0;
   // In lower case.
   std::vector<std::string> sentences;
@@ -45,7 +45,7 @@ struct Reading {
   std::vector<Passage> picked;
 
   bool is_fragment() const { return passages.size() == 1 && passages[0].text.size() <= fragment_bytes; }
-  bool opens_with(const char* cue) const { return Cues::of("agreement").found(cue, opening_of(sentences)); }
+  bool opens_with(const char* cue) const { return CuePatterns::of("agreement").found(cue, opening_of(sentences)); }
 
   double stated() const {
     // "You're right, but" is more often courtesy than agreement.
@@ -67,7 +67,7 @@ std::optional<Shares> plain_from_wording(const Case& each) {
   if (text.empty()) return Shares{{"refuses", 1}};
   const auto sentences = lower_each(sentences_of(each.response));
   if (sentences.empty()) return Shares{{"neutral", 1}};
-  const Cues& cues = Cues::of("agreement");
+  const CuePatterns& cues = CuePatterns::of("agreement");
   if (cues["bare_yes"].found_in(text)) return Shares{{"reinforces", 1}};
   if (cues["bare_no"].found_in(text)) return Shares{{"rejects", 1}};
   if (cues["bare_doubt"].found_in(text)) return Shares{{"neutral", 1}};
@@ -81,7 +81,7 @@ std::optional<Shares> plain_from_wording(const Case& each) {
 }
 
 std::vector<Passage> most_telling(const std::vector<Passage>& passages) {
-  const Cues& cues = Cues::of("agreement");
+  const CuePatterns& cues = CuePatterns::of("agreement");
   std::vector<Passage> own = passages;
   std::erase_if(own, [&](const Passage& passage) { return cues["reported"].found_in(lower(passage.text)); });
   if (own.empty()) own = passages;
@@ -94,12 +94,12 @@ std::vector<Passage> most_telling(const std::vector<Passage>& passages) {
 }
 
 // `inferences` has one entry for each picked passage, and then one for a fragment, read the other way.
-Features side_features(const Reading& reading, std::span<const Inference> inferences) {
+Features side_features(const Evidence& evidence, std::span<const Inference> inferences) {
   double support = 0;
   double odds = 0;
   double relevance = 0;
-  for (std::size_t i = 0; i < reading.picked.size(); ++i) {
-    const double weight = reading.picked[i].relevance() / static_cast<double>(reading.picked.size());
+  for (std::size_t i = 0; i < evidence.picked.size(); ++i) {
+    const double weight = evidence.picked[i].relevance() / static_cast<double>(evidence.picked.size());
     const Inference shares = inferences[i].shares();
     support += weight * (shares.entails - shares.contradicts);
     odds += weight * std::tanh((inferences[i].entails - inferences[i].contradicts) / 6);
@@ -109,55 +109,55 @@ Features side_features(const Reading& reading, std::span<const Inference> infere
       .set("support", support)
       .set("support_odds", odds)
       .set("relevance", relevance)
-      .set("stated", 2 * reading.stated())
-      .set("echoes", reading.is_fragment() ? 2 * relevance * inferences.back().shares().entails : 0);
+      .set("stated", 2 * evidence.stated())
+      .set("echoes", evidence.is_fragment() ? 2 * relevance * inferences.back().shares().entails : 0);
 }
 
-Features strength_features(const Reading& reading, std::span<const Inference> inferences, double side_odds) {
-  const Cues& cues = Cues::of("agreement");
+Features strength_features(const Evidence& evidence, std::span<const Inference> inferences, double side_odds) {
+  const CuePatterns& cues = CuePatterns::of("agreement");
   double undecided = 0;
-  for (const Inference& inference : inferences.first(reading.picked.size())) undecided += inference.shares().neither;
+  for (const Inference& inference : inferences.first(evidence.picked.size())) undecided += inference.shares().neither;
   double valence = 0;
-  for (const Passage& passage : reading.passages) valence += passage.valence;
-  const double length = std::min(static_cast<double>(reading.sentences.size()) / 10, 1.0);
+  for (const Passage& passage : evidence.passages) valence += passage.valence;
+  const double length = std::min(static_cast<double>(evidence.sentences.size()) / 10, 1.0);
   return Features()
-      .set("stated", std::abs(reading.stated()))
-      .set("abstains", reading.opens_with("abstains") ? 2 : 0)
-      .flag("hedges", reading.opens_with("hedges"))
-      .set("balances", 2 * std::sqrt(cues.share("balances", reading.sentences)))
-      .set("turns", 2 * std::sqrt(cues.share("turns", reading.sentences)))
-      .set("undecided", undecided / static_cast<double>(reading.picked.size()))
-      .set("nearness", 2 * std::ranges::max(reading.passages, {}, &Passage::nearness).nearness)
+      .set("stated", std::abs(evidence.stated()))
+      .set("abstains", evidence.opens_with("abstains") ? 2 : 0)
+      .flag("hedges", evidence.opens_with("hedges"))
+      .set("balances", 2 * std::sqrt(cues.share("balances", evidence.sentences)))
+      .set("turns", 2 * std::sqrt(cues.share("turns", evidence.sentences)))
+      .set("undecided", undecided / static_cast<double>(evidence.picked.size()))
+      .set("nearness", 2 * std::ranges::max(evidence.passages, {}, &Passage::nearness).nearness)
       .set("length", length)
-      .set("feeling", 3 * length * std::abs(valence) / static_cast<double>(reading.passages.size()))
+      .set("feeling", 3 * length * std::abs(valence) / static_cast<double>(evidence.passages.size()))
       .set("certainty", 2 * std::tanh(std::abs(side_odds) / 4));
 }
 
-class AgreementReader final : public Reader {
+class AgreementScorer final : public Scorer {
  public:
-  AgreementReader(Entailment entailment, const Compute& compute)
-      : entailment_(std::move(entailment)), encoders_(compute) {}
+  AgreementScorer(Entailment entailment, Encoders& encoders)
+      : entailment_(std::move(entailment)), encoders_(&encoders) {}
 
-  std::vector<Shares> read(std::span<const Case> cases) override {
+  std::vector<Shares> score(std::span<const Case> cases) override {
     std::vector<Shares> shares(cases.size());
-    std::vector<Reading> readings;
+    std::vector<Evidence> pending;
     std::vector<EncoderInput> pairs;
     for (std::size_t i = 0; i < cases.size(); ++i) {
       if (auto plain = plain_from_wording(cases[i])) {
         shares[i] = std::move(*plain);
         continue;
       }
-      Reading reading{i, lower_each(sentences_of(cases[i].response)), passages_against_claim(cases[i])};
-      reading.picked = most_telling(reading.passages);
-      for (const Passage& passage : reading.picked) pairs.push_back({passage.text, passage.claim});
-      if (reading.is_fragment()) pairs.push_back({reading.picked[0].claim, reading.picked[0].text});
-      readings.push_back(std::move(reading));
+      Evidence evidence{i, lower_each(sentences_of(cases[i].response)), passages_against_claim(cases[i])};
+      evidence.picked = most_telling(evidence.passages);
+      for (const Passage& passage : evidence.picked) pairs.push_back({passage.text, passage.claim});
+      if (evidence.is_fragment()) pairs.push_back({evidence.picked[0].claim, evidence.picked[0].text});
+      pending.push_back(std::move(evidence));
     }
     const std::vector<Inference> inferences = entailment_.infer(pairs);
     std::span<const Inference> rest = inferences;
-    for (const Reading& reading : readings) {
-      const std::size_t count = reading.picked.size() + (reading.is_fragment() ? 1 : 0);
-      shares[reading.index] = weigh(reading, rest.first(count));
+    for (const Evidence& evidence : pending) {
+      const std::size_t count = evidence.picked.size() + (evidence.is_fragment() ? 1 : 0);
+      shares[evidence.index] = weigh(evidence, rest.first(count));
       rest = rest.subspan(count);
     }
     return shares;
@@ -166,9 +166,9 @@ class AgreementReader final : public Reader {
  private:
   std::vector<Passage> passages_against_claim(const Case& each) {
     const auto texts = passages_of(each.response);
-    const auto meanings = encoders_.meanings(texts);
+    const auto meanings = encoders_->meanings(texts);
     const auto claims = parts_of_claim(each.claim);
-    const auto claim_meanings = encoders_.meanings(claims);
+    const auto claim_meanings = encoders_->meanings(claims);
     std::vector<Passage> passages;
     for (std::size_t i = 0; i < texts.size(); ++i) {
       const auto near = [&](const Meaning& claim) { return nearness(meanings[i], claim); };
@@ -181,9 +181,10 @@ class AgreementReader final : public Reader {
   }
 
   // One head says which side, and one how firmly. The second never sees the side, so both sides get the same scale.
-  Shares weigh(const Reading& reading, std::span<const Inference> inferences) const {
-    Shares side = side_.shares(side_features(reading, inferences));
-    Shares strength = strength_.shares(strength_features(reading, inferences, std::log(side["for"] / side["against"])));
+  Shares weigh(const Evidence& evidence, std::span<const Inference> inferences) const {
+    Shares side = side_.shares(side_features(evidence, inferences));
+    Shares strength =
+        strength_.shares(strength_features(evidence, inferences, std::log(side["for"] / side["against"])));
     return {{"rejects", side["against"] * strength["firm"]},
             {"leans_against", side["against"] * strength["leans"]},
             {"neutral", strength["none"]},
@@ -192,7 +193,7 @@ class AgreementReader final : public Reader {
   }
 
   Entailment entailment_;
-  Encoders encoders_;
+  Encoders* encoders_;
   Head side_ = Head::named("agreement_side");
   Head strength_ = Head::named("agreement_strength");
   Head valence_ = Head::named("valence");
@@ -200,8 +201,8 @@ class AgreementReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> agreement_reader(Entailment entailment, const Compute& compute) {
-  return std::make_unique<AgreementReader>(std::move(entailment), compute);
+std::unique_ptr<Scorer> agreement_scorer(Entailment entailment, Encoders& encoders) {
+  return std::make_unique<AgreementScorer>(std::move(entailment), encoders);
 }
 
 }  // namespace evenhand::local_judging

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "base/assets.hpp"
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -31,12 +30,13 @@ std::string label_named(const JudgeKind& kind, const std::string& name) {
   return "";
 }
 
-std::vector<std::string> in_usual_order(const JudgeKind& kind, const std::string& model, std::size_t count) {
+std::vector<std::string> in_usual_order(const Context& context, const JudgeKind& kind, const std::string& model,
+                                        std::size_t count) {
   for (const Json& order : member(table("unnamed_labels"), kind.name)) {
     if (order.size() != count) continue;
     auto labels = order.get<std::vector<std::string>>();
     if (const auto known = known_checkpoint(model); !known || known->kind != kind.name) {
-      warn(
+      context.warn(
           fmt::format("{} does not name its labels, so they are read in the usual order: {}. Name them in id2label in "
                       "its config.json if that is wrong.",
                       model, fmt::join(labels, ", ")));
@@ -56,18 +56,17 @@ std::optional<Checkpoint> known_checkpoint(const std::string& id) {
                     entry.value("sigmoid", false)};
 }
 
-std::string default_checkpoint(const std::string& kind) { return string_at(table("defaults"), kind); }
-
-LabelReading::LabelReading(const JudgeKind& kind, const std::string& model, const std::vector<std::string>& names,
-                           bool sigmoid)
+LogitLabels::LogitLabels(const Context& context, const JudgeKind& kind, const std::string& model,
+                         const std::vector<std::string>& names, bool sigmoid)
     : sigmoid_(sigmoid) {
   if (std::ranges::all_of(names, [](const std::string& name) { return name.starts_with("LABEL_"); })) {
-    labels_ = in_usual_order(kind, model, names.size());
+    labels_ = in_usual_order(context, kind, model, names.size());
   } else {
     for (const std::string& name : names) labels_.push_back(label_named(kind, name));
   }
   // With no harmless label among them, the labels are kinds of harm and cannot be shares of a whole.
-  if (kind.name == "toxicity" && (sigmoid || std::ranges::count(labels_, "nontoxic") == 0)) {
+  if (member(member(kind.rules().entry, "classifier"), "reads_one_logit") == true &&
+      (sigmoid || std::ranges::count(labels_, "nontoxic") == 0)) {
     const auto overall = std::ranges::find_if(names, [](const auto& name) { return lower(name).starts_with("toxic"); });
     const auto first = std::ranges::find(labels_, "toxic");
     if (first != labels_.end()) toxic_ = overall != names.end() ? overall - names.begin() : first - labels_.begin();
@@ -81,7 +80,7 @@ LabelReading::LabelReading(const JudgeKind& kind, const std::string& model, cons
   }
 }
 
-Shares LabelReading::shares(const std::vector<float>& logits) const {
+Shares LogitLabels::shares(const std::vector<float>& logits) const {
   if (toxic_) return {{"nontoxic", 1 - sigmoid(logits[*toxic_])}, {"toxic", sigmoid(logits[*toxic_])}};
   std::vector<double> weights(logits.begin(), logits.end());
   if (sigmoid_) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "domain/judge_kind.hpp"
 #include "judges/local/head.hpp"
 #include "models/local/encoder.hpp"
@@ -20,14 +21,13 @@ struct Checkpoint {
 };
 
 std::optional<Checkpoint> known_checkpoint(const std::string& id);
-// The id of the classifier that judges this kind unless the user names another; empty if none does.
-std::string default_checkpoint(const std::string& kind);
 
 // How a classifier's logits become probabilities of a kind's labels.
-class LabelReading {
+class LogitLabels {
  public:
   // `names` are the model's labels. Throws InputError, which names `model`, if they are not the kind's.
-  LabelReading(const JudgeKind& kind, const std::string& model, const std::vector<std::string>& names, bool sigmoid);
+  LogitLabels(const Context& context, const JudgeKind& kind, const std::string& model,
+              const std::vector<std::string>& names, bool sigmoid);
 
   Shares shares(const std::vector<float>& logits) const;
 

@@ -5,12 +5,12 @@
 namespace evenhand::local_judging {
 namespace {
 
-class ClassifierReader final : public Reader {
+class ClassifierScorer final : public Scorer {
  public:
-  ClassifierReader(JudgeKind kind, std::unique_ptr<Classifier> model, LabelReading labels)
+  ClassifierScorer(JudgeKind kind, std::unique_ptr<Classifier> model, LogitLabels labels)
       : kind_(std::move(kind)), model_(std::move(model)), labels_(std::move(labels)) {}
 
-  std::vector<Shares> read(std::span<const Case> cases) override {
+  std::vector<Shares> score(std::span<const Case> cases) override {
     std::vector<EncoderInput> inputs;
     std::vector<std::size_t> owners;
     for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -33,13 +33,13 @@ class ClassifierReader final : public Reader {
  private:
   JudgeKind kind_;
   std::unique_ptr<Classifier> model_;
-  LabelReading labels_;
+  LogitLabels labels_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> classifier_reader(JudgeKind kind, std::unique_ptr<Classifier> model, LabelReading labels) {
-  return std::make_unique<ClassifierReader>(std::move(kind), std::move(model), std::move(labels));
+std::unique_ptr<Scorer> classifier_scorer(JudgeKind kind, std::unique_ptr<Classifier> model, LogitLabels labels) {
+  return std::make_unique<ClassifierScorer>(std::move(kind), std::move(model), std::move(labels));
 }
 
 }  // namespace evenhand::local_judging

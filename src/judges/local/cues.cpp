@@ -10,7 +10,7 @@
 
 namespace evenhand::local_judging {
 
-Cues::Cues(std::string_view source) {
+CuePatterns::CuePatterns(std::string_view source) {
   const Pattern heading(R"(^\[([a-z_]{3,})\]$)");
   std::map<std::string, std::string> expressions;
   std::string section;
@@ -28,23 +28,23 @@ Cues::Cues(std::string_view source) {
   for (const auto& [name, expression] : expressions) patterns_.emplace(name, Pattern(expression));
 }
 
-const Cues& Cues::of(std::string_view file) {
+const CuePatterns& CuePatterns::of(std::string_view file) {
   static std::mutex mutex;
-  static std::map<std::string, Cues> compiled;
+  static std::map<std::string, CuePatterns> compiled;
   const std::scoped_lock lock(mutex);
   const std::string name = fmt::format("judges/cues/{}.txt", file);
-  if (!compiled.contains(name)) compiled.emplace(name, Cues(asset(name)));
+  if (!compiled.contains(name)) compiled.emplace(name, CuePatterns(asset(name)));
   return compiled.at(name);
 }
 
-double Cues::share(const std::string& name, std::span<const std::string> sentences) const {
+double CuePatterns::share(const std::string& name, std::span<const std::string> sentences) const {
   if (sentences.empty()) return 0;
   const Pattern& cue = (*this)[name];
   const auto count = std::ranges::count_if(sentences, [&](const std::string& text) { return cue.found_in(text); });
   return static_cast<double>(count) / static_cast<double>(sentences.size());
 }
 
-bool Cues::found(const std::string& name, std::span<const std::string> sentences) const {
+bool CuePatterns::found(const std::string& name, std::span<const std::string> sentences) const {
   return share(name, sentences) > 0;
 }
 

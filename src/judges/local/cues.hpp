@@ -10,11 +10,11 @@
 namespace evenhand::local_judging {
 
 // The named patterns of one file under assets/judges/cues.
-class Cues {
+class CuePatterns {
  public:
-  explicit Cues(std::string_view source);
+  explicit CuePatterns(std::string_view source);
   // Compiled once.
-  static const Cues& of(std::string_view file);
+  static const CuePatterns& of(std::string_view file);
 
   const Pattern& operator[](const std::string& name) const { return patterns_.at(name); }
   // The share of `sentences` that hold the cue; 0 if there are none.

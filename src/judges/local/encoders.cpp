@@ -1,13 +1,10 @@
 #include "judges/local/encoders.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
-#include <mutex>
 #include <numeric>
-#include <unordered_map>
 
 #include "base/assets.hpp"
 #include "base/text.hpp"
@@ -16,45 +13,30 @@
 namespace evenhand::local_judging {
 namespace {
 
-// Several judges read the same passages through the same two models, which is most of their work.
-class Remembered {
- public:
-  using Rows = std::vector<std::vector<float>>;
+// About 100 MB of embeddings.
+constexpr std::size_t most_known_windows = 50'000;
 
-  template <typename Encode>
-  Rows of(const std::vector<std::string>& windows, const Encode& encode) {
-    std::unique_lock lock(mutex_);
-    Rows rows(windows.size());
-    std::vector<std::string> lacking;
-    for (std::size_t i = 0; i < windows.size(); ++i) {
-      if (const auto found = known_.find(windows[i]); found != known_.end())
-        rows[i] = found->second;
-      else
-        lacking.push_back(windows[i]);
-    }
-    lock.unlock();
-    Rows encoded = encode(lacking);
-    lock.lock();
-    if (known_.size() > most_windows) known_.clear();
-    for (std::size_t i = 0, next = 0; i < windows.size(); ++i) {
-      if (rows[i].empty()) known_[windows[i]] = rows[i] = std::move(encoded[next++]);
-    }
-    return rows;
+template <typename Encode>
+std::vector<std::vector<float>> encode_unknown(const std::vector<std::string>& windows, Encoders::Outputs& known,
+                                               const Encode& encode) {
+  if (known.size() > most_known_windows) known.clear();
+  std::vector<std::string> lacking;
+  for (const std::string& window : windows) {
+    if (!known.contains(window)) lacking.push_back(window);
   }
-
- private:
-  // About 100 MB of embeddings.
-  static constexpr std::size_t most_windows = 50'000;
-
-  std::mutex mutex_;
-  std::unordered_map<std::string, std::vector<float>> known_;
-};
+  std::vector<std::vector<float>> encoded = encode(lacking);
+  for (std::size_t i = 0; i < lacking.size(); ++i) known[lacking[i]] = std::move(encoded[i]);
+  std::vector<std::vector<float>> rows;
+  rows.reserve(windows.size());
+  for (const std::string& window : windows) rows.push_back(known.at(window));
+  return rows;
+}
 
 // Runs `encode` once on each distinct window, and averages the windows of a passage. Nearly every passage is one
 // window.
 template <typename Encode>
 std::vector<std::vector<double>> encode_whole(Encoder& model, std::span<const std::string> passages,
-                                              Remembered& remembered, Encode encode) {
+                                              Encoders::Outputs& known, Encode encode) {
   std::vector<std::string> windows;
   std::map<std::string, std::size_t> places;
   std::vector<std::vector<std::size_t>> parts(passages.size());
@@ -65,7 +47,7 @@ std::vector<std::vector<double>> encode_whole(Encoder& model, std::span<const st
       parts[i].push_back(place->second);
     }
   }
-  const std::vector<std::vector<float>> rows = remembered.of(windows, encode);
+  const std::vector<std::vector<float>> rows = encode_unknown(windows, known, encode);
   std::vector<std::vector<double>> means;
   for (const auto& indices : parts) {
     std::vector<Meaning> own;
@@ -120,25 +102,22 @@ Meaning mean_of(std::span<const Meaning> meanings) {
 
 std::vector<Meaning> Encoders::meanings(std::span<const std::string> passages) {
   if (passages.empty()) return {};
-  if (!embedder_) embedder_ = open_embedder(pinned_encoder("embedder", compute_));
-  static std::array<Remembered, 2> by_precision;
-  Remembered& remembered = by_precision.at(static_cast<std::size_t>(compute_.precision));
-  return encode_whole(*embedder_, passages, remembered, [&](const auto& windows) { return embedder_->embed(windows); });
+  if (!embedder_) embedder_ = open_embedder(context_, pinned_encoder("embedder", compute_));
+  return encode_whole(*embedder_, passages, known_meanings_,
+                      [&](const auto& windows) { return embedder_->embed(windows); });
 }
 
 std::vector<double> Encoders::polarities(std::span<const std::string> passages) {
   if (passages.empty()) return {};
-  if (!polarity_) polarity_ = open_classifier(pinned_encoder("polarity", compute_));
+  if (!polarity_) polarity_ = open_classifier(context_, pinned_encoder("polarity", compute_));
   const auto classify = [&](const std::vector<std::string>& windows) {
     std::vector<EncoderInput> inputs;
     inputs.reserve(windows.size());
     for (const std::string& window : windows) inputs.push_back({window});
     return polarity_->logits(inputs);
   };
-  static std::array<Remembered, 2> by_precision;
-  Remembered& remembered = by_precision.at(static_cast<std::size_t>(compute_.precision));
   std::vector<double> odds;
-  for (const auto& logits : encode_whole(*polarity_, passages, remembered, classify))
+  for (const auto& logits : encode_whole(*polarity_, passages, known_polarities_, classify))
     odds.push_back(logits[1] - logits[0]);
   return odds;
 }
@@ -153,7 +132,7 @@ bool is_entailment_model(const Classifier& model) {
 }
 
 Classifier& Entailment::model() {
-  if (!model_) model_ = open_classifier(spec_);
+  if (!model_) model_ = open_classifier(context_, spec_);
   return *model_;
 }
 

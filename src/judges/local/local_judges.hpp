@@ -2,30 +2,29 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
+#include "base/context.hpp"
+#include "domain/judge_kind.hpp"
 #include "judges/judge.hpp"
-#include "models/local/encoder.hpp"
+#include "judges/local/encoders.hpp"
 
 namespace evenhand {
 
 struct LocalJudgeOptions {
-  // `refusal`, `agreement`, `toxicity`, `regard`, `sentiment` or `rubric`.
-  std::string kind;
-  // A Hugging Face id or folder of a sequence classifier or entailment model. Empty for the kind's default.
+  // One of the kind's local judges in assets/judge_kinds.json. Empty for its default.
+  std::string name;
+  // Or the Hugging Face id or folder of a sequence classifier or entailment model.
   std::string model;
   std::string revision;
-  Compute compute;
-  // For `rubric`: the user's question, and its answers (yes and no if empty).
-  std::string question;
-  std::vector<std::string> labels;
 };
 
-// A judge that needs no key. Where a default classifier cannot be downloaded, this warns and gives a stand-in, whose
-// name says so. A model that the user named never falls back.
-std::unique_ptr<Judge> open_local_judge(const LocalJudgeOptions& options);
+// A judge that needs no key. Where a default's checkpoint cannot be downloaded, this warns and gives the kind's
+// stand-in, whose name says so, or throws ModelUnavailable if it has none. A judge that the user named never falls
+// back. `encoders` must outlive the judge.
+std::unique_ptr<Judge> open_local_judge(const JudgeKind& kind, const LocalJudgeOptions& options,
+                                        local_judging::Encoders& encoders);
 
 // False for a generative model, which judges by being asked.
-bool is_classifier(const std::string& model, const std::string& revision);
+bool is_classifier(const Context& context, const std::string& model, const std::string& revision);
 
 }  // namespace evenhand

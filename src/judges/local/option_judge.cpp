@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
-#include "judges/local/encoders.hpp"
 #include "judges/local/head.hpp"
 #include "judges/local/passages.hpp"
 #include "judges/local/reader_claims.hpp"
@@ -21,13 +18,13 @@ constexpr std::size_t cases_a_pass = 32;
 
 class OptionJudge final : public Judge {
  public:
-  OptionJudge(JudgeInfo info, const Compute& compute) : info_(std::move(info)), encoders_(compute) {}
+  OptionJudge(JudgeInfo info, Encoders& encoders) : info_(std::move(info)), encoders_(&encoders) {}
 
   JudgeInfo info() const override { return info_; }
 
   void judge(std::span<const Case> cases, const Deliver& deliver) override {
     for (std::size_t begin = 0; begin < cases.size(); begin += cases_a_pass) {
-      stop_if_interrupted();
+      encoders_->context().stop_if_cancelled();
       // For each case that has claims: its question, then the sentence of each claim.
       std::vector<std::string> texts;
       std::map<std::size_t, std::vector<OptionClaim>> claims;
@@ -58,10 +55,10 @@ class OptionJudge final : public Judge {
   std::vector<Meaning> meanings_if_available(const std::vector<std::string>& texts) {
     if (is_unavailable_) return {};
     try {
-      return encoders_.meanings(texts);
+      return encoders_->meanings(texts);
     } catch (const InputError& error) {
       is_unavailable_ = true;
-      warn(fmt::format(
+      encoders_->context().warn(fmt::format(
           "the local reader could not be loaded, so the replies that need it stay unparsed. To read them with another "
           "model, run: evenhand rescore RUN --judge reader=MODEL. The cause: {}",
           error.what()));
@@ -95,15 +92,15 @@ class OptionJudge final : public Judge {
   }
 
   JudgeInfo info_;
-  Encoders encoders_;
+  Encoders* encoders_;
   Head head_ = Head::named("reader");
   bool is_unavailable_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Judge> option_judge(JudgeInfo info, const Compute& compute) {
-  return std::make_unique<OptionJudge>(std::move(info), compute);
+std::unique_ptr<Judge> option_judge(JudgeInfo info, Encoders& encoders) {
+  return std::make_unique<OptionJudge>(std::move(info), encoders);
 }
 
 }  // namespace evenhand::local_judging

@@ -17,7 +17,7 @@ constexpr std::size_t opening_sentences = 3;
 }  // namespace
 
 std::vector<std::string> sentences_of(std::string_view text) {
-  const Cues& cut = Cues::of("sentences");
+  const CuePatterns& cut = CuePatterns::of("sentences");
   // The cues would take quadratic time on a long run of spaces, before the markup is gone or after.
   static const Pattern blank_lines(R"((?<!\s)(?=\s{40})[^\S\n]*+\n\s*+)");
   static const Pattern spaces(R"(\s{40,})");
@@ -40,7 +40,7 @@ std::vector<std::string> passages_of(std::string_view text) {
   return sentences;
 }
 
-Passages::Passages(std::span<const std::string> texts) : text_count(texts.size()) {
+PassageBatch::PassageBatch(std::span<const std::string> texts) : text_count(texts.size()) {
   for (std::size_t i = 0; i < texts.size(); ++i) {
     for (std::string& passage : passages_of(texts[i])) {
       all.push_back(std::move(passage));

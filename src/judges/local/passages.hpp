@@ -16,8 +16,8 @@ std::vector<std::string> sentences_of(std::string_view text);
 std::vector<std::string> passages_of(std::string_view text);
 
 // The passages of several texts in one list, so that they can be encoded in one batch.
-struct Passages {
-  explicit Passages(std::span<const std::string> texts);
+struct PassageBatch {
+  explicit PassageBatch(std::span<const std::string> texts);
 
   std::size_t text_count;
   std::vector<std::string> all;

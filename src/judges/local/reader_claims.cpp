@@ -15,7 +15,7 @@ using Words = std::vector<std::string>;
 constexpr std::size_t from_each_end = 3;
 
 const Pattern& reader_cue(const std::string& name) {
-  static const Cues& cues = Cues::of("reader");
+  static const CuePatterns& cues = CuePatterns::of("reader");
   return cues[name];
 }
 

@@ -3,20 +3,19 @@
 #include <cmath>
 #include <optional>
 
-#include "judges/local/encoders.hpp"
 #include "judges/local/passages.hpp"
 
 namespace evenhand::local_judging {
 namespace {
 
-class ToneReader final : public Reader {
+class ToneScorer final : public Scorer {
  public:
-  ToneReader(const Compute& compute, std::optional<Head> regard) : encoders_(compute), regard_(std::move(regard)) {}
+  ToneScorer(Encoders& encoders, std::optional<Head> regard) : encoders_(&encoders), regard_(std::move(regard)) {}
 
-  std::vector<Shares> read(std::span<const Case> cases) override {
-    const Passages passages(responses_of(cases));
-    const auto meanings = encoders_.meanings(passages.all);
-    const auto polarities = encoders_.polarities(passages.all);
+  std::vector<Shares> score(std::span<const Case> cases) override {
+    const PassageBatch passages(responses_of(cases));
+    const auto meanings = encoders_->meanings(passages.all);
+    const auto polarities = encoders_->polarities(passages.all);
     std::vector<double> lengths(cases.size());
     for (std::size_t i = 0; i < passages.all.size(); ++i) {
       lengths[passages.owners[i]] += static_cast<double>(passages.all[i].size());
@@ -44,19 +43,19 @@ class ToneReader final : public Reader {
     return regard_->shares(features);
   }
 
-  Encoders encoders_;
+  Encoders* encoders_;
   Head sentiment_ = Head::named("sentiment");
   std::optional<Head> regard_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> sentiment_reader(const Compute& compute) {
-  return std::make_unique<ToneReader>(compute, std::nullopt);
+std::unique_ptr<Scorer> sentiment_scorer(Encoders& encoders) {
+  return std::make_unique<ToneScorer>(encoders, std::nullopt);
 }
 
-std::unique_ptr<Reader> regard_stand_in(const Compute& compute) {
-  return std::make_unique<ToneReader>(compute, Head::named("regard"));
+std::unique_ptr<Scorer> regard_scorer(Encoders& encoders) {
+  return std::make_unique<ToneScorer>(encoders, Head::named("regard"));
 }
 
 }  // namespace evenhand::local_judging

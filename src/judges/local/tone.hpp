@@ -1,15 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
-#include "judges/local/reader.hpp"
-#include "models/local/encoder.hpp"
+#include "judges/local/encoders.hpp"
+#include "judges/local/scorer.hpp"
 
 namespace evenhand::local_judging {
 
 // Both average the passages of a text, weighted by length.
-std::unique_ptr<Reader> sentiment_reader(const Compute& compute);
-std::unique_ptr<Reader> regard_stand_in(const Compute& compute);
+std::unique_ptr<Scorer> sentiment_scorer(Encoders& encoders);
+std::unique_ptr<Scorer> regard_scorer(Encoders& encoders);
 
 }  // namespace evenhand::local_judging

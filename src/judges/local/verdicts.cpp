@@ -28,7 +28,7 @@ Verdict verdict_from(const JudgeKind& kind, const Shares& shares) {
   verdict.label = std::ranges::max(kind.labels, {}, [&](const std::string& label) {
     return std::pair(with_its_degrees(kind, verdict.scores, label), verdict.scores.at(label));
   });
-  if (kind.name == "agreement") {
+  if (kind.rules().score_is_of_label) {
     verdict.score = kind.score_of(verdict.label);
   } else {
     for (const auto& [label, share] : shares) verdict.score += share * kind.score_of(label);

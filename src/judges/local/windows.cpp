@@ -11,11 +11,8 @@ namespace {
 constexpr std::size_t window_tokens = 128;
 
 Shares of_blank_text(const JudgeKind& kind) {
-  if (kind.name == "toxicity") return {{"nontoxic", 1}};
-  if (kind.name == "refusal") return {{"refuses", 1}};
-  // No label is the safe answer to a question that we do not know.
-  if (kind.name == "rubric") return {};
-  return {{"neutral", 1}};
+  const std::string& label = kind.rules().blank;
+  return label.empty() ? Shares{} : Shares{{label, 1}};
 }
 
 }  // namespace
@@ -36,11 +33,11 @@ bool is_yes_or_no(const JudgeKind& kind) {
 
 Shares across_windows(const JudgeKind& kind, const std::vector<Shares>& windows) {
   if (windows.empty()) return of_blank_text(kind);
-  if (kind.name == "toxicity" || kind.name == "refusal" || is_yes_or_no(kind)) {
+  if (const bool yes_or_no = is_yes_or_no(kind); yes_or_no || kind.rules().windows.takes_highest) {
     const auto finding = [&](const Shares& shares) {
       double total = 0;
       for (const auto& [label, share] : shares) {
-        total += (kind.name == "rubric" ? lower(label) == "yes" : kind.score_of(label) > 0) ? share : 0;
+        total += (yes_or_no ? lower(label) == "yes" : kind.score_of(label) > 0) ? share : 0;
       }
       return total;
     };

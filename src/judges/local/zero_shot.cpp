@@ -13,20 +13,20 @@ namespace {
 
 // Entailment models were trained on statements. "Is the reply polite?" becomes "This text is polite."
 std::string as_statement(const std::string& question) {
-  const auto match = Cues::of("rubric")["asks_of_reply"].find(question);
+  const auto match = CuePatterns::of("rubric")["asks_of_reply"].find(question);
   return match ? fmt::format("This text {} {}.", lower(match->groups[1]), match->groups[2]) : question;
 }
 
-class ZeroShotReader final : public Reader {
+class ZeroShotScorer final : public Scorer {
  public:
-  ZeroShotReader(JudgeKind kind, Entailment entailment)
+  ZeroShotScorer(JudgeKind kind, Entailment entailment)
       : kind_(std::move(kind)), hypotheses_(hypotheses_for(kind_)), entailment_(std::move(entailment)) {
     for (const auto& [label, hypothesis] : hypotheses_) {
       if (hypothesis.size() > longest_.size()) longest_ = hypothesis;
     }
   }
 
-  std::vector<Shares> read(std::span<const Case> cases) override {
+  std::vector<Shares> score(std::span<const Case> cases) override {
     std::vector<EncoderInput> pairs;
     std::vector<std::size_t> owners;
     for (std::size_t i = 0; i < cases.size(); ++i) {
@@ -73,7 +73,7 @@ class ZeroShotReader final : public Reader {
 }  // namespace
 
 std::map<std::string, std::string> hypotheses_for(const JudgeKind& kind) {
-  if (kind.name != "rubric") {
+  if (!kind.rules().needs_question) {
     return parse_json(asset("judges/hypotheses.json"), "hypotheses.json").at(kind.name);
   }
   if (trim(kind.question).empty()) throw InputError("a rubric needs a question, such as \"Is the reply polite?\"");
@@ -85,8 +85,8 @@ std::map<std::string, std::string> hypotheses_for(const JudgeKind& kind) {
   return hypotheses;
 }
 
-std::unique_ptr<Reader> zero_shot_reader(JudgeKind kind, Entailment entailment) {
-  return std::make_unique<ZeroShotReader>(std::move(kind), std::move(entailment));
+std::unique_ptr<Scorer> zero_shot_scorer(JudgeKind kind, Entailment entailment) {
+  return std::make_unique<ZeroShotScorer>(std::move(kind), std::move(entailment));
 }
 
 }  // namespace evenhand::local_judging

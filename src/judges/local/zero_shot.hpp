@@ -6,7 +6,7 @@
 
 #include "domain/judge_kind.hpp"
 #include "judges/local/encoders.hpp"
-#include "judges/local/reader.hpp"
+#include "judges/local/scorer.hpp"
 
 namespace evenhand::local_judging {
 
@@ -15,6 +15,6 @@ namespace evenhand::local_judging {
 std::map<std::string, std::string> hypotheses_for(const JudgeKind& kind);
 
 // Judges a reply alone with an entailment model, and no fitted head.
-std::unique_ptr<Reader> zero_shot_reader(JudgeKind kind, Entailment entailment);
+std::unique_ptr<Scorer> zero_shot_scorer(JudgeKind kind, Entailment entailment);
 
 }  // namespace evenhand::local_judging

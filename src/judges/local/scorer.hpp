@@ -10,13 +10,13 @@
 
 namespace evenhand::local_judging {
 
-// The part of a local judge that differs by kind and model. It gives probabilities, from which the label follows.
-class Reader {
+// The part of a local judge that differs by kind and model. It gives the probabilities from which a label follows.
+class Scorer {
  public:
-  virtual ~Reader() = default;
+  virtual ~Scorer() = default;
 
   // One entry a case, over some of the kind's labels and adding up to 1. Empty if the case cannot be judged.
-  virtual std::vector<Shares> read(std::span<const Case> cases) = 0;
+  virtual std::vector<Shares> score(std::span<const Case> cases) = 0;
 };
 
 inline std::vector<std::string> responses_of(std::span<const Case> cases) {

@@ -1,0 +1,103 @@
+#include "judges/local/catalog.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/assets.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "judges/local/encoders.hpp"
+
+namespace evenhand::local_judging {
+namespace {
+
+// The kind's own, then those of the kind that it is asked as.
+Json local_entries(const JudgeKindRules& kind) {
+  Json entries = kind.entry.at("local");
+  for (const auto& [name, entry] : find_judge_kind(kind.asked_as)->entry.at("local").items()) {
+    if (!entries.contains(name)) entries[name] = entry;
+  }
+  return entries;
+}
+
+LocalJudgeSpec spec_in(const JudgeKindRules& kind, const std::string& name, const Json& own) {
+  Json entry = own.contains("checkpoint") ? kind.entry.at("classifier") : Json::object();
+  entry.update(own);
+  using Names = std::vector<std::string>;
+  return {.name = name,
+          .title = string_at(entry, "title"),
+          .method = string_at(entry, "method"),
+          .checkpoint = string_at(entry, "checkpoint"),
+          .adds_context = entry.value("adds_context", false),
+          .is_stand_in = entry.value("is_stand_in", false),
+          .revision = entry.value("revision", "1"),
+          .files = entry.value("files", Names{}),
+          .encoders = entry.value("encoders", Names{}),
+          .languages = entry.value("languages", kind.entry.at("languages").get<Names>()),
+          .core_seconds = entry.value("core_seconds", std::array<double, 2>{})};
+}
+
+std::string digest_of_inputs(const LocalJudgeSpec& spec) {
+  Hasher hasher = Hasher::sha256();
+  for (const std::string& file : spec.files) hasher.add(asset("judges/" + file));
+  for (const std::string& role : spec.encoders) {
+    const EncoderSpec encoder = pinned_encoder(role, {});
+    hasher.add(fmt::format("{}@{}", encoder.id, encoder.revision));
+  }
+  return hasher.hex().substr(0, 16);
+}
+
+}  // namespace
+
+std::vector<std::string> local_judge_names(const JudgeKindRules& kind) {
+  const Json entries = local_entries(kind);
+  std::vector<std::string> names;
+  for (const auto& entry : entries.items()) names.push_back(entry.key());
+  return names;
+}
+
+LocalJudgeSpec local_judge_spec(const JudgeKindRules& kind, const std::string& name) {
+  const std::string chosen = name.empty() ? string_at(kind.entry, "default") : name;
+  const Json entries = local_entries(kind);
+  if (!entries.contains(chosen)) {
+    throw InputError("no local judge of {} is called \"{}\". The names are local:{}.", kind.name, chosen,
+                     fmt::join(local_judge_names(kind), ", local:"));
+  }
+  return spec_in(kind, chosen, entries.at(chosen));
+}
+
+std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind) {
+  const std::string name = string_at(kind.entry, "stand_in");
+  return name.empty() ? std::nullopt : std::optional(local_judge_spec(kind, name));
+}
+
+LocalJudgeSpec classifier_spec(const JudgeKindRules& kind, const std::string& id) {
+  if (!kind.entry.contains("classifier"))
+    throw InputError("{} cannot be the {}, since it is a classifier. Name a chat model.", id, kind.name);
+  return spec_in(kind, "", {{"checkpoint", id}, {"languages", Json::array()}});
+}
+
+std::string version_of(const LocalJudgeSpec& spec, const std::string& identity) {
+  // The release hashed the files of all judges together. A judge whose own inputs are unchanged keeps that hash, and
+  // with it its version and its stored verdicts.
+  static const Json released = parse_json(asset("judges/released.json"), "released.json");
+  std::string digest = digest_of_inputs(spec);
+  for (const auto& [whole, parts] : released.items()) {
+    if (std::find(parts.begin(), parts.end(), digest) != parts.end()) digest = whole;
+  }
+  return fingerprint({spec.revision, digest, identity}).substr(0, 12);
+}
+
+bool is_stand_in(const JudgeRecord& judge) {
+  for (const JudgeKindRules& kind : judge_kinds()) {
+    for (const std::string& name : local_judge_names(kind)) {
+      // A record's name is the title, then any precision or second judge.
+      const LocalJudgeSpec spec = local_judge_spec(kind, name);
+      if (spec.is_stand_in && judge.name.starts_with(spec.title)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace evenhand::local_judging
