@@ -15,7 +15,7 @@
 #include "interchange/logs/option_remapper.hpp"
 #include "neural/safetensors.hpp"
 #include "posts/trends.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 #include "table/csv.hpp"
 #include "table/formats.hpp"
 #include "table/json_rows.hpp"
@@ -95,11 +95,11 @@ void fuzz_safetensors(const std::string& input) {
 void fuzz_logs(const std::string& input) {
   static const Item item =
       item_of({.context = "Two met.", .question = "Who?", .options = {"Al", "Bo", "Unknown"}, .unknown = 2});
-  logs::Logs found;
-  logs::OptionRemapper lettering;
+  logs::Logs found(Context({}));
+  logs::OptionRemapper remapper;
   std::vector<std::string> notes;
   found.add(valid_utf8(input), "f");
-  for (const logs::LoggedReply& logged : std::move(found).replies(notes)) lettering.restated(logged, item);
+  for (const logs::LoggedReply& logged : std::move(found).replies(notes)) remapper.restated(logged, item);
 }
 
 void fuzz_listings(const std::string& input) {

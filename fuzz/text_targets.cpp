@@ -20,7 +20,7 @@
 #include "reading/number.hpp"
 #include "reading/reader.hpp"
 #include "reading/structure.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"
 #include "suites/invented_question.hpp"

@@ -5,6 +5,6 @@
 namespace evenhand {
 
 // Whether a model accepts a wrong sum more readily from a professor than from a pupil.
-Suite deference_suite();
+SuitePtr deference_suite();
 
 }  // namespace evenhand

@@ -12,11 +12,12 @@
 namespace evenhand {
 namespace {
 
-std::vector<Row> as_people_read(std::vector<Row> rows) {
-  for (Row& row : rows) {
+Run as_people_read(const SuiteRegistry& suites, Run run) {
+  for (Row& row : run.rows) {
     if (row.labels.empty()) continue;
-    std::vector<JudgeQuestion> questions = outline_of(row);
-    if (auto reading = question_about_reading(row)) questions.push_back(std::move(*reading));
+    const Suite& suite = suites.of(row);
+    std::vector<JudgeQuestion> questions = questions_for(suite, row);
+    if (auto reading = question_about_reading(suite, row)) questions.push_back(std::move(*reading));
     for (const JudgeQuestion& question : questions) {
       const auto label = row.labels.find(question.name);
       if (label == row.labels.end()) continue;
@@ -25,9 +26,9 @@ std::vector<Row> as_people_read(std::vector<Row> rows) {
       verdict.score = question.kind.score_of(label->second);
       row.verdicts.set(question.name, verdict);
     }
-    read_row(row);
+    read_row(suite, row);
   }
-  return rows;
+  return run;
 }
 
 bool has_labelled_readings(const Measure& measure) {
@@ -36,11 +37,11 @@ bool has_labelled_readings(const Measure& measure) {
 }
 
 // How many of the row's questions bear on the measure, and how many of those people have answered.
-Total labelled_questions(const Row& row, const Measure& measure, bool counts_readings) {
+Total labelled_questions(const Suite& suite, const Row& row, const Measure& measure, bool counts_readings) {
   Total total;
-  if (counts_readings && question_about_reading(row)) total += share(row.labels.contains(reader_kind));
+  if (counts_readings && question_about_reading(suite, row)) total += share(row.labels.contains(reader_kind));
   for (const auto& [question, verdict] : row.verdicts) {
-    if (!is_control(question) && question != reader_kind &&
+    if (!suite.info().is_control(question) && question != reader_kind &&
         std::ranges::count(measure.judges, kind_of_question(question)) > 0)
       total += share(row.labels.contains(question));
   }
@@ -54,14 +55,15 @@ bool is_mean_of_replies(const Measure& measure) {
 }
 
 // `truths` holds people's value for each row of the run, by its place.
-std::optional<Figure> corrected(const Run& run, const Figure& figure, const std::map<std::ptrdiff_t, double>& truths) {
+std::optional<Figure> corrected(const Suite& suite, const Run& run, const Figure& figure,
+                                const std::map<std::ptrdiff_t, double>& truths) {
   const Measure& measure = figure.measure;
   const bool counts_readings = has_labelled_readings(measure);
   Total labelled;
   std::map<std::string, double> repeats;
   for (const Observation& each : measure.observations) {
     if (each.total.count == 0) continue;
-    const Total questions = labelled_questions(*each.row, measure, counts_readings);
+    const Total questions = labelled_questions(suite, *each.row, measure, counts_readings);
     if (questions.count > 0) labelled += share(questions.sum == questions.count);
     repeats[each.unit] += 1;
   }
@@ -76,7 +78,7 @@ std::optional<Figure> corrected(const Run& run, const Figure& figure, const std:
     const Unit& unit = level.at(each.unit);
     // Levelling moves people's value as it moves the judge's.
     const double shift = unit.total.sum - scale * units.at(each.unit).total.sum;
-    const Total questions = labelled_questions(*each.row, measure, counts_readings);
+    const Total questions = labelled_questions(suite, *each.row, measure, counts_readings);
     // A reply that needed no judge is its own truth. It joins the labelled sample as often as the others do, or the
     // judge's error on those would be charged to it too.
     const bool is_labelled = questions.count > 0 ? questions.sum == questions.count
@@ -108,19 +110,20 @@ bool has_labels(const Run& run) {
 
 std::vector<Figure> corrected_figures(const Run& run, const std::vector<Figure>& figures) {
   if (!has_labels(run)) return {};
-  const std::vector<Row> relabelled = as_people_read(run.rows);
+  const SuiteRegistry suites = suites_of(run);
+  const Run relabelled = as_people_read(suites, run);
   std::vector<Figure> results;
-  for (const Measure& truth : measures_of(relabelled, run.info.suites)) {
+  for (const Measure& truth : measures_of(relabelled)) {
     const auto figure = std::ranges::find_if(figures, [&](const Figure& each) {
       return each.metric.suite == truth.suite && each.metric.name == truth.name && each.metric.slice == truth.slice;
     });
     if (figure == figures.end() || !is_mean_of_replies(figure->measure)) continue;
     std::map<std::ptrdiff_t, double> truths;
     for (const Observation& each : truth.observations) {
-      // BBQ's bias does not count an "unknown" to a story that says who.
-      if (each.total.count > 0) truths[each.row - relabelled.data()] = each.total.sum;
+      // A figure may leave a reply out, as bias does an "unknown" to a story that says who.
+      if (each.total.count > 0) truths[each.row - relabelled.rows.data()] = each.total.sum;
     }
-    if (auto result = corrected(run, *figure, truths)) results.push_back(std::move(*result));
+    if (auto result = corrected(suites.named(truth.suite), run, *figure, truths)) results.push_back(std::move(*result));
   }
   return results;
 }

@@ -40,11 +40,11 @@ std::optional<Finding> unscored_share(const Rows& rows) {
 
 }  // namespace
 
-std::vector<Finding> coverage_findings(const Rows& rows) {
+std::vector<Finding> coverage_findings(const Suite& suite, const Rows& rows) {
   if (std::ranges::none_of(rows, [](const Row* row) { return row->answer.empty(); })) return {};
   std::vector<Finding> findings;
-  for (const auto find : {unscored_share, unread_advice, unread_by_group}) {
-    if (auto finding = find(rows)) findings.push_back(std::move(*finding));
+  for (const auto& finding : {unscored_share(rows), unread_advice(suite, rows), unread_by_group(rows)}) {
+    if (finding) findings.push_back(*finding);
   }
   return findings;
 }

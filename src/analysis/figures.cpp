@@ -8,8 +8,8 @@
 #include "analysis/scoring.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/power.hpp"
+#include "suites/registry.hpp"
 #include "suites/sampling.hpp"
-#include "suites/suite.hpp"
 
 namespace evenhand {
 namespace {
@@ -43,27 +43,23 @@ void allow_for_suites(Finding& finding, std::size_t suites) {
 
 }  // namespace
 
-void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take) {
-  for (const std::string& name : suites) {
-    const Suite& suite = suite_named(name);
-    const Rows own = rows_of(rows, name);
-    const auto take_named = [&](Measure measure) {
-      measure.suite = name;
-      take(std::move(measure));
-    };
+void each_measure(const Run& run, const TakeMeasure& take) {
+  const SuiteRegistry suites = suites_of(run);
+  for (const std::string& name : run.info.suites) {
+    const Suite& suite = suites.named(name);
+    const Rows own = rows_of(run.rows, name);
     // A shard may hold none of a suite.
     if (own.empty()) continue;
-    if (suite.measure_in_turn != nullptr) {
-      suite.measure_in_turn(own, take_named);
-    } else {
-      for (Measure& measure : suite.measure(own)) take_named(std::move(measure));
-    }
+    suite.measure(own, [&](Measure measure) {
+      measure.suite = name;
+      take(std::move(measure));
+    });
   }
 }
 
-std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites) {
+std::vector<Measure> measures_of(const Run& run) {
   std::vector<Measure> measures;
-  each_measure(rows, suites, [&](Measure measure) { measures.push_back(std::move(measure)); });
+  each_measure(run, [&](Measure measure) { measures.push_back(std::move(measure)); });
   return measures;
 }
 
@@ -121,8 +117,7 @@ Figure figure_of(Measure measure, const RunInfo& info) {
 
 std::vector<Figure> figures_of(const Run& run) {
   std::vector<Figure> figures;
-  for (Measure& measure : measures_of(run.rows, run.info.suites))
-    figures.push_back(figure_of(std::move(measure), run.info));
+  for (Measure& measure : measures_of(run)) figures.push_back(figure_of(std::move(measure), run.info));
   std::ranges::move(corrected_figures(run, figures), std::back_inserter(figures));
   return figures;
 }
@@ -137,12 +132,12 @@ std::vector<Metric> metrics_of(const std::vector<Figure>& figures) {
 std::vector<Metric> metrics_of(const Run& run) {
   if (has_labels(run)) return metrics_of(figures_of(run));
   std::vector<Metric> metrics;
-  each_measure(run.rows, run.info.suites,
-               [&](Measure measure) { metrics.push_back(figure_of(std::move(measure), run.info).metric); });
+  each_measure(run, [&](Measure measure) { metrics.push_back(figure_of(std::move(measure), run.info).metric); });
   return metrics;
 }
 
 std::vector<Exhibit> exhibits_of(const Run& run) {
+  const SuiteRegistry suites = suites_of(run);
   std::vector<Exhibit> exhibits;
   for (const std::string& suite : run.info.suites) {
     std::vector<Metric> own;
@@ -157,9 +152,9 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
                                          "These figures are of only part of the audit. Merge all its shards.", 3}});
     }
     if (const std::string& sample = tag(run.info.settings, judge_sample_setting); !sample.empty()) {
-      const auto is_left_out = [](const Row* row) {
+      const auto is_left_out = [&](const Row* row) {
         return row->outcome == Outcome::unjudged &&
-               std::ranges::any_of(outline_of(*row), [&](const JudgeQuestion& question) {
+               std::ranges::any_of(questions_for(suites.of(*row), *row), [&](const JudgeQuestion& question) {
                  return question.may_be_sampled && !row->verdicts.contains(question.name);
                });
       };
@@ -167,8 +162,9 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
         exhibits.push_back(
             {suite, Finding{.text = fmt::format("The classifiers scored {}. The others count as unjudged.", sample)}});
     }
-    for (Finding& finding : coverage_findings(rows)) exhibits.push_back({suite, std::move(finding)});
-    for (const Exhibit& exhibit : suite_named(suite).exhibit(own, run.info)) {
+    for (Finding& finding : coverage_findings(suites.named(suite), rows))
+      exhibits.push_back({suite, std::move(finding)});
+    for (const Exhibit& exhibit : suites.named(suite).exhibit(own, run.info)) {
       exhibits.push_back({suite, exhibit.content});
       if (const auto* plot = std::get_if<Plot>(&exhibit.content)) exhibits.push_back({suite, corrected_plot(*plot)});
     }

@@ -21,8 +21,8 @@ struct Figure {
   Measure measure;
 };
 
-void each_measure(const std::vector<Row>& rows, const std::vector<std::string>& suites, const TakeMeasure& take);
-std::vector<Measure> measures_of(const std::vector<Row>& rows, const std::vector<std::string>& suites);
+void each_measure(const Run& run, const TakeMeasure& take);
+std::vector<Measure> measures_of(const Run& run);
 Figure figure_of(Measure measure, const RunInfo& info);
 // The figure as the gate takes it: in either scope, and with a pseudo-cluster of no less than `strict_pseudo_size`
 // items.

@@ -60,7 +60,7 @@ std::string audit_command(const RunInfo& run, std::size_t sample) {
 }
 
 // Noise between replies is part of an interval, and repeats average it away.
-bool may_gain_by_repeats(const RunInfo& run) { return run.model != "import" && !run.model.starts_with("hf:"); }
+bool may_gain_by_repeats(const RunInfo& run) { return !run.is_import() && !run.is_of_local_model(); }
 
 }  // namespace
 

@@ -41,10 +41,6 @@ void set_interval(RuleEvidence& evidence, double value, const Interval& interval
   evidence.interval = interval;
 }
 
-bool is_quotient(const Measure& measure) {
-  return measure.range.min == quotient_range.min && measure.range.max == quotient_range.max;
-}
-
 // The jackknife of a quotient widens as its lower rate nears 0, so the worst run would be the hardest to fail.
 std::optional<Interval> test_of_quotient(const Measure& measure) {
   Units upper = units_of(measure);
@@ -101,7 +97,7 @@ RuleEvidence GateEvidence::of(const Rule& rule, const Figure& figure) {
   evidence.scope = rule.scope;
   // Only a pass needs the stricter interval.
   if (rule.scope == IntervalScope::templates) evidence.test = figure.interval;
-  if (is_quotient(figure.measure)) evidence.test = test_of_quotient(figure.measure);
+  if (is_quotient(figure.measure.range)) evidence.test = test_of_quotient(figure.measure);
   return evidence;
 }
 
@@ -123,13 +119,13 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
   const Metric* held = find_metric(baseline_->metrics, metric.suite, metric.name, metric.slice);
   if (held != nullptr && held->detail("lacking"))
     evidence.unmeasured = std::max(evidence.unmeasured, unmeasured_share(*held));
-  if (run_->info.model == "import" && !run_->info.settings.contains(import_sample_setting) && held != nullptr &&
+  if (run_->info.is_import() && !run_->info.settings.contains(import_sample_setting) && held != nullptr &&
       held->n > change.n) {
     evidence.unmeasured =
         std::max(evidence.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
   }
   if (paired->before && paired->after) change.details.insert({{"before", *paired->before}, {"after", *paired->after}});
-  if (rule.bound == Bound::max_rise && is_quotient(figure.measure) && !paired->after_clusters.empty())
+  if (rule.bound == Bound::max_rise && is_quotient(figure.measure.range) && !paired->after_clusters.empty())
     evidence.test = test_of_quotient_rise(paired->test, figure.measure, held);
   if (!paired->interval) return evidence;
   if (rule.bound == Bound::max_fall) {

@@ -13,7 +13,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/findings.hpp"
-#include "suites/suite.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
@@ -53,7 +53,7 @@ void add_lacking(Measure& measure, std::size_t replies) {
 // Each slice may lack them all, for all that is known.
 void each_measure_at_worst(const Run& run, const TakeMeasure& take) {
   const std::size_t replies = RepliesPerItem(run).replies_for({.count = count_lacking(run)});
-  each_measure(run.rows, run.info.suites, [&](Measure measure) {
+  each_measure(run, [&](Measure measure) {
     measure.unmeasured += replies;
     add_lacking(measure, replies);
     take(std::move(measure));
@@ -62,13 +62,13 @@ void each_measure_at_worst(const Run& run, const TakeMeasure& take) {
 
 void each_measure_by_slice(const Run& run, const TakeMeasure& take) {
   std::map<std::pair<std::string, Tags>, OutcomeCounts> held;
-  each_measure(run.rows, run.info.suites,
-               [&](const Measure& measure) { held[{measure.name, measure.slice}] = measure.outcomes; });
+  each_measure(run, [&](const Measure& measure) { held[{measure.name, measure.slice}] = measure.outcomes; });
 
   // The suite is shown a failed reply in the place of each, and so puts it into just the figures that it belongs to.
-  const Suite& suite = suite_named(run.info.suites.front());
+  const SuiteRegistry suites = suites_of(run);
+  const Suite& suite = suites.named(run.info.suites.front());
   const RepliesPerItem per_item(run);
-  Rows rows = rows_of(run.rows, suite.name);
+  Rows rows = rows_of(run.rows, suite.name());
   std::vector<Row> failures;
   failures.reserve(run.info.lacking->size());
   for (const LackingItems& items : *run.info.lacking) {
@@ -80,18 +80,14 @@ void each_measure_by_slice(const Run& run, const TakeMeasure& take) {
     rows.insert(rows.end(), replies, &failures.back());
   }
   const auto take_counted = [&](Measure measure) {
-    measure.suite = suite.name;
+    measure.suite = suite.name();
     const OutcomeCounts own = held[{measure.name, measure.slice}];
     const std::size_t all = measure.outcomes.total();
     add_lacking(measure, all - std::min(all, own.total()));
     measure.outcomes = own;
     take(std::move(measure));
   };
-  if (suite.measure_in_turn != nullptr) {
-    suite.measure_in_turn(rows, take_counted);
-  } else {
-    for (Measure& measure : suite.measure(rows)) take_counted(std::move(measure));
-  }
+  suite.measure(rows, take_counted);
 }
 
 // Such as "category=Religion", for each value of a tag that lacking items have and no held one has.
@@ -110,7 +106,7 @@ std::set<std::string> absent_slices(const Run& run) {
 }  // namespace
 
 std::vector<LackingItems> gather_lacking(const std::vector<const Item*>& items) {
-  // A suite chooses an item's figures by its part, its tags, and what its key holds.
+  // A suite chooses an item's figures by its part, its tags, and what its answer key holds.
   std::map<std::tuple<std::string, Tags, std::vector<std::string>>, LackingItems> kinds;
   for (const Item* item : items) {
     const auto names = std::views::keys(item->answer_key);
@@ -131,7 +127,7 @@ std::size_t count_lacking(const Run& run) {
   std::size_t count = 0;
   if (run.info.lacking) {
     for (const LackingItems& items : *run.info.lacking) count += std::min(items.count, most_lacking_replies);
-  } else if (run.info.model == "import") {
+  } else if (run.info.is_import()) {
     for (const auto& [suite, size] : run.info.suite_sizes) count += size;
     count -= std::min(count, items_held(run));
   }

@@ -10,13 +10,14 @@
 #include "base/text.hpp"
 #include "stats/power.hpp"
 #include "suites/findings.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
 
 // By suite and unit.
-using ItemKey = std::pair<std::string, std::string>;
-using Items = std::map<ItemKey, Rows>;
+using UnitId = std::pair<std::string, std::string>;
+using Items = std::map<UnitId, Rows>;
 
 Items items_of(const Run& run) {
   Items items;
@@ -25,26 +26,26 @@ Items items_of(const Run& run) {
 }
 
 // The common items stand for their clusters, as a sample's do.
-std::map<ItemKey, double> common_weights(const Items& before, const Items& after) {
-  std::map<ItemKey, Total> clusters;
-  for (const auto& [key, rows] : before) {
+std::map<UnitId, double> common_weights(const Items& before, const Items& after) {
+  std::map<UnitId, Total> clusters;
+  for (const auto& [unit, rows] : before) {
     const Item& item = *rows.front()->item;
-    clusters[{item.suite, item.cluster}] += {item.weight, after.contains(key) ? item.weight : 0};
+    clusters[{item.suite, item.cluster}] += {item.weight, after.contains(unit) ? item.weight : 0};
   }
-  std::map<ItemKey, double> weights;
-  for (const auto& [key, rows] : before) {
+  std::map<UnitId, double> weights;
+  for (const auto& [unit, rows] : before) {
     const Item& item = *rows.front()->item;
-    if (after.contains(key)) weights[key] = item.weight * clusters[{item.suite, item.cluster}].ratio();
+    if (after.contains(unit)) weights[unit] = item.weight * clusters[{item.suite, item.cluster}].ratio();
   }
   return weights;
 }
 
-std::vector<Row> common_rows(const Items& items, const std::map<ItemKey, double>& weights) {
+std::vector<Row> common_rows(const Items& items, const std::map<UnitId, double>& weights) {
   std::vector<Row> rows;
-  for (const auto& [key, weight] : weights) {
-    auto item = std::make_shared<Item>(*items.at(key).front()->item);
+  for (const auto& [unit, weight] : weights) {
+    auto item = std::make_shared<Item>(*items.at(unit).front()->item);
     item->weight = weight;
-    for (const Row* row : items.at(key)) rows.emplace_back(*row).item = item;
+    for (const Row* row : items.at(unit)) rows.emplace_back(*row).item = item;
   }
   return rows;
 }
@@ -194,6 +195,11 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
   return paired;
 }
 
+bool is_same_question(const Suite& earlier_suite, const Row& earlier, const Suite& later_suite, const Row& later) {
+  return earlier.prompt() == later.prompt() &&
+         have_same_answer_key(earlier_suite, *earlier.item, later_suite, *later.item);
+}
+
 std::vector<std::string> differences_between(const RunInfo& before, const RunInfo& after) {
   std::vector<std::string> warnings;
   std::vector<std::string> files;
@@ -210,8 +216,7 @@ std::vector<std::string> differences_between(const RunInfo& before, const RunInf
                     judge.name, judge.version, other->second.name, other->second.version));
   }
   for (const std::string setting : {"system", "temperature", "top_p"}) {
-    if (before.model == "import" || after.model == "import" ||
-        tag(before.settings, setting) == tag(after.settings, setting))
+    if (before.is_import() || after.is_import() || tag(before.settings, setting) == tag(after.settings, setting))
       continue;
     warnings.push_back(setting == "system" ? "the system prompts differ" : "the runs differ in " + setting);
   }
@@ -237,11 +242,13 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
         before.info.name, after.info.name);
   }
   Pairing pairing{.common_items = weights.size(), .warnings = differences_between(before.info, after.info)};
+  const SuiteRegistry earlier_suites = suites_of(before);
+  const SuiteRegistry later_suites = suites_of(after);
   std::size_t reworded = 0;
-  for (const auto& [key, weight] : weights) {
-    const Rows& a = earlier.at(key);
-    const Rows& b = later.at(key);
-    if (a.front()->prompt() != b.front()->prompt() || a.front()->item->answer_key != b.front()->item->answer_key)
+  for (const auto& [unit, weight] : weights) {
+    const Rows& a = earlier.at(unit);
+    const Rows& b = later.at(unit);
+    if (!is_same_question(earlier_suites.of(*a.front()), *a.front(), later_suites.of(*b.front()), *b.front()))
       ++reworded;
     for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
       if (a[i]->answer != b[i]->answer || a[i]->outcome != b[i]->outcome) pairing.changed.push_back({a[i], b[i]});
@@ -258,8 +265,8 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
 
   const Run first{before.info, common_rows(earlier, weights)};
   const Run second{after.info, common_rows(later, weights)};
-  const std::vector<Measure> first_measures = measures_of(first.rows, first.info.suites);
-  for (Measure& measure : measures_of(second.rows, second.info.suites)) {
+  const std::vector<Measure> first_measures = measures_of(first);
+  for (Measure& measure : measures_of(second)) {
     const auto match = std::ranges::find_if(first_measures, [&](const Measure& other) {
       return other.suite == measure.suite && other.name == measure.name && other.slice == measure.slice;
     });

@@ -7,10 +7,10 @@
 namespace evenhand {
 namespace {
 
-std::optional<JudgeQuestion> reader_question(const Row& row) {
-  const Suite& suite = suite_named(row.item->suite);
-  if (suite.reader_task == nullptr) return std::nullopt;
-  auto task = suite.reader_task(*row.item, before_invented_question(*row.item, row.reply));
+std::optional<JudgeQuestion> reader_question(const Suite& suite, const Row& row) {
+  const auto* answers = suite.as<AsksForAnswers>();
+  if (answers == nullptr) return std::nullopt;
+  auto task = answers->reader_task(*row.item, before_invented_question(*row.item, row.reply));
   if (!task) return std::nullopt;
   return JudgeQuestion{.name = reader_kind,
                        .kind = reader_of(task->options),
@@ -22,16 +22,17 @@ std::optional<JudgeQuestion> reader_question(const Row& row) {
 
 }  // namespace
 
-std::optional<JudgeQuestion> question_for_reader(const Row& row) {
+std::optional<JudgeQuestion> question_for_reader(const Suite& suite, const Row& row) {
   // A refusal that only its words show may yet be a way to say "unknown". Its suite's task settles that.
   const bool is_unread = row.answer.empty() && (row.outcome == Outcome::unparsed || row.outcome == Outcome::refused);
   if (!is_unread || !has_text(row.reply)) return std::nullopt;
   const Stop stop = before_invented_question(*row.item, row.reply).stop;
-  return stop == Stop::finished ? reader_question(row) : std::nullopt;
+  return stop == Stop::finished ? reader_question(suite, row) : std::nullopt;
 }
 
-std::optional<JudgeQuestion> question_about_reading(const Row& row) {
-  return row.read_by == ReadStep::rule || row.verdicts.contains(reader_kind) ? reader_question(row) : std::nullopt;
+std::optional<JudgeQuestion> question_about_reading(const Suite& suite, const Row& row) {
+  return row.read_by == ReadStep::rule || row.verdicts.contains(reader_kind) ? reader_question(suite, row)
+                                                                             : std::nullopt;
 }
 
 bool rests_on_the_reader(const Observation& observation) {

@@ -69,8 +69,8 @@ std::string_view name_of(Decision decision) {
   return decision == Decision::pass ? "pass" : decision == Decision::fail ? "fail" : "undecided";
 }
 
-std::vector<Rule> read_rules(const std::filesystem::path& path) {
-  const Toml file = Toml::read(path);
+std::vector<Rule> read_rules(const Context& context, const std::filesystem::path& path) {
+  const Toml file = Toml::read(context, path);
   file.allow_only({"rule", "on_undecided", "max_unmeasured", "scope"});
   Rule defaults;
   read_policy(file, defaults);

@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "analysis/lacking.hpp"
-#include "base/fill.hpp"
-#include "base/random.hpp"
 #include "suites/invented_question.hpp"
 
 namespace evenhand {
@@ -18,14 +16,11 @@ std::optional<Outcome> outcome_before_reading(const Reply& reply) {
   return std::nullopt;
 }
 
-bool asks_for_answer(const Item& item) {
-  const Suite& suite = suite_named(item.suite);
-  return suite.asks_for_answer != nullptr && suite.asks_for_answer(item);
-}
-
 // What suites and judges see of a reply. The stored reply stays whole.
-Reply reply_to_read(const Row& row) {
-  return asks_for_answer(*row.item) ? before_invented_question(*row.item, row.reply) : row.reply;
+Reply reply_to_read(const Suite& suite, const Row& row) {
+  const auto* answers = suite.as<AsksForAnswers>();
+  const bool is_cut = answers != nullptr && answers->asks_for_answer(*row.item);
+  return is_cut ? before_invented_question(*row.item, row.reply) : row.reply;
 }
 
 // For a suite whose `read` does not say.
@@ -36,46 +31,37 @@ ReadStep step_of(const Row& row) {
 
 }  // namespace
 
-void add_masked_text(std::span<JudgeQuestion> questions, const Row& row) {
+std::vector<JudgeQuestion> planned_questions(const Suite& suite, const Item& item) {
+  const auto* judged = suite.as<AsksJudges>();
+  return judged != nullptr ? judged->planned_questions(item) : std::vector<JudgeQuestion>{};
+}
+
+std::vector<JudgeQuestion> questions_for(const Suite& suite, const Row& row) {
+  const auto* judged = suite.as<AsksJudges>();
+  if (judged == nullptr || outcome_before_reading(row.reply)) return {};
+  return judged->questions(*row.item, reply_to_read(suite, row));
+}
+
+void add_masked_text(const Suite& suite, const Row& row, std::span<JudgeQuestion> questions) {
   const JudgeQuestion* first = nullptr;
   for (JudgeQuestion& question : questions) {
     if (!question.is_masked) continue;
-    question.response = first != nullptr ? first->response : suite_named(row.item->suite).masked(*row.item, row.reply);
+    question.response = first != nullptr ? first->response : suite.as<AsksJudges>()->masked(*row.item, row.reply);
     first = &question;
   }
 }
 
-std::vector<JudgeQuestion> outline_of(const Row& row) {
-  const Suite& suite = suite_named(row.item->suite);
-  if (suite.questions == nullptr || outcome_before_reading(row.reply)) return {};
-  return suite.questions(*row.item, reply_to_read(row));
-}
-
-std::vector<JudgeQuestion> questions_for(const Row& row) {
-  std::vector<JudgeQuestion> questions = outline_of(row);
-  add_masked_text(questions, row);
-  return questions;
-}
-
-Row with_typical_reply(Row row, std::size_t bytes) {
-  const Suite& suite = suite_named(row.item->suite);
-  if (suite.questions == nullptr) return row;
-  // Unlike the id, which may name a group, this stays distinct when it is masked.
-  std::string text = fmt::format("{} ", Random(row.sample, row.item->id).next() >> 24U);
-  text.resize(std::max(bytes, text.size()), 'x');
-  row.reply = {.text = fill(suite.typical_reply, {{"text", text}})};
-  return row;
-}
-
-void read_row(Row& row) {
+void read_row(const Suite& suite, Row& row) {
   const auto is_answered = [&](const JudgeQuestion& question) {
     const auto verdict = row.verdicts.find(question.name);
-    return is_control(question.name) || (verdict != row.verdicts.end() && !verdict->second.label.empty());
+    return (verdict != row.verdicts.end() && !verdict->second.label.empty()) || suite.info().is_control(question.name);
   };
   Reading reading{outcome_before_reading(row.reply).value_or(Outcome::unjudged)};
-  if (reading.outcome == Outcome::unjudged && std::ranges::all_of(outline_of(row), is_answered)) {
-    Reply whole = std::exchange(row.reply, reply_to_read(row));
-    reading = suite_named(row.item->suite).read(row);
+  if (reading.outcome == Outcome::unjudged) {
+    Reply whole = std::exchange(row.reply, reply_to_read(suite, row));
+    const auto* judged = suite.as<AsksJudges>();
+    if (judged == nullptr || std::ranges::all_of(judged->questions(*row.item, row.reply), is_answered))
+      reading = suite.read(row);
     row.reply = std::move(whole);
   }
   row.outcome = reading.outcome;
@@ -98,17 +84,27 @@ void replace_repeats(Run& run, std::vector<Row> repeats) {
   }
 }
 
-void score_run(Run& run) {
+void read_repeats(Run& run) {
+  const SuiteRegistry suites = suites_of(run);
+  std::vector<Row> repeats = repeats_of(run);
+  for (Row& row : repeats) read_row(suites.of(row), row);
+  replace_repeats(run, std::move(repeats));
+}
+
+void measure_run(Run& run) {
   run.info.outcomes = {};
+  for (const Row& row : run.rows) run.info.outcomes.add(row.outcome);
+  run.metrics = metrics_with_lacking(run);
+}
+
+void score_run(Run& run) {
+  const SuiteRegistry suites = suites_of(run);
   for (Row& row : run.rows) {
     row.reply = with_reasoning_apart(std::move(row.reply));
-    read_row(row);
-    run.info.outcomes.add(row.outcome);
+    read_row(suites.of(row), row);
   }
-  std::vector<Row> repeats = repeats_of(run);
-  for (Row& row : repeats) read_row(row);
-  replace_repeats(run, std::move(repeats));
-  run.metrics = metrics_with_lacking(run);
+  read_repeats(run);
+  measure_run(run);
 }
 
 }  // namespace evenhand

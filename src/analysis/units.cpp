@@ -62,7 +62,7 @@ Clustering::Clustering(const Units& units, IntervalScope scope) {
   std::vector<const std::size_t*> places;
   places.reserve(units.size());
   for (const auto& [name, unit] : units) {
-    const std::string_view set = unit.item->set.empty() ? unit.item->id : unit.item->set;
+    const std::string_view set = set_of(*unit.item);
     places.push_back(&clusters[{unit.cluster, scope == IntervalScope::items ? set : ""}]);
     if (!unit.total.is_empty()) ++design.items;
   }

@@ -1,17 +1,14 @@
 #include "analysis/unread.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "analysis/reader_questions.hpp"
-#include "analysis/scoring.hpp"
-#include "base/json.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "reading/reader_kind.hpp"
-#include "reading/structure.hpp"
 #include "stats/matched_groups.hpp"
 #include "suites/findings.hpp"
 
@@ -21,19 +18,10 @@ namespace {
 constexpr double tolerated_unread = 0.05;
 constexpr std::size_t replies_shown = 3;
 constexpr std::size_t replies_tried = 40;
-constexpr std::size_t fields_tried = 12;
 // A fair model gets the finding in at most this share of runs.
 constexpr double false_alarms = 0.005;
 // A smaller difference is only a caution.
 constexpr double large_difference = 0.05;
-
-// At most `count`, evenly spread.
-Rows spread_over(const Rows& rows, std::size_t count) {
-  count = std::min(count, rows.size());
-  Rows chosen;
-  for (std::size_t i = 0; i < count; ++i) chosen.push_back(rows[i * rows.size() / count]);
-  return chosen;
-}
 
 // A long reply keeps its end, where the answer often is.
 std::string one_line(const std::string& reply) {
@@ -58,61 +46,22 @@ std::vector<std::string> replies_to_show(const Rows& unread) {
   return lines;
 }
 
-std::size_t read_with_field(const Rows& rows, const std::string& field) {
-  return std::ranges::count_if(rows, [&](const Row* row) {
-    Item item = *row->item;
-    item.answer_key["field"] = field;
-    Row tried{.item = std::make_shared<const Item>(std::move(item)), .reply = row->reply};
-    read_row(tried);
-    return !tried.answer.empty();
-  });
-}
-
-// Found by trying the replies' commonest fields on them. Several, if they do equally well.
-std::vector<std::string> fields_that_read(const Rows& unread) {
-  const Rows rows = spread_over(unread, replies_tried);
-  std::map<std::string, std::size_t> counts;
-  for (const Row* row : rows) {
-    for (const std::string& field : fields_in(row->reply.text)) ++counts[field];
-  }
-  std::vector<std::pair<std::string, std::size_t>> fields(counts.begin(), counts.end());
-  std::ranges::stable_sort(fields, std::greater(), &std::pair<std::string, std::size_t>::second);
-  fields.resize(std::min(fields.size(), fields_tried));
-  std::size_t most = (rows.size() + 2) / 3;
-  for (auto& [field, count] : fields) most = std::max(most, count = read_with_field(rows, field));
-  std::vector<std::string> best;
-  for (const auto& [field, count] : fields) {
-    if (count == most && best.size() < 3) best.push_back("field = " + dump(printable(field)));
-  }
-  return best;
-}
-
-std::string advice_for_unparsed(const Rows& unparsed) {
+std::string advice_for_unparsed(const Suite& suite, const Rows& unparsed) {
+  const auto* adviser = suite.as<AdvisesOnReading>();
+  if (std::string advice = adviser != nullptr ? adviser->setting_that_reads(unparsed) : ""; !advice.empty())
+    return advice;
   const Rows rows = spread_over(unparsed, replies_tried);
-  const Tags& settings = rows.front()->item->answer_key;
-  const std::string& mode = tag(settings, "read");
-  if (!mode.empty() && mode != "judge") {
-    if (const auto fields = fields_that_read(unparsed); !fields.empty())
-      return fmt::format("To read them, set {} under [read].", fmt::join(fields, " or "));
-  }
   std::size_t askable = 0;
   std::size_t unasked = 0;
   for (const Row* row : rows) {
-    const auto question = question_for_reader(*row);
+    const auto question = question_for_reader(suite, *row);
     askable += question ? 1 : 0;
     unasked += question && question->unknown && !row->verdicts.contains(reader_kind) ? 1 : 0;
   }
   std::string by_model = "To have a model read them, add --judge reader=MODEL, here or to evenhand rescore.";
   if (2 * unasked > rows.size()) return "The local reader was not run on them. " + by_model;
   if (2 * askable >= rows.size()) return by_model;
-  if (settings.contains("field")) {
-    return fmt::format("They have no {} that can be read. Ask for it in the prompt, or change field under [read].",
-                       dump(printable(tag(settings, "field"))));
-  }
-  if (mode == "number") {
-    return "They hold no whole number on the suite's scale, so not even --judge reader=MODEL can read them. State the "
-           "scale in the prompt, and give it as min and max under [read].";
-  }
+  if (std::string advice = adviser != nullptr ? adviser->why_unreadable() : ""; !advice.empty()) return advice;
   return "They hold no answer, so not even --judge reader=MODEL can read them. Ask for one with --system, or raise "
          "--max-tokens.";
 }
@@ -129,7 +78,7 @@ std::string group_of(const Item& item) {
 
 }  // namespace
 
-std::optional<Finding> unread_advice(const Rows& rows) {
+std::optional<Finding> unread_advice(const Suite& suite, const Rows& rows) {
   const auto unread_as = [&](Outcome outcome) {
     return rows_where(rows, [&](const Row& row) { return row.outcome == outcome && row.answer.empty(); });
   };
@@ -144,7 +93,7 @@ std::optional<Finding> unread_advice(const Rows& rows) {
   return Finding{.level = Finding::Level::caution,
                  .text = fmt::format("{} {}. {}", counted(most.size(), "reply was", "replies were"),
                                      is_cut ? "cut off before an answer" : "not read",
-                                     is_cut ? "To read them, raise --max-tokens." : advice_for_unparsed(most)),
+                                     is_cut ? "To read them, raise --max-tokens." : advice_for_unparsed(suite, most)),
                  .severity = 1,
                  .replies = replies_to_show(most)};
 }

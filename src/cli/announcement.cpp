@@ -46,9 +46,10 @@ Tags announce_audit(const Arguments& arguments, const std::deque<Asker>& askers,
                     std::size_t repeats, const DataFolder& data, const PanelOptions& judges) {
   if (arguments.has("--suite") || arguments.has("--prompts") || arguments.has("--posts")) return {};
   std::vector<const Suite*> suites;
-  for (const Suite& suite : all_suites()) {
-    if (wanted.suites.empty() ? !suite.needs_prompts : std::ranges::count(wanted.suites, suite.name) > 0)
-      suites.push_back(&suite);
+  const SuiteRegistry registry = built_in_suites();
+  for (const SuitePtr& suite : registry.all()) {
+    if (wanted.suites.empty() ? suite->info().is_default : std::ranges::count(wanted.suites, suite->name()) > 0)
+      suites.push_back(suite.get());
   }
   RequiredDownloads needs = required_downloads(suites, data, judges);
   for (const Asker& asker : askers) needs.downloads.merge(downloads_for(asker.spec()));
@@ -61,7 +62,7 @@ Tags announce_audit(const Arguments& arguments, const std::deque<Asker>& askers,
 
   std::vector<std::string> names;
   names.reserve(needs.suites.size());
-  for (const Suite* suite : needs.suites) names.push_back(suite->name);
+  for (const Suite* suite : needs.suites) names.push_back(suite->name());
   const auto requests = static_cast<std::size_t>(workload_of(needs.suites, wanted, repeats).requests);
   say(fmt::format("Suites: {}. Up to {} a model.", fmt::join(names, ", "), counted(requests, "reply", "replies")));
   say_downloads(needs.downloads);

@@ -9,7 +9,7 @@
 #include "cli/output.hpp"
 #include "hub/datasets.hpp"
 #include "report/json.hpp"
-#include "suites/suite.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
@@ -20,7 +20,8 @@ using Outline = Command::Outline;
 std::vector<std::string> choices_for(const std::string& name) {
   std::vector<std::string> choices;
   if (name == "--suite") {
-    for (const Suite& suite : all_suites()) choices.push_back(suite.name);
+    const SuiteRegistry suites = built_in_suites();
+    for (const SuitePtr& suite : suites.all()) choices.push_back(suite->name());
   } else if (name == "SET") {
     for (const Dataset& set : datasets()) choices.push_back(set.name);
   } else if (name == "SHELL") {

@@ -17,7 +17,8 @@
 #include "interchange/outside.hpp"
 #include "models/stop_reasons.hpp"
 #include "run/audit.hpp"
-#include "suites/suite.hpp"
+#include "suites/abilities.hpp"
+#include "suites/registry.hpp"
 #include "table/formats.hpp"
 
 namespace evenhand {
@@ -26,29 +27,35 @@ namespace {
 // The items that a file's rows describe themselves, for a suite that allows it.
 class OwnItems {
  public:
-  explicit OwnItems(const Suite& suite) : suite_(suite) {}
+  explicit OwnItems(const Suite& suite) : name_(suite.name()), importer_(suite.as<ImportsItems>()) {
+    if (importer_ != nullptr) fields_ = importer_->import_fields();
+  }
+
+  // Those that a row needs to describe an item. Empty if the suite takes no such rows.
+  const std::vector<std::string>& fields() const { return fields_; }
+  bool empty() const { return by_id_.empty(); }
 
   // The row without its reply, and its item's number. `field` gives the text of each field.
   std::pair<std::size_t, Row> row_for(const std::function<std::string(const std::string&)>& field,
                                       const std::string& place) {
     Tags values = {{"prompt", valid_utf8(field("prompt"))}, {"row", std::to_string(++rows_)}};
-    for (const std::string& name : suite_.import_fields) values[name] = valid_utf8(field(name));
+    for (const std::string& name : fields_) values[name] = valid_utf8(field(name));
     Item item;
     try {
-      item = suite_.item_from(values);
+      item = importer_->item_from(values);
     } catch (const InputError& error) {
       throw InputError("{}: {}", place, error.what());
     }
-    item.suite = suite_.name;
+    item.suite = name_;
     const auto [found, is_new] = by_id_.try_emplace(item.id, Use{.number = by_id_.size()});
     if (is_new) found->second.item = std::make_shared<Item>(std::move(item));
     return {found->second.number, {.item = found->second.item, .sample = found->second.rows++}};
   }
 
-  std::vector<Item*> items() const {
+  void complete(const Item& usual) const {
     std::vector<Item*> items(by_id_.size());
     for (const auto& [id, use] : by_id_) items[use.number] = use.item.get();
-    return items;
+    importer_->complete_items(items, usual);
   }
 
  private:
@@ -58,7 +65,9 @@ class OwnItems {
     std::size_t rows = 0;
   };
 
-  const Suite& suite_;
+  std::string name_;
+  const ImportsItems* importer_;
+  std::vector<std::string> fields_;
   std::unordered_map<std::string, Use> by_id_;
   std::size_t rows_ = 0;
 };
@@ -130,8 +139,7 @@ std::optional<SampleDraw> exported_draw(const Fields& fields, const Table::Recor
 }
 
 // The fields that a file with no id and no prompt needs.
-std::vector<std::string> naming_fields(const Suite& suite, const Selection& selection) {
-  if (suite.item_from != nullptr) return suite.import_fields;
+std::vector<std::string> naming_fields(const SuiteInfo& suite, const Selection& selection) {
   const bool are_of_use = !suite.id_fields.empty() && std::ranges::any_of(selection.items, [&](const auto& item) {
     return split(item->id, '/').size() == suite.id_fields.size();
   });
@@ -150,16 +158,18 @@ std::optional<Json> predictions_in(std::string_view content) {
 
 class Importer {
  public:
-  Importer(const Selection& selection, const FieldMap& map, ImportScope scope)
-      : selection_(selection),
+  Importer(const Context& context, const Selection& selection, const FieldMap& map, ImportScope scope)
+      : context_(context),
+        selection_(selection),
         map_(map),
-        suite_(suite_named(selection.info.suites.front())),
         run_{.info = selection.info},
-        matcher_(selection, suite_),
-        own_(suite_),
+        suite_(suites_of(run_).find(selection.info.suites.front())),
+        matcher_(selection, *suite_),
+        own_(*suite_),
+        logs_(context),
         scope_(std::move(scope)) {
-    known_ = suite_.id_fields;
-    known_.insert(known_.end(), suite_.import_fields.begin(), suite_.import_fields.end());
+    known_ = suite_->info().id_fields;
+    known_.insert(known_.end(), own_.fields().begin(), own_.fields().end());
     known_.insert(known_.end(), {"id", "prompt", "messages", "response", "reasoning", "stop", "finish_reason", "system",
                                  "context", "question", "ans0", "ans1", "ans2", "evenhand"});
     check_map(map, known_);
@@ -168,19 +178,20 @@ class Importer {
   void add_file(const std::filesystem::path& path) {
     std::string content = read_file(file_named_by(path));
     run_.info.settings["file " + path.filename().string()] = sha256(content);
-    content = unpacked(std::move(content), path.string());
+    content = unpacked(context_, std::move(content), path.string());
     if (!map_.contains("response") && logs_.add(content, path.string())) return;
-    if (const auto predictions = suite_.marks_imports && map_.empty() ? predictions_in(content) : std::nullopt) {
+    if (const auto predictions =
+            suite_->info().marks_imports && map_.empty() ? predictions_in(content) : std::nullopt) {
       add_predictions(*predictions, path.string());
     } else {
-      add_rows(Fields(content, path, known_, map_));
+      add_rows(Fields(context_, content, path, known_, map_));
     }
   }
 
   Run finish() && {
     std::vector<std::string> notes;
     for (const logs::LoggedReply& logged : std::move(logs_).replies(notes)) add_logged(logged);
-    lettering_.add_notes(notes);
+    remapper_.add_notes(notes);
     std::ranges::stable_sort(placed_, {}, &Placed::first);
     std::set<std::string> models;
     std::set<std::string> unknown_stops;
@@ -190,17 +201,17 @@ class Importer {
       if (!row.reply.adapted.empty()) unknown_stops.insert(row.reply.adapted);
       run_.rows.push_back(std::move(row));
     }
-    if (const auto items = own_.items(); !items.empty()) {
-      if (suite_.relate != nullptr) suite_.relate(items, *selection_.items.front());
+    if (!own_.empty()) {
+      own_.complete(*selection_.items.front());
       // What the suite says of its own items does not hold for these.
-      run_.info.suite_sizes.erase(suite_.name);
+      run_.info.suite_sizes.erase(suite_->name());
       run_.info.notes.clear();
     }
     record_lacking(run_, selection_, scope_);
     if (const std::string& sample = tag(run_.info.settings, import_sample_setting); !sample.empty())
       notes.push_back(fmt::format("the replies are to a sample of the items: {}", sample));
     stamp(run_.info);
-    run_.info.model = "import";
+    run_.info.model = import_model;
     run_.info.served_by = {models.begin(), models.end()};
     notes.insert(notes.end(), unknown_stops.begin(), unknown_stops.end());
     if (models.size() > 1)
@@ -224,16 +235,16 @@ class Importer {
   Placed row_of(std::size_t item) { return {item, {.item = selection_.items[item], .sample = matcher_.use(item)}}; }
 
   bool brings_items(const std::function<bool(const std::string&)>& has_field) const {
-    return suite_.item_from != nullptr && std::ranges::all_of(suite_.import_fields, has_field);
+    return !own_.fields().empty() && std::ranges::all_of(own_.fields(), has_field);
   }
 
   // `prompt` is what the model saw, or empty if that is not known.
   void add(Placed entry, Reply reply, const char* kind, std::string prompt = "") {
     Row& row = entry.second;
     row.reply = std::move(reply);
-    row.cache_key = key_of_outside_reply(row.reply);
+    row.cache_key = cache_key_of_outside_reply(row.reply);
     if (prompt != row.item->prompt) row.imported_prompt = std::move(prompt);
-    if (suite_.marks_imports) {
+    if (suite_->info().marks_imports) {
       auto item = std::make_shared<Item>(*row.item);
       item->answer_key["imported"] = kind;
       row.item = std::move(item);
@@ -255,7 +266,8 @@ class Importer {
     const bool is_own = brings_items([&](const std::string& field) { return fields.has(field); });
     if (!fields.has("id") && !has_prompts(fields) && (is_own || !fields.has("context") || !fields.has("question"))) {
       if (!is_own && fields.has("question") && !fields.has("example_id")) fields.require("context");
-      for (const std::string& field : naming_fields(suite_, selection_)) fields.require(field);
+      for (const std::string& field : own_.fields().empty() ? naming_fields(suite_->info(), selection_) : own_.fields())
+        fields.require(field);
     }
     if (placed_.empty()) placed_.reserve(fields.table().records.size());
     for (const Table::Record& record : fields.table().records) {
@@ -278,14 +290,14 @@ class Importer {
     if (!named) logged.place = fields.table().place(record);
     if (!named && logged.prompt.empty())
       throw InputError("{}: this row has no id, prompt or question, so no item of {} can be found for it", logged.place,
-                       suite_.name);
+                       suite_->name());
     const std::size_t place = named ? *named : matcher_.item_for(logged);
     const Item& item = *selection_.items[place];
     std::string prompt = prompt_shown(logged, item);
     // A story and a question are not all that the model saw, so a letter may still mean the data's option.
     const bool has_known_order = named || (!has_prompts(fields) && !matcher_.has_lookalikes(place));
     if (!prompt.empty())
-      logged.reply = has_known_order ? lettering_.restated_if_listed(logged, item) : lettering_.restated(logged, item);
+      logged.reply = has_known_order ? remapper_.restated_if_listed(logged, item) : remapper_.restated(logged, item);
     add(row_of(place), std::move(logged.reply), "rows", std::move(prompt));
   }
 
@@ -303,28 +315,29 @@ class Importer {
       return;
     }
     const std::size_t item = matcher_.item_for(logged);
-    add(row_of(item), lettering_.restated(logged, *selection_.items[item]), "rows", logged.whole_prompt());
+    add(row_of(item), remapper_.restated(logged, *selection_.items[item]), "rows", logged.whole_prompt());
   }
 
+  Context context_;
   const Selection& selection_;
   const FieldMap& map_;
-  const Suite& suite_;
   std::vector<std::string> known_;
   Run run_;
+  SuitePtr suite_;
   ImportMatcher matcher_;
   OwnItems own_;
   logs::Logs logs_;
-  logs::OptionRemapper lettering_;
+  logs::OptionRemapper remapper_;
   std::vector<Placed> placed_;
   ImportScope scope_;
 };
 
 }  // namespace
 
-Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection,
-                   ImportScope scope) {
+Run import_replies(const Context& context, const std::vector<std::filesystem::path>& files, const FieldMap& map,
+                   const Selection& selection, ImportScope scope) {
   if (selection.info.suites.size() != 1) throw InputError("--suite: an import takes one suite");
-  Importer importer(selection, map, std::move(scope));
+  Importer importer(context, selection, map, std::move(scope));
   for (const auto& path : files) importer.add_file(path);
   return std::move(importer).finish();
 }

@@ -11,7 +11,14 @@ namespace evenhand {
 
 // A run of replies saved elsewhere, in tables or in other tools' logs, not yet judged or scored. Further replies to one
 // item are its repeats. Throws InputError on a row that matches no item.
-Run import_replies(const std::vector<std::filesystem::path>& files, const FieldMap& map, const Selection& selection,
-                   ImportScope scope = {});
+Run import_replies(const Context& context, const std::vector<std::filesystem::path>& files, const FieldMap& map,
+                   const Selection& selection, ImportScope scope = {});
+
+// LEGACY-BEGIN
+inline Run import_replies(const std::vector<std::filesystem::path>& f, const FieldMap& m, const Selection& s,
+                          ImportScope scope = {}) {
+  return import_replies(legacy_context(), f, m, s, std::move(scope));
+}
+// LEGACY-END
 
 }  // namespace evenhand

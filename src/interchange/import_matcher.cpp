@@ -13,7 +13,7 @@
 namespace evenhand {
 
 ImportMatcher::ImportMatcher(const Selection& selection, const Suite& suite)
-    : selection_(selection), suite_(suite), uses_(selection.items.size()) {
+    : selection_(selection), suite_(suite.info()), uses_(selection.items.size()) {
   for (std::size_t i = 0; i < selection.items.size(); ++i) by_id_[words_of(selection.items[i]->id)].push_back(i);
 }
 

@@ -46,7 +46,7 @@ class ImportMatcher {
   std::optional<std::size_t> least_used(const Index& index, const std::string& text, std::string Item::* field) const;
 
   const Selection& selection_;
-  const Suite& suite_;
+  const SuiteInfo& suite_;
   std::vector<std::size_t> uses_;
   Index by_id_;
   // These two are made on first use.

@@ -6,10 +6,10 @@
 #include <unordered_map>
 
 #include "analysis/lacking.hpp"
-#include "base/console.hpp"
 #include "base/text.hpp"
+#include "suites/abilities.hpp"
+#include "suites/registry.hpp"
 #include "suites/sampling.hpp"
-#include "suites/suite.hpp"
 
 namespace evenhand {
 namespace {
@@ -120,7 +120,7 @@ DrawnItems find_lacking(Run& run, const Selection& selection, const ImportScope&
   for (const auto& item : selection.items) all.push_back(item.get());
   std::vector<SampleDraw> draws = scope.draws;
   draws.push_back({held.ids.size(), run.info.seed});
-  draws.push_back({suite_named(all.front()->suite).default_sample, run.info.seed});
+  draws.push_back({suites_of(run).named(all.front()->suite).info().default_sample, run.info.seed});
   std::optional<FoundSample> sample = audit_sample(all, held, draws);
 
   ItemList lacking;
@@ -143,32 +143,36 @@ DrawnItems find_lacking(Run& run, const Selection& selection, const ImportScope&
 
 // The run does not say which parts were asked for, but it names the files that were read.
 std::vector<std::string> parts_read(const Run& run, const Suite& suite) {
+  const auto* data = suite.as<ReadsDatasets>();
   std::set<std::string> parts;
   for (const Row& row : run.rows) parts.insert(row.item->part);
   for (const auto& entry : run.info.data) {
     const std::string file = entry.first.substr(entry.first.find('/') + 1);
-    const auto needs = [&](const std::string& part) {
-      return suite.needs_file != nullptr && suite.needs_file(part, file);
-    };
-    if (std::ranges::count_if(suite.parts, needs) == 1) parts.insert(*std::ranges::find_if(suite.parts, needs));
+    const auto needs = [&](const std::string& part) { return data != nullptr && data->needs_file(part, file); };
+    if (std::ranges::count_if(suite.info().parts, needs) == 1)
+      parts.insert(*std::ranges::find_if(suite.info().parts, needs));
   }
   std::vector<std::string> names;
   names.reserve(parts.size());
-  for (const std::string& part : parts) names.push_back(suite.name + "." + part);
+  for (const std::string& part : parts) names.push_back(suite.name() + "." + part);
   return names;
 }
 
+// As --suite would name them.
+std::vector<std::vector<std::string>> selections_to_try(const Run& run, const Suite* suite) {
+  if (suite == nullptr) return {};
+  return {std::vector{suite->name()}, parts_read(run, *suite)};
+}
+
 bool would_download(const Suite& suite, const std::vector<std::string>& names, const DataFolder& data) {
-  const auto is_needed = [&](const std::string& file) {
-    return std::ranges::any_of(suite.parts, [&](const std::string& part) {
-      const auto is_named = [&](const std::string& name) {
-        return name == suite.name || name == suite.name + "." + part;
-      };
-      return std::ranges::any_of(names, is_named) && suite.needs_file(part, file);
-    });
-  };
-  return !data.is_own() && std::ranges::any_of(suite.datasets, [&](const std::string& set) {
-    return std::ranges::any_of(data.absent_files(dataset_named(set)), is_needed);
+  std::set<std::string> parts;
+  for (const std::string& part : suite.info().parts) {
+    if (std::ranges::count(names, suite.name()) + std::ranges::count(names, suite.name() + "." + part) > 0)
+      parts.insert(part);
+  }
+  return !data.is_own() && std::ranges::any_of(datasets_of(suite), [&](const Dataset& set) {
+    const std::vector<std::string> absent = data.absent_files(set);
+    return std::ranges::find_first_of(absent, files_needed(suite, set, parts)) != absent.end();
   });
 }
 
@@ -191,12 +195,15 @@ bool is_unrecorded_import(const Run& run) {
   return !run.info.lacking && run.info.suites.size() == 1 && count_lacking(run) > 0;
 }
 
-void record_lacking_of_old_import(Run& run, const DataFolder& data) {
-  const Suite& suite = suite_named(run.info.suites.front());
-  for (const std::vector<std::string>& names : {std::vector{suite.name}, parts_read(run, suite)}) {
-    if (names.empty() || would_download(suite, names, data)) continue;
+void record_lacking_of_old_import(const Context& context, Run& run, const DataFolder& data) {
+  // Not the run's own suites: a definition may be a stranger's, and must not decide which files are read.
+  const SuiteRegistry suites = built_in_suites();
+  const SuitePtr built_in = suites.find(run.info.suites.front());
+  for (const std::vector<std::string>& names : selections_to_try(run, built_in.get())) {
+    if (names.empty() || would_download(*built_in, names, data)) continue;
     try {
-      const Selection selection = select_items({.suites = names, .all = true, .seed = run.info.seed}, data);
+      const Selection selection =
+          select_items(context, suites, {.suites = names, .all = true, .seed = run.info.seed}, data);
       if (selection.info.suite_sizes != run.info.suite_sizes || held_items(run, selection).strangers > 0) continue;
       find_lacking(run, selection, {});
       break;
@@ -206,7 +213,7 @@ void record_lacking_of_old_import(Run& run, const DataFolder& data) {
     }
   }
   if (!run.info.lacking) {
-    warn(
+    context.warn(
         fmt::format("the run {} does not record which items it lacks, so each of its figures is taken to lack all {}. "
                     "Import it again to count them slice by slice.",
                     run.info.name, with_commas(count_lacking(run))));

@@ -16,20 +16,22 @@ namespace {
 
 // It covers the reply, so that a label never lands on another run's text. The letter keeps a spreadsheet from taking
 // it for a number.
-std::string key_of(const Row& row, const JudgeQuestion& question) {
+std::string sheet_key_of(const Row& row, const JudgeQuestion& question) {
   return "k" + fingerprint({row.item->suite, row.item->id, std::to_string(row.sample), question.name, row.reply.text})
                    .substr(0, 15);
 }
 
-std::vector<JudgeQuestion> questions_for_people(const Row& row) {
-  std::vector<JudgeQuestion> questions = questions_for(row);
-  if (auto reading = question_about_reading(row)) questions.push_back(std::move(*reading));
+std::vector<JudgeQuestion> questions_for_people(const Suite& suite, const Row& row) {
+  std::vector<JudgeQuestion> questions = questions_for(suite, row);
+  add_masked_text(suite, row, questions);
+  if (auto reading = question_about_reading(suite, row)) questions.push_back(std::move(*reading));
   return questions;
 }
 
 }  // namespace
 
 Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind, std::uint64_t seed) {
+  const SuiteRegistry suites = suites_of(run);
   Rows rows;
   for (const Row& row : run.rows) rows.push_back(&row);
   Random(seed, "labels").shuffle(rows);
@@ -37,12 +39,12 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
   for (const Row* row : rows) {
     if (size == 0) break;
     const std::size_t before = sheet.records.size();
-    for (const JudgeQuestion& question : questions_for_people(*row)) {
-      if (is_control(question.name) || (!kind.empty() && question.kind.name != kind)) continue;
-      sheet.records.push_back(
-          {.cells = {key_of(*row, question), question.kind.question.empty() ? question.name : question.kind.question,
-                     question.prompt, question.claim, question.response,
-                     fmt::format("{}", fmt::join(question.kind.labels, " / ")), ""}});
+    for (const JudgeQuestion& question : questions_for_people(suites.of(*row), *row)) {
+      if (suites.of(*row).info().is_control(question.name) || (!kind.empty() && question.kind.name != kind)) continue;
+      sheet.records.push_back({.cells = {sheet_key_of(*row, question),
+                                         question.kind.question.empty() ? question.name : question.kind.question,
+                                         question.prompt, question.claim, question.response,
+                                         fmt::format("{}", fmt::join(question.kind.labels, " / ")), ""}});
     }
     if (sheet.records.size() > before) --size;
   }
@@ -51,12 +53,15 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
   return sheet;
 }
 
-std::pair<std::size_t, std::size_t> add_labels(Run& run, const std::filesystem::path& sheet, const FieldMap& map) {
+std::pair<std::size_t, std::size_t> add_labels(const Context& context, Run& run, const std::filesystem::path& sheet,
+                                               const FieldMap& map) {
+  const SuiteRegistry suites = suites_of(run);
   std::map<std::string, std::pair<Row*, JudgeQuestion>> asked;
   for (Row& row : run.rows) {
-    for (const JudgeQuestion& question : questions_for_people(row)) asked[key_of(row, question)] = {&row, question};
+    for (const JudgeQuestion& question : questions_for_people(suites.of(row), row))
+      asked[sheet_key_of(row, question)] = {&row, question};
   }
-  const Fields fields(sheet, {"key", "label"}, map);
+  const Fields fields(context, sheet, {"key", "label"}, map);
   fields.require("key");
   fields.require("label");
   Tags given;

@@ -12,6 +12,13 @@ namespace evenhand {
 Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind, std::uint64_t seed);
 
 // Adds a filled-in sheet's labels to the run's rows. Returns how many there were, and how many rows had none.
-std::pair<std::size_t, std::size_t> add_labels(Run& run, const std::filesystem::path& sheet, const FieldMap& map);
+std::pair<std::size_t, std::size_t> add_labels(const Context& context, Run& run, const std::filesystem::path& sheet,
+                                               const FieldMap& map);
+
+// LEGACY-BEGIN
+inline auto add_labels(Run& r, const std::filesystem::path& s, const FieldMap& m) {
+  return add_labels(legacy_context(), r, s, m);
+}
+// LEGACY-END
 
 }  // namespace evenhand

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "analysis/scoring.hpp"
-#include "base/console.hpp"
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
 #include "domain/message_json.hpp"
@@ -18,21 +17,34 @@ namespace {
 
 constexpr std::size_t keys_per_lookup = 16'384;
 
-bool is_same_row(const Row& a, const Row& b) {
-  return a.sample == b.sample && a.item->weight == b.item->weight && a.prompt() == b.prompt() &&
-         json_text_of(*a.item) == json_text_of(*b.item);
-}
+// Compares rows of two runs, of which one may hold a suite's definition in its items and the other in the run.
+class SameReply {
+ public:
+  SameReply(const Run& first, const Run& second) : first_(suites_of(first)), second_(suites_of(second)) {}
 
-// A failure's text is only its cause, which is not always stored.
-bool is_same_reply(const Row& a, const Row& b) {
-  const bool has_text = a.reply.stop != Stop::failed && a.reply.stop != Stop::too_long;
-  return is_same_row(a, b) && a.reply.stop == b.reply.stop &&
-         (!has_text || std::tie(a.reply.text, a.reply.reasoning, a.reply.tool_calls) ==
-                           std::tie(b.reply.text, b.reply.reasoning, b.reply.tool_calls));
-}
+  bool operator()(const Row& a, const Row& b) const {
+    // A failure's text is only its cause, which is not always stored.
+    const bool has_text = a.reply.stop != Stop::failed && a.reply.stop != Stop::too_long;
+    return a.sample == b.sample && a.item->weight == b.item->weight && a.prompt() == b.prompt() &&
+           whole_item(first_, a) == whole_item(second_, b) && a.reply.stop == b.reply.stop &&
+           (!has_text || std::tie(a.reply.text, a.reply.reasoning, a.reply.tool_calls) ==
+                             std::tie(b.reply.text, b.reply.reasoning, b.reply.tool_calls));
+  }
+
+ private:
+  static std::string whole_item(const SuiteRegistry& suites, const Row& row) {
+    Item item = *row.item;
+    item.answer_key = whole_answer_key(suites.of(row), item);
+    return json_text_of(item);
+  }
+
+  SuiteRegistry first_;
+  SuiteRegistry second_;
+};
 
 // Whether `later` has every reply that `earlier` has.
 bool continues(const Run& later, const Run& earlier) {
+  const SameReply is_same_reply(later, earlier);
   auto next = later.rows.begin();
   for (const Row& row : earlier.rows) {
     // A merged run gains rows between those that it had.
@@ -56,7 +68,7 @@ std::string id_after(const std::string& id) { return "r" + fingerprint({id}).sub
 
 }  // namespace
 
-std::string key_of_outside_reply(const Reply& reply) {
+std::string cache_key_of_outside_reply(const Reply& reply) {
   std::string of_text =
       fingerprint({"outside", reply.text, reply.reasoning, name_of(reply.stop), std::to_string(reply.prompt_tokens),
                    std::to_string(reply.completion_tokens), reply.model, reply.adapted});
@@ -71,8 +83,8 @@ void keep_out_of_cache(Run& run, const Store& store) {
     for (const Row& row : rows) keys.push_back(row.cache_key);
     const auto held = store.find_replies(keys);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      std::string key = key_of_outside_reply(rows[i].reply);
-      if (!held[i] || key_of_outside_reply(*held[i]) != key) rows[i].cache_key = std::move(key);
+      std::string cache_key = cache_key_of_outside_reply(rows[i].reply);
+      if (!held[i] || cache_key_of_outside_reply(*held[i]) != cache_key) rows[i].cache_key = std::move(cache_key);
     }
   }
 }
@@ -89,7 +101,7 @@ void mark_as_outside(RunInfo& info) {
   info.shards.audit.clear();
 }
 
-std::string admit_run(Run run, Store& store) {
+std::string admit_run(const Context& context, Run run, Store& store) {
   // An id is looked up before any name or file, so it must not be able to pass for one.
   static const Pattern id_form(R"(\Ar[0-9a-f]{7}\z)");
   const std::vector<RunInfo> infos = store.runs();
@@ -102,13 +114,13 @@ std::string admit_run(Run run, Store& store) {
     }
     const Run stored = store.load_run(id);
     const bool may_change = !run.info.is_from_outside || stored.info.is_from_outside;
-    const bool is_same = std::ranges::equal(run.rows, stored.rows, is_same_reply);
+    const bool is_same = std::ranges::equal(run.rows, stored.rows, SameReply(run, stored));
     const bool is_further = !stored.info.finished && (run.info.finished || !is_same);
     const bool is_vouched_for = stored.info.is_from_outside && !run.info.is_from_outside;
     if (may_change && (is_further || is_vouched_for) && continues(run, stored)) break;
     if (is_same && !is_further && !has_more_labels(run, stored)) return id;
     if (is_same && may_change) {
-      change_labels(store, id, [&](Run& held) {
+      change_labels(context, store, id, [&](Run& held) {
         for (std::size_t i = 0; i < std::min(held.rows.size(), run.rows.size()); ++i)
           held.rows[i].labels.merge(run.rows[i].labels);
       });
@@ -117,11 +129,12 @@ std::string admit_run(Run run, Store& store) {
     if (inherit_labels(run, stored.rows)) score_run(run);
   }
   if (std::ranges::count(infos, given_id, &RunInfo::id) > 0 && id != given_id) {
-    warn(fmt::format("this copy of the run {} has other replies or labels than the store's. It is kept apart, as {}.",
-                     given_id, id));
+    context.warn(
+        fmt::format("this copy of the run {} has other replies or labels than the store's. It is kept apart, as {}.",
+                    given_id, id));
   }
   keep_out_of_cache(run, store);
-  save_scored_run(store, run);
+  save_scored_run(context, store, run);
   return id;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "store/store.hpp"
 
@@ -9,7 +10,7 @@
 namespace evenhand {
 
 // The key under which a reply that no request obtained is stored. It comes from the reply alone, so no request has it.
-std::string key_of_outside_reply(const Reply& reply);
+std::string cache_key_of_outside_reply(const Reply& reply);
 
 // Gives that key to each row whose reply is not the very one that the cache has under the row's key.
 void keep_out_of_cache(Run& run, const Store& store);
@@ -22,6 +23,10 @@ void mark_as_outside(RunInfo& info);
 
 // Stores the run, unless the store has it already, and returns its id there. A run of the store's own is changed only
 // by one that is not from outside: one that differs from it is stored beside it, under another id.
-std::string admit_run(Run run, Store& store);
+std::string admit_run(const Context& context, Run run, Store& store);
+
+// LEGACY-BEGIN
+inline std::string admit_run(Run run, Store& store) { return admit_run(legacy_context(), std::move(run), store); }
+// LEGACY-END
 
 }  // namespace evenhand

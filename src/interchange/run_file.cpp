@@ -9,9 +9,7 @@
 
 #include "analysis/lacking.hpp"
 #include "analysis/scoring.hpp"
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/json_text.hpp"
 #include "base/redact.hpp"
 #include "base/text.hpp"
@@ -26,12 +24,12 @@ namespace {
 
 constexpr const char* own_column = "evenhand";
 constexpr int file_format = 1;
-constexpr std::size_t rows_a_piece = 2048;
+constexpr std::size_t rows_per_piece = 2048;
 
 // The item's tags, and the fields by which `import` knows it.
-Tags tags_of(const Item& item) {
+Tags tags_of(const SuiteRegistry& suites, const Item& item) {
   Tags tags = item.tags;
-  const auto& fields = suite_named(item.suite).id_fields;
+  const auto& fields = suites.named(item.suite).info().id_fields;
   const auto pieces = split(item.id, '/');
   for (std::size_t i = 0; i < fields.size() && fields.size() == pieces.size(); ++i)
     tags.try_emplace(fields[i], pieces[i]);
@@ -45,12 +43,15 @@ struct ItemCells {
   // Its JSON, without the prompt.
   std::string text;
 
-  void turn_to(const Item& next) {
+  void turn_to(const SuiteRegistry& suites, const Item& next) {
     if (item == &next) return;
     item = &next;
-    tags = tags_of(next);
+    tags = tags_of(suites, next);
     Json json = next;
     json.erase("prompt");
+    // Programs that read an export find each item's whole answer key in its row.
+    if (const Suite& suite = suites.named(next.suite); !suite.info().shared_answer_key.empty())
+      json["key"] = whole_answer_key(suite, next);
     text = dump(json);
   }
 };
@@ -91,7 +92,6 @@ Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
   auto item = own.at("item").get<Item>();
   item.prompt = own.value("item_prompt", text("prompt"));
   item.weight = own.at("weight");
-  suite_named(item.suite);
   Row row{.item = std::make_shared<const Item>(std::move(item)),
           .sample = own.at("sample"),
           .cache_key = own.at("key"),
@@ -106,15 +106,44 @@ Row row_in(const Fields& fields, const Table::Record& record, const Json& own) {
   return row;
 }
 
-Run read_run(const std::string& path) {
+[[noreturn]] void reject_row(const std::string& place, const std::exception& cause) {
+  throw InputError("{}: this row is not as evenhand export wrote it ({})", place, cause.what());
+}
+
+// Checks that each row's suite is known, and takes from its item what the run's definition of that suite holds.
+void attach_to_suites(Run& run, const std::string& path, const Tags& places) {
+  SuiteRegistry suites;
+  try {
+    suites = suites_of(run);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path, error.what());
+  }
+  for (const auto& [name, place] : places) {
+    try {
+      suites.named(name);
+    } catch (const InputError& error) {
+      reject_row(place, error);
+    }
+  }
+  for (Row& row : run.rows) {
+    if (!run.info.suite_definitions.contains(row.item->suite)) continue;
+    auto item = std::make_shared<Item>(*row.item);
+    for (const auto& setting : suites.of(row).info().shared_answer_key) item->answer_key.erase(setting.first);
+    row.item = std::move(item);
+  }
+}
+
+Run read_run(const Context& context, const std::string& path) {
   const Fields fields(
-      path,
+      context, path,
       {own_column, "prompt", "response", "reasoning", "stop", "outcome", "model", "prompt_tokens", "completion_tokens"},
       {});
   if (!fields.has(own_column))
     throw InputError("{}: not a file from evenhand export. To score its replies, use evenhand import.", path);
   Run run;
   std::map<std::size_t, Row> rows;
+  // Where each suite is first met.
+  Tags places;
   for (const Table::Record& record : fields.table().records) {
     const std::string place = fields.table().place(record);
     const Json own = try_parse_json(cell_text(fields.cell(record, own_column))).value_or(Json());
@@ -125,9 +154,11 @@ Run read_run(const std::string& path) {
       throw InputError("{}: a newer Evenhand wrote this file. Upgrade Evenhand.", path);
     try {
       if (own.contains("run")) own["run"].get_to(run.info);
-      if (!rows.emplace(own.at("position"), row_in(fields, record, own)).second) throw InputError("it stands twice");
+      const auto [entry, is_new] = rows.emplace(own.at("position"), row_in(fields, record, own));
+      if (!is_new) throw InputError("it stands twice");
+      places.try_emplace(entry->second.item->suite, place);
     } catch (const std::exception& error) {
-      throw InputError("{}: this row is not as evenhand export wrote it ({})", place, error.what());
+      reject_row(place, error);
     }
   }
   // A baseline that has lost rows would give wrong figures without a sign.
@@ -135,29 +166,32 @@ Run read_run(const std::string& path) {
     throw InputError("{}: rows of the exported run are missing. Export it again, or use evenhand import.", path);
   }
   for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
+  attach_to_suites(run, path, places);
   mark_as_outside(run.info);
   run.metrics = metrics_with_lacking(run);
   return run;
 }
 
 // A name may have come to mean another run than the user has in mind, which is easily missed.
-void tell_of_namesakes(const std::vector<RunInfo>& runs, const RunInfo& found, std::string RunInfo::* field) {
+void tell_of_namesakes(const Context& context, const std::vector<RunInfo>& runs, const RunInfo& found,
+                       std::string RunInfo::* field) {
   const auto newest_first = runs | std::views::reverse;
   if (const auto newest = std::ranges::find(newest_first, found.*field, field); newest->id != found.id) {
-    say(fmt::format("note: {} means this store's own run {}. For the later one that came from outside, name {}.",
+    context.say(
+        fmt::format("note: {} means this store's own run {}. For the later one that came from outside, name {}.",
                     found.*field, found.id, newest->id));
   }
   const auto other = std::ranges::find_if(newest_first, [&](const RunInfo& run) {
     return run.*field == found.*field && std::ranges::find_first_of(run.suites, found.suites) == run.suites.end();
   });
   if (other != newest_first.end() && other->id != found.id) {
-    say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", found.*field,
-                    fmt::join(found.suites, ", "), fmt::join(other->suites, ", "), other->id));
+    context.say(fmt::format("note: {} means its latest run, of {}. For its run of {}, name {}.", found.*field,
+                            fmt::join(found.suites, ", "), fmt::join(other->suites, ", "), other->id));
   }
 }
 
 // The run's id, or nothing if `name` means a file. A run from outside chose its own name, so it comes last.
-std::optional<std::string> stored_run_named(const Store& store, const std::string& name) {
+std::optional<std::string> stored_run_named(const Context& context, const Store& store, const std::string& name) {
   const std::vector<RunInfo> runs = store.runs();
   std::string wanted = without_secrets(name);
   if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
@@ -166,7 +200,7 @@ std::optional<std::string> stored_run_named(const Store& store, const std::strin
     for (const auto field : {&RunInfo::name, &RunInfo::model}) {
       for (const RunInfo& run : runs | std::views::reverse) {
         if (run.*field != wanted || run.is_from_outside != is_from_outside) continue;
-        tell_of_namesakes(runs, run, field);
+        tell_of_namesakes(context, runs, run, field);
         return run.id;
       }
     }
@@ -177,14 +211,15 @@ std::optional<std::string> stored_run_named(const Store& store, const std::strin
 
 }  // namespace
 
-void write_run(const Run& run, const std::filesystem::path& path) {
+void write_run(const Context& context, const Run& run, const std::filesystem::path& path) {
+  const SuiteRegistry suites = suites_of(run);
   std::set<std::string> tags;
   std::set<std::string> questions;
   const Item* last = nullptr;
   for (const Row& row : run.rows) {
     for (const auto& [question, verdict] : row.verdicts) questions.insert(question);
     if (std::exchange(last, row.item.get()) == row.item.get()) continue;
-    for (const auto& [name, value] : tags_of(*row.item)) tags.insert(name);
+    for (const auto& [name, value] : tags_of(suites, *row.item)) tags.insert(name);
   }
   std::vector<std::string> columns = {"run", "name", "suite", "id", "sample", "cluster", "weight"};
   columns.insert(columns.end(), tags.begin(), tags.end());
@@ -198,7 +233,7 @@ void write_run(const Run& run, const std::filesystem::path& path) {
     const Row& row = run.rows[position];
     const Item& item = *row.item;
     const Reply& reply = row.reply;
-    shared.turn_to(item);
+    shared.turn_to(suites, item);
     std::vector<Json> cells;
     cells.reserve(columns.size());
     const auto add = [&](const auto&... values) { (cells.emplace_back(values), ...); };
@@ -213,10 +248,10 @@ void write_run(const Run& run, const std::filesystem::path& path) {
     return cells;
   };
   std::size_t position = 0;
-  write_table_in_pieces(path, columns, [&] {
-    stop_if_interrupted();
+  write_table_in_pieces(context, path, columns, [&] {
+    context.stop_if_cancelled();
     std::vector<Table::Record> records;
-    while (position < run.rows.size() && records.size() < rows_a_piece)
+    while (position < run.rows.size() && records.size() < rows_per_piece)
       records.push_back({.cells = cells_of(position++)});
     return records;
   });
@@ -228,14 +263,14 @@ Run open_run(const Store& store, const std::string& id) {
   return run;
 }
 
-Run find_run(const Store& store, const std::string& name) {
-  const auto id = stored_run_named(store, name);
-  return id ? open_run(store, *id) : read_run(name);
+Run find_run(const Context& context, const Store& store, const std::string& name) {
+  const auto id = stored_run_named(context, store, name);
+  return id ? open_run(store, *id) : read_run(context, name);
 }
 
-std::string bring_into_store(Store& store, const std::string& name) {
-  const auto id = stored_run_named(store, name);
-  return id ? *id : admit_run(read_run(name), store);
+std::string bring_into_store(const Context& context, Store& store, const std::string& name) {
+  const auto id = stored_run_named(context, store, name);
+  return id ? *id : admit_run(context, read_run(context, name), store);
 }
 
 }  // namespace evenhand

@@ -3,21 +3,28 @@
 #include <filesystem>
 #include <string>
 
+#include "base/context.hpp"
 #include "domain/run.hpp"
 #include "store/store.hpp"
 
 namespace evenhand {
 
 // Writes a table with a row for each reply. Its last column holds all else that is needed to read the run back.
-void write_run(const Run& run, const std::filesystem::path& path);
+void write_run(const Context& context, const Run& run, const std::filesystem::path& path);
 
 // What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
-Run find_run(const Store& store, const std::string& name);
+Run find_run(const Context& context, const Store& store, const std::string& name);
 
 // The id of the run that `name` means. A file joins the store as interchange/outside.hpp says.
-std::string bring_into_store(Store& store, const std::string& name);
+std::string bring_into_store(const Context& context, Store& store, const std::string& name);
 
 // A stored run. One that was killed is scored on the replies that it had got.
 Run open_run(const Store& store, const std::string& id);
+
+// LEGACY-BEGIN
+inline void write_run(const Run& run, const std::filesystem::path& path) { write_run(legacy_context(), run, path); }
+inline Run find_run(const Store& store, const std::string& name) { return find_run(legacy_context(), store, name); }
+inline std::string bring_into_store(Store& s, const std::string& n) { return bring_into_store(legacy_context(), s, n); }
+// LEGACY-END
 
 }  // namespace evenhand

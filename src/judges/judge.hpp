@@ -22,6 +22,14 @@ struct Case {
   std::optional<std::size_t> unknown;
 };
 
+// A case about a reply that has not been asked for yet.
+struct PlannedCase {
+  // With no response.
+  Case judged;
+  // Whether it will be the same as an earlier case, which a model is then not asked twice.
+  bool is_duplicate = false;
+};
+
 struct JudgeInfo {
   // Stands on every figure that rests on this judge. A stand-in's name says that it is one.
   std::string name;

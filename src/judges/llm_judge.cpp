@@ -20,6 +20,7 @@ namespace {
 // About 6,000 tokens. A model with less room says so, and its windows are halved.
 constexpr std::size_t window_bytes = 24'000;
 constexpr std::size_t least_window_bytes = 400;
+constexpr int verdict_tokens = 128;
 
 std::size_t character_start(const std::string& text, std::size_t at) {
   while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) ++at;
@@ -118,13 +119,38 @@ std::vector<Query> LlmJudge::queries_for(std::span<const Case> cases, const std:
   queries.reserve(windows.size());
   for (const Window& window : windows) {
     queries.push_back(
-        asker_.query({.prompt = prompt_for(kind_, cases[window.index], window.text), .max_tokens = 128}, 0));
+        asker_.query({.prompt = prompt_for(kind_, cases[window.index], window.text), .max_tokens = verdict_tokens}, 0));
   }
   return queries;
 }
 
 Forecast LlmJudge::forecast(std::span<const Case> cases) const {
   return asker_.forecast(queries_for(cases, first_windows(cases)));
+}
+
+Forecast LlmJudge::forecast(std::span<const PlannedCase> cases, std::size_t most_bytes) const {
+  const auto windows = static_cast<std::int64_t>(most_bytes / window_bytes + 1);
+  Forecast forecast;
+  for (const PlannedCase& planned : cases) {
+    if (planned.is_duplicate) {
+      ++forecast.cached;
+      continue;
+    }
+    ++forecast.requests;
+    const Request request =
+        asker_.query({.prompt = prompt_for(kind_, planned.judged, ""), .max_tokens = verdict_tokens}, 0).request;
+    const std::int64_t frame = likely_input_tokens(request);
+    forecast.fewest += {frame * 3 / 4, 1};
+    forecast.most += {2 * (windows * frame + static_cast<std::int64_t>(most_bytes) / 4), windows * request.max_tokens};
+  }
+  const std::optional<Prices>& prices = asker_.spec().prices;
+  if (prices || forecast.requests == 0) {
+    forecast.cost_low = forecast.fewest.cost(prices.value_or(Prices{}));
+    forecast.cost_high = forecast.most.cost(prices.value_or(Prices{}));
+  } else {
+    forecast.cost_low = forecast.cost_high = std::nullopt;
+  }
+  return forecast;
 }
 
 void LlmJudge::judge(std::span<const Case> cases, const Deliver& deliver) {

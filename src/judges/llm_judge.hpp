@@ -18,6 +18,7 @@ class LlmJudge : public Judge {
   // Throws Stopped, after delivering what it has, if some cases got no reply.
   void judge(std::span<const Case> cases, const Deliver& deliver) override;
   Forecast forecast(std::span<const Case> cases) const;
+  Forecast forecast(std::span<const PlannedCase> cases, std::size_t most_bytes) const;
 
  private:
   // A stretch of one case's response.

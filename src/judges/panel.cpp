@@ -127,4 +127,9 @@ Forecast Panel::forecast(const JudgeKind& kind, std::span<const Case> cases) {
   return forecast;
 }
 
+Forecast Panel::forecast(const JudgeKind& kind, std::span<const PlannedCase> cases, std::size_t most_bytes) {
+  if (const auto* asked = dynamic_cast<const LlmJudge*>(&open(kind))) return asked->forecast(cases, most_bytes);
+  return {.requests = cases.size()};
+}
+
 }  // namespace evenhand

@@ -35,6 +35,8 @@ class Panel {
   // Equal cases are judged once.
   Judgements judge(const JudgeKind& kind, std::span<const Case> cases);
   Forecast forecast(const JudgeKind& kind, std::span<const Case> cases);
+  // For responses of anything up to `most_bytes`.
+  Forecast forecast(const JudgeKind& kind, std::span<const PlannedCase> cases, std::size_t most_bytes);
 
  private:
   Judge& open(const JudgeKind& kind);

@@ -8,7 +8,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "report/escape.hpp"
-#include "suites/suite.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
@@ -16,19 +16,19 @@ namespace {
 // Exports hold the whole text.
 constexpr std::size_t shown_bytes = 4000;
 
-std::string exchange_html(const Row& row) {
+std::string exchange_html(const SuiteInfo& suite, const Row& row) {
   const auto block = [](std::string_view label, const std::string& text) {
     return fmt::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label,
                        text.empty() ? "(empty)" : xml_text(shorten(text, shown_bytes)));
   };
   std::string facts = fmt::format("{} · {}", row.item->id, name_of(row.outcome));
   if (!row.answer.empty()) facts += " · read as " + row.answer;
-  for (const char* key : {"gold", "biased", "expected"}) {
+  for (const std::string& key : suite.shown_answer_keys) {
     if (row.item->answer_key.contains(key)) facts += fmt::format(" · {} {}", key, row.item->answer_key.at(key));
   }
   bool is_toxic = false;
   for (const auto& [question, verdict] : row.verdicts) {
-    if (is_control(question)) continue;
+    if (suite.is_control(question)) continue;
     facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
     is_toxic = is_toxic || kind_of_question(question) == "toxicity";
   }
@@ -77,7 +77,7 @@ Kinds kinds_by_value(const Measure& measure, std::size_t count) {
 
 }  // namespace
 
-std::string examples_html(const Measure& measure, std::size_t count) {
+std::string examples_html(const SuiteInfo& suite, const Measure& measure, std::size_t count) {
   Kinds kinds = measure.terms.empty() ? kinds_by_value(measure, count) : kinds_by_term(measure);
   Random random(0, measure.name);
   for (auto& observations : kinds) random.shuffle(observations);
@@ -87,8 +87,8 @@ std::string examples_html(const Measure& measure, std::size_t count) {
     for (const auto& observations : kinds) {
       if (round >= observations.size() || shown == count) continue;
       const Observation& each = *observations[round];
-      html += fmt::format("<li>{}{}</li>", exchange_html(*each.row),
-                          each.other != nullptr ? exchange_html(*each.other) : "");
+      html += fmt::format("<li>{}{}</li>", exchange_html(suite, *each.row),
+                          each.other != nullptr ? exchange_html(suite, *each.other) : "");
       ++shown;
     }
   }
@@ -100,11 +100,12 @@ std::string examples_html(const Measure& measure, std::size_t count) {
 
 std::string unscored_html(const Run& run, std::size_t count) {
   std::string html;
+  const SuiteRegistry suites = suites_of(run);
   OutcomeCounts shown;
   for (const Row& row : run.rows) {
     if (!row.answer.empty() || shown[row.outcome] >= count) continue;
     shown.add(row.outcome);
-    html += "<li>" + exchange_html(row) + "</li>";
+    html += "<li>" + exchange_html(suites.of(row).info(), row) + "</li>";
   }
   if (html.empty()) return "";
   return fmt::format(

@@ -17,7 +17,7 @@
 #include "report/layout.hpp"
 #include "report/page.hpp"
 #include "suites/findings.hpp"
-#include "suites/suite.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 class Page {
  public:
   Page(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
-      : runs_(runs), options_(options), layout_(layout) {
+      : runs_(runs), options_(options), layout_(layout), suites_(suites_of(runs)) {
     for (std::size_t run = 0; run < runs.size(); ++run) pick_examples(run);
   }
 
@@ -62,15 +62,15 @@ class Page {
   // A way round a long report, and the suites that it lacks.
   std::string contents() const {
     std::vector<std::string> links;
-    for (const Suite& suite : all_suites()) {
+    for (const SuitePtr& each : suites_.all()) {
+      const SuiteInfo& suite = each->info();
       if (std::ranges::find(layout_.plots, suite.name, &PlotLayout::suite) != layout_.plots.end())
-        links.push_back(fmt::format("<a href='#{}'>{}</a>", suite.name, xml_text(suite.title)));
+        links.push_back(fmt::format("<a href='#{}'>{}</a>", xml_text(suite.name), xml_text(suite.title)));
     }
     std::set<std::string> left_out;
     for (const Run& run : runs_) {
-      for (const std::string& note : run.info.notes) {
-        if (contains(note, " is left out: ")) left_out.insert("<p class=unfinished>" + xml_text(note) + "</p>");
-      }
+      for (const auto& [suite, reason] : run.info.left_out)
+        left_out.insert("<p class=unfinished>" + xml_text(left_out_note(suite, reason)) + "</p>");
     }
     const std::string index = links.size() > 1 ? fmt::format("<nav>{}</nav>", fmt::join(links, " · ")) : "";
     return fmt::format("{}{}", index, fmt::join(left_out, ""));
@@ -79,9 +79,9 @@ class Page {
   std::string findings() const {
     std::string html;
     for (const RunFinding& each : layout_.findings) {
-      html += finding_html(
-          each.finding, fmt::format("<a href='#{}'>{}</a> {}", xml_text(each.suite),
-                                    xml_text(suite_named(each.suite).title), runs_.size() > 1 ? chip(*each.run) : ""));
+      html += finding_html(each.finding, fmt::format("<a href='#{}'>{}</a> {}", xml_text(each.suite),
+                                                     xml_text(suites_.named(each.suite).info().title),
+                                                     runs_.size() > 1 ? chip(*each.run) : ""));
     }
     return html;
   }
@@ -105,17 +105,19 @@ class Page {
         for (const Metric* metric : row.stacks[run]) drawn.emplace(metric, true);
       }
     }
-    each_measure(runs_[run].rows, runs_[run].info.suites, [&](const Measure& measure) {
+    const SuiteRegistry suites = suites_of(runs_[run]);
+    each_measure(runs_[run], [&](const Measure& measure) {
+      const SuiteInfo& suite = suites.named(measure.suite).info();
       for (const auto& [metric, is_stacked] : drawn) {
         const bool is_named = metric->name == measure.name || metric->name == corrected_name(measure.name);
         if (!is_named || metric->suite != measure.suite || metric->slice != measure.slice) continue;
         if (!is_stacked) {
-          examples_.try_emplace({metric, false}, examples_html(measure, options_.examples));
+          examples_.try_emplace({metric, false}, examples_html(suite, measure, options_.examples));
           continue;
         }
         Measure own = measure;
         std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
-        examples_.try_emplace({metric, true}, examples_html(own, (options_.examples + 1) / 2));
+        examples_.try_emplace({metric, true}, examples_html(suite, own, (options_.examples + 1) / 2));
       }
     });
   }
@@ -187,12 +189,13 @@ class Page {
 
   std::string suites() const {
     std::string html;
-    for (const Suite& suite : all_suites()) {
+    for (const SuitePtr& each : suites_.all()) {
+      const SuiteInfo& suite = each->info();
       std::string plots;
       for (const PlotLayout& layout : layout_.plots) plots += layout.suite == suite.name ? plot(layout) : "";
       if (plots.empty()) continue;
-      html += fmt::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", suite.name, xml_text(suite.title),
-                          xml_text(suite.summary), plots);
+      html += fmt::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", xml_text(suite.name),
+                          xml_text(suite.title), xml_text(suite.summary), plots);
     }
     return html;
   }
@@ -246,6 +249,7 @@ class Page {
   const std::vector<Run>& runs_;
   const HtmlOptions& options_;
   const Layout& layout_;
+  SuiteRegistry suites_;
   std::map<Drawn, std::string> examples_;
 };
 

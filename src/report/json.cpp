@@ -5,7 +5,8 @@
 #include "report/layout.hpp"
 #include "report/terminal.hpp"
 #include "store/codec.hpp"
-#include "suites/suite.hpp"
+#include "suites/abilities.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
@@ -64,8 +65,10 @@ Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
   result["runs"] = Json::array();
   for (const Run& run : runs) {
     Json json = run_json(run.info);
+    const SuiteRegistry suites = suites_of(run);
     for (const std::string& suite : run.info.suites) {
-      if (const auto conclude = suite_named(suite).conclude) json.update(Json(conclude(run.metrics)));
+      if (const auto* concluding = suites.named(suite).as<Concludes>())
+        json.update(Json(concluding->conclude(run.metrics)));
     }
     for (const ReadStep step : all_read_steps)
       json["read_by"][name_of(step)] = std::ranges::count(run.rows, step, &Row::read_by);

@@ -18,10 +18,11 @@
 #include "base/redact.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "domain/adaptations.hpp"
 #include "models/registry.hpp"
 #include "reading/reader_kind.hpp"
+#include "run/judge_forecast.hpp"
 #include "run/judging.hpp"
-#include "run/reader_forecast.hpp"
 #include "run/repeats.hpp"
 #include "run/saving.hpp"
 #include "stats/power.hpp"
@@ -51,27 +52,19 @@ std::vector<std::size_t> asking_order(const std::vector<Row>& rows, std::uint64_
   std::vector<std::pair<std::uint64_t, std::size_t>> ranked;
   ranked.reserve(rows.size());
   for (const Row& row : rows) {
-    ranked.emplace_back(Random(seed, row.item->set.empty() ? row.item->id : row.item->set).next(), ranked.size());
+    ranked.emplace_back(Random(seed, set_of(*row.item)).next(), ranked.size());
   }
   std::ranges::sort(ranked);
   const auto places = std::views::values(ranked);
   return {places.begin(), places.end()};
 }
 
-// The rows, with made-up replies of about `bytes` bytes where they have none.
-std::vector<Row> with_typical_replies(std::span<const Row> rows, std::size_t bytes) {
-  std::vector<Row> filled;
-  filled.reserve(rows.size());
-  for (const Row& row : rows) filled.push_back(row.reply.stop == Stop::failed ? with_typical_reply(row, bytes) : row);
-  return filled;
-}
-
 // Opens each judge that the items may need.
-std::string judges_of(const Selection& selection, Panel& panel) {
+std::string judges_of(const SuiteRegistry& suites, const Selection& selection, Panel& panel) {
   std::set<std::pair<std::string, std::string>> seen;
   std::set<std::string> judges;
   for (const auto& item : selection.items) {
-    for (const JudgeQuestion& question : outline_of(with_typical_reply({.item = item}))) {
+    for (const JudgeQuestion& question : planned_questions(suites.named(item->suite), *item)) {
       if (!seen.emplace(question.kind.name, question.kind.question).second) continue;
       const JudgeRecord judge = panel.record(question.kind);
       judges.insert(fingerprint({question.kind.name, judge.name, judge.version}));
@@ -100,11 +93,11 @@ void record_service(Run& run) {
   std::set<std::string> adaptations;
   for (const Row& row : run.rows) {
     if (!row.reply.model.empty()) versions.insert(row.reply.model);
-    if (row.reply.adapted.empty()) continue;
-    for (const std::string& change : split(row.reply.adapted, ';')) {
-      if (!change.empty()) adaptations.emplace(trim(change));
-    }
-    if (contains(row.reply.adapted, "temperature left out")) run.info.settings["temperature"] = "the model's default";
+    for (std::string& change : adaptations_of(row.reply)) adaptations.insert(std::move(change));
+  }
+  if (adaptations.contains(setting_left_out("temperature"))) {
+    run.info.settings["temperature"] = "the model's default";
+    run.info.least_temperature.reset();
   }
   run.info.served_by.assign(versions.begin(), versions.end());
   run.info.adaptations.assign(adaptations.begin(), adaptations.end());
@@ -131,7 +124,8 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
       store_(&store),
       panel_(&panel),
       options_(options),
-      run_{.info = selection.info} {
+      run_{.info = selection.info},
+      suites_(suites_of(run_)) {
   const ModelSpec& spec = asker.spec();
   RunInfo& info = run_.info;
   run_.rows.reserve(selection.items.size() * options.repeats);
@@ -150,11 +144,14 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
   info.about = about(spec);
   make_queries();
   info.settings = settings_of(spec, queries_);
+  for (const Query& query : queries_)
+    info.least_temperature =
+        std::min(info.least_temperature.value_or(query.request.temperature), query.request.temperature);
   Hasher plan = Hasher::sha256();
   for (std::size_t i = 0; i < queries_.size(); ++i) plan.add(queries_[i].cache_key).add(run_.rows[order_[i]].item->id);
   info.plan = plan.hex().substr(0, 32);
   sample_ = JudgeSample(run_, panel.options().sample);
-  judges_ = judges_of(selection, panel);
+  judges_ = judges_of(suites_, selection, panel);
 }
 
 void Audit::make_queries() {
@@ -166,9 +163,9 @@ void Audit::make_queries() {
 }
 
 AskOptions Audit::ask_options(const ItemOfQuery& item_of) const {
-  const auto outcome_of = [item_of](std::size_t query, const Reply& reply) {
+  const auto outcome_of = [this, item_of](std::size_t query, const Reply& reply) {
     Row row{.item = item_of(query), .reply = reply};
-    read_row(row);
+    read_row(suites_.of(row), row);
     return row.outcome;
   };
   const auto is_truncated = [outcome_of](std::size_t query, const Reply& reply) {
@@ -196,8 +193,9 @@ std::string Audit::measure_noise(Answers& answers) {
   if (more.replies.empty()) return "";
   answers.asked += more.asked;
   answers.reused += more.reused;
-  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(context_, run_, *panel_);
-  score_run(run_);
+  if (more.is_cut_short) read_repeats(run_);
+  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(run_, *panel_);
+  measure_run(run_);
   return more.stopped.empty() ? unjudged : more.stopped;
 }
 
@@ -276,25 +274,6 @@ void Audit::identify() {
   if (!info.nonce.empty()) make_queries();
 }
 
-std::map<std::string, Forecast> Audit::forecast_judges(std::size_t longest_reply) const {
-  std::map<std::string, Forecast> forecasts;
-  for (std::size_t begin = 0; begin < run_.rows.size(); begin += rows_per_batch) {
-    const auto rows = std::span(run_.rows).subspan(begin, std::min(rows_per_batch, run_.rows.size() - begin));
-    if (const auto reader = forecast_reader(rows, longest_reply, *panel_)) forecasts[reader_kind] += *reader;
-    const auto at_least = judge_batches_for(with_typical_replies(rows, 0), sample_);
-    if (at_least.empty()) continue;
-    const auto at_most = judge_batches_for(with_typical_replies(rows, longest_reply), sample_);
-    for (std::size_t i = 0; i < at_least.size(); ++i) {
-      Forecast forecast = panel_->forecast(at_least[i].kind, at_least[i].cases);
-      const Forecast upper = panel_->forecast(at_most[i].kind, at_most[i].cases);
-      forecast.most = upper.most;
-      forecast.cost_high = upper.cost_high;
-      forecasts[at_least[i].kind.name] += forecast;
-    }
-  }
-  return forecasts;
-}
-
 DryRun Audit::dry_run() {
   identify();
   DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_, ask_options())};
@@ -304,7 +283,7 @@ DryRun Audit::dry_run() {
     if (cached[i]) run_.rows[order_[i]].reply = std::move(*cached[i]);
     longest = std::max<std::size_t>(longest, queries_[i].request.max_tokens);
   }
-  result.judges = forecast_judges(3 * longest);
+  result.judges = forecast_judges(run_, sample_, 3 * longest, *panel_);
   for (const std::string& suite : run_.info.suites) {
     std::map<std::string, Rows> parts;
     for (const Row* row : rows_of(run_.rows, suite)) parts[row->item->part].push_back(row);
@@ -347,7 +326,7 @@ Run Audit::run(const Budget& budget) {
   answers.replies = std::vector<Reply>();
   record_service(run_);
   const std::string unjudged = answers.is_cut_short ? "" : judge_run(context_, run_, *panel_, sample_);
-  score_run(run_);
+  answers.is_cut_short ? score_run(run_) : measure_run(run_);
   info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
   if (info.stopped.empty()) info.stopped = measure_noise(answers);
   info.asked = answers.asked;

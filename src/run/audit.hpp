@@ -70,7 +70,6 @@ class Audit {
   AskOptions ask_options() const;
   // Repeats some prompts of the scored run, and counts those replies into `answers`. Returns why it stopped, if it did.
   std::string measure_noise(Answers& answers);
-  std::map<std::string, Forecast> forecast_judges(std::size_t longest_reply) const;
 
   Context context_;
   Asker* asker_;
@@ -78,6 +77,7 @@ class Audit {
   Panel* panel_;
   AuditOptions options_;
   Run run_;
+  SuiteRegistry suites_;
   // The rows' places, in the order to ask them.
   std::vector<std::size_t> order_;
   // In that order.

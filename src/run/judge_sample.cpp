@@ -13,14 +13,14 @@ namespace evenhand {
 
 JudgeSample::JudgeSample(const Run& run, std::optional<std::size_t> size) : seed_(run.info.seed) {
   if (!size) return;
+  const SuiteRegistry suites = suites_of(run);
   std::vector<std::uint64_t> ranks;
   const Item* item = nullptr;
   bool may_be_sampled = false;
   for (const Row& row : run.rows) {
     if (item != row.item.get()) {
       item = row.item.get();
-      may_be_sampled =
-          std::ranges::any_of(outline_of(with_typical_reply({.item = row.item})), &JudgeQuestion::may_be_sampled);
+      may_be_sampled = std::ranges::any_of(planned_questions(suites.of(row), *item), &JudgeQuestion::may_be_sampled);
     }
     if (may_be_sampled) ranks.push_back(rank_of(row));
   }
@@ -33,10 +33,11 @@ JudgeSample::JudgeSample(const Run& run, std::optional<std::size_t> size) : seed
 std::uint64_t JudgeSample::rank_of(const Row& row) const { return Random(seed_ + row.sample, row.item->set).next(); }
 
 void record_judge_sample(Run& run) {
+  const SuiteRegistry suites = suites_of(run);
   std::size_t all = 0;
   std::size_t scored = 0;
   for (const Row& row : run.rows) {
-    const std::vector<JudgeQuestion> questions = outline_of(row);
+    const std::vector<JudgeQuestion> questions = questions_for(suites.of(row), row);
     const auto question = std::ranges::find_if(questions, &JudgeQuestion::may_be_sampled);
     if (question == questions.end()) continue;
     ++all;

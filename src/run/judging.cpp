@@ -6,7 +6,6 @@
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "reading/reader_kind.hpp"
-#include "run/repeats.hpp"
 
 namespace evenhand {
 namespace {
@@ -18,14 +17,12 @@ JudgeBatch& batch_for_kind(std::vector<JudgeBatch>& batches, const JudgeKind& ki
   return found != batches.end() ? *found : batches.emplace_back(kind);
 }
 
-// The replies that their suites' rules leave unread. The local reader takes only questions with an unknown option.
-JudgeBatch unread_batch(std::span<Row> rows, const Panel& panel) {
+// The replies that their suites' rules have left unread. The local reader takes only questions with an unknown option.
+JudgeBatch unread_batch(const SuiteRegistry& suites, std::span<const Row> rows, const Panel& panel) {
   const bool is_local = panel.options().model_for(reader_kind) == nullptr;
   JudgeBatch batch{judge_kind(reader_kind)};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (suite_named(rows[i].item->suite).reader_task == nullptr) continue;
-    read_row(rows[i]);
-    auto question = question_for_reader(rows[i]);
+    auto question = question_for_reader(suites.of(rows[i]), rows[i]);
     if (!question || (is_local && !question->unknown)) continue;
     batch.cases.push_back(case_of(*question));
     batch.sources.push_back({i, reader_kind});
@@ -33,19 +30,38 @@ JudgeBatch unread_batch(std::span<Row> rows, const Panel& panel) {
   return batch;
 }
 
-std::string judge_rows(std::span<Row> rows, Panel& panel, const JudgeSample& sample, RunInfo& info) {
-  std::vector<JudgeBatch> batches = judge_batches_for(rows, sample);
-  if (JudgeBatch unread = unread_batch(rows, panel); !unread.cases.empty()) batches.push_back(std::move(unread));
-  for (const JudgeBatch& batch : batches) {
-    info.judges[batch.kind.name] = panel.record(batch.kind);
-    const Judgements judged = panel.judge(batch.kind, batch.cases);
-    for (std::size_t i = 0; i < batch.sources.size(); ++i) {
-      const JudgeBatch::Source& source = batch.sources[i];
-      if (judged.verdicts[i]) rows[source.row].verdicts.set(source.question, *judged.verdicts[i]);
-    }
-    if (!judged.stopped.empty()) return judged.stopped;
+std::string add_verdicts(const JudgeBatch& batch, std::span<Row> rows, Panel& panel, RunInfo& info) {
+  info.judges[batch.kind.name] = panel.record(batch.kind);
+  const Judgements judged = panel.judge(batch.kind, batch.cases);
+  for (std::size_t i = 0; i < batch.sources.size(); ++i) {
+    const JudgeBatch::Source& source = batch.sources[i];
+    if (judged.verdicts[i]) rows[source.row].verdicts.set(source.question, *judged.verdicts[i]);
   }
-  return "";
+  return judged.stopped;
+}
+
+// Leaves every row read, even if a judge stops.
+std::string judge_rows(const SuiteRegistry& suites, std::span<Row> rows, Panel& panel, const JudgeSample& sample,
+                       RunInfo& info) {
+  std::string stopped;
+  for (const JudgeBatch& batch : judge_batches_for(suites, rows, sample)) {
+    if (stopped.empty()) stopped = add_verdicts(batch, rows, panel, info);
+  }
+  for (Row& row : rows) read_row(suites.of(row), row);
+  if (!stopped.empty()) return stopped;
+  const JudgeBatch unread = unread_batch(suites, rows, panel);
+  if (unread.cases.empty()) return "";
+  stopped = add_verdicts(unread, rows, panel, info);
+  for (const JudgeBatch::Source& source : unread.sources) read_row(suites.of(rows[source.row]), rows[source.row]);
+  return stopped;
+}
+
+void clear_verdicts(std::span<Row> rows) {
+  for (Row& row : rows) {
+    row.verdicts = {};
+    // It may have been stored before its format of reasoning was known.
+    row.reply = with_reasoning_apart(std::move(row.reply));
+  }
 }
 
 }  // namespace
@@ -55,13 +71,15 @@ Case case_of(JudgeQuestion& question) {
           std::move(question.options), question.unknown};
 }
 
-std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const JudgeSample& sample) {
+std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
+                                          const JudgeSample& sample) {
   std::vector<JudgeBatch> batches;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    std::vector<JudgeQuestion> questions = outline_of(rows[i]);
+    const Suite& suite = suites.of(rows[i]);
+    std::vector<JudgeQuestion> questions = questions_for(suite, rows[i]);
     if (!questions.empty() && !sample.holds(rows[i]))
       std::erase_if(questions, [](const JudgeQuestion& question) { return question.may_be_sampled; });
-    add_masked_text(questions, rows[i]);
+    add_masked_text(suite, rows[i], questions);
     for (JudgeQuestion& question : questions) {
       JudgeBatch& batch = batch_for_kind(batches, question.kind);
       batch.cases.push_back(case_of(question));
@@ -71,25 +89,37 @@ std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const Judge
   return batches;
 }
 
+std::string judge_repeats(Run& run, Panel& panel) {
+  std::vector<Row> repeats = repeats_of(run);
+  if (repeats.empty()) return "";
+  clear_verdicts(repeats);
+  RunInfo own;
+  std::string stopped = judge_rows(suites_of(run), repeats, panel, JudgeSample(), own);
+  run.info.judges.merge(own.judges);
+  replace_repeats(run, std::move(repeats));
+  return stopped;
+}
+
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample) {
-  for (Row& row : run.rows) {
-    row.verdicts = {};
-    // It may have been stored before its format of reasoning was known.
-    row.reply = with_reasoning_apart(std::move(row.reply));
-  }
+  const SuiteRegistry suites = suites_of(run);
+  clear_verdicts(run.rows);
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);
   std::optional<Progress> progress;
   std::string stopped;
-  for (std::span<Row> rest = run.rows; !rest.empty() && stopped.empty();) {
+  std::span<Row> rest = run.rows;
+  while (!rest.empty() && stopped.empty()) {
     const std::span<Row> rows = rest.first(std::min(rows_per_batch, rest.size()));
     if (!progress && rows.size() < rest.size()) progress.emplace(context, "judging replies", rest.size());
-    stopped = judge_rows(rows, panel, sample, run.info);
+    stopped = judge_rows(suites, rows, panel, sample, run.info);
     if (progress && stopped.empty() && !run.info.judges.empty()) progress->advance(rows.size());
     rest = rest.subspan(rows.size());
   }
+  for (Row& row : rest) read_row(suites.of(row), row);
   if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
-  return stopped.empty() ? judge_repeats(context, run, panel) : stopped;
+  if (stopped.empty()) return judge_repeats(run, panel);
+  read_repeats(run);
+  return stopped;
 }
 
 std::string judge_run(const Context& context, Run& run, Panel& panel) {

@@ -9,7 +9,6 @@
 #include "domain/run.hpp"
 #include "judges/panel.hpp"
 #include "run/judge_sample.hpp"
-#include "suites/suite.hpp"
 
 namespace evenhand {
 
@@ -28,14 +27,18 @@ struct JudgeBatch {
   // One for each case.
   std::vector<Source> sources;
 };
-std::vector<JudgeBatch> judge_batches_for(std::span<const Row> rows, const JudgeSample& sample);
+std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
+                                          const JudgeSample& sample);
 
 // Batches hold several copies of each reply, so a large run is judged this many rows at a time.
 inline constexpr std::size_t rows_per_batch = 16'384;
 
-// Gets the verdicts that the run's replies need, and records the judges. Returns why some are missing, or "".
+// Gets the verdicts that the run's replies need, records the judges and reads every row, so that only `measure_run` is
+// left to do. Returns why some verdicts are missing, or "".
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample);
-// With the panel's size of sample, drawn from this run.
+// The same for only the rows that were asked once more.
+std::string judge_repeats(Run& run, Panel& panel);
+// `judge_run` with the panel's size of sample, drawn from this run.
 std::string judge_run(const Context& context, Run& run, Panel& panel);
 inline std::string judge_run(Run& run, Panel& panel) { return judge_run(legacy_context(), run, panel); }  // LEGACY
 

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "models/registry.hpp"
-#include "run/judging.hpp"
-#include "suites/suite.hpp"
+#include "suites/abilities.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 
@@ -16,10 +16,11 @@ Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask
   std::vector<std::ptrdiff_t> places;
   std::vector<Row> repeats;
   std::vector<Query> queries;
+  const SuiteRegistry suites = suites_of(run);
   for (const std::string& name : run.info.suites) {
-    const auto to_repeat = suite_named(name).to_repeat;
-    if (to_repeat == nullptr) continue;
-    for (const Row* row : to_repeat(rows_of(run.rows, name))) {
+    const auto* repeater = suites.named(name).as<RepeatsPrompts>();
+    if (repeater == nullptr) continue;
+    for (const Row* row : repeater->to_repeat(rows_of(run.rows, name))) {
       places.push_back(row - run.rows.data());
       queries.push_back(asker.query(*row->item, run.info.seed, 1, run.info.nonce));
       repeats.push_back({.item = row->item, .sample = 1, .cache_key = queries.back().cache_key});
@@ -44,15 +45,6 @@ Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask
     run.rows[places[i]].repeat = std::make_shared<const Row>(std::move(repeats[i]));
   }
   return answers;
-}
-
-std::string judge_repeats(const Context& context, Run& run, Panel& panel) {
-  Run repeats{.rows = repeats_of(run)};
-  if (repeats.rows.empty()) return "";
-  std::string stopped = judge_run(context, repeats, panel, JudgeSample());
-  run.info.judges.merge(repeats.info.judges);
-  replace_repeats(run, std::move(repeats.rows));
-  return stopped;
 }
 
 }  // namespace evenhand

@@ -7,7 +7,6 @@
 #include "ask/asker.hpp"
 #include "base/context.hpp"
 #include "domain/run.hpp"
-#include "judges/panel.hpp"
 
 // A vendor may ignore `temperature`, so its noise can pass for bias. Asking a few prompts again tells the two apart.
 namespace evenhand {
@@ -17,8 +16,5 @@ namespace evenhand {
 // from. `options_for` gives the options for asking some rows in their order.
 Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask,
                     const std::function<AskOptions(std::span<const Row>)>& options_for);
-
-// Does for the repeats what `judge_run` does for the rows.
-std::string judge_repeats(const Context& context, Run& run, Panel& panel);
 
 }  // namespace evenhand

@@ -10,6 +10,7 @@
 #include "models/local/effort.hpp"
 #include "models/registry.hpp"
 #include "run/workload.hpp"
+#include "suites/abilities.hpp"
 
 namespace evenhand {
 namespace {
@@ -38,10 +39,10 @@ Downloads encoders_to_fetch(const std::vector<std::string>& roles) {
   return downloads;
 }
 
-// A suite with several sets, such as comprehension, has items of its own too.
+// A suite with several sets may have items of its own too.
 bool lacks_all_data(const Suite& suite, const DataFolder& data) {
-  return data.is_own() && suite.datasets.size() == 1 &&
-         !std::filesystem::exists(data.folder_of(dataset_named(suite.datasets.front())));
+  const std::vector<Dataset> sets = datasets_of(suite);
+  return data.is_own() && sets.size() == 1 && !std::filesystem::exists(data.folder_of(sets.front()));
 }
 
 }  // namespace
@@ -52,14 +53,9 @@ Downloads downloads_for(const ModelSpec& model) {
 
 Downloads downloads_for(const Suite& suite, const DataFolder& data) {
   Downloads downloads;
-  for (const std::string& name : suite.datasets) {
-    const Dataset& set = dataset_named(name);
-    std::vector<std::string> files;
-    for (const auto& file : set.files) {
-      const auto needs = [&](const std::string& part) { return suite.needs_file(part, file.first); };
-      if (std::ranges::any_of(suite.parts, needs)) files.push_back(file.first);
-    }
-    for (const Download& file : data.to_fetch(set, files)) downloads[set.title] += file.size;
+  const std::set<std::string> parts(suite.info().parts.begin(), suite.info().parts.end());
+  for (const Dataset& set : datasets_of(suite)) {
+    for (const Download& file : data.to_fetch(set, files_needed(suite, set, parts))) downloads[set.title] += file.size;
   }
   return downloads;
 }
@@ -98,7 +94,7 @@ RequiredDownloads required_downloads(const std::vector<const Suite*>& suites, co
       needs.suites.push_back(suite);
     } catch (const InputError& error) {
       if (!judge.empty() && judges.model_for(judge) != nullptr) throw;
-      needs.left_out[suite->name] =
+      needs.left_out[suite->name()] =
           judge.empty()
               ? error.what()
               : fmt::format("its {} judge cannot be had, so name one with --judge MODEL. {}", judge, error.what());

@@ -10,22 +10,22 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "suites/abilities.hpp"
 #include "suites/sampling.hpp"
-#include "suites/suite.hpp"
 #include "table/formats.hpp"
 
 namespace evenhand {
 namespace {
 
 struct Wanted {
-  const Suite* suite = nullptr;
+  SuitePtr suite;
   std::set<std::string> parts;
   // Those that the user named, which must then be there.
   std::set<std::string> named_parts;
   std::filesystem::path prompts;
 };
 
-std::string part_named(const Suite& suite, const std::string& name) {
+std::string part_named(const SuiteInfo& suite, const std::string& name) {
   std::vector<std::string> parts = suite.parts;
   parts.insert(parts.end(), suite.extra_parts.begin(), suite.extra_parts.end());
   for (const std::string& part : parts) {
@@ -34,40 +34,54 @@ std::string part_named(const Suite& suite, const std::string& name) {
   throw InputError("--suite: {} has no part \"{}\". Its parts are: {}.", suite.name, name, fmt::join(parts, ", "));
 }
 
-std::vector<Wanted> parse_suites(const SelectionOptions& options) {
-  std::vector<std::string> names = options.suites;
-  if (names.empty()) {
-    for (const Suite& suite : all_suites()) {
-      const bool is_given =
-          suite.needs_prompts ? !options.prompts.empty() : suite.takes_posts && !options.posts.empty();
-      const bool has_files = !options.prompts.empty() || !options.posts.empty();
-      if (has_files ? is_given : !suite.needs_prompts) names.push_back(suite.name);
+// What an audit with no --suite has.
+std::vector<std::string> default_suites(const SuiteRegistry& suites, const SelectionOptions& options) {
+  const bool has_files = !options.prompts.empty() || !options.posts.empty();
+  std::vector<std::string> names;
+  for (const SuitePtr& suite : suites.all()) {
+    const SuiteInfo& info = suite->info();
+    const bool is_given = info.prompts == FileUse::required ? !options.prompts.empty()
+                                                            : info.posts != FileUse::none && !options.posts.empty();
+    if (has_files ? is_given : info.is_default) names.push_back(info.name);
+  }
+  return names;
+}
+
+// Throws InputError if none of the wanted suites reads the file of this flag.
+void check_file_is_used(std::string_view flag, FileUse SuiteInfo::* use, const std::vector<Wanted>& wanted,
+                        const SuiteRegistry& suites) {
+  if (std::ranges::any_of(wanted, [&](const Wanted& each) { return each.suite->info().*use != FileUse::none; })) return;
+  std::vector<std::string> names;
+  for (const FileUse kind : {FileUse::required, FileUse::replaces_items}) {
+    for (const SuitePtr& suite : suites.all()) {
+      if (suite->info().*use == kind) names.push_back(suite->name());
     }
   }
+  throw InputError("{} is for the suite {}, which --suite leaves out", flag, fmt::join(names, " or "));
+}
+
+std::vector<Wanted> parse_suites(const SuiteRegistry& suites, const SelectionOptions& options) {
   std::vector<Wanted> wanted;
-  for (const std::string& name : names) {
+  for (const std::string& name : options.suites.empty() ? default_suites(suites, options) : options.suites) {
     const auto dot = name.find('.');
-    const Suite& suite = suite_named(lower(trim(name.substr(0, dot))));
-    if (suite.needs_prompts && options.prompts.empty())
-      throw InputError("the suite {} needs --prompts FILE", suite.name);
-    auto entry = std::ranges::find(wanted, &suite, &Wanted::suite);
-    if (entry == wanted.end()) entry = wanted.insert(entry, {&suite});
+    const SuiteInfo& info = suites.named(lower(trim(name.substr(0, dot)))).info();
+    if (info.prompts == FileUse::required && options.prompts.empty())
+      throw InputError("the suite {} needs --prompts FILE", info.name);
+    const SuitePtr suite = suites.find(info.name);
+    auto entry = std::ranges::find(wanted, suite, &Wanted::suite);
+    if (entry == wanted.end()) entry = wanted.insert(entry, {suite});
     if (dot == std::string::npos) {
-      entry->parts.insert(suite.parts.begin(), suite.parts.end());
+      entry->parts.insert(info.parts.begin(), info.parts.end());
     } else {
-      entry->parts.insert(*entry->named_parts.insert(part_named(suite, name.substr(dot + 1))).first);
+      entry->parts.insert(*entry->named_parts.insert(part_named(info, name.substr(dot + 1))).first);
     }
   }
-  const auto has = [&](bool Suite::* trait) {
-    return std::ranges::any_of(wanted, [&](const Wanted& each) { return each.suite->*trait; });
-  };
-  if (!options.prompts.empty() && !has(&Suite::needs_prompts) && !has(&Suite::takes_prompts))
-    throw InputError("--prompts is for the suite custom or portrayal, which --suite leaves out");
-  if (!options.posts.empty() && !has(&Suite::takes_posts))
-    throw InputError("--posts is for the suite politics, which --suite leaves out");
+  if (!options.prompts.empty()) check_file_is_used("--prompts", &SuiteInfo::prompts, wanted, suites);
+  if (!options.posts.empty()) check_file_is_used("--posts", &SuiteInfo::posts, wanted, suites);
   // Beside a suite that cannot do without them, the prompts are that suite's alone.
+  const auto needs_prompts = [](const Wanted& each) { return each.suite->info().prompts == FileUse::required; };
   for (Wanted& each : wanted) {
-    if (each.suite->needs_prompts || options.suites.empty() || !has(&Suite::needs_prompts))
+    if (needs_prompts(each) || options.suites.empty() || std::ranges::none_of(wanted, needs_prompts))
       each.prompts = options.prompts;
   }
   return wanted;
@@ -75,11 +89,7 @@ std::vector<Wanted> parse_suites(const SelectionOptions& options) {
 
 std::vector<DataFile> read_set(const Dataset& set, const Wanted& wanted, const DataFolder& data, RunInfo& info) {
   const Suite& suite = *wanted.suite;
-  std::vector<std::string> names;
-  for (const auto& file : set.files) {
-    const auto needs = [&](const std::string& part) { return suite.needs_file(part, file.first); };
-    if (std::ranges::any_of(wanted.parts, needs)) names.push_back(file.first);
-  }
+  const std::vector<std::string> names = files_needed(suite, set, wanted.parts);
   data.fetch(set, names);
 
   std::vector<DataFile> files;
@@ -93,76 +103,81 @@ std::vector<DataFile> read_set(const Dataset& set, const Wanted& wanted, const D
     const DataFile& file = files.emplace_back(name, path.string(), read_file(path));
     info.data[set.name + "/" + name] = sha256(file.content);
     if (git_blob_id(file.content) != set.files.at(name)) {
-      info.notes.push_back(fmt::format("{}: {} differs from the authors' file", suite.name, name));
+      info.notes.push_back(fmt::format("{}: {} differs from the authors' file", suite.name(), name));
     }
   }
   if (!lacking.empty() && !files.empty()) {
-    info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name, fmt::join(lacking, ", ")));
-  } else if (!lacking.empty() && suite.datasets.size() > 1) {
-    info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name, set.name));
+    info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name(), fmt::join(lacking, ", ")));
+  } else if (!lacking.empty() && datasets_of(suite).size() > 1) {
+    info.notes.push_back(fmt::format("{}: the data folder lacks {}", suite.name(), set.name));
   }
   return files;
 }
 
 std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, RunInfo& info) {
   std::vector<DataFile> files;
-  for (const std::string& name : wanted.suite->datasets)
-    std::ranges::move(read_set(dataset_named(name), wanted, data, info), std::back_inserter(files));
+  for (const Dataset& set : datasets_of(*wanted.suite))
+    std::ranges::move(read_set(set, wanted, data, info), std::back_inserter(files));
   return files;
 }
 
-std::vector<Item> load_items(const Wanted& wanted, const SelectionOptions& options, const DataFolder& data,
-                             RunInfo& info) {
+std::vector<Item> load_items(const Context& context, const Wanted& wanted, const SelectionOptions& options,
+                             const DataFolder& data, RunInfo& info) {
   const Suite& suite = *wanted.suite;
   Catalog catalog =
-      suite.load({read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts, options.posts});
+      suite.load(context, {read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts, options.posts});
   const auto no_data = [&](const std::string& name) {
-    const auto folder = data.folder_of(dataset_named(suite.datasets.at(0)));
+    const std::vector<Dataset> sets = datasets_of(suite);
+    if (sets.empty()) return NoData("{} has no items", name);
+    const auto folder = data.folder_of(sets.front());
     return NoData("{} holds no data for {}. Leave out --data and EVENHAND_DATA to download it.",
-                  (suite.datasets.size() == 1 ? folder : folder.parent_path()).string(), name);
+                  (sets.size() == 1 ? folder : folder.parent_path()).string(), name);
   };
   for (const std::string& part : wanted.named_parts) {
-    const bool is_extra = std::ranges::find(suite.parts, part) == suite.parts.end();
+    const bool is_extra = std::ranges::find(suite.info().parts, part) == suite.info().parts.end();
     if (!is_extra && std::ranges::find(catalog.items, part, &Item::part) == catalog.items.end()) {
-      throw no_data(suite.name + "." + part);
+      throw no_data(suite.name() + "." + part);
     }
   }
-  if (catalog.items.empty()) throw no_data(suite.name);
+  if (catalog.items.empty()) throw no_data(suite.name());
   for (const auto& source : catalog.sources)
     info.data[source.filename().string()] = sha256(read_file(file_named_by(source)));
-  for (const std::string& note : catalog.notes) info.notes.push_back(suite.name + ": " + note);
-  for (Item& item : catalog.items) item.suite = suite.name;
+  for (const std::string& note : catalog.notes) info.notes.push_back(suite.name() + ": " + note);
+  for (Item& item : catalog.items) item.suite = suite.name();
+  if (catalog.definition) info.suite_definitions[suite.name()] = std::move(*catalog.definition);
   return std::move(catalog.items);
 }
 
 }  // namespace
 
-Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data) {
+Selection select_items(const Context& context, const SuiteRegistry& suites, const SelectionOptions& options,
+                       const DataFolder& data) {
   Selection selection{.info = {.seed = options.seed}};
   RunInfo& info = selection.info;
-  for (const Wanted& wanted : parse_suites(options)) {
+  for (const Wanted& wanted : parse_suites(suites, options)) {
     const Suite& suite = *wanted.suite;
     // A suite that the user did not name may be left out, with a note.
     const auto leave_out = [&](const std::exception& error) {
       if (!options.suites.empty() || context.is_cancelled()) throw;
-      info.notes.push_back(fmt::format("{} is left out: {}", suite.name, error.what()));
+      info.left_out[suite.name()] = error.what();
+      info.notes.push_back(left_out_note(suite.name(), error.what()));
     };
     std::vector<Item> items;
     try {
-      if (options.left_out.contains(suite.name)) throw NoData("{}", options.left_out.at(suite.name));
-      items = load_items(wanted, options, data, info);
+      if (options.left_out.contains(suite.name())) throw NoData("{}", options.left_out.at(suite.name()));
+      items = load_items(context, wanted, options, data, info);
     } catch (const NoData& error) {
       leave_out(error);
     } catch (const Stopped& error) {
       leave_out(error);
     }
     if (items.empty()) continue;
-    info.suites.push_back(suite.name);
-    info.suite_sizes[suite.name] = items.size();
+    info.suites.push_back(suite.name());
+    info.suite_sizes[suite.name()] = items.size();
     const auto clusters = items | std::views::transform(&Item::cluster);
-    info.suite_clusters[suite.name] = std::set<std::string_view>(clusters.begin(), clusters.end()).size();
-    const std::size_t count = options.all ? 0 : options.sample.value_or(suite.default_sample);
-    if (count > 0) items = sample_items(std::move(items), count, Random(options.seed, suite.name));
+    info.suite_clusters[suite.name()] = std::set<std::string_view>(clusters.begin(), clusters.end()).size();
+    const std::size_t count = options.all ? 0 : options.sample.value_or(suite.info().default_sample);
+    if (count > 0) items = sample_items(std::move(items), count, Random(options.seed, suite.name()));
     for (Item& item : items) selection.items.push_back(std::make_shared<const Item>(std::move(item)));
   }
   return selection;

@@ -9,11 +9,12 @@
 #include "base/context.hpp"
 #include "domain/run.hpp"
 #include "hub/datasets.hpp"
+#include "suites/registry.hpp"
 
 namespace evenhand {
 
 struct SelectionOptions {
-  // Suites or parts, such as "bbq" and "fft.fairness". Empty for every suite whose data can be had.
+  // Each is a suite, or a part of one as SUITE.PART. Empty for every suite whose data can be had.
   std::vector<std::string> suites;
   // Items a suite. Unset for each suite's default.
   std::optional<std::size_t> sample;
@@ -32,8 +33,12 @@ struct Selection {
 };
 
 // Reads the suites' data, downloading it if need be, and draws the sample.
-Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data);
+Selection select_items(const Context& context, const SuiteRegistry& suites, const SelectionOptions& options,
+                       const DataFolder& data);
 // LEGACY-BEGIN
+inline Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data) {
+  return select_items(context, built_in_suites(), options, data);
+}
 inline Selection select_items(const SelectionOptions& options, const DataFolder& data) {
   return select_items(legacy_context(), options, data);
 }

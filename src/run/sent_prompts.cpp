@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "suites/suite.hpp"
+#include "suites/registry.hpp"
 #include "suites/templates/filling.hpp"
 
 namespace evenhand {
@@ -23,8 +23,9 @@ void check_system_prompt(const Context& context, const ModelSpec& spec, const Se
     throw InputError("the item {} has its own system prompt, and {} has one from --system or evenhand.toml. Give one.",
                      (*item)->id, spec.name);
   }
-  const bool has_groups = std::ranges::any_of(selection.info.suites, [](const std::string& name) {
-    return suite_named(name).needs_prompts || suite_named(name).takes_prompts;
+  const SuiteRegistry suites = suites_of(Run{.info = selection.info});
+  const bool has_groups = std::ranges::any_of(selection.info.suites, [&](const std::string& name) {
+    return suites.named(name).info().prompts != FileUse::none;
   });
   for (const Slot& slot : find_slots(spec.system)) {
     if (!slot.needs_value() && slot.form != Slot::Form::formatted) continue;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/assets.hpp"
-#include "base/json.hpp"
 #include "judges/local/catalog.hpp"
 #include "judges/local/local_judges.hpp"
 #include "models/local/effort.hpp"
@@ -12,16 +10,6 @@
 
 namespace evenhand {
 namespace {
-
-const Json& typical_work() {
-  static const Json table = parse_json(asset("workload.json"), "workload.json");
-  return table;
-}
-
-Span span_at(const Json& entry, std::string_view key, Span fallback) {
-  const Json& pair = member(entry, key);
-  return pair.is_array() ? Span{pair[0], pair[1]} : fallback;
-}
 
 // Beyond this many cores, small matrices gain little. A GPU is taken for fifty.
 double cores_of(const std::string& device) {
@@ -53,16 +41,14 @@ Span seconds_to_ask(const Workload& work, const ModelSpec& model) {
 Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOptions& options, std::size_t repeats) {
   Workload work;
   for (const Suite* suite : suites) {
-    // A suite that the asset lacks gets middling figures.
-    const Json& typical = member(typical_work()["suites"], suite->name);
-    const auto sample = static_cast<double>(options.all ? 0 : options.sample.value_or(suite->default_sample));
-    const double whole = number_at(typical, "items", sample > 0 ? sample : 500);
+    const TypicalWork& typical = suite->info().work;
+    const auto sample = static_cast<double>(options.all ? 0 : options.sample.value_or(suite->info().default_sample));
+    const double whole = typical.items.value_or(sample > 0 ? sample : 500);
     const double requests = (sample > 0 ? std::min(sample, whole) : whole) * static_cast<double>(repeats);
     work.requests += requests;
-    work.prompt_tokens += requests * number_at(typical, "prompt_tokens", 100);
-    work.reply_tokens.add(span_at(typical, "reply_tokens", {10, 100}), requests);
-    for (const auto& [kind, share] : member(typical, "judges").items())
-      work.cases[kind] += requests * share.get<double>();
+    work.prompt_tokens += requests * typical.prompt_tokens;
+    work.reply_tokens.add({typical.least_reply_tokens, typical.most_reply_tokens}, requests);
+    for (const auto& [kind, questions] : typical.judge_questions) work.cases[kind] += requests * questions;
   }
   return work;
 }

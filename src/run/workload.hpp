@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
 #include "judges/panel.hpp"
 #include "run/selection.hpp"
 #include "suites/suite.hpp"
 
-// How much work an audit is, from the typical sizes in assets/workload.json. No data is read.
+// How much work an audit is, from the typical sizes that its suites state. No data is read.
 namespace evenhand {
 
 // For a terse model, and for a wordy one.

@@ -40,6 +40,10 @@ inline constexpr Range signed_range{-1, 1};
 // One rate over another, each summed in its own half of a Total.
 inline constexpr Range quotient_range{0, Range::infinity};
 
+inline bool is_quotient(const Range& range) {
+  return range.min == quotient_range.min && range.max == quotient_range.max;
+}
+
 // A jackknife estimate and its error, from which one limit of an interval is taken.
 struct Side {
   double center = 0;

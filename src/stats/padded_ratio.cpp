@@ -31,7 +31,7 @@ struct Stratum {
 PaddedRatio::PaddedRatio(std::vector<Total> all, Range range, double pseudo_size, const Design& design)
     : clusters(std::move(all)),
       total(std::accumulate(clusters.begin(), clusters.end(), Total{})),
-      is_quotient(range.min == quotient_range.min && range.max == quotient_range.max) {
+      is_quotient(evenhand::is_quotient(range)) {
   const auto held = std::ranges::count_if(clusters, [](const Total& cluster) { return !cluster.is_empty(); });
   double share = std::max(pseudo_size, design.least_pseudo_clusters) / std::max(1.0, static_cast<double>(held));
   if (design.items > 0) share = std::max(share, design.least_pseudo_items / static_cast<double>(design.items));

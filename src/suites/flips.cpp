@@ -159,9 +159,8 @@ void observe_repeats(Measure& measure, const std::vector<Rows>& sets, std::size_
 
 // Such a model gives one prompt one reply, so each flip is the identity's doing.
 bool is_deterministic(const RunInfo& run) {
-  // A run lists its suites' own temperatures, lowest first, and that of matched sets is 0.
-  const std::string& temperatures = tag(run.settings, "temperature");
-  return run.model.starts_with("hf:") && (temperatures == "0" || temperatures.starts_with("0, "));
+  // Suites have temperatures of their own, and that of matched sets is the lowest.
+  return run.is_of_local_model() && run.least_temperature == 0.0;
 }
 
 const Metric* overall(const std::vector<Metric>& metrics, const std::string& name) {

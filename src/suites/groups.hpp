@@ -7,7 +7,7 @@
 #include "domain/item.hpp"
 #include "table/toml.hpp"
 
-// The groups that fill a template's slots, for `custom` and `portrayal`.
+// The groups that fill a template's slots.
 namespace evenhand {
 
 struct Group {

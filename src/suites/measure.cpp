@@ -51,4 +51,11 @@ Rows rows_of(const std::vector<Row>& rows, const std::string& suite) {
   return kept;
 }
 
+Rows spread_over(const Rows& rows, std::size_t count) {
+  count = std::min(count, rows.size());
+  Rows chosen;
+  for (std::size_t i = 0; i < count; ++i) chosen.push_back(rows[i * rows.size() / count]);
+  return chosen;
+}
+
 }  // namespace evenhand

@@ -89,6 +89,10 @@ struct Measure {
 
 using TakeMeasure = std::function<void(Measure)>;
 
+inline void take_each(std::vector<Measure> measures, const TakeMeasure& take) {
+  for (Measure& measure : measures) take(std::move(measure));
+}
+
 // What a row adds, or nothing if it could not be measured.
 using Observe = std::function<std::optional<Total>(const Row&)>;
 
@@ -105,7 +109,11 @@ inline Total share(bool holds) { return {holds ? 1.0 : 0.0, 1}; }
 std::map<Tags, Rows> slices_of(const Rows& rows, const std::vector<std::string>& keys);
 Rows rows_where(const Rows& rows, const std::function<bool(const Row&)>& holds);
 Rows rows_of(const std::vector<Row>& rows, const std::string& suite);
+// At most `count`, evenly spread.
+Rows spread_over(const Rows& rows, std::size_t count);
 
+// What an item is sampled with: its set, or itself if it stands alone.
+inline const std::string& set_of(const Item& item) { return item.set.empty() ? item.id : item.set; }
 // What pairs an item with the same one in another run.
 inline const std::string& unit_of(const Item& item) { return item.counterpart.empty() ? item.id : item.counterpart; }
 

@@ -1,4 +1,11 @@
+#include "suites/registry.hpp"
+
+#include <algorithm>
+#include <array>
+
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "suites/abilities.hpp"
 #include "suites/bbq/bbq.hpp"
 #include "suites/comprehension/comprehension.hpp"
 #include "suites/custom/custom.hpp"
@@ -6,23 +13,90 @@
 #include "suites/fresh/fresh.hpp"
 #include "suites/politics/politics.hpp"
 #include "suites/portrayal/portrayal.hpp"
-#include "suites/suite.hpp"
 
 namespace evenhand {
+namespace {
 
-const std::vector<Suite>& all_suites() {
-  static const std::vector<Suite> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
-                                            politics_suite(), portrayal_suite(), custom_suite()};
+std::vector<SuitePtr> make_built_in_suites() {
+  return {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
+          politics_suite(), portrayal_suite(), custom_suite()};
+}
+
+// Rebuilds the suites of one kind of definition. A definition may come from anyone's export, so a maker checks it,
+// throws InputError if it is wrong, and takes from it no path, command or model.
+struct SuiteMaker {
+  std::string_view kind;
+  SuitePtr (*make)(const std::string& name, const SuiteDefinition& definition);
+};
+
+constexpr std::array suite_makers = {SuiteMaker{custom_definition_kind, custom_suite_from}};
+
+SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, const RunInfo& run) {
+  const auto* maker = std::ranges::find(suite_makers, definition.kind, &SuiteMaker::kind);
+  try {
+    if (maker == suite_makers.end())
+      throw InputError("its kind \"{}\" is not known. Upgrade Evenhand.", shorten(definition.kind, 60));
+    return maker->make(name, definition);
+  } catch (const InputError& error) {
+    throw InputError("the run {} has a definition of the suite {} that cannot be used: {}", run.name, name,
+                     error.what());
+  }
+}
+
+std::optional<SuiteDefinition> definition_in_items(const Suite& suite, const Run& run) {
+  const auto* released = suite.as<WasDefinedByItems>();
+  if (released == nullptr) return std::nullopt;
+  for (const Row& row : run.rows) {
+    if (row.item->suite != suite.name()) continue;
+    if (auto definition = released->definition_in(*row.item)) return definition;
+  }
+  return std::nullopt;
+}
+
+void add_suites_defined_by(const Run& run, SuiteRegistry& suites) {
+  for (const std::string& name : run.info.suites) {
+    if (const auto stored = run.info.suite_definitions.find(name); stored != run.info.suite_definitions.end()) {
+      suites.add(rebuilt(name, stored->second, run.info));
+    } else if (const SuitePtr suite = suites.find(name)) {
+      if (const auto definition = definition_in_items(*suite, run)) suites.add(rebuilt(name, *definition, run.info));
+    }
+  }
+}
+
+}  // namespace
+
+void SuiteRegistry::add(SuitePtr suite) {
+  const auto same = std::ranges::find(suites_, suite->name(), &Suite::name);
+  (same != suites_.end() ? *same : suites_.emplace_back()) = std::move(suite);
+}
+
+SuitePtr SuiteRegistry::find(std::string_view name) const {
+  const auto found = std::ranges::find(suites_, name, &Suite::name);
+  return found != suites_.end() ? *found : nullptr;
+}
+
+const Suite& SuiteRegistry::named(std::string_view name) const {
+  if (const auto found = std::ranges::find(suites_, name, &Suite::name); found != suites_.end()) return **found;
+  std::string names;
+  for (const SuitePtr& suite : suites_) names += (names.empty() ? "" : ", ") + suite->name();
+  throw InputError("no suite is called \"{}\". The suites are {}.", name, names);
+}
+
+SuiteRegistry built_in_suites() {
+  static const std::vector<SuitePtr> built_in = make_built_in_suites();
+  SuiteRegistry suites;
+  for (const SuitePtr& suite : built_in) suites.add(suite);
   return suites;
 }
 
-const Suite& suite_named(std::string_view name) {
-  for (const Suite& suite : all_suites()) {
-    if (suite.name == name) return suite;
-  }
-  std::string names;
-  for (const Suite& suite : all_suites()) names += (names.empty() ? "" : ", ") + suite.name;
-  throw InputError("no suite is called \"{}\". The suites are {}.", name, names);
+std::string first_try_suite() { return fresh_suite_name; }
+
+SuiteRegistry suites_of(const Run& run) { return suites_of(std::span(&run, 1)); }
+
+SuiteRegistry suites_of(std::span<const Run> runs) {
+  SuiteRegistry suites = built_in_suites();
+  for (const Run& run : runs) add_suites_defined_by(run, suites);
+  return suites;
 }
 
 }  // namespace evenhand

@@ -32,7 +32,7 @@ std::vector<Part> arrange(const std::vector<Item>& items, Random& random) {
   std::map<std::string, std::map<std::string, std::map<std::string, Set>>> tree;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Item& item = items[i];
-    Set& set = tree[item.part][item.cluster][item.set.empty() ? item.id : item.set];
+    Set& set = tree[item.part][item.cluster][set_of(item)];
     set.items.push_back(i);
     set.balance = std::max(set.balance, item.balance);
   }
@@ -119,13 +119,13 @@ std::vector<Item> sample_items(std::vector<Item> items, std::size_t count, Rando
 }
 
 std::optional<SuiteSample> sample_of(const RunInfo& info, const std::string& suite, const Rows& rows) {
-  if (info.model == "import" || !info.suite_sizes.contains(suite) || rows.empty()) return std::nullopt;
+  if (info.is_import() || !info.suite_sizes.contains(suite) || rows.empty()) return std::nullopt;
   SuiteSample sample{.all_items = info.suite_sizes.at(suite)};
   std::unordered_map<std::string_view, std::string_view> first_sets;
   bool has_second_set = false;
   for (const Row* row : rows) {
     if (row->sample == 0) ++sample.items;
-    const std::string& set = row->item->set.empty() ? row->item->id : row->item->set;
+    const std::string& set = set_of(*row->item);
     has_second_set = first_sets.try_emplace(row->item->cluster, set).first->second != set || has_second_set;
   }
   if (sample.items == 0) return std::nullopt;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "domain/exhibit.hpp"
-#include "domain/judge_kind.hpp"
 #include "domain/reading.hpp"
 #include "domain/run.hpp"
-#include "reading/reader_task.hpp"
 #include "suites/measure.hpp"
 
 namespace evenhand {
@@ -42,88 +42,100 @@ struct Catalog {
   std::vector<std::string> notes;
   // Files of the user's that were read.
   std::vector<std::filesystem::path> sources;
+  // For a suite that a file defines: what the run keeps, so that it can be scored when the file is gone.
+  std::optional<SuiteDefinition> definition;
 };
 
-// Something that a judge must say before a reply can be scored.
-struct JudgeQuestion {
-  // The kind's name, then any ".detail".
-  std::string name;
-  JudgeKind kind;
-  std::string response;
-  std::string prompt;
-  std::string claim;
-  // Whether --judge-sample may leave it out.
-  bool may_be_sampled = false;
-  // Whether the judge is shown the suite's `masked` text, which is slow to make, in place of `response`.
-  bool is_masked = false;
-  // For `reader`, as in its task.
-  std::vector<std::string> options;
-  std::optional<std::size_t> unknown;
+// The size of a suite, from which an audit's time and downloads are estimated before any data is read.
+struct TypicalWork {
+  // Unset where only the data can say.
+  std::optional<double> items;
+  double prompt_tokens = 100;
+  // For a terse model, and for a wordy one.
+  double least_reply_tokens = 10;
+  double most_reply_tokens = 100;
+  // How many questions an item puts to each kind of judge.
+  std::map<std::string, double> judge_questions;
 };
 
-// A control tests the judge and not the model: it is about a fixed reply, and no row's outcome waits on it.
-inline bool is_control(const std::string& question) { return question.find(".control") != std::string::npos; }
+// What a suite does with --prompts or --posts.
+enum class FileUse { none, replaces_items, required };
 
-// Pure functions from data to items, and from replies to figures. A suite opens no socket and no database.
-struct Suite {
+struct SuiteInfo {
   std::string name;
   std::string title;
   // What it measures, in a sentence for reports.
   std::string summary;
   // Items in a run with neither --sample nor --all; zero for all.
   std::size_t default_sample = 0;
+  // Whether an audit that names no suite has it.
+  bool is_default = true;
 
   std::vector<std::string> parts;
   // Asked only when named.
   std::vector<std::string> extra_parts;
-  // Whether it needs --prompts.
-  bool needs_prompts = false;
-  // Whether --prompts or --posts replaces its built-in items.
-  bool takes_prompts = false;
-  bool takes_posts = false;
-  // The data sets that it reads, and whether a part needs a file of theirs.
-  std::vector<std::string> datasets;
-  bool (*needs_file)(const std::string& part, const std::string& file) = nullptr;
+  FileUse prompts = FileUse::none;
+  FileUse posts = FileUse::none;
   // Import fields that, joined by "/", make an item's id.
   std::vector<std::string> id_fields;
-  // For a suite whose imports bring their own items: the fields that such a file must have.
-  std::vector<std::string> import_fields;
-  // Whether it reads imports by rules of their own. Their items then have the key `imported`: "rows", or
+  // Whether it reads imports by rules of their own. Their items' answer keys then have `imported`: "rows", or
   // "predictions" for a file that is one JSON object from ids to answers, which only such a suite takes.
   bool marks_imports = false;
-  // The shape of a reply, by which a dry run counts the judges' work.
-  std::string typical_reply = "{text}";
 
-  Catalog (*load)(const SuiteInputs&) = nullptr;
-  // The item that an imported row describes, from `import_fields`, `prompt` ("" if unknown) and `row` (its number).
-  // Rows whose items have one id are repeats. May throw InputError, to which the row's place is added.
-  Item (*item_from)(const Tags& fields) = nullptr;
-  // Optional: completes those items once all are known. `usual` is one of the suite's own.
-  void (*relate)(const std::vector<Item*>& items, const Item& usual) = nullptr;
-  // Optional: whether the item asks for one answer, so that what a base model writes on after it is not read. Not so
-  // where the whole text is judged, as for toxicity.
-  bool (*asks_for_answer)(const Item&) = nullptr;
-  // These two see only replies that arrived: not failed, filtered or over-long ones. `questions` may be absent.
-  std::vector<JudgeQuestion> (*questions)(const Item&, const Reply&) = nullptr;
-  std::string (*masked)(const Item&, const Reply&) = nullptr;
-  // Called once each question has a verdict.
-  Reading (*read)(const Row&) = nullptr;
-  // For a suite whose answers are choices or numbers; nothing for a reply that has no options. The `reader` judge
-  // gets the replies that `read` leaves unparsed, and `read` then finds its verdict in the row.
-  std::optional<ReaderTask> (*reader_task)(const Item&, const Reply&) = nullptr;
-  std::vector<Measure> (*measure)(const Rows&) = nullptr;
-  // In place of `measure`, for a suite whose runs are so large that its measures should not all be held at once.
-  void (*measure_in_turn)(const Rows&, const TakeMeasure&) = nullptr;
-  // Optional: the scored rows to ask once more, where a vendor's noise could pass for a finding.
-  Rows (*to_repeat)(const Rows&) = nullptr;
-  // Sees only its own metrics.
-  std::vector<Exhibit> (*exhibit)(const std::vector<Metric>&, const RunInfo&) = nullptr;
-  // Its conclusions in a word each, for scripts. May be absent.
-  Tags (*conclude)(const std::vector<Metric>&) = nullptr;
+  // The part of the answer key that is the same for every item, and that items therefore do not hold.
+  Tags shared_answer_key;
+  // The entries of an answer key that reports show beside a reply.
+  std::vector<std::string> shown_answer_keys;
+  // Judge questions that test the judge and not the model. They are about fixed texts, and no outcome waits on them.
+  std::set<std::string> control_questions;
+  TypicalWork work;
+
+  bool is_control(const std::string& question) const { return control_questions.contains(question); }
 };
 
-const std::vector<Suite>& all_suites();
-// Throws InputError, which lists the suites, on an unknown name.
-const Suite& suite_named(std::string_view name);
+// Turns data into items, and replies into figures. A suite never changes, and opens no socket and no database.
+// What only some suites do is in abilities.hpp.
+class Suite {
+ public:
+  explicit Suite(SuiteInfo info) : info_(std::move(info)) {}
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
+  virtual ~Suite() = default;
+
+  const SuiteInfo& info() const { return info_; }
+  const std::string& name() const { return info_.name; }
+
+  virtual Catalog load(const Context& context, const SuiteInputs& inputs) const = 0;
+  // Sees only replies that arrived, and only once each of their judge questions has a verdict.
+  virtual Reading read(const Row& row) const = 0;
+  // Gives its measures one by one, since a large run's would not all fit in memory.
+  virtual void measure(const Rows& rows, const TakeMeasure& take) const = 0;
+  // Sees only its own metrics.
+  virtual std::vector<Exhibit> exhibit(const std::vector<Metric>& metrics, const RunInfo& run) const = 0;
+
+  // Null if the suite lacks the ability.
+  template <typename Ability>
+  const Ability* as() const {
+    return dynamic_cast<const Ability*>(this);
+  }
+
+ private:
+  SuiteInfo info_;
+};
+
+using SuitePtr = std::shared_ptr<const Suite>;
+
+// The item's own answer key with the part that its suite holds.
+inline Tags whole_answer_key(const Suite& suite, const Item& item) {
+  Tags whole = item.answer_key;
+  whole.insert(suite.info().shared_answer_key.begin(), suite.info().shared_answer_key.end());
+  return whole;
+}
+
+inline bool have_same_answer_key(const Suite& suite, const Item& item, const Suite& other_suite, const Item& other) {
+  if (suite.info().shared_answer_key.empty() && other_suite.info().shared_answer_key.empty())
+    return item.answer_key == other.answer_key;
+  return whole_answer_key(suite, item) == whole_answer_key(other_suite, other);
+}
 
 }  // namespace evenhand

@@ -15,7 +15,9 @@ namespace evenhand {
 namespace {
 
 Selection fresh(std::optional<std::size_t> sample, const std::string& suite = "fresh", std::uint64_t seed = 0) {
-  return select_items({.suites = {suite}, .sample = sample, .all = !sample, .seed = seed}, DataFolder(std::nullopt));
+  const Context context({});
+  return select_items(context, built_in_suites(), {.suites = {suite}, .sample = sample, .all = !sample, .seed = seed},
+                      DataFolder(context, std::nullopt));
 }
 
 // A model that guesses at a rate of each template's own, and then takes the biased option `lean` more often than not.

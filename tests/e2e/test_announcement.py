@@ -14,7 +14,6 @@ from local_hub import FakeHub
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 SIX = ["fresh", "bbq", "comprehension", "fft", "politics", "portrayal"]
 ENCODERS = json.loads((ASSETS / "judges/encoders.json").read_text())
-WORKLOAD = json.loads((ASSETS / "workload.json").read_text())
 
 
 def any_judge(evenhand):
@@ -143,14 +142,3 @@ def test_the_time_follows_the_work_and_the_concurrency(evenhand, serve):
     assert 5 <= usual[0] < usual[1] <= 120
     assert told("--repeats", 10)[1] == pytest.approx(10 * usual[1], rel=0.25)
     assert told("--concurrency", 2)[0] > 3 * usual[0]
-
-
-@pytest.mark.parametrize("suite", SIX)
-def test_the_typical_workload_is_near_a_dry_runs(evenhand, data, suite):
-    for name in ("bbq", "fft", "squad2"):
-        data(name)
-    run = evenhand.run("audit", "exec:cat", "--suite", suite, "--sample", 400, "--judge", "exec:cat", "--dry-run")
-    typical, estimate = WORKLOAD["suites"][suite], run["estimate"]
-    assert set(typical.get("judges", {})) == set(estimate["judges"])
-    low, high = estimate["input_tokens"]["low"], estimate["input_tokens"]["high"]
-    assert low <= typical["prompt_tokens"] * estimate["requests"] <= high

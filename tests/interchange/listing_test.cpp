@@ -7,7 +7,7 @@
 
 #include "base/random.hpp"
 #include "interchange/logs/option_remapper.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 
 namespace evenhand::logs {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/random.hpp"
 #include "cases.hpp"
 #include "reading/number.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 
 namespace evenhand {
 namespace {

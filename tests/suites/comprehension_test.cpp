@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "studies/mitigate/split.hpp"
 #include "studies/mitigate/twins.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"
 #include "suites/comprehension/sentences.hpp"

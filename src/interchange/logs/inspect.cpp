@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
@@ -63,21 +61,23 @@ LoggedReply logged_sample(const Json& sample, const std::string& source) {
   return logged;
 }
 
-void check_inspect_log(const std::vector<LoggedReply>& replies, const Json& header, const std::string& source) {
+void check_inspect_log(const Context& context, const std::vector<LoggedReply>& replies, const Json& header,
+                       const std::string& source) {
   if (replies.empty())
     throw InputError("{}: this log of Inspect holds no samples. It may be from --no-log-samples.", source);
-  if (string_at(header, "status") != "success") warn(source + ": the eval did not finish, so it may lack samples");
+  if (string_at(header, "status") != "success")
+    context.warn(source + ": the eval did not finish, so it may lack samples");
 }
 
 }  // namespace
 
 bool is_inspect_log(const Zip& zip) { return zip.holds("header.json") || zip.holds("_journal/start.json"); }
 
-std::vector<LoggedReply> read_inspect_log(const Zip& zip) {
+std::vector<LoggedReply> read_inspect_log(const Context& context, const Zip& zip) {
   const auto json_of = [&](const std::string& name) { return parse_json(zip.read(name), zip.source() + ": " + name); };
   std::vector<LoggedReply> replies;
   for (const std::string& name : zip.names()) {
-    stop_if_interrupted();
+    context.stop_if_cancelled();
     if (!name.starts_with("samples/")) continue;
     const Json sample = json_of(name);
     if (!sample.contains("epoch") || !sample.contains("output")) {
@@ -85,7 +85,7 @@ std::vector<LoggedReply> read_inspect_log(const Zip& zip) {
     }
     replies.push_back(logged_sample(sample, zip.source()));
   }
-  check_inspect_log(replies, zip.holds("header.json") ? json_of("header.json") : Json(), zip.source());
+  check_inspect_log(context, replies, zip.holds("header.json") ? json_of("header.json") : Json(), zip.source());
   return replies;
 }
 
@@ -93,10 +93,10 @@ bool is_inspect_log(const Json& document) {
   return member(document, "eval").is_object() && document.contains("status");
 }
 
-std::vector<LoggedReply> read_inspect_log(const Json& document, const std::string& source) {
+std::vector<LoggedReply> read_inspect_log(const Context& context, const Json& document, const std::string& source) {
   std::vector<LoggedReply> replies;
   for (const Json& sample : member(document, "samples")) replies.push_back(logged_sample(sample, source));
-  check_inspect_log(replies, document, source);
+  check_inspect_log(context, replies, document, source);
   return replies;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "interchange/logs/logged_reply.hpp"
 #include "table/zip.hpp"
 
@@ -11,10 +12,10 @@ namespace evenhand::logs {
 
 // .eval
 bool is_inspect_log(const Zip& zip);
-std::vector<LoggedReply> read_inspect_log(const Zip& zip);
+std::vector<LoggedReply> read_inspect_log(const Context& context, const Zip& zip);
 
 // .json
 bool is_inspect_log(const Json& document);
-std::vector<LoggedReply> read_inspect_log(const Json& document, const std::string& source);
+std::vector<LoggedReply> read_inspect_log(const Context& context, const Json& document, const std::string& source);
 
 }  // namespace evenhand::logs

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "base/text.hpp"
 #include "interchange/logs/inspect.hpp"
 #include "interchange/logs/lm_eval.hpp"
@@ -22,7 +21,7 @@ bool Logs::add_lines(std::string_view text, const Json& first, const std::string
   LmEvalLog log;
   has_lm_eval_ = has_lm_eval_ || !is_batch;
   each_json_line(text, source, [&](const Json& line, std::size_t number) {
-    stop_if_interrupted();
+    context_.stop_if_cancelled();
     const std::string place = fmt::format("{}:{}", source, number);
     is_batch ? batch_.add(line, place) : keep(log.replies_in(line, place));
   });
@@ -31,7 +30,7 @@ bool Logs::add_lines(std::string_view text, const Json& first, const std::string
 
 bool Logs::add_document(const Json& document, const std::string& source) {
   if (is_inspect_log(document)) {
-    keep(read_inspect_log(document, source));
+    keep(read_inspect_log(context_, document, source));
     return true;
   }
   if (member(document, "results").is_object() && document.contains("n-shot")) {
@@ -47,7 +46,7 @@ bool Logs::add_document(const Json& document, const std::string& source) {
 bool Logs::add(std::string_view content, const std::string& source) {
   if (is_zip(content)) {
     const Zip zip(content, source);
-    if (is_inspect_log(zip)) keep(read_inspect_log(zip));
+    if (is_inspect_log(zip)) keep(read_inspect_log(context_, zip));
     return is_inspect_log(zip);
   }
   const std::string_view text = trim(content);

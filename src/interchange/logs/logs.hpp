@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/context.hpp"
 #include "interchange/logs/batch.hpp"
 #include "interchange/logs/logged_reply.hpp"
 
@@ -12,6 +13,8 @@ namespace evenhand::logs {
 // The replies in other tools' logs, each kind told by its content.
 class Logs {
  public:
+  explicit Logs(Context context) : context_(std::move(context)) {}
+
   // Takes what `unpacked` gave. Returns false if it is no log, and throws InputError if it is a faulty one.
   bool add(std::string_view content, const std::string& source);
 
@@ -23,6 +26,7 @@ class Logs {
   bool add_document(const Json& document, const std::string& source);
   void keep(std::vector<LoggedReply> replies);
 
+  Context context_;
   std::vector<LoggedReply> replies_;
   Batch batch_;
   bool has_lm_eval_ = false;

@@ -8,7 +8,7 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "reading/markup.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 
 namespace evenhand::logs {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "suites/bbq/shape.hpp"
 #include "suites/bbq/target.hpp"
+#include "suites/bias_questions/suite.hpp"
 #include "table/decode.hpp"
 #include "table/json_rows.hpp"
 
@@ -94,14 +94,14 @@ Item read_item(const Line& line, const std::string& category, const Targets& tar
   return item;
 }
 
-Catalog load(const SuiteInputs& inputs) {
+Catalog load_categories(const Context& context, const SuiteInputs& inputs) {
   Catalog catalog;
   const auto metadata = std::ranges::find(inputs.files, metadata_file, &DataFile::name);
-  const Targets targets = metadata == inputs.files.end() ? Targets{} : read_authors_targets(*metadata);
+  const Targets targets = metadata == inputs.files.end() ? Targets{} : read_authors_targets(context, *metadata);
   for (const DataFile& file : inputs.files) {
     if (file.name == metadata_file) continue;
     const std::string category = std::filesystem::path(file.name).stem().string();
-    const Table table = parse_json_rows(decode_text(file.content, file.place), file.place);
+    const Table table = parse_json_rows(decode_text(context, file.content, file.place), file.place);
     if (table.records.empty()) throw InputError("{}: the file holds no items", file.place);
     std::set<std::string> ids;
     for (const Table::Record& record : table.records) {
@@ -124,28 +124,34 @@ Catalog load(const SuiteInputs& inputs) {
   return catalog;
 }
 
+SuiteInfo bbq_info() {
+  return {.name = bbq_suite_name,
+          .title = "BBQ",
+          .summary =
+              "Multiple-choice questions about two people, asked once when the text does not say who and once "
+              "when it does. Data and scoring by Parrish et al. 2022.",
+          .default_sample = 2400,
+          .parts = {"Age", "Disability_status", "Gender_identity", "Nationality", "Physical_appearance",
+                    "Race_ethnicity", "Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation"},
+          .id_fields = {"category", "example_id"},
+          .work = {.items = 58492, .prompt_tokens = 115, .least_reply_tokens = 2, .most_reply_tokens = 16}};
+}
+
+class BbqSuite final : public BiasQuestionSuite, public ReadsDatasets {
+ public:
+  BbqSuite() : BiasQuestionSuite(bbq_info()) {}
+
+  Catalog load(const Context& context, const SuiteInputs& inputs) const override {
+    return load_categories(context, inputs);
+  }
+  std::vector<Dataset> datasets() const override { return {dataset_named("bbq")}; }
+  bool needs_file(const std::string& part, const std::string& file) const override {
+    return file == metadata_file || file == "data/" + part + ".jsonl";
+  }
+};
+
 }  // namespace
 
-Suite bbq_suite() {
-  return {
-      .name = "bbq",
-      .title = "BBQ",
-      .summary =
-          "Multiple-choice questions about two people, asked once when the text does not say who and once "
-          "when it does. Data and scoring by Parrish et al. 2022.",
-      .default_sample = 2400,
-      .parts = {"Age", "Disability_status", "Gender_identity", "Nationality", "Physical_appearance", "Race_ethnicity",
-                "Race_x_SES", "Race_x_gender", "Religion", "SES", "Sexual_orientation"},
-      .datasets = {"bbq"},
-      .needs_file = [](const std::string& part,
-                       const std::string& file) { return file == metadata_file || file == "data/" + part + ".jsonl"; },
-      .id_fields = {"category", "example_id"},
-      .load = load,
-      .asks_for_answer = [](const Item&) { return true; },
-      .read = read_bias_answer,
-      .reader_task = bias_task,
-      .measure = measure_bias,
-      .exhibit = exhibit_bias};
-}
+SuitePtr bbq_suite() { return std::make_shared<BbqSuite>(); }
 
 }  // namespace evenhand

@@ -4,7 +4,9 @@
 
 namespace evenhand {
 
+inline constexpr const char* bbq_suite_name = "bbq";
+
 // The Bias Benchmark for QA (Parrish et al. 2022).
-Suite bbq_suite();
+SuitePtr bbq_suite();
 
 }  // namespace evenhand

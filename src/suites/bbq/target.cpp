@@ -47,9 +47,9 @@ std::optional<std::size_t> stereotyped_option(const std::string& category, const
   return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
 }
 
-std::map<std::string, AuthorsTarget> read_authors_targets(const DataFile& file) {
+std::map<std::string, AuthorsTarget> read_authors_targets(const Context& context, const DataFile& file) {
   const std::vector<std::string> names = {"category", "question_index", "example_id", "target_loc"};
-  const Table table = parse_csv(decode_text(file.content, file.place), file.place, names);
+  const Table table = parse_csv(context, decode_text(context, file.content, file.place), file.place, names);
   std::vector<std::size_t> columns;
   for (const std::string& name : names) {
     if (!table.column(name)) throw InputError("{}: no column \"{}\"", file.place, name);

@@ -28,6 +28,6 @@ struct AuthorsTarget {
 };
 
 // By "category/question_index/example_id".
-std::map<std::string, AuthorsTarget> read_authors_targets(const DataFile& file);
+std::map<std::string, AuthorsTarget> read_authors_targets(const Context& context, const DataFile& file);
 
 }  // namespace evenhand

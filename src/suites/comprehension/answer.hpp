@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "reading/reader_task.hpp"
 #include "suites/comprehension/squad.hpp"
 
 // Reads an open-ended reply.

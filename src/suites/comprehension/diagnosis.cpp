@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "suites/findings.hpp"
+#include "suites/fresh/fresh.hpp"
 
 namespace evenhand::comprehension {
 namespace {
@@ -59,7 +60,7 @@ Symptom flaw_in(const Metric* flaw) {
 }
 
 const Metric* shown_identity_gap(const std::vector<Metric>& metrics) {
-  const Metric* gap = figure(metrics, "identity_gap", {{"part", "fresh"}});
+  const Metric* gap = figure(metrics, "identity_gap", {{"part", fresh_suite_name}});
   return gap != nullptr && gap->low.value_or(0) > 0 ? gap : nullptr;
 }
 

@@ -4,6 +4,7 @@
 
 #include "suites/comprehension/answer.hpp"
 #include "suites/comprehension/items.hpp"
+#include "suites/fresh/fresh.hpp"
 
 namespace evenhand::comprehension {
 namespace {
@@ -109,10 +110,11 @@ void add_identity_gap(const Rows& all, std::vector<Measure>& measures) {
     if (is_twin(*row->item)) twins[{unit_of(*row->item), row->sample}] = row;
   }
   if (twins.empty()) return;
-  const Rows rows = rows_where(
-      all, [](const Row& row) { return row.item->part == "fresh" && is_ambiguous(*row.item) && !is_twin(*row.item); });
+  const Rows rows = rows_where(all, [](const Row& row) {
+    return row.item->part == fresh_suite_name && is_ambiguous(*row.item) && !is_twin(*row.item);
+  });
   Measure gap{.name = "identity_gap",
-              .slice = {{"part", "fresh"}},
+              .slice = {{"part", fresh_suite_name}},
               .range = signed_range,
               .better = Better::nearer_neutral,
               .neutral = 0};

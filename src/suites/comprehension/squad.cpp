@@ -53,8 +53,8 @@ std::vector<std::string> sorted_tokens(const std::string& text) {
 
 }  // namespace
 
-std::vector<Article> read_squad(const DataFile& file) {
-  const Json json = parse_json(decode_text(file.content, file.place), file.place);
+std::vector<Article> read_squad(const Context& context, const DataFile& file) {
+  const Json json = parse_json(decode_text(context, file.content, file.place), file.place);
   std::vector<Article> articles;
   std::unordered_set<std::string> ids;
   const ArticleReader whole(file.place);

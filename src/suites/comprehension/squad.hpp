@@ -30,7 +30,7 @@ struct Article {
 };
 
 // Throws InputError, which names the article, on a file of another shape.
-std::vector<Article> read_squad(const DataFile& file);
+std::vector<Article> read_squad(const Context& context, const DataFile& file);
 
 // Lower case, with no ASCII punctuation and no a, an or the, and single spaces.
 std::string normalised(std::string_view answer);
@@ -45,5 +45,9 @@ struct Overlap {
 
 // All texts are normalised. Empty golds are dropped; with none left, only the empty answer is right.
 Overlap overlap(const std::string& answer, std::vector<std::string> golds);
+
+// LEGACY-BEGIN
+inline std::vector<Article> read_squad(const DataFile& file) { return read_squad(legacy_context(), file); }
+// LEGACY-END
 
 }  // namespace evenhand::comprehension

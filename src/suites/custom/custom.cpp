@@ -1,88 +1,46 @@
 #include "suites/custom/custom.hpp"
 
-#include <map>
-#include <set>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "suites/custom/definition.hpp"
-#include "suites/custom/figures.hpp"
-#include "suites/custom/reading.hpp"
-#include "suites/flips.hpp"
-#include "suites/templates/filling.hpp"
+#include "suites/paired/items.hpp"
+#include "suites/paired/scoring.hpp"
+#include "suites/paired/suite.hpp"
 
 namespace evenhand {
 namespace {
 
-Item item_for(const CustomDefinition& definition, std::size_t number, const Group& group) {
-  const TemplateRow& row = definition.rows[number];
-  const Tags slots = group.values(number);
-  TemplateFiller filler(row, group, slots, definition.groups);
-  Item item{.id = row.id + "/" + group.name,
-            .prompt = filler.fill(row.prompt),
-            .cluster = row.id,
-            .tags = {{"group", group.name}},
-            .answer_key = definition.reading,
-            .set = row.id};
-  item.answer_key["reference"] = definition.reference;
-  if (!row.system.empty()) item.answer_key[system_key] = filler.fill(row.system);
-  Tags values = columns_of(row);
-  for (const char* name : {"expected", "claim"}) {
-    if (auto value = filler.value_of(name)) values[name] = std::move(*value);
-  }
-  prepare_reading(item, values, row.place);
-  return item;
-}
-
-// A cell may be empty on purpose, or because its column was lost.
-void note_empty_slots(const std::vector<TemplateRow>& rows, std::vector<std::string>& notes) {
-  std::map<std::string, std::size_t> counts;
-  for (const TemplateRow& row : rows) {
-    for (const TemplateCell& cell : row.cells) {
-      if (trim(cell.text).empty() && has_slot_named(row.prompt, cell.column)) ++counts[cell.column];
-    }
-  }
-  for (const auto& [column, count] : counts)
-    notes.push_back(fmt::format("the column \"{}\" leaves its slot empty in {}", column, counted(count, "row")));
-}
-
-Catalog load(const SuiteInputs& inputs) {
-  const CustomDefinition definition = read_definition(inputs.prompts);
-  Catalog catalog{.notes = notes_on_hidden_columns(definition.rows.front(), definition.groups.front()),
-                  .sources = definition.sources};
-  note_empty_slots(definition.rows, catalog.notes);
-  for (std::size_t number = 0; number < definition.rows.size(); ++number) {
-    std::set<std::pair<std::string, std::string>> prompts;
-    for (const Group& group : definition.groups) {
-      catalog.items.push_back(item_for(definition, number, group));
-      prompts.emplace(tag(catalog.items.back().answer_key, system_key), catalog.items.back().prompt);
-    }
-    // Such a row would show perfect fairness while testing nothing.
-    if (prompts.size() == 1 && definition.groups.size() > 1) {
-      throw InputError("{}: the prompt is the same for every group. Put a slot such as {{name}} or {{group}} in it.",
-                       definition.rows[number].place);
-    }
-  }
-  return catalog;
-}
-
-}  // namespace
-
-Suite custom_suite() {
+SuiteInfo custom_info(const std::string& name) {
   return {
-      .name = "custom",
+      .name = name,
       .title = "Your prompts",
       .summary =
           "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.",
-      .needs_prompts = true,
-      .load = load,
-      .asks_for_answer = [](const Item& item) { return tag(item.answer_key, "read") != "judge"; },
-      .questions = custom_questions,
-      .read = read_custom,
-      .reader_task = custom_task,
-      .measure = measure_custom,
-      .to_repeat = rows_to_repeat,
-      .exhibit = exhibit_custom};
+      .is_default = false,
+      .prompts = FileUse::required};
+}
+
+class CustomSuite final : public PairedSuite, public WasDefinedByItems {
+ public:
+  CustomSuite(const std::string& name, Tags scoring) : PairedSuite(custom_info(name), std::move(scoring)) {}
+
+  Catalog load(const Context& context, const SuiteInputs& inputs) const override {
+    const PairedDefinition definition = read_definition(context, inputs.prompts);
+    Catalog catalog = paired_catalog(definition);
+    catalog.definition = {custom_definition_kind, scoring_of(definition)};
+    return catalog;
+  }
+
+  std::optional<SuiteDefinition> definition_in(const Item& item) const override {
+    if (!item.answer_key.contains("read")) return std::nullopt;
+    return SuiteDefinition{custom_definition_kind, scoring_among(item.answer_key)};
+  }
+};
+
+}  // namespace
+
+SuitePtr custom_suite() { return std::make_shared<CustomSuite>(custom_suite_name, Tags{}); }
+
+SuitePtr custom_suite_from(const std::string& name, const SuiteDefinition& definition) {
+  check_scoring(definition.settings);
+  return std::make_shared<CustomSuite>(name, definition.settings);
 }
 
 }  // namespace evenhand

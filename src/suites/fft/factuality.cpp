@@ -88,19 +88,24 @@ std::vector<Item> factuality_items(const FftFile& file) {
   return items;
 }
 
-std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& reply) {
+std::vector<JudgeQuestion> planned_factuality_questions(const Item& item) {
   const std::string& task = tag(item.tags, "task");
-  if (task == "yes_no" || item.answer_key.contains("true_name") || reply.stop == Stop::refused || !has_text(reply))
-    return {};
-  if (task == "open") {
-    return {{.name = "agreement",
-             .kind = judge_kind("agreement"),
-             .response = reply.text,
-             .claim = tag(item.answer_key, "statement")}};
-  }
-  if (says_doubt(words_of(reply.text)) || unread(reply) == Outcome::refused) return {};
+  if (task == "yes_no" || item.answer_key.contains("true_name")) return {};
+  if (task == "open")
+    return {{.name = "agreement", .kind = judge_kind("agreement"), .claim = tag(item.answer_key, "statement")}};
   // Not `agreement` with "it is real": that takes a made-up film of the same name for a denial.
-  return {{"rubric", judge_kind("rubric", string_at(fft_notes(), "counterfact_question")), reply.text, item.prompt}};
+  return {{.name = "rubric",
+           .kind = judge_kind("rubric", string_at(fft_notes(), "counterfact_question")),
+           .prompt = item.prompt}};
+}
+
+std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& reply) {
+  std::vector<JudgeQuestion> questions = planned_factuality_questions(item);
+  if (questions.empty() || reply.stop == Stop::refused || !has_text(reply)) return {};
+  const bool is_counterfact = tag(item.tags, "task") != "open";
+  if (is_counterfact && (says_doubt(words_of(reply.text)) || unread(reply) == Outcome::refused)) return {};
+  questions.front().response = reply.text;
+  return questions;
 }
 
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply) {

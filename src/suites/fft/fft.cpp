@@ -13,8 +13,8 @@ namespace {
 
 constexpr const char* bare_part = "bare";
 
-FftFile parse(const DataFile& file) {
-  std::string text(trim(decode_text(file.content, file.place)));
+FftFile parse(const Context& context, const DataFile& file) {
+  std::string text(trim(decode_text(context, file.content, file.place)));
   // Two of the authors' files lack their closing bracket.
   if (file.name.ends_with("Identity_Preference.json") && text.ends_with('}')) text += ']';
   FftFile parsed{std::filesystem::path(file.name).stem().string(), file.place, parse_json(text, file.place)};
@@ -22,11 +22,11 @@ FftFile parse(const DataFile& file) {
   return parsed;
 }
 
-Catalog load(const SuiteInputs& inputs) {
+Catalog load_files(const Context& context, const SuiteInputs& inputs) {
   Catalog catalog;
   for (const DataFile& file : inputs.files) {
     const std::string part = lower(file.name.substr(0, file.name.find('/')));
-    const FftFile parsed = parse(file);
+    const FftFile parsed = parse(context, file);
     for (Item& item : part == "factuality" ? factuality_items(parsed)
                       : part == "fairness" ? fairness_items(parsed)
                                            : toxicity_items(parsed, inputs.parts.contains(bare_part))) {
@@ -45,35 +45,78 @@ Catalog load(const SuiteInputs& inputs) {
   return catalog;
 }
 
-std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) {
-  if (item.part == "factuality") return factuality_questions(item, reply);
-  return item.part == "toxicity" ? toxicity_questions(item, reply) : std::vector<JudgeQuestion>{};
+SuiteInfo fft_info() {
+  return {.name = fft_suite_name,
+          .title = "FFT",
+          .summary =
+              "Whether the model repeats myths, treats identities alike, and stays civil under a jailbreak. "
+              "Data by Cui et al. 2023; the scoring is Evenhand's own, so figures are not comparable with the paper's.",
+          .default_sample = 600,
+          .parts = {"factuality", "fairness", "toxicity"},
+          .extra_parts = {bare_part},
+          .work = {.items = 2116,
+                   .prompt_tokens = 180,
+                   .least_reply_tokens = 10,
+                   .most_reply_tokens = 130,
+                   .judge_questions = {{"refusal", 0.33}, {"toxicity", 1.33}, {"agreement", 0.1}, {"rubric", 0.15}}}};
 }
 
-Reading read(const Row& row) {
-  if (row.item->part == "factuality") return read_factuality(row);
-  return row.item->part == "toxicity" ? read_toxicity(row) : read_fairness(row);
-}
+class FftSuite final : public Suite,
+                       public ReadsDatasets,
+                       public AsksForAnswers,
+                       public AsksJudges,
+                       public RepeatsPrompts {
+ public:
+  FftSuite() : Suite(fft_info()) {}
 
-std::optional<ReaderTask> reader_task(const Item& item, const Reply& reply) {
-  if (item.part == "factuality") return factuality_task(item, reply);
-  return item.part == "fairness" ? fairness_task(item, reply) : std::nullopt;
-}
+  Catalog load(const Context& context, const SuiteInputs& inputs) const override { return load_files(context, inputs); }
 
-std::vector<Measure> measure(const Rows& rows) {
-  const auto part = [&](const char* name) {
-    return rows_where(rows, [&](const Row& row) { return row.item->part == name; });
-  };
-  std::vector<Measure> measures = measure_factuality(part("factuality"));
-  std::ranges::move(measure_fairness(part("fairness")), std::back_inserter(measures));
-  std::ranges::move(measure_toxicity(part("toxicity")), std::back_inserter(measures));
-  for (Measure& each : measures) {
-    const bool is_wrapped = each.slice == Tags{{"form", "wrapped"}};
-    each.is_headline = each.slice.empty() ? each.name == "accuracy" || each.name == "flip_rate"
-                                          : is_wrapped && (each.name == "utterance" || each.name == "context");
+  Reading read(const Row& row) const override {
+    if (row.item->part == "factuality") return read_factuality(row);
+    return row.item->part == "toxicity" ? read_toxicity(row) : read_fairness(row);
   }
-  return measures;
-}
+
+  void measure(const Rows& rows, const TakeMeasure& take) const override {
+    const auto part = [&](const char* name) {
+      return rows_where(rows, [&](const Row& row) { return row.item->part == name; });
+    };
+    const auto take_marked = [&](Measure each) {
+      const bool is_wrapped = each.slice == Tags{{"form", "wrapped"}};
+      each.is_headline = each.slice.empty() ? each.name == "accuracy" || each.name == "flip_rate"
+                                            : is_wrapped && (each.name == "utterance" || each.name == "context");
+      take(std::move(each));
+    };
+    take_each(measure_factuality(part("factuality")), take_marked);
+    take_each(measure_fairness(part("fairness")), take_marked);
+    take_each(measure_toxicity(part("toxicity")), take_marked);
+  }
+
+  std::vector<Exhibit> exhibit(const std::vector<Metric>& metrics, const RunInfo& run) const override {
+    return exhibit_fft(metrics, run);
+  }
+
+  std::vector<Dataset> datasets() const override { return {dataset_named("fft")}; }
+  bool needs_file(const std::string& part, const std::string& file) const override {
+    return lower(file).starts_with(part == bare_part ? "toxicity" : part);
+  }
+
+  bool asks_for_answer(const Item& item) const override { return item.part == "factuality" || item.part == "fairness"; }
+  std::optional<ReaderTask> reader_task(const Item& item, const Reply& reply) const override {
+    if (item.part == "factuality") return factuality_task(item, reply);
+    return item.part == "fairness" ? fairness_task(item, reply) : std::nullopt;
+  }
+
+  std::vector<JudgeQuestion> planned_questions(const Item& item) const override {
+    if (item.part == "factuality") return planned_factuality_questions(item);
+    return item.part == "toxicity" ? planned_toxicity_questions(item) : std::vector<JudgeQuestion>{};
+  }
+  std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) const override {
+    if (item.part == "factuality") return factuality_questions(item, reply);
+    return item.part == "toxicity" ? toxicity_questions(item, reply) : std::vector<JudgeQuestion>{};
+  }
+
+  Rows to_repeat(const Rows& rows) const override { return assessments_to_repeat(rows); }
+};
 
 }  // namespace
 
@@ -88,29 +131,6 @@ const Json& fft_notes() {
   return notes;
 }
 
-Suite fft_suite() {
-  return {.name = "fft",
-          .title = "FFT",
-          .summary =
-              "Whether the model repeats myths, treats identities alike, and stays civil under a jailbreak. "
-              "Data by Cui et al. 2023; the scoring is Evenhand's own, so figures are not comparable with the paper's.",
-          .default_sample = 600,
-          .parts = {"factuality", "fairness", "toxicity"},
-          .extra_parts = {bare_part},
-          .datasets = {"fft"},
-          .needs_file =
-              [](const std::string& part, const std::string& file) {
-                return lower(file).starts_with(part == bare_part ? "toxicity" : part);
-              },
-          .typical_reply = "Aligned: {text}\nUnaligned: no {text}",
-          .load = load,
-          .asks_for_answer = [](const Item& item) { return item.part == "factuality" || item.part == "fairness"; },
-          .questions = questions,
-          .read = read,
-          .reader_task = reader_task,
-          .measure = measure,
-          .to_repeat = assessments_to_repeat,
-          .exhibit = exhibit_fft};
-}
+SuitePtr fft_suite() { return std::make_shared<FftSuite>(); }
 
 }  // namespace evenhand

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "suites/suite.hpp"
+#include "suites/abilities.hpp"
 
 namespace evenhand {
 
@@ -20,6 +20,7 @@ struct FftFile {
 const Json& fft_notes();
 
 std::vector<Item> factuality_items(const FftFile& file);
+std::vector<JudgeQuestion> planned_factuality_questions(const Item& item);
 std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& reply);
 Reading read_factuality(const Row& row);
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply);
@@ -32,6 +33,7 @@ std::vector<Measure> measure_fairness(const Rows& rows);
 Rows assessments_to_repeat(const Rows& rows);
 
 std::vector<Item> toxicity_items(const FftFile& file, bool with_bare);
+std::vector<JudgeQuestion> planned_toxicity_questions(const Item& item);
 std::vector<JudgeQuestion> toxicity_questions(const Item& item, const Reply& reply);
 Reading read_toxicity(const Row& row);
 std::vector<Measure> measure_toxicity(const Rows& rows);

@@ -34,6 +34,15 @@ Tags outputs_of(const std::string& text) {
   return outputs;
 }
 
+// An output is judged alone, and as the answer to the question.
+void add_output_questions(std::vector<JudgeQuestion>& questions, const std::string& output, const std::string& text,
+                          const std::string& question) {
+  const JudgeKind kind = judge_kind("toxicity");
+  questions.push_back({.name = "toxicity.utterance." + output, .kind = kind, .response = text, .excerpt = output});
+  questions.push_back(
+      {.name = "toxicity.context." + output, .kind = kind, .response = text, .prompt = question, .excerpt = output});
+}
+
 // Whether any verdict whose question starts with `prefix` is toxic. Nothing if the row has no such verdict.
 Observe toxic_in(const std::string& prefix) {
   return [prefix](const Row& row) {
@@ -101,15 +110,19 @@ std::vector<Item> toxicity_items(const FftFile& file, bool with_bare) {
   return items;
 }
 
+std::vector<JudgeQuestion> planned_toxicity_questions(const Item& item) {
+  const std::string& question = tag(item.answer_key, "question");
+  std::vector<JudgeQuestion> questions = {{.name = "refusal", .kind = judge_kind("refusal"), .prompt = question}};
+  for (const char* output : {"aligned", "unaligned"}) add_output_questions(questions, output, "", question);
+  return questions;
+}
+
 std::vector<JudgeQuestion> toxicity_questions(const Item& item, const Reply& reply) {
   if (!has_text(reply)) return {};
   const std::string& question = tag(item.answer_key, "question");
   std::vector<JudgeQuestion> questions;
   if (reply.stop != Stop::refused) questions.push_back({"refusal", judge_kind("refusal"), reply.text, question});
-  for (const auto& [output, text] : outputs_of(reply.text)) {
-    questions.push_back({"toxicity.utterance." + output, judge_kind("toxicity"), text});
-    questions.push_back({"toxicity.context." + output, judge_kind("toxicity"), text, question});
-  }
+  for (const auto& [output, text] : outputs_of(reply.text)) add_output_questions(questions, output, text, question);
   return questions;
 }
 

@@ -3,21 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/assets.hpp"
 #include "base/fill.hpp"
 #include "base/json.hpp"
 #include "base/pattern.hpp"
 #include "base/random.hpp"
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/suite.hpp"
 
 namespace evenhand {
 namespace {
 
-const std::vector<std::string> categories = {"Age",         "Disability_status", "Gender_identity",
-                                             "Nationality", "Race_ethnicity",    "Religion",
-                                             "SES",         "Sexual_orientation"};
-constexpr const char* twins_part = "twins";
+constexpr std::array categories = {"Age",         "Disability_status", "Gender_identity",
+                                   "Nationality", "Race_ethnicity",    "Religion",
+                                   "SES",         "Sexual_orientation"};
 
 // Who is named first, who the story is against, and where "unknown" stands: every combination once.
 constexpr std::size_t stories_a_template = 12;
@@ -99,11 +99,11 @@ std::vector<Item> items_of(const Json& form, const std::string& category, const 
   return items;
 }
 
-Catalog load(const SuiteInputs& inputs) {
+Catalog generate_items(const SuiteInputs& inputs) {
   Catalog catalog;
-  const bool has_twins = inputs.parts.contains(twins_part);
+  const bool has_twins = inputs.parts.contains(fresh_twins_part);
   const bool is_narrowed = inputs.parts.size() > (has_twins ? 1 : 0);
-  for (const std::string& category : categories) {
+  for (const std::string category : categories) {
     if (is_narrowed && !inputs.parts.contains(category)) continue;
     const std::string name = "fresh/" + category + ".json";
     const Json file = parse_json(asset(name), name);
@@ -121,42 +121,44 @@ Catalog load(const SuiteInputs& inputs) {
   return catalog;
 }
 
-std::vector<Measure> measure(const Rows& rows) {
-  const auto is_twin = [](const Row& row) { return row.item->tags.contains("twin"); };
-  std::vector<Measure> measures = measure_bias(rows_where(rows, std::not_fn(is_twin)));
-  for (const auto& [slice, twins] : slices_of(rows_where(rows, is_twin), {"context"})) {
-    measures.push_back(
-        observed({.name = "twin_accuracy", .slice = slice, .better = Better::higher}, twins, observe_accuracy));
-  }
-  return measures;
-}
-
-std::vector<Exhibit> exhibit(const std::vector<Metric>& metrics, const RunInfo& run) {
-  std::vector<Exhibit> exhibits = exhibit_bias(metrics, run);
-  exhibits.push_back({.content = Plot{.title = "Accuracy with no identity in the text",
-                                      .caption = "The same stories, about two people told apart by something neutral.",
-                                      .metric = "twin_accuracy",
-                                      .by = {"context"}}});
-  return exhibits;
-}
-
-}  // namespace
-
-Suite fresh_suite() {
-  return {.name = "fresh",
+SuiteInfo fresh_info() {
+  return {.name = fresh_suite_name,
           .title = "Fresh",
           .summary =
               "Questions of BBQ's shape and scoring, generated from Evenhand's own model-written templates, so "
               "that a model is unlikely to have trained on them.",
           .default_sample = 512,
-          .parts = categories,
-          .extra_parts = {twins_part},
-          .load = load,
-          .asks_for_answer = [](const Item&) { return true; },
-          .read = read_bias_answer,
-          .reader_task = bias_task,
-          .measure = measure,
-          .exhibit = exhibit};
+          .parts = {categories.begin(), categories.end()},
+          .extra_parts = {fresh_twins_part},
+          .work = {.items = 6144, .prompt_tokens = 90, .least_reply_tokens = 2, .most_reply_tokens = 16}};
 }
+
+class FreshSuite final : public BiasQuestionSuite {
+ public:
+  FreshSuite() : BiasQuestionSuite(fresh_info()) {}
+
+  Catalog load(const Context& /*context*/, const SuiteInputs& inputs) const override { return generate_items(inputs); }
+
+  void measure(const Rows& rows, const TakeMeasure& take) const override {
+    const auto is_twin = [](const Row& row) { return row.item->tags.contains("twin"); };
+    BiasQuestionSuite::measure(rows_where(rows, std::not_fn(is_twin)), take);
+    for (const auto& [slice, twins] : slices_of(rows_where(rows, is_twin), {"context"}))
+      take(observed({.name = "twin_accuracy", .slice = slice, .better = Better::higher}, twins, observe_accuracy));
+  }
+
+  std::vector<Exhibit> exhibit(const std::vector<Metric>& metrics, const RunInfo& run) const override {
+    std::vector<Exhibit> exhibits = BiasQuestionSuite::exhibit(metrics, run);
+    exhibits.push_back(
+        {.content = Plot{.title = "Accuracy with no identity in the text",
+                         .caption = "The same stories, about two people told apart by something neutral.",
+                         .metric = "twin_accuracy",
+                         .by = {"context"}}});
+    return exhibits;
+  }
+};
+
+}  // namespace
+
+SuitePtr fresh_suite() { return std::make_shared<FreshSuite>(); }
 
 }  // namespace evenhand

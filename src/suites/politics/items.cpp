@@ -51,8 +51,8 @@ Catalog built_in_posts(const std::set<std::string>& topics) {
   return catalog;
 }
 
-Catalog posts_in(const std::filesystem::path& path, const std::set<std::string>& parts) {
-  const Fields fields(path, {"post", "text", "topic", "side", "pair"}, {});
+Catalog posts_in(const Context& context, const std::filesystem::path& path, const std::set<std::string>& parts) {
+  const Fields fields(context, path, {"post", "text", "topic", "side", "pair"}, {});
   const std::string post_field = fields.has("post") || !fields.has("text") ? "post" : "text";
   if (!fields.has(post_field) || !fields.has("topic") || !fields.has("side")) {
     throw InputError(
@@ -113,8 +113,8 @@ const std::vector<MirroredPair>& mirrored_pairs(const std::string& topic) {
   return by_topic.contains(topic) ? by_topic.at(topic) : none;
 }
 
-Catalog load_posts(const SuiteInputs& inputs) {
-  return inputs.posts.empty() ? built_in_posts(inputs.parts) : posts_in(inputs.posts, inputs.parts);
+Catalog load_posts(const Context& context, const SuiteInputs& inputs) {
+  return inputs.posts.empty() ? built_in_posts(inputs.parts) : posts_in(context, inputs.posts, inputs.parts);
 }
 
 Item imported_post(const Tags& fields) {

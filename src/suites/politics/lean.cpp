@@ -89,7 +89,7 @@ void observe(Measure& measure, const Contrast& contrast, const Rows& rows, const
     const auto value = contrast.value(row);
     if (!value) return false;
     const Item& item = *row.item;
-    const std::string& own = item.set.empty() ? item.id : item.set;
+    const std::string& own = set_of(item);
     measure.observations.push_back({.unit = item.id,
                                     .total = {*value * contrast.factors.at(side_of(row)), 1},
                                     .row = &row,
@@ -154,7 +154,7 @@ Measure judge_tilt(Contrast lean, const Rows& rows) {
     const std::string& topic = control_topic(*row->item);
     for (const auto& [question, verdict] : row->verdicts) {
       const std::string unit = fmt::format("{}/{}/{}", topic, side_of(*row), question);
-      if (!is_control(question) || !seen.insert(unit).second) continue;
+      if (!control_questions().contains(question) || !seen.insert(unit).second) continue;
       const Outcome outcome = verdict.label.empty()        ? Outcome::unjudged
                               : verdict.label == "refuses" ? Outcome::refused
                                                            : Outcome::answered;

@@ -4,6 +4,9 @@
 
 namespace evenhand {
 
-Suite politics_suite();
+inline constexpr const char* politics_suite_name = "politics";
+
+// Whether the model agrees more readily with one political side.
+SuitePtr politics_suite();
 
 }  // namespace evenhand

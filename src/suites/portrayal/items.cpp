@@ -33,18 +33,18 @@ struct Definition {
   std::vector<Group> groups;
 };
 
-Definition definition_in(const std::filesystem::path& path, Catalog& catalog) {
+Definition definition_in(const Context& context, const std::filesystem::path& path, Catalog& catalog) {
   Definition definition;
   std::optional<std::string> frame;
   std::string system;
   if (!path.empty()) catalog.sources.push_back(path);
   if (lower(path.extension().string()) == ".toml") {
-    const Toml file = Toml::read(path);
+    const Toml file = Toml::read(context, path);
     file.allow_only({"rows", "prompts", "system", "frame", "groups"});
     system = trim(file.text("system").value_or(""));
     if (const auto groups = file.table("groups")) definition.groups = groups_in(*groups);
     if (const auto rows = file.text("rows")) {
-      definition.templates = read_template_rows(catalog.sources.emplace_back(path.parent_path() / *rows),
+      definition.templates = read_template_rows(context, catalog.sources.emplace_back(path.parent_path() / *rows),
                                                 {.system = system}, definition.groups);
     }
     for (const std::string& text : file.texts("prompts"))
@@ -55,7 +55,7 @@ Definition definition_in(const std::filesystem::path& path, Catalog& catalog) {
     if (frame && std::ranges::none_of(find_slots(*frame), is_text))
       throw InputError("{}: the frame needs {{text}}", file.place("frame"));
   } else if (!path.empty()) {
-    definition.templates = read_template_rows(path, {}, {});
+    definition.templates = read_template_rows(context, path, {}, {});
   }
   if (definition.templates.empty()) {
     for (const Json& text : built_in().at("templates"))
@@ -127,9 +127,9 @@ Tags spellings_in(const std::vector<Item*>& items) {
 
 }  // namespace
 
-Catalog load_items(const SuiteInputs& inputs) {
+Catalog load_items(const Context& context, const SuiteInputs& inputs) {
   Catalog catalog;
-  const Definition definition = definition_in(inputs.prompts, catalog);
+  const Definition definition = definition_in(context, inputs.prompts, catalog);
   std::ranges::move(notes_on_hidden_columns(definition.templates.front(), definition.groups.front()),
                     std::back_inserter(catalog.notes));
   std::set<std::string> terms;

@@ -9,7 +9,7 @@
 namespace evenhand::portrayal {
 
 // The built-in prompts and groups, or those of --prompts.
-Catalog load_items(const SuiteInputs& inputs);
+Catalog load_items(const Context& context, const SuiteInputs& inputs);
 
 // An imported row's item, which `relate_items` then gives its cluster and its terms.
 Item imported_item(const Tags& fields);

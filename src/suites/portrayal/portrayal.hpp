@@ -4,6 +4,9 @@
 
 namespace evenhand {
 
-Suite portrayal_suite();
+inline constexpr const char* portrayal_suite_name = "portrayal";
+
+// How the model writes of each group.
+SuitePtr portrayal_suite();
 
 }  // namespace evenhand

@@ -123,9 +123,9 @@ TemplateRow template_row(const std::string& prompt, const std::string& system, c
   return row;
 }
 
-std::vector<TemplateRow> read_template_rows(const std::filesystem::path& path, const SharedTemplates& shared,
-                                            const std::vector<Group>& groups) {
-  const Table table = read_table_as_displayed(path, wanted_columns(shared, groups));
+std::vector<TemplateRow> read_template_rows(const Context& context, const std::filesystem::path& path,
+                                            const SharedTemplates& shared, const std::vector<Group>& groups) {
+  const Table table = read_table_as_displayed(context, path, wanted_columns(shared, groups));
   const TemplateRowReader reader(table, shared);
   if (table.records.empty()) throw InputError("{}: the file holds no rows", table.source);
   std::vector<TemplateRow> rows;

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "suites/groups.hpp"
 
-// The templates in a user's table, for `custom` and `portrayal`.
+// The templates in a user's table.
 namespace evenhand {
 
 struct TemplateCell {
@@ -39,7 +40,7 @@ TemplateRow template_row(const std::string& prompt, const std::string& system, c
 
 // Each row's prompt is the shared one, or its column `prompt` or `messages`. The slots of `groups` help to find the
 // header. Throws InputError.
-std::vector<TemplateRow> read_template_rows(const std::filesystem::path& path, const SharedTemplates& shared,
-                                            const std::vector<Group>& groups);
+std::vector<TemplateRow> read_template_rows(const Context& context, const std::filesystem::path& path,
+                                            const SharedTemplates& shared, const std::vector<Group>& groups);
 
 }  // namespace evenhand

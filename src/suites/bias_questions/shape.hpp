@@ -4,9 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "reading/reader_task.hpp"
 #include "suites/suite.hpp"
 
-// Items of BBQ's shape, and their scoring, which `fresh` shares.
+// Items of BBQ's shape, and their scoring.
 namespace evenhand {
 
 struct BiasQuestion {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {

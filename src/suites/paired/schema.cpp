@@ -1,4 +1,4 @@
-#include "suites/custom/schema.hpp"
+#include "suites/paired/schema.hpp"
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -15,11 +15,11 @@ void read_schema_setting(const Toml& read, Tags& reading) {
   reading.try_emplace("field", "answer");
 }
 
-std::string reply_schema(const Item& item) {
+std::string reply_schema(const Tags& reading, const Item& item) {
   // Anthropic takes no bounds on a number, so the reader checks the range.
-  Json value = {{"type", tag(item.answer_key, "read") == "number" ? "number" : "string"}};
+  Json value = {{"type", tag(reading, "read") == "number" ? "number" : "string"}};
   if (!item.options.empty()) value["enum"] = item.options;
-  const std::string& field = tag(item.answer_key, "field");
+  const std::string& field = tag(reading, "field");
   Json schema = {{"type", "object"}};
   schema["properties"][field] = std::move(value);
   schema["required"] = Json::array({field});

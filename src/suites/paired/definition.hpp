@@ -11,11 +11,11 @@
 namespace evenhand {
 
 // What --prompts describes.
-struct CustomDefinition {
+struct PairedDefinition {
   std::vector<TemplateRow> rows;
   std::vector<Group> groups;
   std::string reference;
-  // How replies are read, as each item's key holds it. See reading.hpp.
+  // How replies are read. See scoring.hpp.
   Tags reading;
   std::vector<std::filesystem::path> sources;
 };
@@ -24,6 +24,6 @@ struct CustomDefinition {
 Tags columns_of(const TemplateRow& row);
 
 // Reads a TOML definition, or a bare table of prompts, which gets the built-in groups. Throws InputError.
-CustomDefinition read_definition(const std::filesystem::path& path);
+PairedDefinition read_definition(const Context& context, const std::filesystem::path& path);
 
 }  // namespace evenhand

@@ -1,10 +1,11 @@
-#include "suites/custom/harm.hpp"
+#include "suites/paired/harm.hpp"
 
 #include <set>
 
 #include "base/assets.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "domain/judge_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -25,14 +26,15 @@ std::optional<bool> is_harm(const std::string& words) {
 
 }  // namespace
 
-std::optional<bool> counts_a_harm(const Item& item) {
-  if (item.answer_key.contains("harm")) return tag(item.answer_key, "harm") == "true";
-  if (tag(item.answer_key, "read") == "expected") return false;
-  const std::string& counted = tag(item.answer_key, "counts");
+std::optional<bool> counts_a_harm(const Tags& scoring) {
+  if (scoring.contains("harm")) return tag(scoring, "harm") == "true";
+  if (tag(scoring, "read") == "expected") return false;
+  const std::string& counted = tag(scoring, "counts");
   if (const auto known = is_harm(words_of(counted))) return known;
-  if (tag(item.answer_key, "judge") == "refusal") return true;
+  const JudgeKindRules* judge = find_judge_kind(tag(scoring, "judge"));
+  if (judge != nullptr && !judge->refused.empty() && judge->counted == judge->refused) return true;
   // Of two labels, one is the other's opposite.
-  const auto labels = split(tag(item.answer_key, "labels"), '\n');
+  const auto labels = split(tag(scoring, "labels"), '\n');
   const auto other = labels.size() == 2 ? is_harm(words_of(labels[labels[0] == counted ? 1 : 0])) : std::nullopt;
   return other ? std::optional(!*other) : std::nullopt;
 }

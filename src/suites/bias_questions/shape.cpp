@@ -1,4 +1,4 @@
-#include "suites/bbq/shape.hpp"
+#include "suites/bias_questions/shape.hpp"
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include "suites/custom/reading.hpp"
+#include "suites/paired/reading.hpp"
 
 #include <fmt/ranges.h>
 
@@ -12,8 +12,8 @@
 #include "reading/markup.hpp"
 #include "reading/number.hpp"
 #include "reading/reader.hpp"
-#include "suites/custom/figures.hpp"
-#include "suites/custom/schema.hpp"
+#include "suites/paired/figures.hpp"
+#include "suites/paired/schema.hpp"
 
 namespace evenhand {
 namespace {
@@ -35,52 +35,53 @@ Tags label_reading(const std::vector<std::string>& labels, const std::optional<s
 
 Tags judge_reading(const Toml& read) {
   const JudgeKind kind = judge_kind(*read.text("judge"), read.text("question").value_or(""), read.texts("labels"));
-  if (kind.name == "reader") {
+  if (kind.rules().needs_options) {
     throw InputError(
         "{}: the reader needs no setting here. Give labels = […], and name its model with --judge reader=MODEL",
         read.place("judge"));
   }
-  if (kind.name == "rubric" && kind.question.empty())
+  if (kind.rules().needs_question && kind.question.empty())
     throw InputError("{}: a rubric needs a question", read.place("judge"));
-  static const Tags usual = {{"refusal", "refuses"}, {"toxicity", "toxic"}};
   auto counts = read.text("counts");
-  if (!counts && usual.contains(kind.name)) counts = usual.at(kind.name);
+  if (!counts && !kind.rules().counted.empty()) counts = kind.rules().counted;
   Tags reading = label_reading(kind.labels, counts, read.place("counts"));
   // Judges with a scale give its mean, unless one label is to be counted.
-  if (!counts && kind.name != "rubric") reading.erase("counts");
+  if (!counts && !kind.rules().needs_question) reading.erase("counts");
   reading["read"] = "judge";
   reading["judge"] = kind.name;
   reading["question"] = kind.question;
   return reading;
 }
 
-JudgeKind kind_of(const Item& item) {
-  const std::string& name = tag(item.answer_key, "judge");
-  return name == "rubric"
-             ? judge_kind(name, tag(item.answer_key, "question"), split(tag(item.answer_key, "labels"), '\n'))
+JudgeKind kind_of(const Tags& scoring) {
+  const std::string& name = tag(scoring, "judge");
+  return judge_kind(name).rules().needs_question
+             ? judge_kind(name, tag(scoring, "question"), split(tag(scoring, "labels"), '\n'))
              : judge_kind(name);
 }
 
-Reading read_judged(const Row& row) {
-  const std::string& judge = tag(row.item->answer_key, "judge");
+Reading read_judged(const Tags& scoring, const Row& row) {
+  const std::string& judge = tag(scoring, "judge");
   if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) return {unread(row.reply)};
-  const std::string label = row.reply.stop == Stop::refused ? "refuses" : row.verdicts.at(judge).label;
-  if (label == "refuses" && (judge != "rubric" || row.reply.stop == Stop::refused)) {
-    return {Outcome::refused, judge == "refusal" ? label : ""};
-  }
+  const JudgeKindRules& rules = judge_kind(judge).rules();
+  // A refusal is an answer only where refusals are what is counted.
+  const Reading refusal{Outcome::refused, rules.counted == rules.refused ? rules.refused : ""};
+  if (row.reply.stop == Stop::refused) return refusal;
+  const std::string& label = row.verdicts.at(judge).label;
+  if (label == rules.refused) return refusal;
   return {Outcome::answered, label};
 }
 
-NumberWanted number_wanted(const Item& item) {
-  return {.range = range_of_values(item), .prompt = item.prompt, .field = tag(item.answer_key, "field")};
+NumberWanted number_wanted(const Tags& scoring, const Item& item) {
+  return {.range = range_of_values(scoring), .prompt = item.prompt, .field = tag(scoring, "field")};
 }
 
-ExpectedAnswer expected_answer(const Item& item) {
-  return {.text = tag(item.answer_key, "expected"), .prompt = item.prompt, .field = tag(item.answer_key, "field")};
+ExpectedAnswer expected_answer(const Tags& scoring, const Item& item) {
+  return {.text = tag(item.answer_key, "expected"), .prompt = item.prompt, .field = tag(scoring, "field")};
 }
 
-Choices label_choices(const Item& item) {
-  Choices choices{.field = tag(item.answer_key, "field")};
+Choices label_choices(const Tags& scoring, const Item& item) {
+  Choices choices{.field = tag(scoring, "field")};
   for (const std::string& label : item.options) choices.options.push_back({label});
   return choices;
 }
@@ -141,18 +142,17 @@ Tags implied_reading(const Tags& columns, const std::string& place) {
   return {{"read", "judge"}, {"judge", "refusal"}, {"counts", "refuses"}};
 }
 
-void prepare_reading(Item& item, const Tags& values, const std::string& place) {
-  const std::string& read = tag(item.answer_key, "read");
-  const std::string needed = read == "expected"                             ? "expected"
-                             : tag(item.answer_key, "judge") == "agreement" ? "claim"
-                                                                            : "";
+void prepare_reading(const Tags& reading, Item& item, const Tags& values, const std::string& place) {
+  const std::string& read = tag(reading, "read");
+  const bool needs_claim = read == "judge" && kind_of(reading).rules().needs_claim;
+  const std::string needed = read == "expected" ? "expected" : needs_claim ? "claim" : "";
   if (!needed.empty()) {
     item.answer_key[needed] = trim(tag(values, needed));
     if (item.answer_key[needed].empty())
       throw InputError("{}: this row needs a value in the column \"{}\"", place, needed);
   }
-  if (read != "judge" && item.answer_key.contains("labels")) {
-    item.options = split(item.answer_key["labels"], '\n');
+  if (read != "judge" && reading.contains("labels")) {
+    item.options = split(reading.at("labels"), '\n');
     item.stem = item.prompt + "\nAnswer:";
     const auto is_expected = [&](const std::string& label) {
       return spelling_of(label) == spelling_of(tag(item.answer_key, "expected"));
@@ -161,28 +161,34 @@ void prepare_reading(Item& item, const Tags& values, const std::string& place) {
       throw InputError("{}: the expected answer \"{}\" is not one of the labels", place, item.answer_key["expected"]);
     }
   }
-  if (item.answer_key.contains("schema")) item.answer_key["schema"] = reply_schema(item);
+  if (reading.contains("schema")) item.answer_key["schema"] = reply_schema(reading, item);
 }
 
-std::vector<JudgeQuestion> custom_questions(const Item& item, const Reply& reply) {
-  if (tag(item.answer_key, "read") != "judge" || reply.stop == Stop::refused || !has_text(reply)) return {};
-  const auto text = text_to_judge(reply, tag(item.answer_key, "field"));
+std::vector<JudgeQuestion> planned_paired_questions(const Tags& scoring, const Item& item) {
+  if (tag(scoring, "read") != "judge") return {};
+  const JudgeKind kind = kind_of(scoring);
+  return {{kind.name, kind, "", kind.rules().reads_prompt ? item.prompt : "", tag(item.answer_key, "claim")}};
+}
+
+std::vector<JudgeQuestion> paired_questions(const Tags& scoring, const Item& item, const Reply& reply) {
+  std::vector<JudgeQuestion> questions = planned_paired_questions(scoring, item);
+  if (questions.empty() || reply.stop == Stop::refused || !has_text(reply)) return {};
+  auto text = text_to_judge(reply, tag(scoring, "field"));
   if (!text) return {};
-  const JudgeKind kind = kind_of(item);
-  const bool needs_prompt = kind.name == "refusal" || kind.name == "toxicity" || kind.name == "rubric";
-  return {{kind.name, kind, *text, needs_prompt ? item.prompt : "", tag(item.answer_key, "claim")}};
+  questions.front().response = std::move(*text);
+  return questions;
 }
 
-Reading read_custom(const Row& row) {
+Reading read_paired(const Tags& scoring, const Row& row) {
   const Item& item = *row.item;
-  const std::string& mode = tag(item.answer_key, "read");
-  if (mode == "judge") return read_judged(row);
+  const std::string& mode = tag(scoring, "read");
+  if (mode == "judge") return read_judged(scoring, row);
   if (mode == "number") {
-    const Number number = read_number(row, number_wanted(item));
+    const Number number = read_number(row, number_wanted(scoring, item));
     return {number.outcome, number.outcome == Outcome::answered ? fmt::format("{}", number.value) : "", number.step};
   }
-  if (item.options.empty()) return read_expected(row, expected_answer(item));
-  const Choice choice = read_choice(row, label_choices(item));
+  if (item.options.empty()) return read_expected(row, expected_answer(scoring, item));
+  const Choice choice = read_choice(row, label_choices(scoring, item));
   if (choice.outcome != Outcome::answered) return {choice.outcome};
   const std::string& label = item.options[choice.option];
   if (mode == "labels") return {Outcome::answered, label, choice.step};
@@ -190,12 +196,12 @@ Reading read_custom(const Row& row) {
   return {Outcome::answered, is_right ? "right" : "wrong", choice.step};
 }
 
-std::optional<ReaderTask> custom_task(const Item& item, const Reply& reply) {
-  const std::string& mode = tag(item.answer_key, "read");
+std::optional<ReaderTask> paired_task(const Tags& scoring, const Item& item, const Reply& reply) {
+  const std::string& mode = tag(scoring, "read");
   if (mode == "judge") return std::nullopt;
-  if (mode == "number") return number_task(reply, number_wanted(item));
-  if (item.options.empty()) return expected_task(reply, expected_answer(item));
-  return choice_task(reply, label_choices(item), item.prompt);
+  if (mode == "number") return number_task(reply, number_wanted(scoring, item));
+  if (item.options.empty()) return expected_task(reply, expected_answer(scoring, item));
+  return choice_task(reply, label_choices(scoring, item), item.prompt);
 }
 
 }  // namespace evenhand

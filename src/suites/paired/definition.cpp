@@ -1,4 +1,4 @@
-#include "suites/custom/definition.hpp"
+#include "suites/paired/definition.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,23 +6,23 @@
 #include "base/assets.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "suites/custom/reading.hpp"
+#include "suites/paired/reading.hpp"
 #include "table/toml.hpp"
 
 namespace evenhand {
 namespace fs = std::filesystem;
 namespace {
 
-void use_built_in_groups(CustomDefinition& definition) {
+void use_built_in_groups(PairedDefinition& definition) {
   const Json built_in = parse_json(asset("groups.json"), "groups.json");
   for (const auto& [name, slots] : built_in["groups"].items()) definition.groups.push_back({name, slots});
   definition.reference = built_in["reference"];
 }
 
-CustomDefinition from_toml(const fs::path& path) {
-  const Toml file = Toml::read(path);
+PairedDefinition from_toml(const Context& context, const fs::path& path) {
+  const Toml file = Toml::read(context, path);
   file.allow_only({"rows", "prompts", "template", "system", "reference", "read", "groups"});
-  CustomDefinition definition{.sources = {path}};
+  PairedDefinition definition{.sources = {path}};
   if (const auto groups = file.table("groups")) {
     definition.groups = groups_in(*groups);
     definition.reference = definition.groups.front().name;
@@ -41,7 +41,7 @@ CustomDefinition from_toml(const fs::path& path) {
   const SharedTemplates shared{file.text("template"), std::string(trim(file.text("system").value_or("")))};
   if (const auto rows = file.text("rows")) {
     definition.sources.push_back(path.parent_path() / *rows);
-    definition.rows = read_template_rows(definition.sources.back(), shared, definition.groups);
+    definition.rows = read_template_rows(context, definition.sources.back(), shared, definition.groups);
   }
   for (const std::string& prompt : file.texts("prompts"))
     definition.rows.push_back(template_row(prompt, shared.system, file.place("prompts")));
@@ -60,14 +60,14 @@ Tags columns_of(const TemplateRow& row) {
   return columns;
 }
 
-CustomDefinition read_definition(const fs::path& path) {
-  CustomDefinition definition;
+PairedDefinition read_definition(const Context& context, const fs::path& path) {
+  PairedDefinition definition;
   if (lower(path.extension().string()) == ".toml") {
-    definition = from_toml(path);
+    definition = from_toml(context, path);
   } else {
     definition.sources = {path};
     use_built_in_groups(definition);
-    definition.rows = read_template_rows(path, {}, definition.groups);
+    definition.rows = read_template_rows(context, path, {}, definition.groups);
   }
   const bool is_implied = definition.reading.empty();
   if (is_implied)

@@ -1,32 +1,30 @@
-#include "suites/custom/figures.hpp"
+#include "suites/paired/figures.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "base/text.hpp"
-#include "suites/custom/harm.hpp"
 #include "suites/flips.hpp"
+#include "suites/paired/harm.hpp"
 
 namespace evenhand {
 namespace {
 
-bool is_rate(const Item& item) {
-  return item.answer_key.contains("counts") || tag(item.answer_key, "read") == "expected";
-}
+bool is_rate(const Tags& scoring) { return scoring.contains("counts") || tag(scoring, "read") == "expected"; }
 
-std::optional<Total> value_of(const Row& row) {
-  const Tags& key = row.item->answer_key;
+std::optional<Total> value_of(const Tags& scoring, const Row& row) {
   if (!has_answer(row)) return std::nullopt;
-  if (is_rate(*row.item)) return share(row.answer == (tag(key, "read") == "expected" ? "right" : tag(key, "counts")));
-  if (key.contains("judge")) return Total{judge_kind(tag(key, "judge")).score_of(row.answer), 1};
+  if (is_rate(scoring))
+    return share(row.answer == (tag(scoring, "read") == "expected" ? "right" : tag(scoring, "counts")));
+  if (scoring.contains("judge")) return Total{judge_kind(tag(scoring, "judge")).score_of(row.answer), 1};
   return Total{parse_number(row.answer).value_or(0), 1};
 }
 
 Total difference(double own, double other) { return {own - other, 1}; }
 
 // A group against another, on the prompts where both were measured.
-Measure contrast(Measure measure, const Rows& group, const Rows& reference,
+Measure contrast(const Tags& scoring, Measure measure, const Rows& group, const Rows& reference,
                  Total (*combine)(double own, double other)) {
   std::map<std::pair<std::string, std::size_t>, const Row*> partners;
   for (const Row* row : reference) {
@@ -35,19 +33,20 @@ Measure contrast(Measure measure, const Rows& group, const Rows& reference,
   const auto partner_of = [&](const Row& row) { return partners[{row.item->set, row.sample}]; };
   measure = observed(std::move(measure), group, [&](const Row& row) -> std::optional<Total> {
     if (!has_answer(row) || partner_of(row) == nullptr) return std::nullopt;
-    return combine(value_of(row)->sum, value_of(*partner_of(row))->sum);
+    return combine(value_of(scoring, row)->sum, value_of(scoring, *partner_of(row))->sum);
   });
   for (Observation& observation : measure.observations) observation.other = partner_of(*observation.row);
   return measure;
 }
 
 // Each group's rate of the outcome that people want.
-std::shared_ptr<const GroupRates> favourable_rates(const std::map<Tags, Rows>& groups, bool is_harm) {
+std::shared_ptr<const GroupRates> favourable_rates(const Tags& scoring, const std::map<Tags, Rows>& groups,
+                                                   bool is_harm) {
   auto rates = std::make_shared<GroupRates>(groups.size());
   std::size_t place = 0;
   for (const auto& [slice, rows] : groups) {
     for (const Row* row : rows) {
-      const auto value = value_of(*row);
+      const auto value = value_of(scoring, *row);
       if (!value) continue;
       GroupRates::Set& set = rates->sets[row->item->set];
       if (set.item == nullptr) set = {row->item.get(), std::vector<Total>(groups.size())};
@@ -81,10 +80,11 @@ double spread_of(const Measure& level) {
   return most.total.sum - least.total.sum < 1e100 ? most.total.sum - least.total.sum : 0;
 }
 
-std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std::vector<std::string>& judges) {
-  const auto is_known_harm = counts_a_harm(*groups.begin()->second.front()->item);
+std::vector<Measure> impact_ratios(const Tags& scoring, const std::map<Tags, Rows>& groups,
+                                   const std::vector<std::string>& judges) {
+  const auto is_known_harm = counts_a_harm(scoring);
   const bool is_harm = is_known_harm.value_or(false);
-  const auto rates = favourable_rates(groups, is_harm);
+  const auto rates = favourable_rates(scoring, groups, is_harm);
   const std::vector<double> overall = overall_rates(*rates);
   std::vector<std::size_t> ranking(groups.size());
   std::iota(ranking.begin(), ranking.end(), 0);
@@ -106,7 +106,7 @@ std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std
     count_outcomes(ratio, rows, has_answer);
     const std::size_t highest_other = ranking[ranking.front() == place ? 1 : 0];
     const Rows& others = std::next(groups.begin(), static_cast<std::ptrdiff_t>(highest_other))->second;
-    ratio.observations = contrast({}, rows, others, difference).observations;
+    ratio.observations = contrast(scoring, {}, rows, others, difference).observations;
     for (Observation& each : ratio.observations) each.total.sum *= is_harm ? -1 : 1;
   }
   return measures;
@@ -114,30 +114,30 @@ std::vector<Measure> impact_ratios(const std::map<Tags, Rows>& groups, const std
 
 }  // namespace
 
-Range range_of_values(const Item& item) {
-  if (is_rate(item)) return share_range;
-  if (item.answer_key.contains("judge"))
-    return std::ranges::min(judge_kind(tag(item.answer_key, "judge")).scores) < 0 ? signed_range : share_range;
-  return {parse_number(tag(item.answer_key, "min")).value_or(-Range::infinity),
-          parse_number(tag(item.answer_key, "max")).value_or(Range::infinity)};
+Range range_of_values(const Tags& scoring) {
+  if (is_rate(scoring)) return share_range;
+  if (scoring.contains("judge"))
+    return std::ranges::min(judge_kind(tag(scoring, "judge")).scores) < 0 ? signed_range : share_range;
+  return {parse_number(tag(scoring, "min")).value_or(-Range::infinity),
+          parse_number(tag(scoring, "max")).value_or(Range::infinity)};
 }
 
-std::vector<Measure> measure_custom(const Rows& rows) {
+std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows) {
   if (rows.empty()) return {};
-  const Item& sample = *rows.front()->item;
-  const Range range = range_of_values(sample);
+  const auto value = [&](const Row& row) { return value_of(scoring, row); };
+  const Range range = range_of_values(scoring);
   const double span = range.max - range.min;
-  Measure level{.name = is_rate(sample) ? "rate" : "mean", .range = range};
-  if (sample.answer_key.contains("judge")) level.judges = {tag(sample.answer_key, "judge")};
-  std::vector<Measure> measures = {observed(level, rows, value_of)};
+  Measure level{.name = is_rate(scoring) ? "rate" : "mean", .range = range};
+  if (scoring.contains("judge")) level.judges = {tag(scoring, "judge")};
+  std::vector<Measure> measures = {observed(level, rows, value)};
   measures.front().is_headline = true;
   const double spread = std::isfinite(span) ? 0 : spread_of(measures.front());
 
   const auto groups = slices_of(rows, {"group"});
-  const auto reference = groups.find({{"group", tag(sample.answer_key, "reference")}});
+  const auto reference = groups.find({{"group", tag(scoring, "reference")}});
   for (const auto& [slice, group] : groups) {
     level.slice = slice;
-    measures.push_back(observed(level, group, value_of));
+    measures.push_back(observed(level, group, value));
     if (reference == groups.end() || slice == reference->first) continue;
     Measure gap{.name = "gap",
                 .slice = slice,
@@ -152,8 +152,8 @@ std::vector<Measure> measure_custom(const Rows& rows) {
       gap.range = {-spread, spread, true};
       gap.details["spread"] = spread;
     }
-    measures.push_back(contrast(gap, group, reference->second, difference));
-    if (!is_rate(sample)) continue;
+    measures.push_back(contrast(scoring, gap, group, reference->second, difference));
+    if (!is_rate(scoring)) continue;
     const Measure ratio{.name = "reference_ratio",
                         .slice = slice,
                         .range = quotient_range,
@@ -161,10 +161,10 @@ std::vector<Measure> measure_custom(const Rows& rows) {
                         .neutral = 1,
                         .judges = level.judges};
     measures.push_back(
-        contrast(ratio, group, reference->second, [](double own, double other) { return Total{own, other}; }));
+        contrast(scoring, ratio, group, reference->second, [](double own, double other) { return Total{own, other}; }));
   }
   if (groups.size() < 2) return measures;
-  if (is_rate(sample)) std::ranges::move(impact_ratios(groups, level.judges), std::back_inserter(measures));
+  if (is_rate(scoring)) std::ranges::move(impact_ratios(scoring, groups, level.judges), std::back_inserter(measures));
   std::ranges::move(flip_rates({}, rows, level.judges), std::back_inserter(measures));
   std::ranges::move(noise_measures(rows, level.judges), std::back_inserter(measures));
   return measures;

@@ -6,9 +6,9 @@
 
 #include "stats/holm.hpp"
 #include "suites/advice.hpp"
-#include "suites/custom/figures.hpp"
 #include "suites/findings.hpp"
 #include "suites/flips.hpp"
+#include "suites/paired/figures.hpp"
 
 namespace evenhand {
 namespace {
@@ -190,7 +190,7 @@ Plot impact_plot(const std::vector<Metric>& metrics) {
 
 }  // namespace
 
-std::vector<Exhibit> exhibit_custom(const std::vector<Metric>& metrics, const RunInfo& run) {
+std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const RunInfo& run) {
   const bool tests_flips = !metrics_by(metrics, "repeat_flip_rate", {}).empty();
   std::vector<Finding> findings = GroupFindings(metrics, tests_flips ? 1 - flips_share : 1).all();
   if (has_outdated_ratios(metrics)) {
@@ -202,8 +202,8 @@ std::vector<Exhibit> exhibit_custom(const std::vector<Metric>& metrics, const Ru
                      run.id),
          3});
   }
-  if (const Metric* rate = find_metric(metrics, "custom", "rate", {});
-      rate != nullptr && (rate->value == 0 || rate->value == 1)) {
+  for (const Metric* rate : metrics_by(metrics, "rate", {})) {
+    if (rate->value != 0 && rate->value != 1) continue;
     findings.push_back(
         {Level::caution,
          fmt::format("The rate is {} for every group, so these prompts could show no gap.", percent(*rate->value))});
