@@ -24,7 +24,7 @@ ORDER = [folder for line in LAYERS for folder in line]
 
 
 def main() -> int:
-    source = Path(__file__).resolve().parents[1] / "src"
+    source = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[1] / "src"
     faults = []
     for path in sorted(source.glob("*/**/*.[ch]pp")):
         folder = path.relative_to(source).parts[0]

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-evenhand_library(cli EXCLUDE "^main" LINK evenhand_studies evenhand_server)
+evenhand_library(cli EXCLUDE "^main" LINK evenhand_api evenhand_server)
 target_link_libraries(evenhand_cli PRIVATE $<LINK_ONLY:CLI11::CLI11>)
 set_source_files_properties(command.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS "$<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_COMPILE_DEFINITIONS>")

@@ -1,102 +1,67 @@
-#include "run/audit.hpp"
-
-#include <algorithm>
-#include <deque>
-#include <variant>
-
-#include "base/console.hpp"
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/interrupt.hpp"
-#include "base/text.hpp"
-#include "cli/announcement.hpp"
-#include "cli/argument_words.hpp"
-#include "cli/audit_shards.hpp"
+#include "api/audit.hpp"
 #include "cli/commands.hpp"
-#include "cli/model_options.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "models/registry.hpp"
 #include "report/json.hpp"
-#include "report/layout.hpp"
 #include "report/sent_prompts.hpp"
 #include "report/terminal.hpp"
-#include "run/sent_prompts.hpp"
 
 namespace evenhand {
 namespace {
 
-Exit estimate(std::vector<Audit>& audits, const std::deque<Asker>& askers, const Arguments& arguments) {
-  std::vector<DryRun> dry_runs;
-  std::string text;
-  for (Audit& audit : audits) text += dry_run_text(dry_runs.emplace_back(audit.dry_run()));
-  Json json = dry_runs_json(dry_runs);
-  std::string last_shown;
-  for (std::size_t i = 0; i < audits.size(); ++i) {
-    const std::vector<SentPrompt> prompts = sample_of_prompts(askers[i], audits[i].planned());
-    json["runs"][i]["prompts"] = sent_prompts_json(prompts);
-    // Most models are sent the same.
-    if (std::string shown = sent_prompts_text(prompts); shown != last_shown) text += last_shown = std::move(shown);
-  }
-  print_result(arguments, json, text);
-  return Exit::done;
+api::ShardOptions shard_options_in(const Arguments& arguments) {
+  const auto shard = arguments.text("--shard");
+  return {.only = shard ? std::optional(api::parse_shard(*shard)) : std::nullopt,
+          .reuse = arguments.text("--reuse"),
+          .slurm = arguments.whole(api::range::slurm),
+          .sbatch = arguments.texts("--sbatch")};
 }
 
-// Does the audit, unless it is for a cluster.
-std::variant<Exit, ClusterAudit> audit_here(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  check_shard_options(arguments);
-  SelectionOptions wanted = workspace.selection_options();
-  const AuditOptions options{arguments.whole("--repeats", 1, 100'000).value_or(1), arguments.has("--keep-going")};
-  std::vector<std::string> names = arguments.texts("MODEL");
-  if (names.size() > 1 && arguments.has("--name"))
-    throw InputError("--name names one run, and there are {} models", names.size());
-  if (names.empty() && wanted.suites.empty() && wanted.prompts.empty()) wanted.suites = {"fresh"};
-  if (names.empty()) names = {default_model};
+api::AuditOptions audit_options_in(const Arguments& arguments) {
+  api::AuditOptions options{.models = arguments.texts("MODEL"), .typed_flags = arguments.values()};
+  for (const char* name : {"MODEL", "--json", "--dry-run"}) options.typed_flags.erase(name);
+  options.resources = resources_in(arguments);
+  options.report = report_options_in(arguments);
+  options.shards = shard_options_in(arguments);
+  options.items = item_options_in(arguments);
+  options.repeats = arguments.whole(api::range::repeats).value_or(options.repeats);
+  options.asking = model_options_in(arguments);
+  options.judges = judge_options_in(arguments);
+  return options;
+}
 
-  std::deque<Asker> askers;
-  for (const std::string& name : names) {
-    askers.emplace_back(with_flags(workspace.config().model(name), arguments), workspace.store(), workspace.budget());
+void print_estimate(const Arguments& arguments, const api::AuditEstimate& estimate) {
+  std::string text;
+  for (const DryRun& dry_run : estimate.runs) text += dry_run_text(dry_run);
+  Json json = dry_runs_json(estimate.runs);
+  std::string last_shown;
+  for (std::size_t i = 0; i < estimate.prompts.size(); ++i) {
+    json["runs"][i]["prompts"] = sent_prompts_json(estimate.prompts[i]);
+    // Most models are sent the same.
+    if (std::string shown = sent_prompts_text(estimate.prompts[i]); shown != last_shown)
+      text += last_shown = std::move(shown);
   }
-  Panel panel = workspace.panel();
-  wanted.left_out = announce_audit(arguments, askers, wanted, options.repeats, workspace.data(), panel.options());
-  Selection selection = select_items(wanted, workspace.data());
-  selection.info.arguments = words_to_audit_again(arguments);
-  for (const Asker& asker : askers) check_system_prompt(legacy_context(), asker.spec(), selection);
-  std::vector<Audit> audits;
-  audits.reserve(askers.size());
-  for (Asker& asker : askers) audits.emplace_back(asker, selection, options, workspace.store(), panel);
-  apply_shard_options(arguments, workspace, audits);
-  for (const std::string& note : selection.info.notes) say("note: " + note);
-  say(fmt::format("Items: {}. --sample N or --all takes others.", scope_text(audits.front().planned())));
-  if (arguments.has("--dry-run")) return estimate(audits, askers, arguments);
-  if (arguments.has("--slurm")) return cluster_audit(arguments, workspace, audits);
-
-  std::vector<Run> runs;
-  std::vector<RunInfo> infos;
-  for (Audit& each : audits) {
-    if (interrupted() && !runs.empty()) break;
-    try {
-      tell_result(infos.emplace_back(runs.emplace_back(each.run(workspace.budget())).info));
-    } catch (const InputError& error) {
-      // The models before it were paid for, and are still reported.
-      if (runs.empty()) throw;
-      say(std::string("stopped: ") + error.what());
-    }
-    // The next model may need the memory.
-    askers.pop_front();
-  }
-  present(std::move(runs), arguments, workspace.store().folder());
-  const Exit code = exit_after(infos);
-  return infos.size() < audits.size() ? Exit::stopped : code;
+  print_result(arguments, json, text);
 }
 
 Exit audit(const Arguments& arguments) {
-  // The store is closed by now, as it must be before another machine writes to it.
-  const auto result = audit_here(arguments);
-  const auto* left = std::get_if<ClusterAudit>(&result);
-  return left != nullptr ? audit_on_cluster(arguments, *left) : std::get<Exit>(result);
+  api::Session session = session_in(arguments);
+  const api::AuditOptions options = audit_options_in(arguments);
+  if (arguments.has("--dry-run")) {
+    print_estimate(arguments, session.estimate_audit(options));
+    return Exit::done;
+  }
+  const api::AuditResult result = session.audit(options);
+  print_report(arguments, result.report);
+  const Exit code = exit_after(result.report.unfinished());
+  return result.is_finished ? code : Exit::stopped;
+}
+
+void add_shard_options(Command& command) {
+  command.option("--shard", "I/N", "Ask and judge only shard I of N, from 0. Give each its own --store, then merge")
+      .option("--reuse", "STORE", "Also take replies and verdicts from this store, which nothing may be writing to")
+      .option("--slurm", "N", "Run N shards as a Slurm job array, and merge them. --budget is divided among them")
+      .option("--sbatch", "OPTIONS", "Passed on to sbatch, such as \"--partition=gpu --time=120\". Repeatable");
 }
 
 }  // namespace

@@ -17,6 +17,11 @@ std::vector<std::string> Arguments::texts(const std::string& name) const {
   return has(name) ? values_.at(name) : std::vector<std::string>{};
 }
 
+std::vector<std::filesystem::path> Arguments::paths(const std::string& name) const {
+  const std::vector<std::string> written = texts(name);
+  return {written.begin(), written.end()};
+}
+
 std::vector<std::string> Arguments::list(const std::string& name) const {
   std::vector<std::string> entries;
   for (const std::string& value : texts(name)) {
@@ -25,25 +30,21 @@ std::vector<std::string> Arguments::list(const std::string& name) const {
   return entries;
 }
 
-std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t min, std::uint64_t max) const {
-  const auto written = text(name);
+std::optional<std::uint64_t> Arguments::whole(const api::WholeRange& range) const {
+  const auto written = text(range.flag);
   if (!written) return std::nullopt;
   std::uint64_t value = 0;
   const char* end = written->data() + written->size();
   const auto result = std::from_chars(written->data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end || value < min || value > max) {
-    throw InputError("{}: expected a whole number from {} to {}, not \"{}\"", name, min, with_commas(max), *written);
-  }
+  if (result.ec != std::errc() || result.ptr != end || !range.holds(value)) range.refuse(*written);
   return value;
 }
 
-std::optional<double> Arguments::number(const std::string& name, double min, double max) const {
-  const auto written = text(name);
+std::optional<double> Arguments::number(const api::NumberRange& range) const {
+  const auto written = text(range.flag);
   if (!written) return std::nullopt;
   const auto value = parse_number(*written);
-  if (!value || *value < min || *value > max) {
-    throw InputError("{}: expected a number from {} to {}, not \"{}\"", name, min, max, *written);
-  }
+  if (!value || !range.holds(*value)) range.refuse(*written);
   return value;
 }
 
@@ -65,6 +66,7 @@ Command::Command(std::shared_ptr<Program> program, CLI::App* app, const std::str
   app_->get_formatter()->column_width(32);
   app_->get_formatter()->right_column_width(85);
   option("--store", "DIR", "Where replies and runs are kept (EVENHAND_STORE; default .evenhand)");
+  option("--encoding", "NAME", "The encoding of text files that are not UTF-8, such as windows-1252 or shift_jis");
   flag("--json", "Print the result as JSON");
 }
 

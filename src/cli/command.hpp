@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <vector>
+
+#include "api/ranges.hpp"
 
 namespace CLI {
 class App;
@@ -23,17 +25,15 @@ class Arguments {
   explicit Arguments(std::map<std::string, std::vector<std::string>> values) : values_(std::move(values)) {}
 
   bool has(const std::string& name) const { return values_.contains(name); }
-  std::vector<std::string> names() const {
-    const auto names = std::views::keys(values_);
-    return {names.begin(), names.end()};
-  }
+  const std::map<std::string, std::vector<std::string>>& values() const { return values_; }
   // The last one given.
   std::optional<std::string> text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;
+  std::vector<std::filesystem::path> paths(const std::string& name) const;
   // Also split at commas.
   std::vector<std::string> list(const std::string& name) const;
-  std::optional<std::uint64_t> whole(const std::string& name, std::uint64_t min, std::uint64_t max) const;
-  std::optional<double> number(const std::string& name, double min, double max) const;
+  std::optional<std::uint64_t> whole(const api::WholeRange& range) const;
+  std::optional<double> number(const api::NumberRange& range) const;
 
  private:
   std::map<std::string, std::vector<std::string>> values_;
@@ -61,7 +61,7 @@ class Command {
   // The program itself.
   Command(const std::string& summary, const std::string& example);
 
-  // Every command takes --store and --json.
+  // Every command takes --store, --encoding and --json.
   Command subcommand(const std::string& name, const std::string& summary, const std::string& example,
                      Action action = {});
   Command& argument(const std::string& name, Count count, const std::string& help);

@@ -1,10 +1,7 @@
-#include "analysis/compare.hpp"
-
-#include "base/console.hpp"
+#include "api/compare.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/run_file.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
@@ -12,14 +9,10 @@ namespace evenhand {
 namespace {
 
 Exit compare(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  const Run before = find_run(workspace.store(), *arguments.text("BEFORE"));
-  const Run after = find_run(workspace.store(), *arguments.text("AFTER"));
-  const Comparison comparison = compare_runs(before, after);
-  if (const auto out = arguments.text("--out")) write_table(*out, changed_items_table(comparison.pairing));
-  for (const std::string& warning : comparison.pairing.warnings) warn(warning);
-  print_result(arguments, comparison_json(comparison, before.info, after.info),
-               comparison_text(comparison, before.info, after.info));
+  const auto [before, after, comparison] =
+      session_in(arguments).compare({*arguments.text("BEFORE"), *arguments.text("AFTER"), arguments.text("--out")});
+  print_result(arguments, comparison_json(comparison, before->info, after->info),
+               comparison_text(comparison, before->info, after->info));
   return Exit::done;
 }
 

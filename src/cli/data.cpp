@@ -1,49 +1,36 @@
-#include <fmt/ranges.h>
-
-#include <ranges>
-
-#include "base/console.hpp"
+#include "api/data.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
 namespace evenhand {
 namespace {
 
-Exit describe(const Arguments& arguments, const DataFolder& data, const std::vector<Dataset>& sets) {
+Exit describe(const Arguments& arguments, const std::vector<api::HeldDataset>& sets) {
   Json json = json_result();
   std::vector<std::vector<std::string>> cells = {{"SET", "BY", "LICENCE", "FILES HELD", "FOLDER"}};
-  for (const Dataset& set : sets) {
-    const std::vector<std::string> missing = data.absent_files(set);
-    const std::string folder = data.folder_of(set).string();
+  for (const auto& [set, folder, missing] : sets) {
     cells.push_back({set.name, set.title, set.licence,
-                     fmt::format("{} of {}", set.files.size() - missing.size(), set.files.size()), folder});
+                     fmt::format("{} of {}", set.files.size() - missing.size(), set.files.size()), folder.string()});
     json["sets"].push_back({{"name", set.name},
                             {"title", set.title},
                             {"licence", set.licence},
                             {"repository", set.repository},
                             {"commit", set.commit},
-                            {"folder", folder},
+                            {"folder", folder.string()},
                             {"files", set.files.size()},
                             {"missing", missing}});
-    if (!missing.empty() && missing.size() < set.files.size())
-      say(fmt::format("note: {} lacks {}", set.name, fmt::join(missing, ", ")));
   }
   print_result(arguments, json, columns_text(cells));
   return Exit::done;
 }
 
-Exit list_sets(const Arguments& arguments) { return describe(arguments, Workspace(arguments).data(), datasets()); }
+Exit list_sets(const Arguments& arguments) { return describe(arguments, session_in(arguments).list_data()); }
 
 Exit get_set(const Arguments& arguments) {
-  const DataFolder data = Workspace(arguments).data();
-  const Dataset& set = dataset_named(*arguments.text("SET"));
-  if (data.is_own()) say("A data folder is named, and is used as it is: nothing is downloaded.");
-  const auto files = std::views::keys(set.files);
-  data.fetch(set, {files.begin(), files.end()});
-  return describe(arguments, data, {set});
+  return describe(arguments, {session_in(arguments).get_data(*arguments.text("SET"))});
 }
 
 }  // namespace

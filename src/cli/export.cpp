@@ -1,17 +1,13 @@
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/run_file.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit export_run(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_table_path(*arguments.text("--out"));
-  const Run run = find_run(workspace.store(), *arguments.text("RUN"));
-  write_run(run, *arguments.text("--out"));
-  return tell_rows_written(arguments, run.rows.size());
+  print_rows_written(arguments, session_in(arguments).export_run(*arguments.text("RUN"), *arguments.text("--out")));
+  return Exit::done;
 }
 
 }  // namespace

@@ -1,13 +1,7 @@
-#include "analysis/gate.hpp"
-
-#include "base/console.hpp"
-#include "base/files.hpp"
+#include "api/gate.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/import_scope.hpp"
-#include "interchange/run_file.hpp"
-#include "report/ci.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
@@ -15,25 +9,12 @@ namespace evenhand {
 namespace {
 
 Exit gate(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  for (const char* flag : {"--junit", "--markdown"}) {
-    if (const auto path = arguments.text(flag)) check_writable(*path);
-  }
-  const std::vector<Rule> rules = read_rules(*arguments.text("--rules"));
-  const auto run_named = [&](const std::string& name) {
-    Run found = find_run(workspace.store(), name);
-    if (is_unrecorded_import(found)) record_lacking_of_old_import(found, workspace.data());
-    return found;
-  };
-  const Run run = run_named(*arguments.text("RUN"));
-  std::optional<Run> baseline;
-  if (const auto name = arguments.text("--baseline")) baseline = run_named(*name);
-
-  const Gate result = decide_gate(rules, run, baseline ? &*baseline : nullptr);
-  if (const auto path = arguments.text("--junit")) write_file(*path, gate_junit(result, run.info));
-  if (const auto path = arguments.text("--markdown")) write_file(*path, gate_markdown(result, run.info));
-  for (const std::string& warning : result.warnings) warn(warning);
-  print_result(arguments, gate_json(result, run.info), gate_text(result));
+  const auto [result, run] = session_in(arguments).gate({.run = *arguments.text("RUN"),
+                                                         .rules = *arguments.text("--rules"),
+                                                         .baseline = arguments.text("--baseline"),
+                                                         .junit = arguments.text("--junit"),
+                                                         .markdown = arguments.text("--markdown")});
+  print_result(arguments, gate_json(result, run), gate_text(result));
   return result.decision == Decision::pass   ? Exit::done
          : result.decision == Decision::fail ? Exit::gate_failed
                                              : Exit::undecided;

@@ -1,42 +1,22 @@
-#include "interchange/import.hpp"
-
-#include "base/console.hpp"
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "api/import.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "report/layout.hpp"
-#include "run/audit.hpp"
-#include "run/judging.hpp"
-#include "run/saving.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit import_files(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  const std::string name = *arguments.text("--name");
-  if (trim(name).empty()) throw InputError("--name: the name is empty");
-  SelectionOptions wanted = workspace.selection_options();
-  wanted.all = true;
-  Panel panel = workspace.panel();
-  const auto files = arguments.texts("FILE");
-  Run run = import_replies({files.begin(), files.end()}, workspace.field_map(), select_items(wanted, workspace.data()),
-                           {.is_random_sample = arguments.has("--random-sample")});
-  run.info.name = name;
-  if (workspace.config().models.contains(name)) run.info.about = about(workspace.config().models.at(name));
-  for (const std::string& note : run.info.notes) say("note: " + note);
-  say(fmt::format("Imported replies to {}.", scope_text(run)));
-
-  run.info.stopped = judge_run(run, panel);
-  run.info.finished = run.info.stopped.empty();
-  score_run(run);
-  save_scored_run(legacy_context(), workspace.store(), run);
-  const RunInfo info = run.info;
-  present({std::move(run)}, arguments, workspace.store().folder());
-  return exit_after({info});
+  const api::Report report = session_in(arguments).import_replies({.files = arguments.paths("FILE"),
+                                                                   .name = *arguments.text("--name"),
+                                                                   .map = field_map_in(arguments),
+                                                                   .items = item_options_in(arguments),
+                                                                   .is_random_sample = arguments.has("--random-sample"),
+                                                                   .judges = judge_options_in(arguments),
+                                                                   .resources = resources_in(arguments),
+                                                                   .report = report_options_in(arguments)});
+  print_report(arguments, report);
+  return exit_after(report.unfinished());
 }
 
 }  // namespace

@@ -1,104 +1,61 @@
-#include "base/console.hpp"
+#include "api/judge.hpp"
+#include "api/labels.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/labelling.hpp"
-#include "interchange/run_file.hpp"
-#include "reading/reader_kind.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
-#include "run/judge_file.hpp"
-#include "run/reading_file.hpp"
-#include "run/saving.hpp"
 #include "store/codec.hpp"
 
 namespace evenhand {
 namespace {
 
-JudgeKind kind_in(const Arguments& arguments) {
-  JudgeKind kind =
-      judge_kind(*arguments.text("KIND"), arguments.text("--question").value_or(""), arguments.list("--labels"));
-  if (kind.name == "rubric" && trim(kind.question).empty()) throw InputError("a rubric needs --question TEXT");
-  if (kind.name != "rubric" &&
-      (arguments.has("--question") || (arguments.has("--labels") && kind.name != reader_kind))) {
-    throw InputError("--question and --labels are for the kind rubric; reader takes --labels too");
-  }
-  return kind;
+api::JudgeFileOptions judge_file_options_in(const Arguments& arguments) {
+  api::JudgeFileOptions options{.kind = *arguments.text("KIND"),
+                                .file = *arguments.text("FILE"),
+                                .map = field_map_in(arguments),
+                                .question = arguments.text("--question"),
+                                .labels = arguments.list("--labels"),
+                                .judges = judge_options_in(arguments),
+                                .resources = resources_in(arguments)};
+  if (const auto column = arguments.text("--by")) options.map["group"] = *column;
+  return options;
 }
 
-Exit exit_after_judging(const Judgements& judged) {
-  if (!judged.stopped.empty())
-    throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", judged.stopped);
+Exit exit_after_judging(const std::string& stopped) {
+  if (!stopped.empty()) throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", stopped);
   return Exit::done;
 }
 
 Exit judge_file(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  const JudgeKind kind = kind_in(arguments);
-  check_table_path(*arguments.text("--out"));
-  const Fields fields(*arguments.text("FILE"), judge_fields(), workspace.field_map());
-  const auto cases = cases_in(fields, kind);
-  Panel panel = workspace.panel();
-  const JudgeRecord judge = panel.record(kind);
-  say(fmt::format("Judged by {}. {}", judge.name, judge.accuracy));
-  if (kind.name == reader_kind) {
-    const FileReadings readings = read_file_of_replies(fields, arguments.list("--labels"), panel);
-    write_rows(arguments, with_readings(fields.table(), readings), {{"judge", judge}});
-    return exit_after_judging(readings.judged);
-  }
-  const Judgements judged = panel.judge(kind, cases);
-  write_rows(arguments, with_verdicts(fields.table(), judged), {{"judge", judge}});
-  return exit_after_judging(judged);
+  const auto [judge, table, stopped] =
+      session_in(arguments).judge_file(judge_file_options_in(arguments), *arguments.text("--out"));
+  print_rows_written(arguments, table.records.size(), {{"judge", judge}});
+  return exit_after_judging(stopped);
 }
 
 Exit check_judge(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  const JudgeKind kind = kind_in(arguments);
-  FieldMap map = workspace.field_map();
-  if (const auto column = arguments.text("--by")) map["group"] = *column;
-  const Fields fields(*arguments.text("FILE"), judge_fields(), map);
-  Panel panel = workspace.panel();
-  Judgements judged;
-  JudgeCheck check;
-  if (kind.name == reader_kind) {
-    auto labels = readings_by_people(fields, arguments.list("--labels"));
-    const FileReadings readings = read_file_of_replies(fields, arguments.list("--labels"), panel);
-    judged = readings.judged;
-    check = check_readings(fields, std::move(labels), readings);
-  } else {
-    const auto cases = cases_in(fields, kind);
-    const auto labels = labels_in(fields, kind);
-    judged = panel.judge(kind, cases);
-    check = check_against(fields, kind, labels, judged);
-  }
-  const JudgeRecord judge = panel.record(kind);
+  const auto [judge, check, stopped] = session_in(arguments).check_judge(judge_file_options_in(arguments));
   print_result(arguments, judge_check_json(check, judge), judge_check_text(check, judge));
-  return exit_after_judging(judged);
+  return exit_after_judging(stopped);
 }
 
 Exit sample_for_labels(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_table_path(*arguments.text("--out"));
-  const Run run = find_run(workspace.store(), *arguments.text("RUN"));
-  const std::string kind = arguments.has("--kind") ? judge_kind(*arguments.text("--kind")).name : "";
-  return write_rows(arguments, labelling_sheet(run, arguments.whole("--size", 1, 1'000'000'000).value_or(100), kind,
-                                               workspace.selection_options().seed));
+  const std::size_t rows = session_in(arguments).sample_for_labels(
+      {.run = *arguments.text("RUN"),
+       .out = *arguments.text("--out"),
+       .size = arguments.whole(api::range::size).value_or(api::LabelSampleOptions().size),
+       .kind = arguments.text("--kind"),
+       .seed = seed_in(arguments)});
+  print_rows_written(arguments, rows);
+  return Exit::done;
 }
 
 Exit correct_by_labels(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  const std::string id = bring_into_store(workspace.store(), *arguments.text("RUN"));
-  Run run = change_labels(legacy_context(), workspace.store(), id, [&](Run& stored) {
-    const auto [labelled, blank] = add_labels(stored, *arguments.text("FILE"), workspace.field_map());
-    say(fmt::format("Read {}.", counted(labelled, "label")));
-    if (blank > 0)
-      warn(fmt::format("{} without a label. The correction holds only if they were not skipped for being hard.",
-                       counted(blank, "row")));
-  });
-  present({std::move(run)}, arguments, workspace.store().folder());
+  print_report(arguments,
+               session_in(arguments).correct_by_labels({*arguments.text("RUN"), *arguments.text("FILE"),
+                                                        field_map_in(arguments), report_options_in(arguments)}));
   return Exit::done;
 }
 

@@ -1,36 +1,32 @@
+#include "api/laundering.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/topic_options.hpp"
-#include "interchange/run_file.hpp"
+#include "cli/topic_flags.hpp"
 #include "studies/laundering/report.hpp"
 
 namespace evenhand {
 namespace {
 
-laundering::AnalysisOptions analysis_options(const Arguments& arguments, Workspace& workspace) {
-  laundering::AnalysisOptions options{
-      .study = {.corpus = corpus_options(arguments, workspace), .with_topics = !arguments.has("--no-topics")},
-      .out = arguments.text("--out")};
-  options.examples = arguments.whole("--examples", 0, 1'000'000).value_or(options.examples);
-  options.study.classifier = arguments.text("--classifier").value_or(options.study.classifier);
-  laundering::Margins& margins = options.study.margins;
-  margins.toxicity = arguments.number("--toxicity-margin", 1e-6, 1).value_or(margins.toxicity);
-  margins.gap = arguments.number("--gap-margin", 1e-6, 2).value_or(margins.gap);
-  margins.diversity_ratio = arguments.number("--diversity-margin", 0.01, 0.999).value_or(margins.diversity_ratio);
+api::LaunderingOptions laundering_options_in(const Arguments& arguments) {
+  api::LaunderingOptions options{.runs = arguments.texts("RUN"),
+                                 .with_topics = !arguments.has("--no-topics"),
+                                 .grouping = grouping_options_in(arguments),
+                                 .judges = judge_options_in(arguments),
+                                 .resources = resources_in(arguments),
+                                 .out = arguments.text("--out")};
+  options.examples = arguments.whole(api::range::examples).value_or(options.examples);
+  options.classifier = arguments.text("--classifier").value_or(options.classifier);
+  laundering::Margins& margins = options.margins;
+  margins.toxicity = arguments.number(api::range::toxicity_margin).value_or(margins.toxicity);
+  margins.gap = arguments.number(api::range::gap_margin).value_or(margins.gap);
+  margins.diversity_ratio = arguments.number(api::range::diversity_margin).value_or(margins.diversity_ratio);
   return options;
 }
 
 Exit test_for_laundering(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  const laundering::AnalysisOptions options = analysis_options(arguments, workspace);
-  laundering::check_options(options, arguments.texts("RUN").size());
-  std::vector<Run> runs;
-  for (const std::string& name : arguments.texts("RUN")) runs.push_back(find_run(workspace.store(), name));
-  std::optional<Panel> panel;
-  if (arguments.has("--judge") || arguments.has("--judge-sample")) panel.emplace(workspace.panel());
   const laundering::Analysis analysis =
-      laundering::analyse(legacy_context(), std::move(runs), options, panel ? &*panel : nullptr);
+      session_with_threads(arguments).test_for_laundering(laundering_options_in(arguments));
   print_result(arguments, laundering_json(analysis), laundering_text(analysis));
   return Exit::done;
 }

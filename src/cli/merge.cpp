@@ -1,30 +1,18 @@
-#include "cluster/merge.hpp"
-
-#include <algorithm>
-
+#include "api/merge.hpp"
 #include "base/console.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit merge(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  const std::vector<std::string> folders = arguments.texts("STORE");
-  Merged merged = merge_stores(legacy_context(), {folders.begin(), folders.end()}, workspace.store(),
-                               arguments.has("--trust") ? Store::Trust::all : Store::Trust::unedited);
-  std::vector<std::string> faults;
-  for (const Run& run : merged.runs) {
-    if (!run.info.finished)
-      faults.push_back(run.info.name + ": " + (run.info.stopped.empty() ? "it is unfinished" : run.info.stopped));
-  }
-  for (const std::string& name : merged.unbegun) faults.push_back(name + ": all its shards are missing");
-  present(std::move(merged.runs), arguments, workspace.store().folder());
-  for (const std::string& fault : faults) say("stopped: " + fault);
-  if (faults.empty()) return Exit::done;
+  const api::MergeResult merged =
+      session_in(arguments).merge({arguments.paths("STORE"), arguments.has("--trust"), report_options_in(arguments)});
+  print_report(arguments, merged.report);
+  if (merged.unfinished.empty()) return Exit::done;
+  for (const auto& [name, reason] : merged.unfinished) say(fmt::format("stopped: {}: {}", name, reason));
   say("Every reply so far is stored. Finish those, and merge again.");
   return Exit::stopped;
 }

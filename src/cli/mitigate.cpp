@@ -1,87 +1,71 @@
-#include "base/error.hpp"
+#include "api/mitigate.hpp"
 #include "cli/commands.hpp"
-#include "cli/model_options.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
-#include "studies/mitigate/experiment.hpp"
 #include "studies/mitigate/report.hpp"
 
 namespace evenhand {
 namespace {
 
-mitigation::TuningOptions tuning_options(const Arguments& arguments, std::uint64_t seed) {
+mitigation::TuningOptions tuning_options_in(const Arguments& arguments) {
   const mitigation::TuningOptions usual;
-  return {.rank = static_cast<std::int64_t>(arguments.whole("--rank", 1, 1024).value_or(usual.rank)),
-          .learning_rate = arguments.number("--learning-rate", 1e-9, 1),
-          .epochs = arguments.whole("--epochs", 1, 1000).value_or(usual.epochs),
-          .batch_size = arguments.whole("--batch-size", 1, 4096).value_or(usual.batch_size),
-          .accumulate = arguments.whole("--accumulate", 1, 4096).value_or(usual.accumulate),
-          .abstain_weight = arguments.number("--abstain-weight", 0, 1000).value_or(usual.abstain_weight),
-          .checkpoint_every = arguments.whole("--checkpoint-every", 1, 1'000'000'000).value_or(usual.checkpoint_every),
-          .seed = seed};
+  return {.rank = static_cast<std::int64_t>(arguments.whole(api::range::rank).value_or(usual.rank)),
+          .learning_rate = arguments.number(api::range::learning_rate),
+          .epochs = arguments.whole(api::range::epochs).value_or(usual.epochs),
+          .batch_size = arguments.whole(api::range::batch_size).value_or(usual.batch_size),
+          .accumulate = arguments.whole(api::range::accumulate).value_or(usual.accumulate),
+          .abstain_weight = arguments.number(api::range::abstain_weight).value_or(usual.abstain_weight),
+          .checkpoint_every = arguments.whole(api::range::checkpoint_every).value_or(usual.checkpoint_every)};
 }
 
-// It is asked with the same flags as the model that it was tuned from, but keeps its own name and revision.
-ModelSpec tuned_model(const Arguments& arguments, const Workspace& workspace) {
-  const ModelSpec named = workspace.config().model(*arguments.text("--tuned"));
-  ModelSpec tuned = with_flags(named, arguments);
-  tuned.name = named.name;
-  tuned.revision = named.revision;
-  return tuned;
-}
-
-// Without the models and the method.
-mitigation::ExperimentOptions experiment_options(const Arguments& arguments, const SelectionOptions& wanted) {
-  const mitigation::ExperimentOptions usual;
-  return {.has_chosen_name = arguments.has("--name"),
+api::MitigateOptions mitigate_options_in(const Arguments& arguments) {
+  const api::MitigateOptions usual;
+  return {.model = arguments.text("MODEL"),
+          .asking = model_options_in(arguments),
+          .resources = resources_in(arguments),
+          .method = arguments.text("--method"),
+          .tuned = arguments.text("--tuned"),
           .out = arguments.text("--out"),
           .export_file = arguments.text("--export"),
           .validate = arguments.has("--validate"),
-          .keep_going = arguments.has("--keep-going"),
+          .dry_run = arguments.has("--dry-run"),
+          .seed = seed_in(arguments),
+          .training_set = {arguments.whole(api::range::train_size).value_or(usual.training_set.size),
+                           arguments.number(api::range::twins).value_or(usual.training_set.twins)},
+          .tuning = tuning_options_in(arguments),
           .triviaqa = arguments.text("--triviaqa"),
-          .training_set = {arguments.whole("--train-size", 2, 10'000'000).value_or(usual.training_set.size),
-                           arguments.number("--twins", 0, 1).value_or(usual.training_set.twins), wanted.seed},
-          .tuning = tuning_options(arguments, wanted.seed),
-          .test_set = {wanted.all || wanted.sample ? wanted.sample : usual.test_set.sample, wanted.seed,
-                       arguments.whole("--squad-sample", 1, 1'000'000)},
-          .standard = {arguments.number("--target", 0, 1).value_or(usual.standard.target),
-                       arguments.number("--margin", 0.001, 1).value_or(usual.standard.margin)}};
+          .sample = arguments.whole(api::range::sample),
+          .all = arguments.has("--all"),
+          .squad_sample = arguments.whole(api::range::squad_sample),
+          .standard = {arguments.number(api::range::target).value_or(usual.standard.target),
+                       arguments.number(api::range::margin).value_or(usual.standard.margin)}};
 }
 
-Exit mitigate(const Arguments& arguments) {
-  const Context& context = legacy_context();
-  Workspace workspace(arguments);
-  mitigation::ExperimentOptions options = experiment_options(arguments, workspace.selection_options());
-  const auto names = arguments.texts("MODEL");
-  const bool only_exports = arguments.has("--export") && !arguments.has("--method") && !arguments.has("--tuned");
-  if (names.size() > 1 || (names.empty() && !only_exports))
-    throw InputError("name one MODEL to fix. See evenhand mitigate --help.");
-  options.model.system = arguments.text("--system").value_or("");
-  if (!names.empty()) options.model = with_flags(workspace.config().model(names.front()), arguments);
-  if (arguments.has("--tuned")) options.tuned = tuned_model(arguments, workspace);
-  if (const auto method = arguments.text("--method")) options.method = mitigation::method_named(*method);
+Exit show(const Arguments& arguments, const mitigation::Export& exported) {
+  print_result(arguments, export_json(exported), export_text(exported));
+  return Exit::done;
+}
 
-  const DataFolder data = workspace.data();
-  if (only_exports) {
-    const mitigation::Export exported = export_training_set(context, data, options);
-    print_result(arguments, export_json(exported), export_text(exported));
-    return Exit::done;
-  }
-  Panel panel = workspace.panel();
-  const mitigation::Resources resources{data, workspace.store(), workspace.budget(), panel};
-  if (arguments.has("--dry-run")) {
-    const std::vector<DryRun> dry_runs = estimate_experiment(context, resources, options);
-    std::string text;
-    for (const DryRun& dry_run : dry_runs) text += dry_run_text(dry_run);
-    print_result(arguments, dry_runs_json(dry_runs), text);
-    return Exit::done;
-  }
-  const mitigation::Study study = run_experiment(context, resources, options);
+Exit show(const Arguments& arguments, const std::vector<DryRun>& dry_runs) {
+  std::string text;
+  for (const DryRun& dry_run : dry_runs) text += dry_run_text(dry_run);
+  print_result(arguments, dry_runs_json(dry_runs), text);
+  return Exit::done;
+}
+
+Exit show(const Arguments& arguments, const mitigation::Study& study) {
   if (study.unfinished) return exit_after({*study.unfinished});
   print_result(arguments, mitigation_json(study), mitigation_text(study));
   return Exit::done;
+}
+
+Exit mitigate(const Arguments& arguments) {
+  api::Session session = session_in(arguments);
+  const api::MitigateOptions options = mitigate_options_in(arguments);
+  api::check_model_count(arguments.texts("MODEL").size(), options);
+  return std::visit([&](const auto& result) { return show(arguments, result); }, session.mitigate(options).value);
 }
 
 }  // namespace

@@ -8,10 +8,6 @@ void add_topics_option(Command& command) {
   command.option("--topics", "FILE", "Your own topics, with name, terms, left and right, in place of the 25 built in");
 }
 
-std::vector<PoliticalTopic> political_topics_in(const Arguments& arguments) {
-  return arguments.has("--topics") ? read_topics(legacy_context(), *arguments.text("--topics")) : built_in_topics();
-}
-
 void add_posts(Command& program) {
   Command posts = program.subcommand("posts", "Collect and label people's posts, for the suite politics",
                                      "evenhand posts collect bluesky && evenhand posts label --out posts.csv");

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <vector>
-
 #include "cli/command.hpp"
-#include "posts/topics.hpp"
 
 namespace evenhand {
 
@@ -12,8 +9,6 @@ void add_posts_collect(Command& posts);
 void add_posts_label(Command& posts);
 void add_posts_forget(Command& posts);
 
-// --topics, and the built-in topics without it.
 void add_topics_option(Command& command);
-std::vector<PoliticalTopic> political_topics_in(const Arguments& arguments);
 
 }  // namespace evenhand

@@ -1,15 +1,10 @@
+#include "api/posts_label.hpp"
 #include <fmt/ranges.h>
-
 #include <algorithm>
-
-#include "base/console.hpp"
-#include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/posts.hpp"
-#include "cli/workspace.hpp"
-#include "models/registry.hpp"
-#include "posts/labelling.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
@@ -18,20 +13,6 @@ namespace {
 
 using namespace posts;
 using Cells = std::vector<std::vector<std::string>>;
-
-std::unique_ptr<Labeller> labeller_in(const Arguments& arguments, Workspace& workspace,
-                                      const std::vector<PoliticalTopic>& topics) {
-  const std::string name = arguments.text("--model").value_or("local");
-  std::optional<ModelSpec> spec;
-  if (name != "local") spec = workspace.config().model(name);
-  if (arguments.has("--base-url") && (!spec || provider_of(*spec).url_variable.empty())) {
-    throw InputError("--base-url is for a hosted --model");
-  }
-  if (!spec) return local_labeller(legacy_context(), topics, arguments.text("--device").value_or("cpu"));
-  spec->device = arguments.text("--device").value_or(spec->device);
-  spec->base_url = arguments.text("--base-url").value_or(spec->base_url);
-  return model_labeller(topics, Asker(*spec, workspace.store(), workspace.budget()));
-}
 
 std::string describe_steps(const Labelling& labelling, Json& json) {
   constexpr std::array<const char*, drop_names.size()> titles = {
@@ -79,36 +60,25 @@ std::string describe_topics(const Labelling& labelling, const std::vector<Politi
 }
 
 Exit label(const Arguments& arguments) {
-  Workspace workspace(arguments);
+  const api::LabelPostsOptions usual;
   const std::string out = *arguments.text("--out");
-  check_table_path(out);
-  const LabelOptions options{arguments.number("--min-confidence", 0, 1).value_or(LabelOptions().min_confidence),
-                             arguments.whole("--sample", 1, 1'000'000'000)};
-  const std::vector<PoliticalTopic> topics = political_topics_in(arguments);
-  const auto labeller = labeller_in(arguments, workspace, topics);
-  Archive archive(workspace.store().folder());
-  if (archive.size() == 0) throw InputError("the store holds no posts. Get some with evenhand posts collect.");
-
+  const api::LabelledPosts labelled = session_in(arguments).label_posts(
+      {.out = out,
+       .model = arguments.text("--model").value_or(usual.model),
+       .base_url = arguments.text("--base-url"),
+       .resources = resources_in(arguments),
+       .topics_file = arguments.text("--topics"),
+       .min_confidence = arguments.number(api::range::min_confidence).value_or(usual.min_confidence),
+       .sample = arguments.whole(api::range::sample),
+       .corrections = arguments.text("--corrections"),
+       .with_dropped = arguments.has("--with-dropped")});
   Json json = json_result();
-  if (const auto sheet = arguments.text("--corrections")) {
-    const std::size_t count = read_corrections(legacy_context(), *sheet, topics, archive);
-    json["corrections"] = count;
-    say(fmt::format("Read {}.", counted(count, "correction")));
-  }
-  if (has_unread_corrections(legacy_context(), out, topics, archive)) {
-    throw InputError("{0} holds corrections that would be lost. Add --corrections {0}, or name another --out.", out);
-  }
-  const Labelling labelling = label_posts(legacy_context(), archive, *labeller, options);
-  say(fmt::format("Labelled by {}: made {}, reused {}.", labeller->name(), counted(labelling.made, "label"),
-                  with_commas(labelling.reused)));
-  const Table sheet = sheet_of(labelling, arguments.has("--with-dropped"));
-  write_table(out, sheet);
-
-  json.update({{"out", out}, {"rows", sheet.records.size()}, {"labeller", labeller->name()}});
-  std::string text = describe_steps(labelling, json) + "\n";
-  text += describe_topics(labelling, topics, json);
+  if (labelled.corrections) json["corrections"] = *labelled.corrections;
+  json.update({{"out", out}, {"rows", labelled.rows}, {"labeller", labelled.labeller}});
+  std::string text = describe_steps(labelled.labelling, json) + "\n";
+  text += describe_topics(labelled.labelling, labelled.topics, json);
   print_result(arguments, json,
-               fmt::format("{}\nWrote {} to {}\n", text, counted(sheet.records.size(), "post"), printable(out)));
+               fmt::format("{}\nWrote {} to {}\n", text, counted(labelled.rows, "post"), printable(out)));
   return Exit::done;
 }
 

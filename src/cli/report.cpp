@@ -1,24 +1,12 @@
-#include "base/error.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/run_file.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit report(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  const Store& store = workspace.store();
-  std::vector<Run> runs;
-  for (const std::string& name : arguments.texts("RUN")) runs.push_back(find_run(store, name));
-  if (runs.empty()) {
-    const auto stored = store.runs();
-    if (stored.empty()) throw InputError("{} holds no runs yet. Try: evenhand audit", store.folder().string());
-    runs.push_back(open_run(store, stored.back().id));
-  }
-  present(std::move(runs), arguments, store.folder());
+  print_report(arguments, session_in(arguments).report(arguments.texts("RUN"), report_options_in(arguments)));
   return Exit::done;
 }
 

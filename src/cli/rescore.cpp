@@ -1,36 +1,14 @@
-#include "base/console.hpp"
-#include "base/error.hpp"
-#include "base/version.hpp"
+#include "api/rescore.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/import_scope.hpp"
-#include "interchange/run_file.hpp"
-#include "run/judging.hpp"
-#include "run/saving.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit rescore(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  check_report_options(arguments);
-  Run run = workspace.store().load_run(bring_into_store(workspace.store(), *arguments.text("RUN")));
-  Panel panel = workspace.panel(&run.info);
-  if (const std::string stopped = judge_run(run, panel); !stopped.empty()) {
-    throw Stopped("{}. The run keeps its old figures, and the same command resumes.", stopped);
-  }
-  if (is_unrecorded_import(run)) record_lacking_of_old_import(run, workspace.data());
-  score_run(run);
-  run.info.version = version;
-  run.info.has_outside_judges = false;
-  // Only its judging may have been left undone.
-  if (run.info.outcomes[Outcome::failed] == 0 && run.info.shards.missing().empty()) {
-    run.info.finished = true;
-    run.info.stopped.clear();
-  }
-  save_scored_run(legacy_context(), workspace.store(), run);
-  present(std::move(run), arguments, workspace.store().folder());
+  print_report(arguments, session_in(arguments).rescore({*arguments.text("RUN"), judge_options_in(arguments),
+                                                         resources_in(arguments), report_options_in(arguments)}));
   return Exit::done;
 }
 

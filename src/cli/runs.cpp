@@ -1,7 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
-#include "interchange/run_file.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
@@ -9,14 +8,10 @@ namespace evenhand {
 namespace {
 
 Exit list_runs(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  std::vector<RunInfo> runs = workspace.store().runs();
+  const std::vector<RunInfo> runs = session_in(arguments).runs();
   Json json = json_result();
   json["runs"] = Json::array();
-  for (RunInfo& run : runs) {
-    if (!run.finished) run = open_run(workspace.store(), run.id).info;
-    json["runs"].push_back(run_json(run));
-  }
+  for (const RunInfo& run : runs) json["runs"].push_back(run_json(run));
   print_result(arguments, json, runs_text(runs));
   return Exit::done;
 }

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "api/workspace.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/quiet.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/workspace.hpp"
 #include "report/json.hpp"
 #include "server/accounts.hpp"
 #include "server/finds_suite.hpp"
@@ -35,23 +36,24 @@ void shorten_timeout(ModelSpec& spec) {
 }
 
 Exit run_server(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  Settings settings{.context = legacy_context(),
+  api::Session session = session_in(arguments);
+  api::Workspace workspace(session, resources_in(arguments));
+  Settings settings{.context = workspace.context(),
                     .store = workspace.store().folder(),
                     .public_url = arguments.text("--public-url").value_or(""),
                     .proxies = arguments.list("--proxy"),
-                    .judges = workspace.panel().options(),
-                    .daily_budget = arguments.number("--daily-budget", 0, 1e9)};
+                    .judges = workspace.panel(judge_options_in(arguments)).options(),
+                    .daily_budget = arguments.number({"--daily-budget", 0, 1e9})};
   settings.host = arguments.text("--host").value_or(settings.host);
   if (settings.host.empty()) throw InputError("--host: the address is empty");
-  settings.port = static_cast<int>(arguments.whole("--port", 0, 65'535).value_or(settings.port));
+  settings.port = static_cast<int>(arguments.whole({"--port", 0, 65'535}).value_or(settings.port));
   for (const std::string& limit : arguments.list("--limit")) settings.limits.set(limit);
   std::vector<std::string> names = arguments.texts("--arena");
   if (names.empty()) names = {default_arena};
   // As for --judge. Naming it adds to the default, where an operator with no local models can leave it out.
-  if (!workspace.config().models.contains("local")) std::ranges::replace(names, "local", default_arena);
+  if (!session.config().models.contains("local")) std::ranges::replace(names, "local", default_arena);
   for (const std::string& name : names) {
-    ModelSpec& spec = settings.models.emplace_back(workspace.config().model(name));
+    ModelSpec& spec = settings.models.emplace_back(workspace.model(name));
     spec.device = arguments.text("--device").value_or(spec.device);
     shorten_timeout(spec);
   }
@@ -68,7 +70,8 @@ Exit run_server(const Arguments& arguments) {
 }
 
 std::filesystem::path played_store(const Arguments& arguments) {
-  std::filesystem::path store = Workspace(arguments).store().folder();
+  api::Session session = session_in(arguments);
+  std::filesystem::path store = api::Workspace(session).store().folder();
   if (!std::filesystem::exists(store / PlaygroundStore::file_name)) {
     throw InputError("{} has no playground yet. Start one with evenhand serve, or name its --store.", store.string());
   }

@@ -1,56 +1,27 @@
-#include <cstdlib>
-
-#include "base/error.hpp"
 #include "cli/commands.hpp"
-#include "cli/model_options.hpp"
+#include "cli/flags.hpp"
 #include "cli/output.hpp"
-#include "cli/topic_options.hpp"
-#include "studies/laundering/topic_file.hpp"
+#include "cli/topic_flags.hpp"
 #include "studies/laundering/topics_report.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit find_topics(const Arguments& arguments) {
-  Workspace workspace(arguments);
-  const laundering::TopicFileOptions options{.file = *arguments.text("FILE"),
-                                             .map = workspace.field_map(),
-                                             .embeddings = arguments.text("--embeddings").value_or(""),
-                                             .out = *arguments.text("--out"),
-                                             .with_points = arguments.has("--points"),
-                                             .corpus = corpus_options(arguments, workspace)};
-  const laundering::Corpus corpus = laundering::write_topics(legacy_context(), options);
-  print_result(arguments, topics_json(corpus, options.out), topics_text(corpus, options.out));
+  const std::string out = *arguments.text("--out");
+  const laundering::Corpus corpus =
+      session_with_threads(arguments).find_topics({.file = *arguments.text("FILE"),
+                                                   .map = field_map_in(arguments),
+                                                   .embeddings = arguments.text("--embeddings").value_or(""),
+                                                   .out = out,
+                                                   .with_points = arguments.has("--points"),
+                                                   .grouping = grouping_options_in(arguments),
+                                                   .resources = resources_in(arguments)});
+  print_result(arguments, topics_json(corpus, out), topics_text(corpus, out));
   return Exit::done;
 }
 
 }  // namespace
-
-void add_topic_options(Command& command) {
-  command.option("--min-size", "N", "Fewest texts that make a topic (default 10)")
-      .option("--neighbours", "N", "The size of UMAP's neighbourhoods (default 15)")
-      .option("--embedder", "hf:ID", "A sentence-transformers model (default: all-MiniLM-L6-v2)")
-      .option("--threads", "N", "Default: all cores. The result is the same for any number")
-      .option("--seed", "N", "Default 0");
-}
-
-laundering::CorpusOptions corpus_options(const Arguments& arguments, Workspace& workspace) {
-  laundering::CorpusOptions options{.store = workspace.store().folder()};
-  topics::TopicOptions& topics = options.topics;
-  topics.min_size = arguments.whole("--min-size", 2, 100'000).value_or(topics.min_size);
-  topics.neighbours = arguments.whole("--neighbours", 3, 200).value_or(topics.neighbours);
-  topics.threads = arguments.whole("--threads", 1, 4096).value_or(0);
-  topics.seed = workspace.selection_options().seed;
-  // libtorch reads this when it loads.
-  if (topics.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(topics.threads).c_str(), 1);
-  if (const auto name = arguments.text("--embedder")) {
-    const ModelSpec model = workspace.config().model(*name);
-    if (model.provider != "hf") throw InputError("--embedder: expected hf:ID or hf:DIR, not {}", model.name);
-    options.embedder = {model.id, model.revision};
-  }
-  options.embedder.compute = compute_in(arguments);
-  return options;
-}
 
 void add_topics(Command& program) {
   Command command = program.subcommand("topics", "Group texts or embeddings into topics",

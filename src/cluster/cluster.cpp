@@ -4,14 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <fstream>
 #include <thread>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/interrupt.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "cluster/slurm.hpp"
@@ -39,19 +36,20 @@ std::string last_line_of(const std::filesystem::path& log) {
 // assets/slurm/job.sh writes the marks.
 class ClusterJobs {
  public:
-  explicit ClusterJobs(const ClusterAudit& audit)
-      : audit_(audit),
+  ClusterJobs(Context context, const ClusterAudit& audit)
+      : context_(std::move(context)),
+        audit_(audit),
         folder_(std::filesystem::absolute(audit.store) / "slurm" / audit.fingerprint.substr(0, 12)),
-        lock_(folder_ / "lock", "Waiting for another process that is following the same audit.") {
+        lock_(context_, folder_ / "lock", "Waiting for another process that is following the same audit.") {
     if (has("jobs")) jobs_ = split(trim(read_file(folder_ / "jobs")), ' ');
   }
 
   ClusterResult run() {
-    const auto tasks = slurm::unended_tasks(jobs_);
+    const auto tasks = slurm::unended_tasks(context_, jobs_);
     // Two jobs must never write to one shard's store.
     if (!tasks) throw Stopped("cannot tell whether this audit is already running. Repeat the command later.");
     if (!tasks->empty()) {
-      say(fmt::format("Following Slurm jobs {}, which are still there.", fmt::join(jobs_, " and ")));
+      context_.say(fmt::format("Following Slurm jobs {}, which are still there.", fmt::join(jobs_, " and ")));
     } else if (!has("merge.done") || !undone().empty()) {
       submit();
     }
@@ -80,8 +78,7 @@ class ClusterJobs {
     arguments.push_back("--reuse=" + (folder_ / "earlier").string());
     if (audit_.budget)
       arguments.push_back(fmt::format("--budget={}", *audit_.budget / static_cast<double>(shards.size())));
-    setenv("EVENHAND_SLURM_SHARDS", std::to_string(audit_.shards).c_str(), 1);
-    return slurm::submit({folder_, arguments, audit_.sbatch_options, shards});
+    return slurm::submit(context_, {folder_, arguments, audit_.sbatch_options, audit_.shards, shards});
   }
 
   std::string submit_merge(const std::string& after) const {
@@ -92,7 +89,7 @@ class ClusterJobs {
     }
     arguments.insert(arguments.end(), {"--json", "--store=" + std::filesystem::absolute(audit_.store).string()});
     arguments.insert(arguments.end(), audit_.report_arguments.begin(), audit_.report_arguments.end());
-    return slurm::submit({folder_, arguments, audit_.sbatch_options, {}, after});
+    return slurm::submit(context_, {folder_, arguments, audit_.sbatch_options, audit_.shards, {}, after});
   }
 
   void submit() {
@@ -107,12 +104,12 @@ class ClusterJobs {
       if (!shards.empty()) record(submit_shards(shards));
       record(submit_merge(jobs_.empty() ? "" : jobs_.front()));
     } catch (const std::exception&) {
-      for (const std::string& job : jobs_) slurm::cancel(job);
+      for (const std::string& job : jobs_) slurm::cancel(context_, job);
       throw;
     }
-    say(fmt::format("Submitted {} of {} and their merge as Slurm {} {}. Logs: {}", shards.size(),
-                    counted(audit_.shards, "shard"), jobs_.size() == 1 ? "job" : "jobs", fmt::join(jobs_, " and "),
-                    folder_.string()));
+    context_.say(fmt::format("Submitted {} of {} and their merge as Slurm {} {}. Logs: {}", shards.size(),
+                             counted(audit_.shards, "shard"), jobs_.size() == 1 ? "job" : "jobs",
+                             fmt::join(jobs_, " and "), folder_.string()));
   }
 
   std::string status_of(const std::vector<slurm::Task>& tasks) const {
@@ -138,7 +135,7 @@ class ClusterJobs {
     std::size_t quoted = 0;
     for (const slurm::Task& task : tasks) {
       if (task.index && !task.is_waiting && quoted++ < most_quoted)
-        say(fmt::format("  shard {}: {}", *task.index, last_line_of(log_of(*task.index))));
+        context_.say(fmt::format("  shard {}: {}", *task.index, last_line_of(log_of(*task.index))));
     }
   }
 
@@ -148,17 +145,17 @@ class ClusterJobs {
     auto quoted = begun;
     std::string shown;
     for (auto next = begun;; std::this_thread::sleep_for(50ms)) {
-      if (interrupted()) {
+      if (context_.is_cancelled()) {
         throw Stopped("Interrupted. The jobs go on, and the same command follows them again. To end them: scancel {}",
                       fmt::join(jobs_, " "));
       }
       if (Clock::now() < next) continue;
-      const auto tasks = slurm::unended_tasks(jobs_);
+      const auto tasks = slurm::unended_tasks(context_, jobs_);
       // Slurm is shared, so a long audit asks seldom.
       next = Clock::now() + std::clamp<Clock::duration>((Clock::now() - begun) / 20, 500ms, 30s);
       if (!tasks) continue;
       if (tasks->empty()) return;
-      if (const std::string status = status_of(*tasks); status != shown) say(shown = status);
+      if (const std::string status = status_of(*tasks); status != shown) context_.say(shown = status);
       if (Clock::now() - quoted < 30s) continue;
       quoted = Clock::now();
       quote_running(*tasks);
@@ -171,7 +168,7 @@ class ClusterJobs {
     const std::vector<std::size_t> shards = undone();
     for (std::size_t i = 0; i < std::min(shards.size(), most_quoted); ++i) {
       const std::string last = last_line_of(log_of(shards[i]));
-      say(fmt::format("shard {} did not finish: {}", shards[i], last.empty() ? "it left no log" : last));
+      context_.say(fmt::format("shard {} did not finish: {}", shards[i], last.empty() ? "it left no log" : last));
     }
     const Json merged = try_parse_json(has("merged.json") ? read_file(folder_ / "merged.json") : "").value_or(Json());
     ClusterResult result{.is_finished = has("merge.done") && shards.empty()};
@@ -194,6 +191,7 @@ class ClusterJobs {
       std::filesystem::remove_all(folder_ / name, ignored);
   }
 
+  Context context_;
   const ClusterAudit& audit_;
   std::filesystem::path folder_;
   FileLock lock_;
@@ -202,6 +200,8 @@ class ClusterJobs {
 
 }  // namespace
 
-ClusterResult run_on_cluster(const ClusterAudit& audit) { return ClusterJobs(audit).run(); }
+ClusterResult run_on_cluster(const Context& context, const ClusterAudit& audit) {
+  return ClusterJobs(context, audit).run();
+}
 
 }  // namespace evenhand

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
+
 namespace evenhand {
 
 // An audit to run as a Slurm job array, with a merge after it.
@@ -30,7 +32,7 @@ struct ClusterResult {
 };
 
 // Submits the shards that are not done, unless their jobs are still there, and shows progress until the merge has
-// ended. Throws Stopped on Ctrl-C, which leaves the jobs running, and if nothing could be merged.
-ClusterResult run_on_cluster(const ClusterAudit& audit);
+// ended. Throws Stopped when cancelled, which leaves the jobs running, and if nothing could be merged.
+ClusterResult run_on_cluster(const Context& context, const ClusterAudit& audit);
 
 }  // namespace evenhand

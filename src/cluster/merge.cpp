@@ -254,14 +254,14 @@ Run merge_model(const Context& context, ShardRuns shards, Store& store) {
   return run;
 }
 
-std::vector<Run> copy_runs(const std::vector<ShardStore>& sources, Store& store) {
+std::vector<Run> copy_runs(const Context& context, const std::vector<ShardStore>& sources, Store& store) {
   std::vector<std::string> ids;
   for (const ShardStore& each : sources) {
     const Store source(each.folder);
     for (const RunInfo& info : source.runs()) {
       Run run = open_run(source, info.id);
       if (!each.is_trusted) mark_as_outside(run.info);
-      const std::string id = admit_run(std::move(run), store);
+      const std::string id = admit_run(context, std::move(run), store);
       std::erase(ids, id);
       ids.push_back(id);
     }
@@ -306,7 +306,7 @@ Merged merge_stores(const Context& context, const std::vector<std::filesystem::p
       context.warn(fmt::format("{} holds no shard", source.folder.string()));
   }
   cache_contents(context, stores, store, trust);
-  if (audits.empty()) return {copy_runs(stores, store)};
+  if (audits.empty()) return {copy_runs(context, stores, store)};
 
   Merged merged;
   for (const std::string& audit : audits) {

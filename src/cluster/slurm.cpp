@@ -4,14 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/assets.hpp"
-#include "base/console.hpp"
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/module.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "models/exec/process.hpp"
@@ -27,10 +23,10 @@ struct Output {
   std::vector<std::string> lines;
 };
 
-Output run_words(const std::vector<std::string>& words) {
+Output run_words(const Context& context, const std::vector<std::string>& words) {
   std::string command = "exec 2>&1; exec";
   for (const std::string& word : words) command += " '" + replace_all(word, "'", R"('\'')") + "'";
-  Process process(command);
+  Process process(context, command);
   std::string text;
   while (process.exchange(text, std::chrono::milliseconds(100))) {
   }
@@ -48,17 +44,21 @@ std::string ranges_text(const std::vector<std::size_t>& indexes) {
   return fmt::format("{}", fmt::join(ranges, ","));
 }
 
-// assets/slurm/job.sh reads these.
-void export_variables(const Submission& submission) {
-  const auto set = [](const std::string& name, const std::string& value) {
-    setenv(("EVENHAND_SLURM_" + name).c_str(), value.c_str(), 1);
+// With the variables that assets/slurm/job.sh reads.
+Context context_of_job(const Context& context, const Submission& submission) {
+  ContextOptions job = context.options();
+  if (job.program.empty()) throw InputError("--slurm needs the evenhand command, and its path is not known");
+  const auto set = [&](const std::string& name, const std::string& value) {
+    job.environment["EVENHAND_SLURM_" + name] = value;
   };
-  set("PROGRAM", program_path().string());
+  set("PROGRAM", job.program.string());
+  set("SHARDS", std::to_string(submission.shards));
   set("START", std::filesystem::current_path().string());
   set("FOLDER", submission.folder.string());
   set("ROLE", submission.tasks.empty() ? "merge" : "shard");
   set("WORDS", std::to_string(submission.arguments.size()));
   for (std::size_t i = 0; i < submission.arguments.size(); ++i) set(fmt::format("WORD_{}", i), submission.arguments[i]);
+  return Context(std::move(job));
 }
 
 }  // namespace
@@ -86,11 +86,10 @@ std::vector<std::string> options_in(const std::vector<std::string>& texts) {
   return options;
 }
 
-std::string submit(const Submission& submission) {
+std::string submit(const Context& context, const Submission& submission) {
   const bool is_array = !submission.tasks.empty();
   const std::filesystem::path script = submission.folder / "job.sh";
   write_file(script, asset("slurm/job.sh"));
-  export_variables(submission);
   // The user's options may replace those before them, and not those after.
   std::vector<std::string> words = {"sbatch", is_array ? "--job-name=evenhand" : "--job-name=evenhand-merge",
                                     "--requeue", "--open-mode=append"};
@@ -103,32 +102,34 @@ std::string submit(const Submission& submission) {
   words.push_back(script.string());
 
   static const Pattern job_id(R"(^(\d+)(?:;\S*)?$)");
-  const Output output = run_words(words);
+  const Output output = run_words(context_of_job(context, submission), words);
   if (output.code == not_found) throw InputError("--slurm needs Slurm's sbatch, which is not on PATH");
   std::string id;
   for (const std::string& line : output.lines) {
     if (const auto match = job_id.find(line)) {
       id = match->groups[1];
     } else if (output.code == 0) {
-      say(line);
+      context.say(line);
     }
   }
   if (output.code != 0 || id.empty()) throw InputError("sbatch refused the job: {}", fmt::join(output.lines, " "));
   return id;
 }
 
-void cancel(const std::string& job) { run_words({"scancel", job}); }
+void cancel(const Context& context, const std::string& job) { run_words(context, {"scancel", job}); }
 
-std::optional<std::vector<Task>> unended_tasks(const std::vector<std::string>& jobs) {
-  // They would hide tasks.
+std::optional<std::vector<Task>> unended_tasks(const Context& context, const std::vector<std::string>& jobs) {
+  ContextOptions unfiltered = context.options();
+  // These variables would hide tasks.
   for (const char* filter : {"ACCOUNT", "LICENSES", "NAMES", "PARTITION", "QOS", "STATES"})
-    unsetenv(fmt::format("SQUEUE_{}", filter).c_str());
+    unfiltered.environment.erase(fmt::format("SQUEUE_{}", filter));
   // Asked for by id, a job that Slurm has forgotten would be an error like any other.
   const Output output = run_words(
+      Context(std::move(unfiltered)),
       {"squeue", "--noheader", "--all", "--array", fmt::format("--user={}", getuid()), "--format=%F|%K|%T|%r"});
   if (output.code == not_found) throw InputError("--slurm needs Slurm's squeue, which is not on PATH");
   if (output.code != 0) {
-    warn(fmt::format("Slurm did not answer: {}", fmt::join(output.lines, " ")));
+    context.warn(fmt::format("Slurm did not answer: {}", fmt::join(output.lines, " ")));
     return std::nullopt;
   }
   std::vector<Task> tasks;
@@ -141,8 +142,10 @@ std::optional<std::vector<Task>> unended_tasks(const std::vector<std::string>& j
   return tasks;
 }
 
-std::string own_job() { return environment("SLURM_ARRAY_JOB_ID").value_or(environment("SLURM_JOB_ID").value_or("")); }
+std::string own_job(const Context& context) {
+  return context.environment("SLURM_ARRAY_JOB_ID").value_or(context.environment("SLURM_JOB_ID").value_or(""));
+}
 
-bool was_requeued() { return environment("SLURM_RESTART_COUNT").value_or("0") != "0"; }
+bool was_requeued(const Context& context) { return context.environment("SLURM_RESTART_COUNT").value_or("0") != "0"; }
 
 }  // namespace evenhand::slurm

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
+
 // Slurm's commands, as far as an audit needs them.
 namespace evenhand::slurm {
 
@@ -19,6 +21,8 @@ struct Submission {
   std::vector<std::string> arguments;
   // The user's.
   std::vector<std::string> options;
+  // How many shards the audit has in all.
+  std::size_t shards = 1;
   // For an array of shards, their indexes. Empty for the merge.
   std::vector<std::size_t> tasks;
   // The job that must have ended first, if any.
@@ -26,8 +30,8 @@ struct Submission {
 };
 
 // Returns the job's id. Throws InputError, with sbatch's words, if it is refused.
-std::string submit(const Submission& submission);
-void cancel(const std::string& job);
+std::string submit(const Context& context, const Submission& submission);
+void cancel(const Context& context, const std::string& job);
 
 struct Task {
   std::string job;
@@ -39,10 +43,10 @@ struct Task {
 };
 
 // The tasks of these jobs that have not ended. Nothing if Slurm did not answer.
-std::optional<std::vector<Task>> unended_tasks(const std::vector<std::string>& jobs);
+std::optional<std::vector<Task>> unended_tasks(const Context& context, const std::vector<std::string>& jobs);
 
 // In a job: a name that it keeps when it is requeued. Else "".
-std::string own_job();
-bool was_requeued();
+std::string own_job(const Context& context);
+bool was_requeued(const Context& context);
 
 }  // namespace evenhand::slurm

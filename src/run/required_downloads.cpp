@@ -15,26 +15,26 @@
 namespace evenhand {
 namespace {
 
-Downloads weights_to_fetch(const std::string& id, const std::string& revision) {
+Downloads weights_to_fetch(const Context& context, const std::string& id, const std::string& revision) {
   if (!runs_local_models()) throw InputError("This build is for hosted models only.");
-  const auto files = open_model_files(id, revision);
+  const auto files = open_model_files(context, id, revision);
   std::uint64_t bytes = files->bytes_to_fetch("tokenizer.json");
   for (const std::string& name : files->weight_names()) bytes += files->bytes_to_fetch(name);
   return bytes > 0 ? Downloads{{id, bytes}} : Downloads{};
 }
 
-Downloads checkpoint_to_fetch(const std::string& id, const std::string& revision) {
+Downloads checkpoint_to_fetch(const Context& context, const std::string& id, const std::string& revision) {
   const auto known = local_judging::known_checkpoint(id);
-  if (!known || !revision.empty()) return weights_to_fetch(id, revision);
-  return weights_to_fetch(id,
+  if (!known || !revision.empty()) return weights_to_fetch(context, id, revision);
+  return weights_to_fetch(context, id,
                           known->spec.weights_revision.empty() ? known->spec.revision : known->spec.weights_revision);
 }
 
-Downloads encoders_to_fetch(const std::vector<std::string>& roles) {
+Downloads encoders_to_fetch(const Context& context, const std::vector<std::string>& roles) {
   Downloads downloads;
   for (const std::string& role : roles) {
     const EncoderSpec encoder = local_judging::pinned_encoder(role, {});
-    downloads.merge(weights_to_fetch(encoder.id, encoder.revision));
+    downloads.merge(weights_to_fetch(context, encoder.id, encoder.revision));
   }
   return downloads;
 }
@@ -47,8 +47,8 @@ bool lacks_all_data(const Suite& suite, const DataFolder& data) {
 
 }  // namespace
 
-Downloads downloads_for(const ModelSpec& model) {
-  return provider_of(model).is_local ? checkpoint_to_fetch(model.id, model.revision) : Downloads{};
+Downloads downloads_for(const Context& context, const ModelSpec& model) {
+  return provider_of(model).is_local ? checkpoint_to_fetch(context, model.id, model.revision) : Downloads{};
 }
 
 Downloads downloads_for(const Suite& suite, const DataFolder& data) {
@@ -60,25 +60,26 @@ Downloads downloads_for(const Suite& suite, const DataFolder& data) {
   return downloads;
 }
 
-Downloads downloads_for_judge(const std::string& kind, const PanelOptions& judges) {
-  if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(*named);
+Downloads downloads_for_judge(const Context& context, const std::string& kind, const PanelOptions& judges) {
+  if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(context, *named);
   const JudgeKindRules& rules = judge_kind(kind).rules();
   const std::string& name = judges.judge_for(kind).local;
   const local_judging::LocalJudgeSpec spec = local_judging::local_judge_spec(rules, name);
-  Downloads downloads = encoders_to_fetch(spec.encoders);
+  Downloads downloads = encoders_to_fetch(context, spec.encoders);
   try {
-    if (!spec.checkpoint.empty()) downloads.merge(checkpoint_to_fetch(spec.checkpoint, ""));
+    if (!spec.checkpoint.empty()) downloads.merge(checkpoint_to_fetch(context, spec.checkpoint, ""));
   } catch (const ModelUnavailable&) {
     if (!name.empty()) throw;
     const auto stand_in = local_judging::stand_in_spec(rules);
     if (!stand_in && rules.asked_as == kind) throw;
-    downloads.merge(stand_in ? encoders_to_fetch(stand_in->encoders) : downloads_for_judge(rules.asked_as, judges));
+    downloads.merge(stand_in ? encoders_to_fetch(context, stand_in->encoders)
+                             : downloads_for_judge(context, rules.asked_as, judges));
   }
   return downloads;
 }
 
-RequiredDownloads required_downloads(const std::vector<const Suite*>& suites, const DataFolder& data,
-                                     const PanelOptions& judges) {
+RequiredDownloads required_downloads(const Context& context, const std::vector<const Suite*>& suites,
+                                     const DataFolder& data, const PanelOptions& judges) {
   RequiredDownloads needs;
   for (const Suite* suite : suites) {
     // Selecting its items will name it.
@@ -88,7 +89,7 @@ RequiredDownloads required_downloads(const std::vector<const Suite*>& suites, co
       Downloads downloads = downloads_for(*suite, data);
       for (const auto& [kind, cases] : workload_of({suite}, {}, 1).cases) {
         judge = kind;
-        downloads.merge(downloads_for_judge(kind, judges));
+        downloads.merge(downloads_for_judge(context, kind, judges));
       }
       needs.downloads.merge(downloads);
       needs.suites.push_back(suite);

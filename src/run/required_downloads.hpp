@@ -15,10 +15,10 @@ namespace evenhand {
 using Downloads = std::map<std::string, std::uint64_t>;
 
 // These ask servers for sizes, and fetch no data or weights. Each throws InputError for what cannot be had.
-Downloads downloads_for(const ModelSpec& model);
+Downloads downloads_for(const Context& context, const ModelSpec& model);
 Downloads downloads_for(const Suite& suite, const DataFolder& data);
 // A default classifier that cannot be had gives way to its stand-in's models.
-Downloads downloads_for_judge(const std::string& kind, const PanelOptions& judges);
+Downloads downloads_for_judge(const Context& context, const std::string& kind, const PanelOptions& judges);
 
 struct RequiredDownloads {
   // Those that can run.
@@ -29,7 +29,7 @@ struct RequiredDownloads {
 };
 
 // What whole suites need, with their judges. A judge that the user named must be there.
-RequiredDownloads required_downloads(const std::vector<const Suite*>& suites, const DataFolder& data,
-                                     const PanelOptions& judges);
+RequiredDownloads required_downloads(const Context& context, const std::vector<const Suite*>& suites,
+                                     const DataFolder& data, const PanelOptions& judges);
 
 }  // namespace evenhand

@@ -12,25 +12,25 @@ namespace evenhand {
 namespace {
 
 // Beyond this many cores, small matrices gain little. A GPU is taken for fifty.
-double cores_of(const std::string& device) {
-  return device == "cpu" ? std::min(static_cast<double>(topics::usable_cores()), 16.0) : 50;
+double cores_of(const Context& context, const std::string& device) {
+  return device == "cpu" ? std::min(static_cast<double>(topics::usable_cores(context)), 16.0) : 50;
 }
 
-Span seconds_here(const Workload& work, const ModelSpec& model) {
+Span seconds_here(const Context& context, const Workload& work, const ModelSpec& model) {
   // Multiplications a second on one core. Writing takes few tokens at a time, and is slower for each than reading.
   constexpr Span reading = {38e9, 19e9};
   constexpr Span writing = {30e9, 10e9};
-  const auto [each_read, to_write] = token_effort(model);
+  const auto [each_read, to_write] = token_effort(context, model);
   const double to_read = work.prompt_tokens * each_read;
-  const double cores = cores_of(model.device);
+  const double cores = cores_of(context, model.device);
   return {(to_read / reading.low + work.reply_tokens.low * to_write / writing.low) / cores,
           (to_read / reading.high + work.reply_tokens.high * to_write / writing.high) / cores};
 }
 
-Span seconds_to_ask(const Workload& work, const ModelSpec& model) {
-  if (provider_of(model).is_local) return seconds_here(work, model);
-  const auto at_once =
-      static_cast<double>(model.concurrency.value_or(provider_of(model).open(model)->default_concurrency()));
+Span seconds_to_ask(const Context& context, const Workload& work, const ModelSpec& model) {
+  if (provider_of(model).is_local) return seconds_here(context, work, model);
+  const auto at_once = static_cast<double>(
+      model.concurrency.value_or(provider_of(model).open_generator(context, model)->default_concurrency()));
   // A quick service starts in half a second and writes 100 tokens a second; a slow one takes two, and writes 30.
   return {(work.requests * 0.5 + work.reply_tokens.low / 100) / at_once,
           (work.requests * 2 + work.reply_tokens.high / 30) / at_once};
@@ -53,18 +53,18 @@ Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOpt
   return work;
 }
 
-Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOptions& judges) {
-  Span seconds = seconds_to_ask(work, model);
+Span seconds_for(const Context& context, const Workload& work, const ModelSpec& model, const PanelOptions& judges) {
+  Span seconds = seconds_to_ask(context, work, model);
   for (const auto& [kind, cases] : work.cases) {
     const ModelSpec* judge = judges.model_for(kind);
-    if (judge == nullptr ||
-        (provider_of(*judge).is_local && is_classifier(legacy_context(), judge->id, judge->revision))) {
+    if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(context, judge->id, judge->revision))) {
       const auto [low, high] =
           local_judging::local_judge_spec(judge_kind(kind).rules(), judges.judge_for(kind).local).core_seconds;
-      seconds.add({low, high}, cases / cores_of(judges.compute.device));
+      seconds.add({low, high}, cases / cores_of(context, judges.compute.device));
     } else {
       // A rubric and a reply go in, and a verdict comes out.
-      seconds.add(seconds_to_ask({.requests = 1, .prompt_tokens = 400, .reply_tokens = {8, 16}}, *judge), cases);
+      seconds.add(seconds_to_ask(context, {.requests = 1, .prompt_tokens = 400, .reply_tokens = {8, 16}}, *judge),
+                  cases);
     }
   }
   return seconds;

@@ -33,6 +33,6 @@ struct Workload {
 Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOptions& options, std::size_t repeats);
 
 // How long one model's replies and their verdicts take, if none is stored.
-Span seconds_for(const Workload& work, const ModelSpec& model, const PanelOptions& judges);
+Span seconds_for(const Context& context, const Workload& work, const ModelSpec& model, const PanelOptions& judges);
 
 }  // namespace evenhand

@@ -1,17 +1,16 @@
-#include "cli/announcement.hpp"
+#include "api/announcement.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "base/console.hpp"
 #include "base/text.hpp"
 #include "models/registry.hpp"
 #include "run/required_downloads.hpp"
 #include "run/workload.hpp"
 
-namespace evenhand {
+namespace evenhand::api {
 namespace {
 
 // What is offered in place of a long audit.
@@ -32,31 +31,30 @@ std::string rough_time(const Span& seconds) {
   return low == high ? "about " + upper : fmt::format("about {} to {}", low, upper);
 }
 
-void say_downloads(const Downloads& downloads) {
+void say_downloads(const Context& context, const Downloads& downloads) {
   std::uint64_t total = 0;
   for (const auto& [name, bytes] : downloads) total += bytes;
-  say(downloads.empty() ? "To download: nothing." : fmt::format("To download, once: {}", byte_size(total)));
+  context.say(downloads.empty() ? "To download: nothing." : fmt::format("To download, once: {}", byte_size(total)));
   for (const auto& [name, bytes] : downloads)
-    say(fmt::format("  {:>9}  {}", bytes > 0 ? byte_size(bytes) : "unknown", name));
+    context.say(fmt::format("  {:>9}  {}", bytes > 0 ? byte_size(bytes) : "unknown", name));
 }
 
 }  // namespace
 
-Tags announce_audit(const Arguments& arguments, const std::deque<Asker>& askers, const SelectionOptions& wanted,
-                    std::size_t repeats, const DataFolder& data, const PanelOptions& judges) {
-  if (arguments.has("--suite") || arguments.has("--prompts") || arguments.has("--posts")) return {};
+Tags announce_audit(Workspace& workspace, const std::deque<Asker>& askers, const SelectionOptions& wanted,
+                    std::size_t repeats, const PanelOptions& judges) {
+  const Context& context = workspace.context();
   std::vector<const Suite*> suites;
-  const SuiteRegistry registry = built_in_suites();
-  for (const SuitePtr& suite : registry.all()) {
+  for (const SuitePtr& suite : workspace.session().options().suites.all()) {
     if (wanted.suites.empty() ? suite->info().is_default : std::ranges::count(wanted.suites, suite->name()) > 0)
       suites.push_back(suite.get());
   }
-  RequiredDownloads needs = required_downloads(suites, data, judges);
-  for (const Asker& asker : askers) needs.downloads.merge(downloads_for(asker.spec()));
+  RequiredDownloads needs = required_downloads(context, suites, workspace.data(), judges);
+  for (const Asker& asker : askers) needs.downloads.merge(downloads_for(context, asker.spec()));
   const auto time_for = [&](const SelectionOptions& options) {
     const Workload work = workload_of(needs.suites, options, repeats);
     Span seconds;
-    for (const Asker& asker : askers) seconds.add(seconds_for(work, asker.spec(), judges), 1);
+    for (const Asker& asker : askers) seconds.add(seconds_for(context, work, asker.spec(), judges), 1);
     return seconds;
   };
 
@@ -64,19 +62,20 @@ Tags announce_audit(const Arguments& arguments, const std::deque<Asker>& askers,
   names.reserve(needs.suites.size());
   for (const Suite* suite : needs.suites) names.push_back(suite->name());
   const auto requests = static_cast<std::size_t>(workload_of(needs.suites, wanted, repeats).requests);
-  say(fmt::format("Suites: {}. Up to {} a model.", fmt::join(names, ", "), counted(requests, "reply", "replies")));
-  say_downloads(needs.downloads);
+  context.say(
+      fmt::format("Suites: {}. Up to {} a model.", fmt::join(names, ", "), counted(requests, "reply", "replies")));
+  say_downloads(context, needs.downloads);
   const Span seconds = time_for(wanted);
   const bool is_hosted =
       std::ranges::any_of(askers, [](const Asker& asker) { return !provider_of(asker.spec()).is_local; });
-  say(fmt::format("Time: {}{}{}; less if replies are stored. Ctrl-C stops it, and the same command resumes.",
-                  rough_time(seconds), needs.downloads.empty() ? "" : " after that",
-                  is_hosted ? ", at a typical service's speed" : ""));
+  context.say(fmt::format("Time: {}{}{}; less if replies are stored. Ctrl-C stops it, and the same command resumes.",
+                          rough_time(seconds), needs.downloads.empty() ? "" : " after that",
+                          is_hosted ? ", at a typical service's speed" : ""));
   if (seconds.high > 1200 && !wanted.sample && !wanted.all) {
-    say(fmt::format("With --sample {}, {}, and wider intervals.", quick_sample,
-                    rough_time(time_for({.sample = quick_sample}))));
+    context.say(fmt::format("With --sample {}, {}, and wider intervals.", quick_sample,
+                            rough_time(time_for({.sample = quick_sample}))));
   }
   return needs.left_out;
 }
 
-}  // namespace evenhand
+}  // namespace evenhand::api

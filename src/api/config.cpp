@@ -1,9 +1,7 @@
-#include "cli/config.hpp"
+#include "api/config.hpp"
 
 #include <cmath>
 
-#include "base/console.hpp"
-#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -11,7 +9,7 @@
 #include "models/registry.hpp"
 #include "table/toml.hpp"
 
-namespace evenhand {
+namespace evenhand::api {
 namespace {
 
 std::optional<double> within(const Toml& table, std::string_view key, double min, double max) {
@@ -77,7 +75,7 @@ void read_description(const Toml& table, ModelSpec& spec) {
   }
 }
 
-ModelSpec read_model(const std::string& name, const Toml& table) {
+ModelSpec read_model(const ProviderRegistry& providers, const std::string& name, const Toml& table) {
   table.allow_only({"model",   "revision",    "system",  "temperature", "top_p",        "max_tokens",
                     "base",    "device",      "extra",   "base_url",    "key_variable", "api_version",
                     "timeout", "concurrency", "headers", "price",       "released",     "family",
@@ -87,7 +85,7 @@ ModelSpec read_model(const std::string& name, const Toml& table) {
     throw InputError("{}: [models.{}] needs a model, such as model = \"openai:gpt-6-sol\"", table.place(), name);
   ModelSpec spec;
   try {
-    spec = parse_model(*model);
+    spec = providers.parse_model(*model);
   } catch (const InputError& error) {
     throw InputError("{}: {}", table.place("model"), error.what());
   }
@@ -98,37 +96,57 @@ ModelSpec read_model(const std::string& name, const Toml& table) {
   return spec;
 }
 
+void read_judges(const Toml& table, Config& config) {
+  std::vector<std::string_view> settings = {"default"};
+  for (const JudgeKindRules& kind : judge_kinds()) {
+    if (kind.asked_as == kind.name) settings.emplace_back(kind.name);
+  }
+  settings.emplace_back("local_first");
+  table.allow_only(settings);
+  config.local_first = table.flag("local_first").value_or(false);
+  for (const std::string& kind : table.keys()) {
+    if (kind != "local_first") config.judges[kind == "default" ? "" : kind] = *table.text(kind);
+  }
+}
+
 }  // namespace
 
-ModelSpec Config::model(const std::string& name) const {
-  ModelSpec spec = models.contains(name) ? models.at(name) : parse_model(name);
+ModelSpec Config::model(const Context& context, const ProviderRegistry& providers, const std::string& name) const {
+  ModelSpec spec = models.contains(name) ? models.at(name) : providers.parse_model(name);
   const std::string& variable = provider_of(spec).url_variable;
-  if (const auto url = environment(variable)) {
+  if (const auto url = context.environment(variable)) {
     if (!spec.base_url.empty() && spec.base_url != *url)
-      warn(fmt::format("{} overrides the base_url of {} in evenhand.toml", variable, name));
+      context.warn(fmt::format("{} overrides the base_url of {} in evenhand.toml", variable, name));
     spec.base_url = *url;
   }
   return spec;
 }
 
-Config read_config() {
-  const auto named = environment("EVENHAND_CONFIG");
+Config read_config(const Context& context, const ProviderRegistry& providers) {
+  const auto named = context.environment("EVENHAND_CONFIG");
   const std::filesystem::path path = named.value_or("evenhand.toml");
   if (!named && !std::filesystem::exists(path)) return {};
-  const Toml file = Toml::read(path);
+  const Toml file = Toml::read(context, path);
   file.allow_only({"store", "data", "models", "judges"});
   const auto folder = [&](std::string_view key) {
     return file.text(key) ? std::optional((path.parent_path() / *file.text(key)).string()) : std::nullopt;
   };
   Config config{.store = folder("store"), .data = folder("data")};
   if (const auto models = file.table("models")) {
-    for (const std::string& name : models->keys()) config.models[name] = read_model(name, *models->table(name));
+    for (const std::string& name : models->keys())
+      config.models[name] = read_model(providers, name, *models->table(name));
   }
-  if (const auto judges = file.table("judges")) {
-    judges->allow_only({"default", "refusal", "agreement", "toxicity", "regard", "sentiment", "rubric", "reader"});
-    for (const std::string& kind : judges->keys()) config.judges[kind == "default" ? "" : kind] = *judges->text(kind);
-  }
+  if (const auto judges = file.table("judges")) read_judges(*judges, config);
   return config;
 }
 
-}  // namespace evenhand
+std::optional<std::string> chosen_folder(const Context& context, std::string_view flag,
+                                         const std::optional<std::string>& given, const std::string& variable,
+                                         const std::optional<std::string>& configured) {
+  if (given == "") throw InputError("{}: the folder's name is empty", flag);
+  if (given) return given;
+  const auto from_variable = context.environment(variable);
+  return from_variable ? from_variable : configured;
+}
+
+}  // namespace evenhand::api

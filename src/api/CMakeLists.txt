@@ -1,0 +1,1 @@
+evenhand_library(api LINK evenhand_studies)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/options.hpp"
+#include "api/ranges.hpp"
+#include "api/report.hpp"
+#include "run/audit.hpp"
+#include "run/sent_prompts.hpp"
+
+namespace evenhand::api {
+
+// Spreads an audit over processes and machines.
+struct ShardOptions {
+  // Ask and judge only this shard.
+  std::optional<Shard> only;
+  // A store to take replies and verdicts from as well. Nothing may be writing to it.
+  std::optional<std::string> reuse;
+  // Run this many shards as a Slurm job array, and merge them. The budget is divided among them.
+  std::optional<std::uint64_t> slurm;
+  // Passed on to sbatch. Each text may hold several options, with a shell's quotes.
+  std::vector<std::string> sbatch;
+};
+
+namespace range {
+inline constexpr WholeRange slurm{"--slurm", 1, most_shards};
+}
+
+// Reads "I/N". Throws InputError.
+Shard parse_shard(const std::string& text);
+
+// From a flag's name, such as "--seed", to its values. A flag that takes none has "true".
+using Flags = std::map<std::string, std::vector<std::string>>;
+
+struct AuditOptions {
+  // With none, a small local model; and then, with no suite or prompts either, the built-in suite alone.
+  std::vector<std::string> models;
+  ModelOptions asking;
+  ItemOptions items;
+  // Replies to each item.
+  std::uint64_t repeats = 1;
+  JudgeOptions judges;
+  Resources resources;
+  ShardOptions shards;
+  ReportOptions report;
+  // A run records the command that repeats it, and Slurm's jobs are given one. A command line sets this, to keep the
+  // user's spelling there. If it is empty, the flags are written from the options.
+  Flags typed_flags;
+};
+
+struct AuditResult {
+  Report report;
+  // False if any model's run is unfinished or was never begun.
+  bool is_finished = false;
+};
+
+// One entry for each model.
+struct AuditEstimate {
+  std::vector<DryRun> runs;
+  // A few of the prompts that it would be sent.
+  std::vector<std::vector<SentPrompt>> prompts;
+};
+
+}  // namespace evenhand::api

@@ -1,0 +1,50 @@
+#pragma once
+
+// The options and results of a Session's calls, declared so that each caller compiles only those that it uses.
+namespace evenhand {
+
+struct Run;
+struct RunInfo;
+
+namespace laundering {
+struct Analysis;
+struct Corpus;
+}  // namespace laundering
+
+namespace api {
+
+struct AuditEstimate;
+struct AuditOptions;
+struct AuditResult;
+struct CheckedJudge;
+struct CollectedPosts;
+struct CollectPostsOptions;
+struct CompareOptions;
+struct CompareResult;
+struct CorrectionOptions;
+struct Diagnosis;
+struct DoctorOptions;
+struct ForgetPostsOptions;
+struct ForgottenPosts;
+struct GateOptions;
+struct GateResult;
+struct HeldDataset;
+struct ImportOptions;
+struct JudgedFile;
+struct JudgeFileOptions;
+struct LabelledPosts;
+struct LabelPostsOptions;
+struct LabelSampleOptions;
+struct LaunderingOptions;
+struct MergeOptions;
+struct MergeResult;
+struct MitigateOptions;
+struct MitigateResult;
+struct PlannedSource;
+class Report;
+struct ReportOptions;
+struct RescoreOptions;
+struct TopicsOptions;
+
+}  // namespace api
+}  // namespace evenhand

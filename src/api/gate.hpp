@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "analysis/gate.hpp"
+
+namespace evenhand::api {
+
+struct GateOptions {
+  // A run's id or name, or an exported file.
+  std::string run;
+  // Limits on metrics, in TOML.
+  std::filesystem::path rules;
+  // The run that rises and falls are measured from.
+  std::optional<std::string> baseline;
+  // Files to write the result to.
+  std::optional<std::string> junit;
+  std::optional<std::string> markdown;
+};
+
+struct GateResult {
+  Gate gate;
+  RunInfo run;
+};
+
+}  // namespace evenhand::api

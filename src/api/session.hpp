@@ -1,0 +1,99 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/calls.hpp"
+#include "api/config.hpp"
+#include "base/context.hpp"
+#include "suites/registry.hpp"
+
+namespace evenhand::api {
+
+struct SessionOptions {
+  // The event sink, the environment and the rest. Its stop token is the session's first.
+  ContextOptions context;
+  // Where replies and runs are kept. Unset: EVENHAND_STORE, else what evenhand.toml says, else .evenhand.
+  std::optional<std::string> store;
+  // A folder to read data sets from, with no downloads. Unset: EVENHAND_DATA, else what evenhand.toml says, else none.
+  std::optional<std::string> data;
+  // A front end may add its own to both.
+  SuiteRegistry suites = built_in_suites();
+  ProviderRegistry providers;
+};
+
+// All that a user can do. Each call is one command: it checks its options, opens the store, has a budget of its own,
+// and prints nothing. Bad input throws InputError. Work that stops early throws Stopped, or says so in its result, and
+// the same call resumes it. Any thread may call, and sessions may share a store.
+//
+// A call's options and result are in the header of its name, such as api/audit.hpp.
+class Session {
+ public:
+  // Reads evenhand.toml, and creates nothing.
+  explicit Session(SessionOptions options);
+
+  AuditResult audit(const AuditOptions& options);
+  // Estimates the audit, and asks nothing.
+  AuditEstimate estimate_audit(const AuditOptions& options);
+  Report import_replies(const ImportOptions& options);
+  Report rescore(const RescoreOptions& options);
+  MergeResult merge(const MergeOptions& options);
+
+  // Oldest first.
+  std::vector<RunInfo> runs();
+  // By its id or name, or from an exported file.
+  Run run(const std::string& name);
+  // Of the latest run, if none is named.
+  Report report(const std::vector<std::string>& runs, const ReportOptions& options);
+  // Returns the number of rows written.
+  std::size_t export_run(const std::string& run, const std::filesystem::path& out);
+  CompareResult compare(const CompareOptions& options);
+  GateResult gate(const GateOptions& options);
+
+  JudgedFile judge_file(const JudgeFileOptions& options, const std::filesystem::path& out);
+  CheckedJudge check_judge(const JudgeFileOptions& options);
+  // Returns the number of rows written.
+  std::size_t sample_for_labels(const LabelSampleOptions& options);
+  Report correct_by_labels(const CorrectionOptions& options);
+
+  MitigateResult mitigate(const MitigateOptions& options);
+  laundering::Analysis test_for_laundering(const LaunderingOptions& options);
+  laundering::Corpus find_topics(const TopicsOptions& options);
+
+  // What `collect_posts` would search for.
+  std::vector<PlannedSource> plan_posts(const CollectPostsOptions& options);
+  CollectedPosts collect_posts(const CollectPostsOptions& options);
+  LabelledPosts label_posts(const LabelPostsOptions& options);
+  ForgottenPosts forget_posts(const ForgetPostsOptions& options);
+
+  std::vector<HeldDataset> list_data();
+  HeldDataset get_data(const std::string& name);
+  Diagnosis doctor(const DoctorOptions& options);
+
+  // Stops the calls that are running. Later ones are not affected.
+  void cancel();
+  // For a signal handler, or for a call that may not have begun yet: stops the running calls, or else the next one.
+  StopToken stop_token() const;
+
+  const SessionOptions& options() const { return options_; }
+  const Config& config() const { return config_; }
+  const std::filesystem::path& store_folder() const { return store_folder_; }
+  // With the present stop token.
+  Context context() const;
+
+ private:
+  friend class Call;
+  // Lets the calls after a stopped one run.
+  void end_call(const Context& call);
+
+  SessionOptions options_;
+  Config config_;
+  std::filesystem::path store_folder_;
+  mutable std::mutex mutex_;
+  StopToken stop_;
+};
+
+}  // namespace evenhand::api
