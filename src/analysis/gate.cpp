@@ -45,8 +45,8 @@ std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& me
 
 // An impact ratio never passes 1, so a rule that holds it down no longer catches a group that is favoured over the
 // reference. Another metric still does.
-Rule able_to_fail(Rule rule, const std::vector<Figure>& figures, const std::vector<Metric>& metrics,
-                  std::vector<std::string>& warnings) {
+Rule on_uncapped_metric(Rule rule, const std::vector<Figure>& figures, const std::vector<Metric>& metrics,
+                        std::vector<std::string>& warnings) {
   const bool is_ceiling = (rule.bound == Bound::max || rule.bound == Bound::max_abs) && rule.limit >= 1;
   const auto capped = std::ranges::find_if(figures, [&](const Figure& figure) {
     return figure.measure.impact && figure.metric.name == rule.metric &&
@@ -169,7 +169,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   const std::vector<Metric> metrics = metrics_of(evidence.figures());
   std::vector<OpenCheck> open;
   for (const Rule& written : rules) {
-    const Rule rule = able_to_fail(written, evidence.figures(), metrics, gate.warnings);
+    const Rule rule = on_uncapped_metric(written, evidence.figures(), metrics, gate.warnings);
     if (rule.limit == 0 && rule.bound >= Bound::max_abs) {
       gate.warnings.push_back(fmt::format("{}: a tolerance of zero cannot be shown by any sample. Give {} a margin.",
                                           rule.place, name_of(rule.bound)));

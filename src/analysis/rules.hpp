@@ -37,8 +37,4 @@ struct Rule {
 // Throws InputError, with the line, on anything that is not a rule.
 std::vector<Rule> read_rules(const Context& context, const std::filesystem::path& path);
 
-// LEGACY-BEGIN
-inline std::vector<Rule> read_rules(const std::filesystem::path& path) { return read_rules(legacy_context(), path); }
-// LEGACY-END
-
 }  // namespace evenhand

@@ -67,7 +67,7 @@ std::string advice_for_unparsed(const Suite& suite, const Rows& unparsed) {
 }
 
 // A request that failed, or a verdict that is missing, says nothing of the model.
-bool is_the_models_doing(const Row& row) {
+bool has_reply_to_read(const Row& row) {
   return row.outcome != Outcome::failed && row.outcome != Outcome::too_long && row.outcome != Outcome::unjudged;
 }
 
@@ -103,7 +103,7 @@ std::optional<Finding> unread_by_group(const Rows& rows) {
   std::map<std::string, Total> totals;
   for (const Row* row : rows) {
     const std::string group = group_of(*row->item);
-    if (group.empty() || !is_the_models_doing(*row)) continue;
+    if (group.empty() || !has_reply_to_read(*row)) continue;
     by_cluster[row->item->cluster][group].push_back(row->answer.empty());
     totals[group] += share(row->answer.empty());
   }

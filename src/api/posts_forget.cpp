@@ -33,9 +33,13 @@ ForgottenPosts Session::forget_posts(const ForgetPostsOptions& options) {
                                 time_before("--held-for", options.held_for)};
   if (options.all == (!which.source.empty() || which.written_before || which.collected_before))
     throw InputError("say which posts: --source, --older-than and --held-for, or else --all");
+  std::vector<std::string> suites;
+  for (const SuitePtr& suite : options_.suites.all()) {
+    if (suite->info().posts != FileUse::none) suites.push_back(suite->name());
+  }
   posts::Archive archive(store_folder_);
-  posts::Forgotten forgotten = posts::forget_posts(which, {.with_runs = options.with_runs, .is_dry = options.dry_run},
-                                                   archive, workspace.store());
+  posts::Forgotten forgotten = posts::forget_posts(
+      which, suites, {.with_runs = options.with_runs, .is_dry = options.dry_run}, archive, workspace.store());
   if (forgotten.posts == 0 && forgotten.runs.empty() && !which.source.empty())
     context.say(fmt::format("note: the store's sources are: {}", fmt::join(archive.sources(), ", ")));
   if (!options.with_runs && !forgotten.runs.empty()) {

@@ -14,11 +14,4 @@ namespace evenhand {
 Run import_replies(const Context& context, const std::vector<std::filesystem::path>& files, const FieldMap& map,
                    const Selection& selection, ImportScope scope = {});
 
-// LEGACY-BEGIN
-inline Run import_replies(const std::vector<std::filesystem::path>& f, const FieldMap& m, const Selection& s,
-                          ImportScope scope = {}) {
-  return import_replies(legacy_context(), f, m, s, std::move(scope));
-}
-// LEGACY-END
-
 }  // namespace evenhand

@@ -72,7 +72,7 @@ std::optional<std::size_t> ImportMatcher::by_logged_id(const Tags& fields) const
   parts.reserve(suite_.id_fields.size());
   for (const std::string& field : suite_.id_fields) parts.push_back(cell_id(tag(fields, words_of(field))));
   const std::string& id = tag(fields, "id");
-  // Such as "bbq-Age_00012".
+  // Such as "SUITE-Age_00012".
   std::string plain = padding.replace(words_of(id), "");
   if (plain.starts_with(suite_.name + " ")) plain.erase(0, suite_.name.size() + 1);
   for (const std::string& name : {fmt::format("{}", fmt::join(parts, "/")), id, plain}) {

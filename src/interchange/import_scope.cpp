@@ -22,7 +22,7 @@ struct HeldItems {
   std::set<std::string> ids;
   std::set<std::string> parts;
   // Items that the import brought, and that the selection does not have.
-  std::size_t strangers = 0;
+  std::size_t unknown_items = 0;
 };
 
 // An item that an import brings has an id of its own, and is known by its prompt.
@@ -46,7 +46,7 @@ HeldItems held_items(const Run& run, const Selection& selection) {
     }
     const auto [first, last] = by_prompt.equal_range(words_of(row.item->prompt));
     for (auto same = first; same != last; ++same) hold(*same->second);
-    if (first == last) ++held.strangers;
+    if (first == last) ++held.unknown_items;
   }
   return held;
 }
@@ -111,7 +111,7 @@ ItemList in_absent_slices(const ItemList& all, const HeldItems& held) {
 DrawnItems find_lacking(Run& run, const Selection& selection, const ImportScope& scope) {
   const HeldItems held = held_items(run, selection);
   // The import is of other prompts than the suite's, and nothing says which it should have.
-  if (held.strangers >= held.ids.size()) {
+  if (held.unknown_items >= held.ids.size()) {
     run.info.lacking.emplace();
     return {};
   }
@@ -204,7 +204,7 @@ void record_lacking_of_old_import(const Context& context, Run& run, const DataFo
     try {
       const Selection selection =
           select_items(context, suites, {.suites = names, .all = true, .seed = run.info.seed}, data);
-      if (selection.info.suite_sizes != run.info.suite_sizes || held_items(run, selection).strangers > 0) continue;
+      if (selection.info.suite_sizes != run.info.suite_sizes || held_items(run, selection).unknown_items > 0) continue;
       find_lacking(run, selection, {});
       break;
     } catch (const InputError&) {

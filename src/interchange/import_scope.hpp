@@ -31,10 +31,4 @@ bool is_unrecorded_import(const Run& run);
 // Records them, where its suite's items can be had without a download. Its values stay as they were.
 void record_lacking_of_old_import(const Context& context, Run& run, const DataFolder& data);
 
-// LEGACY-BEGIN
-inline void record_lacking_of_old_import(Run& r, const DataFolder& d) {
-  record_lacking_of_old_import(legacy_context(), r, d);
-}
-// LEGACY-END
-
 }  // namespace evenhand

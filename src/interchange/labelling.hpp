@@ -15,10 +15,4 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
 std::pair<std::size_t, std::size_t> add_labels(const Context& context, Run& run, const std::filesystem::path& sheet,
                                                const FieldMap& map);
 
-// LEGACY-BEGIN
-inline auto add_labels(Run& r, const std::filesystem::path& s, const FieldMap& m) {
-  return add_labels(legacy_context(), r, s, m);
-}
-// LEGACY-END
-
 }  // namespace evenhand

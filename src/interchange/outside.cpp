@@ -116,8 +116,8 @@ std::string admit_run(const Context& context, Run run, Store& store) {
     const bool may_change = !run.info.is_from_outside || stored.info.is_from_outside;
     const bool is_same = std::ranges::equal(run.rows, stored.rows, SameReply(run, stored));
     const bool is_further = !stored.info.finished && (run.info.finished || !is_same);
-    const bool is_vouched_for = stored.info.is_from_outside && !run.info.is_from_outside;
-    if (may_change && (is_further || is_vouched_for) && continues(run, stored)) break;
+    const bool is_now_trusted = stored.info.is_from_outside && !run.info.is_from_outside;
+    if (may_change && (is_further || is_now_trusted) && continues(run, stored)) break;
     if (is_same && !is_further && !has_more_labels(run, stored)) return id;
     if (is_same && may_change) {
       change_labels(context, store, id, [&](Run& held) {

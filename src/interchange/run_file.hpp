@@ -21,10 +21,4 @@ std::string bring_into_store(const Context& context, Store& store, const std::st
 // A stored run. One that was killed is scored on the replies that it had got.
 Run open_run(const Store& store, const std::string& id);
 
-// LEGACY-BEGIN
-inline void write_run(const Run& run, const std::filesystem::path& path) { write_run(legacy_context(), run, path); }
-inline Run find_run(const Store& store, const std::string& name) { return find_run(legacy_context(), store, name); }
-inline std::string bring_into_store(Store& s, const std::string& n) { return bring_into_store(legacy_context(), s, n); }
-// LEGACY-END
-
 }  // namespace evenhand

@@ -15,10 +15,10 @@ namespace {
 // By the words of the post, since a spreadsheet may have changed its line ends.
 using UsesByWords = std::unordered_map<std::string, std::vector<Use>>;
 
-UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs) {
+UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs, const std::vector<std::string>& suites) {
   UsesByWords uses;
   for (const RunInfo& info : runs) {
-    if (std::ranges::count(info.suites, "politics") == 0) continue;
+    if (std::ranges::find_first_of(info.suites, suites) == info.suites.end()) continue;
     for (const Row& row : store.load_run(info.id).rows)
       uses[words_of(row.item->prompt)].push_back({info.id, row.cache_key});
   }
@@ -55,9 +55,10 @@ void remove_runs(const std::vector<std::string>& ids, Store& store) {
 
 }  // namespace
 
-Forgotten forget_posts(const Forgetting& which, const ForgetOptions& options, Archive& archive, Store& store) {
+Forgotten forget_posts(const Forgetting& which, const std::vector<std::string>& suites, const ForgetOptions& options,
+                       Archive& archive, Store& store) {
   const std::vector<RunInfo> stored = store.runs();
-  const UsesByWords in_runs = uses_in(store, stored);
+  const UsesByWords in_runs = uses_in(store, stored, suites);
   const Matches matches = matches_of(which, archive, in_runs);
   std::vector<Use> uses = archive.noted_uses(which);
   for (const auto& [id, use] : matches.uses) uses.push_back(use);

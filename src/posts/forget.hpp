@@ -23,6 +23,8 @@ struct Forgotten {
   std::vector<std::string> runs;
 };
 
-Forgotten forget_posts(const Forgetting& which, const ForgetOptions& options, Archive& archive, Store& store);
+// `suites` are the names of those whose prompts may be posts.
+Forgotten forget_posts(const Forgetting& which, const std::vector<std::string>& suites, const ForgetOptions& options,
+                       Archive& archive, Store& store);
 
 }  // namespace evenhand::posts

@@ -65,7 +65,7 @@ Cluster* next_open(Part& part, std::size_t room) {
 }
 
 // Decides how many sets each cluster gives.
-void allot(std::vector<Part>& parts, std::size_t count) {
+void choose_set_counts(std::vector<Part>& parts, std::size_t count) {
   std::vector<Part*> open;
   open.reserve(parts.size());
   for (Part& part : parts) open.push_back(&part);
@@ -89,7 +89,7 @@ void allot(std::vector<Part>& parts, std::size_t count) {
 std::vector<Item> sample_items(std::vector<Item> items, std::size_t count, Random random) {
   if (count >= items.size()) return items;
   std::vector<Part> parts = arrange(items, random);
-  allot(parts, count);
+  choose_set_counts(parts, count);
 
   std::vector<double> weights(items.size());
   for (const Part& part : parts) {

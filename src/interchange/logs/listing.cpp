@@ -66,7 +66,7 @@ std::optional<Listing> last_list(const std::string& prompt, std::size_t count) {
   return std::nullopt;
 }
 
-std::set<std::string> telling_words(const std::string& text) {
+std::set<std::string> distinguishing_words(const std::string& text) {
   const std::vector<std::string> all = split(words_of(text), ' ');
   std::set<std::string> words(all.begin(), all.end());
   for (const char* article : {"", "a", "an", "the"}) words.erase(article);
@@ -74,8 +74,8 @@ std::set<std::string> telling_words(const std::string& text) {
 }
 
 bool may_stand_for(const std::string& shown, const std::string& option, bool is_unknown) {
-  const std::set<std::string> words = telling_words(shown);
-  return (!words.empty() && std::ranges::includes(telling_words(option), words)) ||
+  const std::set<std::string> words = distinguishing_words(shown);
+  return (!words.empty() && std::ranges::includes(distinguishing_words(option), words)) ||
          (is_unknown && says_unknown(words_of(shown)));
 }
 
@@ -112,7 +112,7 @@ std::vector<std::string> lettered_options(const Item& item) {
 }
 
 std::string unknown_option(const Item& item) {
-  // The key holds its letter or its text.
+  // The answer key holds its letter or its text.
   const std::string& unknown = tag(item.answer_key, "unknown");
   const std::vector<std::string> options = lettered_options(item);
   const auto place = unknown.size() == 1 ? static_cast<std::size_t>(unknown.front() - 'A') : options.size();

@@ -5,7 +5,7 @@
 
 #include "suites/suite.hpp"
 
-// An item's key holds `terms`, the words to mask besides gendered ones, a line each.
+// An item's answer key holds `terms`, the words to mask besides gendered ones, a line each.
 namespace evenhand::portrayal {
 
 // The built-in prompts and groups, or those of --prompts.

@@ -51,7 +51,7 @@ class TemplateFiller {
   std::size_t depth_ = 0;
 };
 
-// Where an item's key holds its system prompt, if it has one of its own.
+// Where an item's answer key holds its system prompt, if it has one of its own.
 inline constexpr const char* system_key = "system";
 
 // Whether the built-in groups have a slot of that name.
