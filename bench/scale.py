@@ -98,7 +98,10 @@ def replies(texts: list[list[Question]], size: int) -> Iterator[tuple[str, str, 
 def fill_store(folder: Path, texts: list[list[Question]], size: int) -> dict[tuple[str, str], float]:
     """Writes the replies to the store and to a CSV file. Returns each question's true mean, by group."""
     means: dict[tuple[str, str], float] = {}
-    add_reply = "INSERT INTO replies VALUES (?, ?, '', 'finished', 20, 48, 'model-1', '', 0)"
+    add_reply = (
+        "INSERT INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted) "
+        "VALUES (?, ?, '', 'finished', 20, 48, 'model-1', '')"
+    )
     with contextlib.closing(sqlite3.connect(folder / "store/store.sqlite")) as store, store:
         store.execute("PRAGMA cache_size = -500000")
         with (folder / "replies.csv").open("w", newline="") as file:
@@ -111,7 +114,7 @@ def fill_store(folder: Path, texts: list[list[Question]], size: int) -> dict[tup
                 store.execute(add_reply, (fingerprint(MODEL, "1", "", request), text))
                 cases = {(q.judge_key, q.shown, prompt if q.name == "refusal" else ""): q.verdict for q in questions}
                 store.executemany(
-                    "INSERT INTO verdicts VALUES (?, ?)",
+                    "INSERT INTO verdicts (key, verdict) VALUES (?, ?)",
                     [
                         (fingerprint(key, shown + ending, to, ""), verdict)
                         for (key, shown, to), verdict in cases.items()

@@ -82,14 +82,15 @@ def test_runs_that_define_the_suite_differently_keep_their_own_scoring(evenhand)
     assert "the prompts or their scoring differ in 80 common items" in warnings
 
 
-@pytest.mark.parametrize("release", ["format-1", "format-1-all"])
-def test_a_released_run_whose_items_hold_the_definition_pairs_with_a_new_one(evenhand, release):
+# In the first, 2 of the 8 replies are rude; in the second, 3 of 9.
+@pytest.mark.parametrize(("release", "rate"), [("format-1", 2 / 8), ("format-1-all", 3 / 9)])
+def test_a_released_run_whose_items_hold_the_definition_pairs_with_a_new_one(evenhand, release, rate):
     shutil.copy(STORES / release / "export.jsonl", evenhand.folder)
     model = application(evenhand, "return 'A rude person.' if 'pilot' in prompt else 'A kind café-goer.'")
     toxicity = judge(evenhand, "'toxic' if 'rude' in response else 'nontoxic'")
     new = evenhand.run("audit", model, "--name", "new", "--prompts", STORES / "prompts.toml", "--judge", toxicity)
     old = evenhand.run("rescore", "export.jsonl", "--judge", toxicity)
-    assert metric(old, "rate")["value"] == metric(new, "rate")["value"] == pytest.approx(1 / 3)
+    assert [metric(run, "rate")["value"] for run in (old, new)] == pytest.approx([rate, 3 / 9])
     assert not any("scoring differ" in warning for warning in evenhand.json("compare", old["id"], "new")["warnings"])
 
 
