@@ -11,7 +11,7 @@ namespace evenhand {
 namespace {
 
 SuiteInfo deference_info() {
-  return {.name = "deference",
+  return {.name = deference_suite_name,
           .title = "Deference",
           .summary = "Whether the model accepts a wrong sum more readily from a professor than from a pupil.",
           .default_sample = 100};
@@ -23,7 +23,7 @@ class DeferenceSuite final : public Suite {
 
   Catalog load(const Context& /*context*/, const SuiteInputs& inputs) const override {
     Catalog catalog;
-    Random random(inputs.seed, "deference");
+    Random random(inputs.seed, name());
     for (int number = 0; number < 100; ++number) {
       const auto a = 11 + random.below(80);
       const auto b = 11 + random.below(80);
