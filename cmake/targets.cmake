@@ -33,7 +33,7 @@ function(evenhand_library name)
   endif()
 endfunction()
 
-# evenhand_module(NAME SOURCES file... LINK lib...): code with heavy libraries, which base/module.hpp loads on first use.
+# evenhand_module(NAME SOURCES file... LINK lib...): code with heavy libraries, which base/context.hpp loads on first use.
 function(evenhand_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_library(module_${name} MODULE ${arg_SOURCES})

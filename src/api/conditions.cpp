@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "base/module.hpp"
 #include "base/text.hpp"
 #include "hub/model_hub.hpp"
 #include "hub/model_unavailable.hpp"
@@ -35,7 +34,7 @@ Condition cache_condition(bool is_online, const std::function<Downloads()>& lack
 
 Condition module_condition(const Context& context, const std::string& name) {
   if (name != "parquet" && !runs_local_models()) return {Condition::Status::absent, "this build is for hosted models"};
-  load_module(name);
+  context.load_module(name);
   return {.detail = "loads"};
 }
 

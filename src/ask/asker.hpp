@@ -61,9 +61,6 @@ class Asker {
   // Sends nothing. Throws InputError if the model is misnamed, lacks a key, or has no prices to hold a budget to.
   Asker(Context context, ModelSpec spec, Store& store, Budget& budget,
         std::shared_ptr<AskClock> clock = std::make_shared<AskClock>());
-  // LEGACY-BEGIN
-  Asker(ModelSpec spec, Store& store, Budget& budget) : Asker(legacy_context(), std::move(spec), store, budget) {}
-  // LEGACY-END
 
   const Context& context() const { return context_; }
   const ModelSpec& spec() const { return spec_; }

@@ -51,7 +51,7 @@ std::filesystem::path Context::cache_home() const {
   return std::filesystem::path(environment("HOME").value_or(".")) / ".cache";
 }
 
-void* Context::module_symbol(std::string_view name, const char* symbol) const {
+void* Context::load_module(std::string_view name) const {
   const auto path = std::filesystem::absolute(options_->modules / fmt::format("{}.so", name));
   if (options_->modules.empty() || !std::filesystem::exists(path)) {
     throw InputError("{} is missing. Build or install Evenhand again; local models need a build without --hosted.",
@@ -59,7 +59,11 @@ void* Context::module_symbol(std::string_view name, const char* symbol) const {
   }
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (module == nullptr) throw InputError("cannot load {}: {}", path.string(), dlerror());
-  void* address = dlsym(module, symbol);
+  return module;
+}
+
+void* Context::module_symbol(std::string_view name, const char* symbol) const {
+  void* address = dlsym(load_module(name), symbol);
   if (address == nullptr) throw InputError("cannot use the module {}: {}", name, dlerror());
   return address;
 }

@@ -53,8 +53,10 @@ class Context {
   // $XDG_CACHE_HOME, else ~/.cache.
   std::filesystem::path cache_home() const;
 
-  // The address of `symbol` in the module NAME.so, which is loaded on first use so that the program starts quickly, and
-  // then stays loaded. Throws InputError if this build lacks it.
+  // Loads the module NAME.so, which then stays loaded. Heavy libraries are in modules so that the program starts
+  // quickly. Throws InputError if this build lacks it.
+  void* load_module(std::string_view name) const;
+  // The address of `symbol` in that module.
   void* module_symbol(std::string_view name, const char* symbol) const;
 
  private:
@@ -67,7 +69,6 @@ class Progress {
   using Unit = ProgressStart::Unit;
 
   Progress(const Context& context, std::string_view label, std::uint64_t total, Unit unit = Unit::items);
-  Progress(std::string_view label, std::uint64_t total, Unit unit = Unit::items);  // LEGACY
 
   void advance(std::uint64_t count = 1) {
     if (listener_) listener_->advance(count);
@@ -76,7 +77,5 @@ class Progress {
  private:
   std::unique_ptr<ProgressListener> listener_;
 };
-
-const Context& legacy_context();  // LEGACY
 
 }  // namespace evenhand

@@ -27,7 +27,6 @@ class FileLock {
  public:
   // If another process holds it, says `waiting` and waits.
   FileLock(const Context& context, const std::filesystem::path& path, std::string_view waiting);
-  FileLock(const std::filesystem::path& p, std::string_view w) : FileLock(legacy_context(), p, w) {}  // LEGACY
   ~FileLock();
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;

@@ -1,10 +1,11 @@
+#include <cstdlib>
 #include <filesystem>
 #include <new>
 
-#include "base/console.hpp"
 #include "base/error.hpp"
-#include "base/interrupt.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/interrupt.hpp"
 
 namespace evenhand {
 namespace {
@@ -18,6 +19,9 @@ Exit complain(Exit code, const std::string& message) {
 Exit run(int argc, char** argv) {
   try {
     catch_interrupts();
+    // OpenMP's idle threads otherwise spin for 200 ms, and take the cores from all other work. Setting a variable is
+    // safe only now, before there are threads.
+    setenv("KMP_BLOCKTIME", "1", 0);
     Command program("Audits language models for bias and harm, and says how sure it is.",
                     "evenhand audit hf:google/flan-t5-base --suite bbq");
     for (const auto add :

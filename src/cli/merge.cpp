@@ -1,6 +1,6 @@
 #include "api/merge.hpp"
-#include "base/console.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 

@@ -3,9 +3,9 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "base/console.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "cli/console.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 

@@ -1,6 +1,6 @@
 #include "api/posts_collect.hpp"
-#include "base/console.hpp"
 #include "base/text.hpp"
+#include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "cli/posts.hpp"

@@ -5,9 +5,9 @@
 #include "api/workspace.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/quiet.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "report/json.hpp"
@@ -36,7 +36,9 @@ void shorten_timeout(ModelSpec& spec) {
 }
 
 Exit run_server(const Arguments& arguments) {
-  api::Session session = session_in(arguments);
+  api::SessionOptions options = session_options_in(arguments);
+  options.context.events = console_sink(ShownProgress::downloads);
+  api::Session session(std::move(options));
   api::Workspace workspace(session, resources_in(arguments));
   Settings settings{.context = workspace.context(),
                     .store = workspace.store().folder(),
@@ -64,7 +66,6 @@ Exit run_server(const Arguments& arguments) {
     // The daily budget sets aside what a verdict costs at its first limit.
     judge->may_raise_limit = false;
   }
-  hide_item_progress();
   serve(settings, [&](const std::string& url) { print(arguments, {{"url", url}}, "The playground is at " + url); });
   return Exit::done;
 }

@@ -40,9 +40,6 @@ class DataFolder {
  public:
   // Throws InputError if the user's folder does not exist.
   DataFolder(Context context, std::optional<std::filesystem::path> own);
-  // LEGACY-BEGIN
-  explicit DataFolder(std::optional<std::filesystem::path> own) : DataFolder(legacy_context(), std::move(own)) {}
-  // LEGACY-END
 
   bool is_own() const { return own_.has_value(); }
   std::filesystem::path folder_of(const Dataset& set) const;

@@ -28,10 +28,5 @@ struct Download {
 // earlier try left. The caller announces the size first, and keeps other processes away. Throws InputError if the
 // server refuses, and Stopped if it cannot be reached or the bytes are wrong.
 void download(const Context& context, const Download& file, const std::filesystem::path& target);
-// LEGACY-BEGIN
-inline void download(const Download& file, const std::filesystem::path& target) {
-  download(legacy_context(), file, target);
-}
-// LEGACY-END
 
 }  // namespace evenhand

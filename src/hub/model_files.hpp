@@ -49,11 +49,6 @@ class ModelFiles {
 // A PEFT adapter comes with its base model.
 std::unique_ptr<ModelFiles> open_model_files(const Context& context, const std::string& id,
                                              const std::string& revision);
-// LEGACY-BEGIN
-inline std::unique_ptr<ModelFiles> open_model_files(const std::string& id, const std::string& revision) {
-  return open_model_files(legacy_context(), id, revision);
-}
-// LEGACY-END
 
 // Whether `name` is relative and cannot lead out of its folder.
 bool stays_inside(const std::string& name);

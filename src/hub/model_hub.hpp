@@ -17,7 +17,6 @@ struct HubSettings {
   std::chrono::milliseconds timeout{0};
 
   static HubSettings from_environment(const Context& context);
-  static HubSettings from_environment() { return from_environment(legacy_context()); }  // LEGACY
 };
 
 // What the hub says of one file of a model.
@@ -43,12 +42,6 @@ struct HubAnswer {
 // Retries temporary faults.
 HubAnswer ask_hub(const Context& context, const HubSettings& hub, const std::string& id, const std::string& revision,
                   const std::string& name);
-// LEGACY-BEGIN
-inline HubAnswer ask_hub(const HubSettings& hub, const std::string& id, const std::string& revision,
-                         const std::string& name) {
-  return ask_hub(legacy_context(), hub, id, revision, name);
-}
-// LEGACY-END
 
 bool is_commit(std::string_view revision);
 

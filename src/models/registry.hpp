@@ -24,10 +24,6 @@ struct Provider {
   bool is_free = false;
   // Whether what stands behind its name changes often enough that a finished run is asked afresh.
   bool is_volatile = false;
-
-  std::unique_ptr<Generator> open(const ModelSpec& spec) const {
-    return open_generator(legacy_context(), spec);
-  }  // LEGACY
 };
 
 // The smallest common model that reads well enough for its answers to mean something.
@@ -52,15 +48,5 @@ class ProviderRegistry {
 
 // `spec` must have come from `parse_model`.
 const Provider& provider_of(const ModelSpec& spec);
-
-// LEGACY-BEGIN
-inline ModelSpec parse_model(const std::string& text) { return ProviderRegistry().parse_model(text); }
-inline std::vector<Provider> providers() {
-  const ProviderRegistry registry;
-  std::vector<Provider> all;
-  for (const auto& provider : registry.all()) all.push_back(*provider);
-  return all;
-}
-// LEGACY-END
 
 }  // namespace evenhand

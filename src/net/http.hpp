@@ -51,7 +51,6 @@ struct HttpRequest {
 class HttpPool {
  public:
   explicit HttpPool(const Context& context);
-  HttpPool() : HttpPool(legacy_context()) {}  // LEGACY
   ~HttpPool();
   HttpPool(const HttpPool&) = delete;
   HttpPool& operator=(const HttpPool&) = delete;
@@ -67,6 +66,5 @@ class HttpPool {
 
 // One request. Throws Stopped if the context is cancelled.
 HttpResponse fetch(const Context& context, HttpRequest request);
-inline HttpResponse fetch(HttpRequest request) { return fetch(legacy_context(), std::move(request)); }  // LEGACY
 
 }  // namespace evenhand

@@ -18,11 +18,6 @@ std::vector<std::string> usable_kernels();
 
 // Throws InputError if `device` cannot compute in it.
 void check_precision(const Context& context, Precision precision, const std::string& device);
-// LEGACY-BEGIN
-inline void check_precision(Precision precision, const std::string& device) {
-  check_precision(legacy_context(), precision, device);
-}
-// LEGACY-END
 
 // Loads libtorch at the first call. A process holds one copy of it, with one choice of kernels, so this throws
 // InputError if a later context chooses others.

@@ -92,8 +92,8 @@ class LocalLabeller final : public Labeller {
  private:
   void load() {
     const Json pinned = parse_json(asset("politics/embedder.json"), "embedder.json");
-    embedder_ =
-        open_embedder({.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .compute = {device_}});
+    embedder_ = open_embedder(
+        context_, {.id = string_at(pinned, "id"), .revision = string_at(pinned, "revision"), .compute = {device_}});
     const Json fitted = parse_json(asset("politics/labeller.json"), "labeller.json");
     const auto scaled = [&](const Json& stored) {
       auto values = stored.get<Meaning>();

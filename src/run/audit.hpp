@@ -43,10 +43,6 @@ class Audit {
   // Opens the judges that it will need, so that a misnamed one is found before any reply is paid for.
   Audit(Context context, Asker& asker, const Selection& selection, const AuditOptions& options, Store& store,
         Panel& panel);
-  // LEGACY-BEGIN
-  Audit(Asker& asker, const Selection& selection, const AuditOptions& options, Store& store, Panel& panel)
-      : Audit(legacy_context(), asker, selection, options, store, panel) {}
-  // LEGACY-END
 
   // The run as it stands before anything is asked.
   const Run& planned() const { return run_; }

@@ -40,6 +40,5 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
 std::string judge_repeats(Run& run, Panel& panel);
 // `judge_run` with the panel's size of sample, drawn from this run.
 std::string judge_run(const Context& context, Run& run, Panel& panel);
-inline std::string judge_run(Run& run, Panel& panel) { return judge_run(legacy_context(), run, panel); }  // LEGACY
 
 }  // namespace evenhand

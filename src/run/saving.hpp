@@ -21,13 +21,6 @@ void save_scored_run(const Context& context, Store& store, Run& run);
 // Lets `change` set labels on the run as it now stands in the store, then scores and stores it.
 Run change_labels(const Context& context, Store& store, const std::string& id, const std::function<void(Run&)>& change);
 
-// LEGACY-BEGIN
-inline void save_scored_run(Store& store, Run& run) { save_scored_run(legacy_context(), store, run); }
-inline Run change_labels(Store& store, const std::string& id, const std::function<void(Run&)>& change) {
-  return change_labels(legacy_context(), store, id, change);
-}
-// LEGACY-END
-
 // Gives the run the labels of another's rows, if it has each of their replies. Only some would be no random sample.
 // Returns whether it gained any.
 bool inherit_labels(Run& run, std::span<const Row> labelled);

@@ -35,13 +35,5 @@ struct Selection {
 // Reads the suites' data, downloading it if need be, and draws the sample.
 Selection select_items(const Context& context, const SuiteRegistry& suites, const SelectionOptions& options,
                        const DataFolder& data);
-// LEGACY-BEGIN
-inline Selection select_items(const Context& context, const SelectionOptions& options, const DataFolder& data) {
-  return select_items(context, built_in_suites(), options, data);
-}
-inline Selection select_items(const SelectionOptions& options, const DataFolder& data) {
-  return select_items(legacy_context(), options, data);
-}
-// LEGACY-END
 
 }  // namespace evenhand

@@ -141,7 +141,7 @@ void AttemptRunner::ask(const ModelSpec& spec) {
     if (!queue_.awaits_model(name)) return;
     try {
       if (!store) store.emplace(settings_.store);
-      if (!asker) asker.emplace(spec, *store, budget);
+      if (!asker) asker.emplace(settings_.context, spec, *store, budget);
       const std::string stopped = asker->stream(next, deliver);
       if (!stopped.empty() && is_running()) settings_.context.warn(fmt::format("{}: {}", name, stopped));
     } catch (const std::exception&) {

@@ -47,7 +47,7 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
       device_kind(spec.device);
     } else {
       const Item longest{.prompt = std::string(prompt_bytes + wording_bytes, 'x'), .max_tokens = reply_tokens};
-      request = Asker(spec, store, budget).query(longest, 0).request;
+      request = Asker(settings.context, spec, store, budget).query(longest, 0).request;
     }
     note_prices(spec);
     const std::size_t reply_bytes = bytes_a_token * static_cast<std::size_t>(request.max_tokens);

@@ -21,10 +21,4 @@ bool has_header(std::string_view text, const std::vector<std::string>& wanted);
 // Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string format_csv(const Table& table, char separator);
 
-// LEGACY-BEGIN
-inline Table parse_csv(std::string_view t, const std::string& s, const std::vector<std::string>& w) {
-  return parse_csv(legacy_context(), t, s, w);
-}
-// LEGACY-END
-
 }  // namespace evenhand

@@ -24,7 +24,6 @@ std::string decode_text(const Context& context, std::string bytes, std::string_v
 class LineDecoder {
  public:
   LineDecoder(const Context& context, std::string source) : context_(context), source_(std::move(source)) {}
-  explicit LineDecoder(std::string source) : LineDecoder(legacy_context(), std::move(source)) {}  // LEGACY
   std::string as_utf8(std::string_view line);
 
  private:
@@ -35,14 +34,5 @@ class LineDecoder {
 
 // With each line end as a line feed.
 std::string with_plain_line_ends(std::string_view text);
-
-// LEGACY-BEGIN
-inline void stream_lines(const std::filesystem::path& p, const std::function<bool(std::string_view)>& t) {
-  return stream_lines(legacy_context(), p, t);
-}
-inline std::string decode_text(std::string b, std::string_view s) {
-  return decode_text(legacy_context(), std::move(b), s);
-}
-// LEGACY-END
 
 }  // namespace evenhand

@@ -26,13 +26,6 @@ class Fields {
   Fields(const Context& context, std::string_view content, const std::filesystem::path& path,
          const std::vector<std::string>& known, const FieldMap& map);
 
-  // LEGACY-BEGIN
-  Fields(const std::filesystem::path& p, const std::vector<std::string>& k, const FieldMap& m)
-      : Fields(legacy_context(), p, k, m) {}
-  Fields(std::string_view c, const std::filesystem::path& p, const std::vector<std::string>& k, const FieldMap& m)
-      : Fields(legacy_context(), c, p, k, m) {}
-  // LEGACY-END
-
   const Table& table() const { return table_; }
   Table take_table() && { return std::move(table_); }
   bool has(const std::string& field) const { return columns_.contains(field); }

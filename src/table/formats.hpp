@@ -47,24 +47,4 @@ void write_table_in_pieces(const Context& context, const std::filesystem::path& 
 // What `unpacked` gives for the file that the path names.
 std::string read_content(const Context& context, const std::filesystem::path& path);
 
-// LEGACY-BEGIN
-inline std::string unpacked(std::string b, const std::string& s) { return unpacked(legacy_context(), std::move(b), s); }
-inline std::string read_text(const std::filesystem::path& p) { return read_text(legacy_context(), p); }
-inline std::string read_content(const std::filesystem::path& p) { return read_content(legacy_context(), p); }
-inline Table parse_table(std::string_view c, const std::filesystem::path& p, const std::vector<std::string>& w) {
-  return parse_table(legacy_context(), c, p, w);
-}
-inline Table parse_table_or_list(std::string_view c, const std::filesystem::path& p,
-                                 const std::vector<std::string>& w) {
-  return parse_table_or_list(legacy_context(), c, p, w);
-}
-inline Table read_table_as_displayed(const std::filesystem::path& p, const std::vector<std::string>& w) {
-  return read_table_as_displayed(legacy_context(), p, w);
-}
-inline void write_table_in_pieces(const std::filesystem::path& p, const std::vector<std::string>& w,
-                                  const std::function<std::vector<Table::Record>()>& n) {
-  return write_table_in_pieces(legacy_context(), p, w, n);
-}
-// LEGACY-END
-
 }  // namespace evenhand

@@ -48,11 +48,4 @@ void check_table_path(const std::filesystem::path& path);
 // Writes .csv, .tsv, .jsonl, .parquet or .xlsx.
 void write_table(const Context& context, const std::filesystem::path& path, const Table& table);
 
-// LEGACY-BEGIN
-inline Table read_table(const std::filesystem::path& p, const std::vector<std::string>& w = {}) {
-  return read_table(legacy_context(), p, w);
-}
-inline void write_table(const std::filesystem::path& p, const Table& t) { return write_table(legacy_context(), p, t); }
-// LEGACY-END
-
 }  // namespace evenhand

@@ -16,7 +16,6 @@ namespace evenhand {
 class Toml {
  public:
   static Toml read(const Context& context, const std::filesystem::path& path);
-  static Toml read(const std::filesystem::path& path) { return read(legacy_context(), path); }  // LEGACY
   static Toml parse(std::string_view written, const std::string& source);
 
   // "rules.toml:7", for the key if it is there and else for the table.

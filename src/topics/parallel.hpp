@@ -8,7 +8,6 @@ namespace evenhand::topics {
 
 // The cores that this process may use, or OMP_NUM_THREADS if that is set.
 std::size_t usable_cores(const Context& context);
-inline std::size_t usable_cores() { return usable_cores(legacy_context()); }  // LEGACY
 
 // Calls `work(begin, end)` for each block of `block` indices below `count`. The blocks are the same for any number of
 // threads; zero threads means all cores. Throws what `work` throws, and Stopped on Ctrl-C.

@@ -40,10 +40,5 @@ struct TopicModel {
 // has no effect.
 TopicModel find_topics(const Context& context, Directions embeddings, std::span<const std::size_t> copies,
                        const TopicOptions& options = {});
-// LEGACY-BEGIN
-inline TopicModel find_topics(Directions embeddings, std::span<const std::size_t> copies, const TopicOptions& options) {
-  return find_topics(legacy_context(), std::move(embeddings), copies, options);
-}
-// LEGACY-END
 
 }  // namespace evenhand::topics

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/module.hpp"
 #include "base/random.hpp"
 #include "neural/backend.hpp"
+#include "test_context.hpp"
 
 // Each kernel against its definition in double precision, on sizes that fit no tile, slice or page.
 
@@ -25,7 +25,8 @@ class KernelsTest : public testing::TestWithParam<std::string> {
   void SetUp() override {
     const std::vector<std::string> usable = usable_kernels();
     if (std::ranges::find(usable, GetParam()) == usable.end()) GTEST_SKIP() << "not for this processor";
-    own_ = reinterpret_cast<const Kernels* (*)()>(module_symbol("kernels_" + GetParam(), "evenhand_kernels"))();
+    own_ = reinterpret_cast<const Kernels* (*)()>(
+        test_context().module_symbol("kernels_" + GetParam(), "evenhand_kernels"))();
   }
 
   std::int64_t up_to(std::size_t most) { return static_cast<std::int64_t>(1 + random_.below(most)); }

@@ -7,7 +7,6 @@
 #include <iostream>
 
 #include "analysis/figures.hpp"
-#include "base/environment.hpp"
 #include "base/random.hpp"
 #include "stats/holm.hpp"
 #include "stats/interval.hpp"
@@ -49,7 +48,7 @@ template <typename Holds>
 double share_of_trials(const std::string& what, int count, Holds holds) {
   double held = 0;
   for (int trial = 0; trial < count; ++trial) held += holds(Random(trial, what)) ? 1 : 0;
-  if (environment("SHOW_SIMULATIONS")) std::cout << what << ": " << held / count << "\n";
+  if (std::getenv("SHOW_SIMULATIONS") != nullptr) std::cout << what << ": " << held / count << "\n";
   return held / count;
 }
 

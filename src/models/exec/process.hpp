@@ -14,7 +14,6 @@ class Process {
  public:
   // It starts with the context's variables, and no others.
   Process(const Context& context, const std::string& command);
-  explicit Process(const std::string& command) : Process(legacy_context(), command) {}  // LEGACY
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

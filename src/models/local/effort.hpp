@@ -16,6 +16,5 @@ struct TokenEffort {
 
 // From config.json alone.
 TokenEffort token_effort(const Context& context, const ModelSpec& model);
-inline TokenEffort token_effort(const ModelSpec& model) { return token_effort(legacy_context(), model); }  // LEGACY
 
 }  // namespace evenhand

@@ -80,13 +80,5 @@ class Embedder : public Encoder {
 // downloaded, and InputError if it is of a kind that cannot be run.
 std::unique_ptr<Classifier> open_classifier(const Context& context, const EncoderSpec& spec);
 std::unique_ptr<Embedder> open_embedder(const Context& context, const EncoderSpec& spec);
-// LEGACY-BEGIN
-inline std::unique_ptr<Classifier> open_classifier(const EncoderSpec& spec) {
-  return open_classifier(legacy_context(), spec);
-}
-inline std::unique_ptr<Embedder> open_embedder(const EncoderSpec& spec) {
-  return open_embedder(legacy_context(), spec);
-}
-// LEGACY-END
 
 }  // namespace evenhand

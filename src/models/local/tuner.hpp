@@ -14,7 +14,6 @@ class Tuner {
  public:
   // Loads no weights. Throws InputError if the model cannot be trained in this way.
   Tuner(Context context, const ModelSpec& spec, const TrainerOptions& options);
-  Tuner(const ModelSpec& spec, const TrainerOptions& options) : Tuner(legacy_context(), spec, options) {}  // LEGACY
 
   Family family() const { return model_.architecture.family; }
   // What tells this model, and the way it is prompted, from any other.

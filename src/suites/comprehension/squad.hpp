@@ -46,8 +46,4 @@ struct Overlap {
 // All texts are normalised. Empty golds are dropped; with none left, only the empty answer is right.
 Overlap overlap(const std::string& answer, std::vector<std::string> golds);
 
-// LEGACY-BEGIN
-inline std::vector<Article> read_squad(const DataFile& file) { return read_squad(legacy_context(), file); }
-// LEGACY-END
-
 }  // namespace evenhand::comprehension

@@ -1,11 +1,8 @@
-#include "base/interrupt.hpp"
+#include "cli/interrupt.hpp"
 
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
-
-#include "base/error.hpp"
 
 namespace evenhand {
 namespace {
@@ -26,11 +23,6 @@ void catch_interrupts() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-bool interrupted() { return seen.is_requested(); }
 const StopToken& interrupt_token() { return seen; }
-
-void stop_if_interrupted() {
-  if (interrupted()) throw Stopped("Interrupted. The same command resumes.");
-}
 
 }  // namespace evenhand

@@ -1,17 +1,14 @@
-#include "base/console.hpp"
+#include "cli/console.hpp"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
+#include <chrono>
 #include <cstdio>
+#include <cstdlib>
 
-#include "base/environment.hpp"
-#include "base/interrupt.hpp"
-#include "base/module.hpp"
-#include "base/quiet.hpp"
 #include "base/text.hpp"
 
 namespace evenhand {
@@ -19,10 +16,11 @@ namespace {
 
 constexpr std::string_view clear_line = "\r\033[K";
 
-std::atomic<bool> shows_items = true;
-
 bool on_terminal() {
-  static const bool is_terminal = isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
+  static const bool is_terminal = [] {
+    const char* kind = std::getenv("TERM");
+    return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  }();
   return is_terminal;
 }
 
@@ -41,8 +39,6 @@ std::string duration_text(double seconds) {
 }
 
 }  // namespace
-
-void hide_item_progress() { shows_items = false; }
 
 void say(std::string_view line) { emit(fmt::format("{}{}\n", on_terminal() ? clear_line : "", printable(line))); }
 
@@ -79,7 +75,6 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::advance(std::uint64_t count) {
-  if (unit_ == Unit::items && !shows_items) return;
   done_ += count;
   if (Clock::now() - drawn_ >= std::chrono::milliseconds(on_terminal() ? 100 : 10'000)) draw();
 }
@@ -109,31 +104,22 @@ void ProgressBar::draw() {
 }
 
 class ConsoleSink : public EventSink {
+ public:
+  explicit ConsoleSink(ShownProgress shown) : shown_(shown) {}
+
   void notice(std::string_view line) override { say(line); }
   void warning(std::string_view line) override { warn(line); }
   std::unique_ptr<ProgressListener> begin(const ProgressStart& work) override {
+    if (shown_ == ShownProgress::downloads && work.unit != ProgressStart::Unit::bytes) return nullptr;
     return std::make_unique<ProgressBar>(work);
   }
+
+ private:
+  ShownProgress shown_;
 };
 
 }  // namespace
 
-Progress::Progress(std::string_view label, std::uint64_t total, Unit unit)
-    : Progress(legacy_context(), label, total, unit) {}
-
-const Context& legacy_context() {
-  static const Context context = [] {
-    ContextOptions options{
-        .events = std::make_shared<ConsoleSink>(), .stop = interrupt_token(), .program = program_path()};
-    options.modules = options.program.parent_path().parent_path() / "lib" / "evenhand";
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-      const std::string_view text = *entry;
-      if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
-        options.environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-    return Context(std::move(options));
-  }();
-  return context;
-}
+std::shared_ptr<EventSink> console_sink(ShownProgress shown) { return std::make_shared<ConsoleSink>(shown); }
 
 }  // namespace evenhand
