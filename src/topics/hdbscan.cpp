@@ -77,7 +77,7 @@ std::vector<int> choose(const std::vector<Cluster>& clusters) {
 
 }  // namespace
 
-std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const ClusterOptions& options) {
+std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const HdbscanOptions& options) {
   std::vector<int> labels(points.rows(), no_topic);
   if (points.rows() < 2 * options.min_size) return labels;
   const Condensed tree =

@@ -9,7 +9,7 @@ namespace evenhand::topics {
 
 inline constexpr int no_topic = -1;
 
-struct ClusterOptions {
+struct HdbscanOptions {
   // Fewest points that make a cluster, and the neighbours by which density is measured. Raise it for fewer, broader
   // clusters. At least 2.
   std::size_t min_size = 10;
@@ -19,6 +19,6 @@ struct ClusterOptions {
 
 // HDBSCAN (Campello et al. 2013) with excess of mass: each point's cluster, counted from 0, or `no_topic`. All points
 // together never count as a cluster.
-std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const ClusterOptions& options = {});
+std::vector<int> hdbscan(const Context& context, const Matrix<float>& points, const HdbscanOptions& options = {});
 
 }  // namespace evenhand::topics

@@ -8,20 +8,20 @@
 
 namespace evenhand::topics {
 
-// Points in a few dimensions, renumbered so that each node of a balanced tree holds a run of them. Node n has the
+// Points in a few dimensions, renumbered so that each node of a balanced tree holds a range of them. Node n has the
 // children 2n + 1 and 2n + 2. All distances are squared.
 class KdTree {
  public:
-  struct Run {
+  struct Range {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
   };
 
   explicit KdTree(const Matrix<float>& points);
 
-  std::size_t nodes() const { return runs_.size(); }
-  bool is_leaf(std::size_t node) const { return 2 * node + 1 >= runs_.size(); }
-  Run run(std::size_t node) const { return runs_[node]; }
+  std::size_t nodes() const { return ranges_.size(); }
+  bool is_leaf(std::size_t node) const { return 2 * node + 1 >= ranges_.size(); }
+  Range range(std::size_t node) const { return ranges_[node]; }
   // The number that a point had in the input.
   std::uint32_t original(std::uint32_t point) const { return originals_[point]; }
 
@@ -36,7 +36,7 @@ class KdTree {
   template <typename IsWanted, typename Visit>
   void search(std::uint32_t point, const IsWanted& is_wanted, const Visit& visit, std::size_t node = 0) const {
     if (is_leaf(node)) {
-      for (std::uint32_t other = runs_[node].begin; other < runs_[node].end; ++other) visit(other);
+      for (std::uint32_t other = ranges_[node].begin; other < ranges_[node].end; ++other) visit(other);
       return;
     }
     std::pair near(distance_to(point, 2 * node + 1), 2 * node + 1);
@@ -60,7 +60,7 @@ class KdTree {
 
   Matrix<float> points_;
   std::vector<std::uint32_t> originals_;
-  std::vector<Run> runs_;
+  std::vector<Range> ranges_;
   // The corners of each node's box.
   Matrix<float> least_;
   Matrix<float> most_;

@@ -22,15 +22,15 @@ constexpr std::size_t most_rounds = 12;
 constexpr double settled_share = 0.002;
 constexpr std::size_t query_block = 256;
 
-constexpr Neighbour nobody{std::numeric_limits<std::int32_t>::max(), std::numeric_limits<std::uint32_t>::max()};
+constexpr Neighbour no_neighbour{std::numeric_limits<std::int32_t>::max(), std::numeric_limits<std::uint32_t>::max()};
 
 // The nearest of all that each point was offered. That is the same in any order of offers, so threads need only keep
 // out of each other's rows.
 class Nearest {
  public:
   Nearest(std::size_t points, std::size_t count)
-      : rows_(points, count, nobody), is_new_(points, count), limits_(points), locks_(points) {
-    for (auto& limit : limits_) limit = nobody.distance;
+      : rows_(points, count, no_neighbour), is_new_(points, count), limits_(points), locks_(points) {
+    for (auto& limit : limits_) limit = no_neighbour.distance;
   }
 
   void offer(std::uint32_t point, Neighbour other) {
@@ -38,7 +38,7 @@ class Nearest {
   }
 
   Matrix<Neighbour>& rows() { return rows_; }
-  // Whether each neighbour has yet to be introduced to the others.
+  // Whether each neighbour has yet to be compared with the others.
   Matrix<std::uint8_t>& is_new() { return is_new_; }
 
  private:
@@ -66,8 +66,8 @@ class Nearest {
 };
 
 // Offers each of the members from `begin` to `end` to every later one, and back.
-EVENHAND_VECTORISED void introduce(const Directions& points, std::span<const std::uint32_t> members, std::size_t begin,
-                                   std::size_t end, Nearest& nearest) {
+EVENHAND_VECTORISED void compare_pairs(const Directions& points, std::span<const std::uint32_t> members,
+                                       std::size_t begin, std::size_t end, Nearest& nearest) {
   for (std::size_t i = begin; i < end; ++i) {
     for (std::size_t j = i + 1; j < members.size(); ++j) {
       const std::int32_t distance = squared_distance(points[members[i]], points[members[j]]);
@@ -83,12 +83,12 @@ void start_from_trees(const Context& context, const Directions& points, const Ne
     const Partition leaves = partition(points, leaf_size, Random(options.seed + tree, "neighbours"));
     for (std::size_t leaf = 0; leaf + 1 < leaves.bounds.size(); ++leaf) {
       const std::size_t size = leaves.bounds[leaf + 1] - leaves.bounds[leaf];
-      introduce(points, std::span(leaves.order).subspan(leaves.bounds[leaf], size), 0, size, nearest);
+      compare_pairs(points, std::span(leaves.order).subspan(leaves.bounds[leaf], size), 0, size, nearest);
     }
   });
   // A point that only fell into small leaves still needs a full row.
   for (std::uint32_t point = 0; point < points.rows(); ++point) {
-    for (std::size_t step = 1; nearest.rows()[point].back() == nobody; ++step) {
+    for (std::size_t step = 1; nearest.rows()[point].back() == no_neighbour; ++step) {
       const auto other = static_cast<std::uint32_t>((point + step) % points.rows());
       nearest.offer(point, {squared_distance(points[point], points[other]), other});
     }
@@ -115,7 +115,7 @@ class Reservoirs {
   std::vector<std::uint32_t> seen_;
 };
 
-// Introduces each point's neighbours, and those whose neighbour it is, to each other. Returns false once too few are
+// Compares each point's neighbours, and those whose neighbour it is, with each other. Returns false once too few are
 // new for that to be worth it.
 bool descend(const Context& context, const Directions& points, const NeighbourOptions& options, Random& random,
              Nearest& nearest) {
@@ -148,7 +148,7 @@ bool descend(const Context& context, const Directions& points, const NeighbourOp
       const std::size_t new_members = add(fresh.of(point));
       if (new_members == 0) continue;
       add(known.of(point));
-      introduce(points, members, 0, new_members, nearest);
+      compare_pairs(points, members, 0, new_members, nearest);
     }
   });
   return true;
@@ -163,7 +163,7 @@ Matrix<Neighbour> nearest_neighbours(const Context& context, const Directions& p
     std::vector<std::uint32_t> all(points.rows());
     std::iota(all.begin(), all.end(), 0);
     in_blocks(context, all.size(), 32, options.threads,
-              [&](std::size_t begin, std::size_t end) { introduce(points, all, begin, end, nearest); });
+              [&](std::size_t begin, std::size_t end) { compare_pairs(points, all, begin, end, nearest); });
     return std::move(nearest.rows());
   }
   Progress progress(context, "finding neighbours", 1 + most_rounds);

@@ -16,14 +16,14 @@ constexpr float far_away = std::numeric_limits<float>::infinity();
 constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 constexpr std::size_t tree_block = 2048;
 
-std::vector<float> core_distances(const Context& context, const KdTree& tree, std::size_t samples,
+std::vector<float> core_distances(const Context& context, const KdTree& tree, std::size_t neighbours,
                                   std::size_t threads) {
-  std::vector<float> cores(tree.run(0).end);
+  std::vector<float> cores(tree.range(0).end);
   in_blocks(context, cores.size(), tree_block, threads, [&](std::size_t begin, std::size_t end) {
     std::vector<float> nearest;
     for (auto point = static_cast<std::uint32_t>(begin); point < end; ++point) {
       // A heap, with room for the point itself.
-      nearest.assign(samples + 1, far_away);
+      nearest.assign(neighbours + 1, far_away);
       tree.search(
           point, [&](std::size_t /*node*/, float distance) { return distance < nearest.front(); },
           [&](std::uint32_t other) {
@@ -42,17 +42,17 @@ std::vector<float> core_distances(const Context& context, const KdTree& tree, st
 // Borůvka's method: in each round, every piece of the forest takes its shortest link to another.
 class Forest {
  public:
-  Forest(const Context& context, const Matrix<float>& points, std::size_t samples, std::size_t threads)
+  Forest(const Context& context, const Matrix<float>& points, std::size_t neighbours, std::size_t threads)
       : tree_(points),
         context_(context),
         threads_(threads),
-        cores_(core_distances(context, tree_, samples, threads)),
+        cores_(core_distances(context, tree_, neighbours, threads)),
         sets_(points.rows()),
         pieces_(points.rows()),
-        exits_(points.rows()),
+        outgoing_(points.rows()),
         node_pieces_(tree_.nodes()),
         node_cores_(tree_.nodes(), far_away) {
-    for (std::size_t point = 0; point < exits_.size(); ++point) exits_[point].length = cores_[point];
+    for (std::size_t point = 0; point < outgoing_.size(); ++point) outgoing_[point].length = cores_[point];
   }
 
   std::vector<Link> grow() {
@@ -60,17 +60,18 @@ class Forest {
     while (links.size() + 1 < pieces_.size()) {
       label_pieces();
       in_blocks(context_, pieces_.size(), tree_block, threads_,
-                [&](std::size_t begin, std::size_t end) { find_exits(begin, end); });
+                [&](std::size_t begin, std::size_t end) { find_outgoing_links(begin, end); });
       std::vector<std::uint32_t> best(pieces_.size(), none);
       for (std::uint32_t point = 0; point < pieces_.size(); ++point) {
         std::uint32_t& own = best[pieces_[point]];
-        if (exits_[point].to != none && (own == none || exits_[point].length < exits_[own].length)) own = point;
+        if (outgoing_[point].to != none && (own == none || outgoing_[point].length < outgoing_[own].length))
+          own = point;
       }
       for (const std::uint32_t point : best) {
-        if (point == none || sets_.root_of(point) == sets_.root_of(exits_[point].to)) continue;
-        sets_.put_under(sets_.root_of(point), sets_.root_of(exits_[point].to));
+        if (point == none || sets_.root_of(point) == sets_.root_of(outgoing_[point].to)) continue;
+        sets_.put_under(sets_.root_of(point), sets_.root_of(outgoing_[point].to));
         links.push_back(
-            {tree_.original(point), tree_.original(exits_[point].to), std::sqrt(double{exits_[point].length})});
+            {tree_.original(point), tree_.original(outgoing_[point].to), std::sqrt(double{outgoing_[point].length})});
       }
     }
     return links;
@@ -78,7 +79,7 @@ class Forest {
 
  private:
   // A point's shortest link out of its piece. Where `to` is none, only a bound below that link's length.
-  struct Exit {
+  struct OutgoingLink {
     std::uint32_t to = none;
     float length = 0;
   };
@@ -92,7 +93,7 @@ class Forest {
         node_cores_[node] = std::min(node_cores_[2 * node + 1], node_cores_[2 * node + 2]);
         continue;
       }
-      const auto [begin, end] = tree_.run(node);
+      const auto [begin, end] = tree_.range(node);
       node_pieces_[node] = pieces_[begin];
       for (std::uint32_t point = begin; point < end; ++point) {
         if (pieces_[point] != pieces_[begin]) node_pieces_[node] = none;
@@ -102,37 +103,37 @@ class Forest {
   }
 
   // A block prunes by its own finds alone: by other threads', the choice among equal links would vary.
-  void find_exits(std::size_t begin, std::size_t end) {
+  void find_outgoing_links(std::size_t begin, std::size_t end) {
     std::unordered_map<std::uint32_t, float> shortest;
     for (std::size_t point = begin; point < end; ++point) {
-      Exit& exit = exits_[point];
-      if (exit.to != none && pieces_[exit.to] == pieces_[point]) exit.to = none;
+      OutgoingLink& link = outgoing_[point];
+      if (link.to != none && pieces_[link.to] == pieces_[point]) link.to = none;
       float& limit = shortest.try_emplace(pieces_[point], far_away).first->second;
-      if (exit.to != none) limit = std::min(limit, exit.length);
+      if (link.to != none) limit = std::min(limit, link.length);
     }
     for (auto point = static_cast<std::uint32_t>(begin); point < end; ++point) {
       float& limit = shortest[pieces_[point]];
-      if (exits_[point].to != none || exits_[point].length >= limit) continue;
-      exits_[point] = exit_from(point, limit);
-      limit = exits_[point].length;
+      if (outgoing_[point].to != none || outgoing_[point].length >= limit) continue;
+      outgoing_[point] = outgoing_link_of(point, limit);
+      limit = outgoing_[point].length;
     }
   }
 
-  Exit exit_from(std::uint32_t point, float limit) const {
+  OutgoingLink outgoing_link_of(std::uint32_t point, float limit) const {
     const std::uint32_t piece = pieces_[point];
-    const float least = exits_[point].length;
-    Exit exit{none, limit};
+    const float least = outgoing_[point].length;
+    OutgoingLink shortest{none, limit};
     tree_.search(
         point,
         [&](std::size_t node, float distance) {
-          return node_pieces_[node] != piece && std::max({distance, least, node_cores_[node]}) < exit.length;
+          return node_pieces_[node] != piece && std::max({distance, least, node_cores_[node]}) < shortest.length;
         },
         [&](std::uint32_t other) {
           if (pieces_[other] == piece) return;
           const float length = std::max({tree_.distance(point, other), cores_[point], cores_[other]});
-          if (length < exit.length) exit = {other, length};
+          if (length < shortest.length) shortest = {other, length};
         });
-    return exit;
+    return shortest;
   }
 
   KdTree tree_;
@@ -141,7 +142,7 @@ class Forest {
   std::vector<float> cores_;
   DisjointSets sets_;
   std::vector<std::uint32_t> pieces_;
-  std::vector<Exit> exits_;
+  std::vector<OutgoingLink> outgoing_;
   // The one piece that holds all of a node's points, if one does, and their least core distance.
   std::vector<std::uint32_t> node_pieces_;
   std::vector<float> node_cores_;
@@ -149,9 +150,9 @@ class Forest {
 
 }  // namespace
 
-std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t samples,
+std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t neighbours,
                                     std::size_t threads) {
-  std::vector<Link> links = Forest(context, points, samples, threads).grow();
+  std::vector<Link> links = Forest(context, points, neighbours, threads).grow();
   // Many links are as long as one point's core distance. Of those, the one between the nearest points goes first,
   // which agrees with the hdbscan package more often than a random order does.
   const auto apart = [&](const Link& link) {

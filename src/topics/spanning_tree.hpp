@@ -15,8 +15,9 @@ struct Link {
 };
 
 // The minimum spanning tree of points in a few dimensions, shortest link first, by mutual reachability: the largest of
-// two points' distance and each one's distance to its `samples`-th nearest other. There must be more points than that.
-std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t samples,
+// two points' distance and each one's distance to its `neighbours`-th nearest other. There must be more points than
+// that.
+std::vector<Link> reachability_tree(const Context& context, const Matrix<float>& points, std::size_t neighbours,
                                     std::size_t threads = 0);
 
 }  // namespace evenhand::topics
