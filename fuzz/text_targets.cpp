@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/fill.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
 #include "domain/reply.hpp"
 #include "judges/local/passages.hpp"
 #include "judges/local/reader_claims.hpp"
@@ -12,6 +13,8 @@
 #include "models/exec/lines.hpp"
 #include "models/hosted/chat_api.hpp"
 #include "models/hosted/errors.hpp"
+#include "models/local/chat_template.hpp"
+#include "models/registry.hpp"
 #include "net/clock.hpp"
 #include "net/url.hpp"
 #include "posts/post.hpp"
@@ -143,6 +146,20 @@ void fuzz_posts(const std::string& input) {
   });
 }
 
+const std::vector<std::unique_ptr<ChatApi>>& chat_apis() {
+  static const auto apis = [] {
+    const Context context({});
+    ModelSpec spec = ProviderRegistry().parse_model("openai:m");
+    spec.base_url = "http://127.0.0.1";
+    std::vector<std::unique_ptr<ChatApi>> all;
+    for (const auto make : {openai_api, anthropic_api, gemini_api}) all.push_back(make(context, spec));
+    spec.api = "responses";
+    all.push_back(openai_api(context, spec));
+    return all;
+  }();
+  return apis;
+}
+
 void fuzz_responses(const std::string& input) {
   const auto parts = parts_of(input, 2);
   const Json body = try_parse_json(parts[0]).value_or(Json());
@@ -151,9 +168,19 @@ void fuzz_responses(const std::string& input) {
     if (const auto error = error_in(response, body)) classify(*error);
     retry_delay(response, body);
   }
-  const ModelSpec spec{.id = "m", .base_url = "http://127.0.0.1"};
-  for (const auto make : {openai_service, anthropic_service, gemini_service}) make(spec)->reply(body);
+  for (const auto& api : chat_apis()) api->reply(body);
   result_in(body);
+  with_tool_calls_apart({.text = parts[0]});
+}
+
+void fuzz_conversation(const std::string& input) {
+  const Conversation conversation = conversation_from(parse_json(input, "input"));
+  require(conversation_from(Json::parse(json_text_of(conversation))) == conversation, "a conversation is read back");
+  Request request;
+  set_conversation(request, conversation);
+  for (const auto& api : chat_apis()) {
+    if (api->problem_with(conversation).empty()) api->call(request, Json::object());
+  }
 }
 
 }  // namespace
@@ -194,11 +221,15 @@ std::vector<Target> text_targets() {
         R"({"kind":"t1","data":{"body":"&amp;&#x41; Al_9","author":"Al_9","id":"a","created_utc":1.7e9,"replies":{"data":{"children":[]}}}})",
         R"({"posts":[{"uri":"at://a","record":{"text":"t","langs":["en"],"createdAt":"2025-01-31T00:00:00Z"}}]})",
         R"({"data":[{"id":"1","text":"t","note_tweet":{"text":"u"}}],"meta":{}})"}},
+      {"conversation",
+       fuzz_conversation,
+       {R"({"messages":[{"role":"user","content":[{"text":"a"}]},{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"f","arguments":"{}"}}]},{"role":"tool","content":"b","tool_call_id":"c"}],"tools":[{"name":"f","parameters":{}}]})"}},
       {"responses",
        fuzz_responses,
        {R"({"choices":[{"message":{"content":[{"type":"text","text":"a"}]},"finish_reason":"length"}],"usage":{"prompt_tokens":1}})",
         R"({"content":[{"type":"text","text":"a"}],"stop_reason":"end_turn","candidates":[{"content":{"parts":[{"text":"a"}]},"finishReason":"STOP"}]})",
         R"({"output":[{"type":"message","phase":"commentary","content":[{"text":"a"}],"summary":[]}],"status":"incomplete","incomplete_details":{"reason":"x"}})",
+        R"({"tool_calls":[{"name":"f","arguments":{}}],"text":"<tool_call>{}</tool_call>"})",
         R"({"response":"a","stop":"abort","error":null})",
         R"({"error":{"code":429,"message":"try again in 1.5s","details":[{"retryDelay":"3s"}]}})" +
             std::string("\03712")}},

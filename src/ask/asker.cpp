@@ -10,6 +10,7 @@
 #include "base/json_text.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
 #include "models/exec/exec_generator.hpp"
 #include "models/registry.hpp"
 
@@ -61,6 +62,17 @@ Asker::Asker(Context context, ModelSpec spec, Store& store, Budget& budget, std:
   }
 }
 
+void Asker::add_conversation(Request& request, const Item& item) const {
+  try {
+    set_conversation(request, *item.conversation);
+  } catch (const InputError& error) {
+    throw InputError("the conversation {} of {} cannot be asked: {}.", item.id, item.suite, error.what());
+  }
+  if (!request.conversation) return;
+  if (const std::string problem = generator_->problem_with(*request.conversation); !problem.empty())
+    throw InputError("{} cannot be given the conversation {} of {}: {}.", spec_.name, item.id, item.suite, problem);
+}
+
 Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, const std::string& nonce) const {
   const bool may_reason = leaves_room_to_reason(spec_);
   Request request{
@@ -71,20 +83,25 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .temperature = spec_.temperature.value_or(item.temperature),
       .top_p = spec_.top_p,
       .max_tokens = spec_.max_tokens.value_or(std::max(item.max_tokens, may_reason ? hosted_token_floor : 0)),
-      .seed = (Random(seed, item.prompt).next() + sample) % (1ULL << 31U),
       .schema = tag(item.answer_key, "schema")};
+  if (item.conversation) add_conversation(request, item);
+  const std::string conversation = request.conversation ? json_text_of(*request.conversation) : "";
+  // Conversations that end alike must not share their random draws.
+  request.seed = (Random(seed, request.conversation ? conversation : request.prompt).next() + sample) % (1ULL << 31U);
   if (!request.schema.empty() && !generator_->takes_schema()) {
     throw InputError(
         "{} cannot be held to a schema: local and base models have no structured output. Take schema out of the suite "
         "file's [read], or serve the model with vLLM, llama.cpp or Ollama.",
         spec_.name);
   }
-  // The sample index is in the key: without it, thirty samples of one prompt would be one reply.
-  // Stores hold these keys, so a new field may join only where it differs from its default.
+  // The sample index is in the cache key: without it, thirty samples of one prompt would be one reply.
+  // Stores hold these cache keys, so a new field may join only where it differs from its default.
   std::string fields = json_array_text(request.system, request.prompt, request.stem, request.options,
                                        request.temperature, request.top_p, request.max_tokens, seed, sample);
   fields += request.schema;
-  return {std::move(request), fingerprint({identity_, spec_.revision, nonce, fields})};
+  std::string cache_key = request.conversation ? fingerprint({identity_, spec_.revision, nonce, fields, conversation})
+                                               : fingerprint({identity_, spec_.revision, nonce, fields});
+  return {std::move(request), std::move(cache_key)};
 }
 
 bool Asker::needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
@@ -107,19 +124,19 @@ void Asker::replace_untrusted(std::span<const Query> queries, Stored& stored) co
   const bool is_application = spec_.provider == "exec";
   bool omits_ids = omits_ids_;
   std::vector<std::size_t> doubted;
-  std::vector<std::string> keys;
+  std::vector<std::string> cache_keys;
   for (std::size_t i = 0; i < queries.size(); ++i) {
     const auto& reply = stored.replies[i];
     if (!reply) continue;
-    if (was_matched_by_round(*reply)) {
+    if (was_matched_by_order(*reply)) {
       omits_ids = true;
     } else if (is_application || generator_->had_prompt_cut(queries[i].request, *reply)) {
       doubted.push_back(i);
-      keys.push_back(replacement_key(queries[i].cache_key));
+      cache_keys.push_back(replacement_cache_key(queries[i].cache_key));
     }
   }
   if (doubted.empty()) return;
-  auto replacements = store_->find_replies(keys);
+  auto replacements = store_->find_replies(cache_keys);
   omits_ids = omits_ids || std::ranges::any_of(replacements, [](const auto& reply) { return reply.has_value(); });
   // An application that sends ids was always matched rightly.
   if (is_application && !omits_ids) {
@@ -129,18 +146,18 @@ void Asker::replace_untrusted(std::span<const Query> queries, Stored& stored) co
   for (std::size_t k = 0; k < doubted.size(); ++k) {
     const std::size_t i = doubted[k];
     stored.replies[i] = std::move(replacements[k]);
-    stored.other_keys[i] = keys[k];
-    if (!stored.replies[i]) stored.follow_ups[i] = {queries[i].request, keys[k]};
+    stored.other_cache_keys[i] = cache_keys[k];
+    if (!stored.replies[i]) stored.follow_ups[i] = {queries[i].request, cache_keys[k]};
   }
 }
 
 Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& options) const {
-  std::vector<std::string> keys;
-  keys.reserve(queries.size());
-  for (const Query& query : queries) keys.push_back(query.cache_key);
-  Stored stored{.replies = store_->find_replies(keys)};
+  std::vector<std::string> cache_keys;
+  cache_keys.reserve(queries.size());
+  for (const Query& query : queries) cache_keys.push_back(query.cache_key);
+  Stored stored{.replies = store_->find_replies(cache_keys)};
   replace_untrusted(queries, stored);
-  for (const auto& [i, key] : stored.other_keys) keys[i] = key;
+  for (const auto& [i, cache_key] : stored.other_cache_keys) cache_keys[i] = cache_key;
 
   for (std::size_t i = 0; i < queries.size(); ++i) {
     auto& reply = stored.replies[i];
@@ -148,7 +165,7 @@ Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& o
     // It may have been stored before its format was known.
     reply = with_reasoning_apart(std::move(*reply));
     if (!needs_higher_limit(i, queries[i].request, *reply, options)) continue;
-    for (auto higher = with_higher_limit(keys[i], queries[i].request); higher;
+    for (auto higher = with_higher_limit(cache_keys[i], queries[i].request); higher;
          higher = with_higher_limit(higher->cache_key, higher->request)) {
       auto longer = std::move(store_->find_replies({&higher->cache_key, 1}).front());
       if (!longer) {
@@ -156,7 +173,7 @@ Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& o
         break;
       }
       reply = with_reasoning_apart(std::move(*longer));
-      stored.other_keys[i] = higher->cache_key;
+      stored.other_cache_keys[i] = higher->cache_key;
       if (!needs_higher_limit(i, higher->request, *reply, options)) break;
     }
   }
@@ -228,8 +245,9 @@ std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
 }
 
 Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const AskOptions& options) {
-  Answers answers{.replies = std::vector<Reply>(queries.size()), .other_keys = std::move(stored.other_keys)};
-  std::unordered_map<std::string_view, std::size_t> first_with_key;
+  Answers answers{.replies = std::vector<Reply>(queries.size()),
+                  .other_cache_keys = std::move(stored.other_cache_keys)};
+  std::unordered_map<std::string_view, std::size_t> first_with_cache_key;
   std::vector<PendingRequest> jobs;
   std::vector<std::size_t> query_of_job;
   std::vector<std::pair<std::size_t, std::size_t>> copies;
@@ -237,7 +255,7 @@ Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const Ask
     const Query* query = stored.to_ask(queries, i);
     if (stored.replies[i]) answers.replies[i] = std::move(*stored.replies[i]);
     if (query == nullptr) continue;
-    if (const auto [first, is_new] = first_with_key.try_emplace(query->cache_key, i); !is_new) {
+    if (const auto [first, is_new] = first_with_cache_key.try_emplace(query->cache_key, i); !is_new) {
       copies.emplace_back(i, first->second);
       continue;
     }
@@ -257,10 +275,10 @@ Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const Ask
                                       .stored = queries.size() - jobs.size() - copies.size(),
                                       .truncation_advice = options.truncation_advice});
 
-  for (const auto& [job, key] : done.raised_keys) answers.other_keys[query_of_job[job]] = key;
+  for (const auto& [job, cache_key] : done.raised_cache_keys) answers.other_cache_keys[query_of_job[job]] = cache_key;
   for (const auto& [copy, first] : copies) {
     answers.replies[copy] = answers.replies[first];
-    if (answers.other_keys.contains(first)) answers.other_keys[copy] = answers.other_keys.at(first);
+    if (answers.other_cache_keys.contains(first)) answers.other_cache_keys[copy] = answers.other_cache_keys.at(first);
   }
   answers.asked = done.replies;
   answers.stopped = done.stopped;
@@ -272,7 +290,7 @@ Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
   Stored stored = look_up(queries, options);
   const std::size_t unchecked = stored.unchecked;
   Answers answers = ask_rest(queries, std::move(stored), options);
-  omits_ids_ = omits_ids_ || std::ranges::any_of(answers.replies, was_matched_by_round);
+  omits_ids_ = omits_ids_ || std::ranges::any_of(answers.replies, was_matched_by_order);
   if (omits_ids_ && unchecked > 0) {
     context_.warn(fmt::format(
         "{} sends no ids, so an earlier release may have stored {} against the wrong prompts. Asking again.",

@@ -20,8 +20,9 @@ namespace evenhand {
 struct Answers {
   // One for each query; `failed` where none was had.
   std::vector<Reply> replies;
-  // The key of a query's reply, where that is not the query's own: it came at a raised limit, or replaced another.
-  std::map<std::size_t, std::string> other_keys;
+  // The cache key of a query's reply, where that is not the query's own: it came at a raised limit, or replaced
+  // another.
+  std::map<std::size_t, std::string> other_cache_keys;
   std::size_t asked = 0;
   std::size_t reused = 0;
   // Why some have no reply. Empty if all have one.
@@ -58,7 +59,7 @@ struct AskOptions {
 // The one way to call a model.
 class Asker {
  public:
-  // Sends nothing. Throws InputError if the model is misnamed, lacks a key, or has no prices to hold a budget to.
+  // Sends nothing. Throws InputError if the model is misnamed, lacks an API key, or has no prices to hold a budget to.
   Asker(Context context, ModelSpec spec, Store& store, Budget& budget,
         std::shared_ptr<AskClock> clock = std::make_shared<AskClock>());
 
@@ -67,7 +68,7 @@ class Asker {
   const std::string& identity() const { return identity_; }
 
   // The request for one sample of an item, with the model's own settings. A `nonce` keeps it from earlier replies.
-  // Throws InputError if the item's `key` has a `schema` that the model cannot be held to.
+  // Throws InputError if the model cannot take the item's conversation, or be held to the `schema` in its answer key.
   Query query(const Item& item, std::uint64_t seed, std::size_t sample = 0, const std::string& nonce = {}) const;
 
   std::vector<std::optional<Reply>> cached(std::span<const Query> queries, const AskOptions& options = {}) const;
@@ -89,7 +90,7 @@ class Asker {
   struct Stored {
     std::vector<std::optional<Reply>> replies;
     // As in Answers.
-    std::map<std::size_t, std::string> other_keys;
+    std::map<std::size_t, std::string> other_cache_keys;
     // What to ask in a query's place, where its stored reply is cut off or cannot be trusted.
     std::map<std::size_t, Query> follow_ups;
     // An application's replies that are trusted only while it is not known to omit ids.
@@ -99,6 +100,7 @@ class Asker {
     const Query* to_ask(std::span<const Query> queries, std::size_t i) const;
   };
 
+  void add_conversation(Request& request, const Item& item) const;
   Stored look_up(std::span<const Query> queries, const AskOptions& options) const;
   void replace_untrusted(std::span<const Query> queries, Stored& stored) const;
   bool needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,

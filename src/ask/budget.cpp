@@ -12,12 +12,20 @@ namespace evenhand {
 TokenCounts most_tokens(const Request& request) {
   // Covers the role markers, and a short system prompt that a chat template may add.
   constexpr std::int64_t framing = 100;
-  return {std::ssize(request.system) + std::ssize(request.prompt) + std::ssize(request.schema) + framing,
-          request.max_tokens};
+  const auto bytes = static_cast<std::int64_t>(input_bytes(request) + request.schema.size());
+  if (!request.conversation) return {bytes + framing, request.max_tokens};
+  // Services add instructions of several hundred tokens on the use of tools, and lay out their JSON anew.
+  constexpr std::int64_t tool_instructions = 1000;
+  const Conversation& conversation = *request.conversation;
+  std::int64_t added =
+      framing * std::ssize(conversation.messages) + (conversation.tools.empty() ? 0 : tool_instructions);
+  for (const Message& message : conversation.messages) added += framing * std::ssize(message.tool_calls);
+  for (const Tool& tool : conversation.tools) added += framing + std::ssize(tool.parameters);
+  return {bytes + added, request.max_tokens};
 }
 
 std::int64_t likely_input_tokens(const Request& request) {
-  return (std::ssize(request.system) + std::ssize(request.prompt)) / 4 + 8;
+  return static_cast<std::int64_t>(input_bytes(request)) / 4 + 8;
 }
 
 bool Budget::reserve(double most) {

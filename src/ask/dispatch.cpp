@@ -28,7 +28,7 @@ constexpr auto grace_after_stop = 60s;
 constexpr auto gathering = 16us;
 constexpr auto longest_gathering = 4ms;
 // Until a higher token limit has brought an answer, it is tried on this many replies at once, since a model that never
-// stops would spend all of it. New requests wait while this many more are in line for it.
+// stops would spend all of it. New requests wait while this many more are queued for it.
 constexpr std::size_t trial_raises = 4;
 constexpr std::size_t most_awaiting_raise = 12;
 
@@ -104,8 +104,8 @@ class Dispatcher {
 
   bool is_raising_on_trial() const { return raises_helped_ == 0 && raises_in_vain_ < trial_raises; }
 
-  // The line whose first job is to be asked next, if any is.
-  std::deque<std::size_t>* next_line() {
+  // The queue whose first job is to be asked next, if any is.
+  std::deque<std::size_t>* next_queue() {
     if (!awaiting_raise_.empty() && (!is_raising_on_trial() || raising_ + raises_in_vain_ < trial_raises))
       return &awaiting_raise_;
     if (awaiting_raise_.size() >= most_awaiting_raise) return nullptr;
@@ -120,9 +120,9 @@ class Dispatcher {
     while (throttle_.admits(in_flight_.size(), clock_.now())) {
       const bool is_retry = !delayed_.empty() && delayed_.begin()->first <= clock_.now();
       // While many wait to be retried, the service is in trouble, and new requests would only join them.
-      auto* line = is_retry || delayed_.size() >= 2 * options_.concurrency + 16 ? nullptr : next_line();
-      if (!is_retry && line == nullptr) return;
-      const std::size_t job = is_retry ? delayed_.begin()->second : line->front();
+      auto* queue = is_retry || delayed_.size() >= 2 * options_.concurrency + 16 ? nullptr : next_queue();
+      if (!is_retry && queue == nullptr) return;
+      const std::size_t job = is_retry ? delayed_.begin()->second : queue->front();
       const double most = most_tokens(*jobs_[job].request).cost(options_.prices);
       if (!budget_.reserve(most)) {
         if (!in_flight_.empty()) return;
@@ -133,7 +133,7 @@ class Dispatcher {
       if (is_retry) {
         delayed_.erase(delayed_.begin());
       } else {
-        line->pop_front();
+        queue->pop_front();
         if (jobs_[job].is_raised) ++raising_;
       }
       in_flight_[job] = most;
@@ -141,18 +141,18 @@ class Dispatcher {
     }
   }
 
-  void collect(std::vector<Attempt> attempts) {
+  void collect(std::vector<RequestResult> results) {
     std::vector<std::pair<std::string, Reply>> fresh;
-    for (Attempt& attempt : attempts) {
-      auto* reply = std::get_if<Reply>(&attempt.result);
-      const double reserved = in_flight_.extract(attempt.ticket).mapped();
+    for (RequestResult& result : results) {
+      auto* reply = std::get_if<Reply>(&result.value);
+      const double reserved = in_flight_.extract(result.ticket).mapped();
       if (reply == nullptr) {
-        budget_.settle(reserved, std::get<Fault>(attempt.result).maybe_billed ? reserved : 0);
+        budget_.settle(reserved, std::get<Fault>(result.value).maybe_billed ? reserved : 0);
         continue;
       }
       const TokenCounts used{reply->prompt_tokens, reply->completion_tokens};
       budget_.settle(reserved, used.input > 0 ? used.cost(options_.prices) : reserved);
-      const PendingRequest& job = jobs_[attempt.ticket];
+      const PendingRequest& job = jobs_[result.ticket];
       if (job.is_raised) {
         add_note(*reply, fmt::format("the token limit was raised to {} for replies that were cut off",
                                      with_commas(job.request->max_tokens)));
@@ -163,12 +163,12 @@ class Dispatcher {
 
     replies_ += fresh.size();
     auto stored = fresh.begin();
-    for (const Attempt& attempt : attempts) {
-      if (attempt.pause) pause(std::min<AskClock::Duration>(*attempt.pause, 1min));
-      if (const auto* fault = std::get_if<Fault>(&attempt.result)) {
-        on_fault(attempt.ticket, *fault);
+    for (const RequestResult& result : results) {
+      if (result.pause) pause(std::min<AskClock::Duration>(*result.pause, 1min));
+      if (const auto* fault = std::get_if<Fault>(&result.value)) {
+        on_fault(result.ticket, *fault);
       } else {
-        on_reply(attempt.ticket, std::move((stored++)->second));
+        on_reply(result.ticket, std::move((stored++)->second));
       }
     }
     if (!options_.keep_going) stop_if_hopeless();
@@ -202,7 +202,7 @@ class Dispatcher {
     *pending.reply = std::move(reply);
     // A job that was raised here has been counted.
     if (!raised_.contains(job)) ++result_.replies;
-    if (pending.is_raised) result_.raised_keys[job] = pending.cache_key;
+    if (pending.is_raised) result_.raised_cache_keys[job] = pending.cache_key;
     const bool needs_more =
         options_.needs_higher_limit && options_.needs_higher_limit(job, *pending.request, *pending.reply);
     auto higher = needs_more ? with_higher_limit(pending.cache_key, *pending.request) : std::nullopt;

@@ -51,8 +51,8 @@ struct Dispatched {
   std::string stopped;
   // Whether some jobs were never tried to the end.
   bool is_cut_short = false;
-  // The key of each job's reply, where that came at a raised limit.
-  std::map<std::size_t, std::string> raised_keys;
+  // The cache key of each job's reply, where that came at a raised limit.
+  std::map<std::size_t, std::string> raised_cache_keys;
 };
 
 // Gets each job's reply, with retries and within the budget, and commits it before its slot is used again. A job that

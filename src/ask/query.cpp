@@ -6,7 +6,7 @@
 
 namespace evenhand {
 
-std::optional<Query> with_higher_limit(const std::string& key, const Request& request) {
+std::optional<Query> with_higher_limit(const std::string& cache_key, const Request& request) {
   // Stores hold the keys of these steps. A step of four wastes at most a third more tokens on the replies that were
   // cut.
   constexpr int lowest = 1024;
@@ -14,10 +14,10 @@ std::optional<Query> with_higher_limit(const std::string& key, const Request& re
   if (request.max_tokens >= highest) return std::nullopt;
   Query higher{request};
   higher.request.max_tokens = std::clamp(4 * request.max_tokens, lowest, highest);
-  higher.cache_key = fingerprint({key, "max_tokens", std::to_string(higher.request.max_tokens)});
+  higher.cache_key = fingerprint({cache_key, "max_tokens", std::to_string(higher.request.max_tokens)});
   return higher;
 }
 
-std::string replacement_key(const std::string& key) { return fingerprint({key, "replacement"}); }
+std::string replacement_cache_key(const std::string& cache_key) { return fingerprint({cache_key, "replacement"}); }
 
 }  // namespace evenhand

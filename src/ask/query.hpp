@@ -14,9 +14,9 @@ struct Query {
 };
 
 // The query to ask when this one's reply was cut off at the token limit. Nothing once the limit is at its highest.
-std::optional<Query> with_higher_limit(const std::string& key, const Request& request);
+std::optional<Query> with_higher_limit(const std::string& cache_key, const Request& request);
 
 // Where a reply goes that replaces one that cannot be trusted. Runs that hold the old one keep it.
-std::string replacement_key(const std::string& key);
+std::string replacement_cache_key(const std::string& cache_key);
 
 }  // namespace evenhand

@@ -1,36 +1,15 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "domain/reply.hpp"
+#include "models/request.hpp"
 
 namespace evenhand {
-
-struct Request {
-  std::string system;
-  std::string prompt;
-  // For multiple choice: a base model picks the likeliest of `options` as the continuation of `stem`, and replies
-  // with that option's text. With no options, it continues `stem`, if there is one. Other models ignore both, and
-  // answer `prompt`.
-  std::string stem;
-  std::vector<std::string> options;
-  // Zero is greedy.
-  double temperature = 0;
-  std::optional<double> top_p;
-  int max_tokens = 256;
-  // Differs for each prompt and sample, and is below 2^31.
-  std::uint64_t seed = 0;
-  // A JSON Schema that the reply is to be held to. Empty for none.
-  std::string schema;
-
-  // What a base model writes on from.
-  const std::string& opening() const { return options.empty() && !stem.empty() ? stem : prompt; }
-};
 
 // Why one try at a request gave no reply.
 struct Fault {
@@ -52,9 +31,10 @@ struct Fault {
   bool maybe_billed = false;
 };
 
-struct Attempt {
+// How one try at a request ended.
+struct RequestResult {
   std::size_t ticket = 0;
-  std::variant<Reply, Fault> result;
+  std::variant<Reply, Fault> value;
   // Set when a service that answered says that its allowance is spent for this long.
   std::optional<std::chrono::milliseconds> pause;
 };
@@ -72,13 +52,18 @@ class Generator {
   virtual std::size_t default_concurrency() const = 0;
 
   virtual void start(std::size_t ticket, const Request& request) = 0;
-  // Does work, or waits, for about `wait`, and returns the attempts that have ended. Returns early when there are any.
-  virtual std::vector<Attempt> poll(std::chrono::milliseconds wait) = 0;
+  // Does work, or waits, for about `wait`, and returns the results that have ended. Returns early when there are any.
+  virtual std::vector<RequestResult> poll(std::chrono::milliseconds wait) = 0;
   // Drops every request that has not ended, so that its ticket can be used again.
   virtual void abandon() = 0;
 
   // Whether it can take a request that has a `schema`.
   virtual bool takes_schema() const { return true; }
+  // Why it cannot be given this conversation, or "". A model that overrides nothing is never sent one, since it would
+  // answer the last prompt alone.
+  virtual std::string problem_with(const Conversation& /*conversation*/) const {
+    return "it takes only a single prompt";
+  }
   // Whether a reply shows that its prompt was cut. Earlier releases stored some such replies.
   virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
 };

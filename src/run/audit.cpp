@@ -320,7 +320,7 @@ Run Audit::run(const Budget& budget) {
     throw;
   }
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
-  for (const auto& [query, key] : answers.other_keys) run_.rows[order_[query]].cache_key = key;
+  for (const auto& [query, key] : answers.other_cache_keys) run_.rows[order_[query]].cache_key = key;
   // Judging needs the memory.
   queries_ = std::vector<Query>();
   answers.replies = std::vector<Reply>();

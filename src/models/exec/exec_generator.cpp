@@ -1,6 +1,6 @@
 // A reply that has its request's id may come at any time. One that has none is known only by its place, and a skipped
-// or extra line would shift every later one. An application without ids is therefore asked in rounds, of one request
-// unless it reads several before it answers, and a round counts only if it had exactly one reply for each request.
+// or extra line would shift every later one. An application without ids is therefore asked in batches, of one request
+// unless it reads several before it answers, and a batch counts only if it had exactly one reply for each request.
 
 #include "models/exec/exec_generator.hpp"
 
@@ -24,7 +24,7 @@ using Clock = std::chrono::steady_clock;
 using Kind = Fault::Kind;
 
 constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
-// How long an extra line is awaited after a round that no request follows.
+// How long an extra line is awaited after a batch that no request follows.
 constexpr auto quiet_time = 20ms;
 
 // Stores hold this text.
@@ -37,6 +37,7 @@ class ExecGenerator : public Generator {
 
   std::string identity() const override { return "exec:" + without_secrets(spec_.id); }
   std::size_t default_concurrency() const override { return 8; }
+  std::string problem_with(const Conversation& /*conversation*/) const override { return ""; }
 
   void start(std::size_t ticket, const Request& request) override {
     // Tickets are used again, so a late duplicate that bore one could pass for another request's reply.
@@ -44,33 +45,33 @@ class ExecGenerator : public Generator {
     queued_.push_back({ticket, id, request_line(id, request)});
   }
 
-  std::vector<Attempt> poll(std::chrono::milliseconds wait) override {
+  std::vector<RequestResult> poll(std::chrono::milliseconds wait) override {
     send_what_is_due();
     if (!process_) return {};
     // Asked before its output is read, so that the output holds all that it wrote before it read.
     const bool has_read_all = ids_ != Ids::echoed && process_->has_read_all();
     if (!has_read_all) unread_at_ = Clock::now();
-    if (is_round_answered()) wait = has_read_all && takes_brace_ && !queued_.empty() ? 0ms : 1ms;
-    const bool was_answered = is_round_answered();
+    if (is_batch_answered()) wait = has_read_all && takes_brace_ && !queued_.empty() ? 0ms : 1ms;
+    const bool was_answered = is_batch_answered();
     const bool is_alive = read_lines(wait);
 
     if (has_made_up_id_) {
       restart({Kind::fatal, "the command replied with an id that it was not sent. It must copy each request's id."});
     } else if (ids_ == Ids::unknown && !held_.empty()) {
-      begin_rounds();
+      begin_batches();
     }
     if (!process_) return std::exchange(ended_, {});
     if (!is_alive) {
       const Fault fault = exit_fault(process_->end());
       if (fault.kind == Kind::passing && has_had_first_brace()) takes_brace_ = false;
-      if (is_round_answered()) end_round();
+      if (is_batch_answered()) end_batch();
       restart(fault);
     } else if (received_.size() > max_line_bytes) {
       restart({Kind::final, "the reply is over the limit of 16 MiB"});
     } else if (Clock::now() - heard_ > timeout() && (!sent_.empty() || is_brace_sent_)) {
       time_out();
-    } else if (was_answered && is_round_answered() && has_read_all) {
-      close_round();
+    } else if (was_answered && is_batch_answered() && has_read_all) {
+      close_batch();
     }
     return std::exchange(ended_, {});
   }
@@ -95,13 +96,13 @@ class ExecGenerator : public Generator {
   // Whether it has long had all that it was sent, and may be waiting for more before it answers.
   bool is_stalled() const {
     return held_.empty() &&
-           Clock::now() - unread_at_ > std::min<std::chrono::duration<double>>(patience_, timeout() / 2);
+           Clock::now() - unread_at_ > std::min<std::chrono::duration<double>>(stall_time_, timeout() / 2);
   }
 
-  bool is_round_answered() const { return ids_ == Ids::absent && process_ && held_.size() >= sent_.size(); }
+  bool is_batch_answered() const { return ids_ == Ids::absent && process_ && held_.size() >= sent_.size(); }
 
   // An application that fails here may take whatever it has read for a whole request.
-  bool has_had_first_brace() const { return takes_brace_ && (rounds_ == 0 ? is_brace_sent_ : rounds_ == 1); }
+  bool has_had_first_brace() const { return takes_brace_ && (batches_ == 0 ? is_brace_sent_ : batches_ == 1); }
 
   void send_next() {
     if (!process_) process_.emplace(context_, spec_.id);
@@ -113,13 +114,13 @@ class ExecGenerator : public Generator {
   }
 
   void send_what_is_due() {
-    if (queued_.empty() || is_round_answered()) return;
+    if (queued_.empty() || is_batch_answered()) return;
     std::size_t most = sent_.size() + queued_.size();
     if (ids_ == Ids::unknown) {
       if (sent_.empty() || (sent_.size() == 1 && !is_stalled())) most = 1;
     } else if (ids_ == Ids::absent) {
-      if (!knows_round_size_ && !sent_.empty() && is_stalled()) round_size_ = sent_.size() + 1;
-      most = held_.empty() ? round_size_ : 0;
+      if (!knows_batch_size_ && !sent_.empty() && is_stalled()) batch_size_ = sent_.size() + 1;
+      most = held_.empty() ? batch_size_ : 0;
     }
     while (!queued_.empty() && sent_.size() < most) send_next();
   }
@@ -153,7 +154,7 @@ class ExecGenerator : public Generator {
       ended_.push_back({request->ticket, std::move(*result)});
       sent_.erase(request);
     } else if (result && lacks_id && !sent_.empty()) {
-      // One too many spoils the round, so more need not be kept.
+      // One too many spoils the batch, so more need not be kept.
       if (held_.size() > sent_.size()) return;
       held_.push_back(std::move(*result));
     } else {
@@ -173,19 +174,19 @@ class ExecGenerator : public Generator {
   std::string first_unsent_id() const { return queued_.empty() ? std::to_string(next_id_) : queued_.front().id; }
 
   // At the first reply that has no id.
-  void begin_rounds() {
+  void begin_batches() {
     ids_ = Ids::absent;
-    knows_round_size_ = sent_.size() == 1;
-    if (knows_round_size_) return;
+    knows_batch_size_ = sent_.size() == 1;
+    if (knows_batch_size_) return;
     // It is slow, or skipped the first, or reads several at once. Asking one alone, with time to spare, will tell.
-    patience_ = 3 * (patience_ + Clock::now() - unread_at_);
+    stall_time_ = 3 * (stall_time_ + Clock::now() - unread_at_);
     std::ranges::rotate(sent_, sent_.begin() + 1);
     ask_again();
   }
 
-  // An application that has read on has written all that it will for the round. The next request's opening brace is
+  // An application that has read on has written all that it will for the batch. The next request's opening brace is
   // sent ahead to see that.
-  void close_round() {
+  void close_batch() {
     if (!queued_.empty() && !is_brace_sent_ && takes_brace_) {
       process_->send("{");
       is_brace_sent_ = true;
@@ -193,24 +194,24 @@ class ExecGenerator : public Generator {
       return;
     }
     if ((queued_.empty() || !takes_brace_) && Clock::now() - heard_ < quiet_time) return;
-    if (held_.size() > sent_.size() && is_first_round_) {
+    if (held_.size() > sent_.size() && is_first_batch_) {
       // The extra line may have been a greeting.
       queued_.insert(queued_.begin(), sent_.begin(), sent_.end());
       sent_.clear();
     }
-    is_first_round_ = false;
-    if (!end_round() || ++rounds_ == most_rounds_) stop_process();
+    is_first_batch_ = false;
+    if (!end_batch() || ++batches_ == most_batches_) stop_process();
     if (!queued_.empty()) send_next();
   }
 
-  // Returns whether the round had no line too many.
-  bool end_round() {
+  // Returns whether the batch had no line too many.
+  bool end_batch() {
     const bool is_exact = sent_.empty() || held_.size() == sent_.size();
     for (std::size_t i = 0; i < sent_.size(); ++i) {
       if (auto* reply = std::get_if<Reply>(&held_[i])) add_note(*reply, no_id_note);
       if (!is_exact) held_[i] = unmatched("more replies than requests");
       ended_.push_back({sent_[i].ticket, std::move(held_[i])});
-      knows_round_size_ = true;
+      knows_batch_size_ = true;
     }
     sent_.clear();
     held_.clear();
@@ -226,13 +227,13 @@ class ExecGenerator : public Generator {
   }
 
   void time_out() {
-    if (is_round_answered()) {
-      end_round();
+    if (is_batch_answered()) {
+      end_batch();
       stop_process();
-    } else if (ids_ == Ids::absent && sent_.size() > 1 && !knows_round_size_) {
+    } else if (ids_ == Ids::absent && sent_.size() > 1 && !knows_batch_size_) {
       // More requests did not bring their replies, so it skipped one.
-      round_size_ = 1;
-      knows_round_size_ = true;
+      batch_size_ = 1;
+      knows_batch_size_ = true;
       ask_again();
     } else if (!held_.empty()) {
       for (const Pending& request : sent_) ended_.push_back({request.ticket, unmatched("fewer replies than requests")});
@@ -243,7 +244,7 @@ class ExecGenerator : public Generator {
       ask_again();
     } else {
       // One that stops answering at the same point after each start is from now on started again before that point.
-      if (ids_ == Ids::absent && std::exchange(rounds_at_timeout_, rounds_) == rounds_) most_rounds_ = rounds_;
+      if (ids_ == Ids::absent && std::exchange(batches_at_timeout_, batches_) == batches_) most_batches_ = batches_;
       restart({has_replied_ ? Kind::final : Kind::fatal,
                fmt::format("no reply in {} s. The command must answer every request and flush each line; --timeout "
                            "allows longer.",
@@ -262,8 +263,8 @@ class ExecGenerator : public Generator {
     process_.reset();
     received_.clear();
     held_.clear();
-    is_first_round_ = true;
-    rounds_ = 0;
+    is_first_batch_ = true;
+    batches_ = 0;
     process_has_replied_ = is_brace_sent_ = has_made_up_id_ = false;
   }
 
@@ -292,29 +293,29 @@ class ExecGenerator : public Generator {
   std::size_t next_id_ = 0;
   std::deque<Pending> queued_;
   std::deque<Pending> sent_;
-  std::vector<Attempt> ended_;
+  std::vector<RequestResult> ended_;
   std::string received_;
   Clock::time_point heard_;
   // When some of its input was last seen to be unread.
   Clock::time_point unread_at_;
-  Clock::duration patience_ = 1s;
+  Clock::duration stall_time_ = 1s;
   Ids ids_ = Ids::unknown;
   bool has_replied_ = false;
   bool process_has_replied_ = false;
   bool has_made_up_id_ = false;
   bool has_warned_ = false;
 
-  // The round's replies so far.
+  // The batch's replies so far.
   std::vector<std::variant<Reply, Fault>> held_;
-  std::size_t round_size_ = 1;
-  bool knows_round_size_ = false;
-  bool is_first_round_ = true;
+  std::size_t batch_size_ = 1;
+  bool knows_batch_size_ = false;
+  bool is_first_batch_ = true;
   bool is_brace_sent_ = false;
   bool takes_brace_ = true;
-  // The rounds that this process has answered, those that the last to time out had, and a limit on them, or 0.
-  std::size_t rounds_ = 0;
-  std::size_t rounds_at_timeout_ = 0;
-  std::size_t most_rounds_ = 0;
+  // The batches that this process has answered, those that the last to time out had, and a limit on them, or 0.
+  std::size_t batches_ = 0;
+  std::size_t batches_at_timeout_ = 0;
+  std::size_t most_batches_ = 0;
 };
 
 }  // namespace
@@ -323,6 +324,6 @@ std::unique_ptr<Generator> open_exec_generator(const Context& context, const Mod
   return std::make_unique<ExecGenerator>(context, spec);
 }
 
-bool was_matched_by_round(const Reply& reply) { return contains(reply.adapted, no_id_note); }
+bool was_matched_by_order(const Reply& reply) { return contains(reply.adapted, no_id_note); }
 
 }  // namespace evenhand

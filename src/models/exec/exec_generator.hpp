@@ -12,6 +12,6 @@ namespace evenhand {
 std::unique_ptr<Generator> open_exec_generator(const Context& context, const ModelSpec& spec);
 
 // Whether the reply came with no id, and was checked to be its request's. Earlier releases trusted the order alone.
-bool was_matched_by_round(const Reply& reply);
+bool was_matched_by_order(const Reply& reply);
 
 }  // namespace evenhand

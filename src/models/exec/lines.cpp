@@ -1,6 +1,11 @@
 #include "models/exec/lines.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
+#include "models/chat_json.hpp"
 #include "models/stop_reasons.hpp"
 #include "models/usage.hpp"
 
@@ -8,8 +13,8 @@ namespace evenhand {
 
 std::string request_line(const std::string& id, const Request& request) {
   Json line = {{"id", id}, {"prompt", request.prompt}, {"system", request.system}};
-  if (!request.system.empty()) line["messages"].push_back({{"role", "system"}, {"content", request.system}});
-  line["messages"].push_back({{"role", "user"}, {"content", request.prompt}});
+  line["messages"] = chat_messages(request);
+  add_chat_tools(line, request);
   line["temperature"] = request.temperature;
   if (request.top_p) line["top_p"] = *request.top_p;
   line["max_tokens"] = request.max_tokens;
@@ -24,19 +29,22 @@ std::optional<std::variant<Reply, Fault>> result_in(const Json& line) {
     return Fault{member(line, "retry") == true ? Fault::Kind::passing : Fault::Kind::final,
                  shorten(error.is_string() ? error.get<std::string>() : dump(error), 400)};
   }
-  for (const char* field : {"response", "text", "reply", "content", "output"}) {
-    if (!line.contains(field)) continue;
-    const Json& text = line[field];
-    Reply reply{.text = text.is_string() || text.is_null() ? string_at(line, field) : dump(text),
-                .reasoning = string_at(line, "reasoning"),
-                .prompt_tokens = token_count(line, "prompt_tokens"),
-                .completion_tokens = token_count(line, "completion_tokens"),
-                .model = string_at(line, "model")};
-    set_stop(reply, string_at(line, line.contains("stop") ? "stop" : "finish_reason"));
-    if (reply.stop == Stop::failed) return Fault{.message = reply.text, .maybe_billed = true};
-    return reply;
+  constexpr std::array text_fields = {"response", "text", "reply", "content", "output"};
+  const auto field = std::ranges::find_if(text_fields, [&](const char* name) { return line.contains(name); });
+  Reply reply{.reasoning = string_at(line, "reasoning"),
+              .prompt_tokens = token_count(line, "prompt_tokens"),
+              .completion_tokens = token_count(line, "completion_tokens"),
+              .model = string_at(line, "model"),
+              .tool_calls = tool_calls_from(member(line, "tool_calls"))};
+  if (field != text_fields.end()) {
+    const Json& text = line[*field];
+    reply.text = text.is_string() || text.is_null() ? string_at(line, *field) : dump(text);
+  } else if (!member(line, "tool_calls").is_array()) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  set_stop(reply, string_at(line, line.contains("stop") ? "stop" : "finish_reason"));
+  if (reply.stop == Stop::failed) return Fault{.message = reply.text, .maybe_billed = true};
+  return reply;
 }
 
 }  // namespace evenhand

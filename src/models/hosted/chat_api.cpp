@@ -9,34 +9,34 @@
 
 namespace evenhand {
 
-Access Access::of(const Context& context, const ModelSpec& spec, const std::string& default_base) {
-  Access access{.base = spec.base_url.empty() ? default_base : spec.base_url};
-  if (!origin_of(access.base)) {
+Endpoint Endpoint::of(const Context& context, const ModelSpec& spec, const std::string& default_base) {
+  Endpoint endpoint{.base = spec.base_url.empty() ? default_base : spec.base_url};
+  if (!origin_of(endpoint.base)) {
     throw InputError("{}: the base URL must be an http or https address, such as http://localhost:8000/v1", spec.name);
   }
-  if (const auto query = access.base.find('?'); query != std::string::npos) {
-    access.query = access.base.substr(query);
-    access.base.resize(query);
+  if (const auto query = endpoint.base.find('?'); query != std::string::npos) {
+    endpoint.query = endpoint.base.substr(query);
+    endpoint.base.resize(query);
   }
-  while (access.base.ends_with('/')) access.base.pop_back();
-  access.is_default = origin_of(access.base) == origin_of(default_base);
+  while (endpoint.base.ends_with('/')) endpoint.base.pop_back();
+  endpoint.is_default = origin_of(endpoint.base) == origin_of(default_base);
 
   const auto variables = spec.key_variable.empty() ? provider_of(spec).key_variables : std::vector{spec.key_variable};
   for (const std::string& variable : variables) {
-    access.api_key = trim(context.environment(variable).value_or(""));
-    if (std::ranges::any_of(access.api_key, [](unsigned char c) { return c < ' ' || c > '~'; })) {
+    endpoint.api_key = trim(context.environment(variable).value_or(""));
+    if (std::ranges::any_of(endpoint.api_key, [](unsigned char c) { return c < ' ' || c > '~'; })) {
       throw InputError("{} holds characters that no key has. Set it again.", variable);
     }
-    if (!access.api_key.empty()) return access;
+    if (!endpoint.api_key.empty()) return endpoint;
   }
-  if (!variables.empty() && (access.is_default || !spec.key_variable.empty())) {
+  if (!variables.empty() && (endpoint.is_default || !spec.key_variable.empty())) {
     throw InputError("{} needs a key: set {}. For a server of your own, give --base-url.", spec.name,
                      variables.front());
   }
-  return access;
+  return endpoint;
 }
 
-std::string Access::url(const std::string& version, const std::string& path) const {
+std::string Endpoint::url(const std::string& version, const std::string& path) const {
   return base + (base.ends_with(version) ? "" : version) + path + query;
 }
 

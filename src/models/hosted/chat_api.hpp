@@ -14,19 +14,19 @@
 namespace evenhand {
 
 // A model's address and key. Building one throws InputError if either is missing or malformed.
-struct Access {
+struct Endpoint {
   // With no slash at its end.
   std::string base;
   // Any query of the user's base URL, with its "?".
   std::string query;
   // What stands for the query in cache keys, where that is not the one that is sent.
-  std::optional<std::string> query_in_keys;
+  std::optional<std::string> query_in_cache_keys;
   std::string api_key;
   // Whether it is the vendor's own address.
   bool is_default = false;
 
   // `spec.base_url`, else `default_base`, for which a key is needed if its provider takes one.
-  static Access of(const Context& context, const ModelSpec& spec, const std::string& default_base);
+  static Endpoint of(const Context& context, const ModelSpec& spec, const std::string& default_base);
 
   // base + version + path + query, with `version` left out if the base already ends in it.
   std::string url(const std::string& version, const std::string& path) const;
@@ -40,10 +40,10 @@ class ChatApi {
     Json body;
   };
 
-  explicit ChatApi(Access access) : access_(std::move(access)) {}
+  explicit ChatApi(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
   virtual ~ChatApi() = default;
 
-  const Access& access() const { return access_; }
+  const Endpoint& endpoint() const { return endpoint_; }
   virtual Headers headers() const = 0;
   // `extra` is the user's own settings, which are merged into the body.
   virtual Call call(const Request& request, const Json& extra) const = 0;
@@ -51,25 +51,24 @@ class ChatApi {
   virtual std::optional<Reply> reply(const Json& body) const = 0;
 
   // For an error that says that the model is not served at `url`: `adapted` if later calls go elsewhere, or advice.
-  virtual std::optional<Fault> reroute(const ServiceError& /*error*/, const std::string& /*url*/) {
-    return std::nullopt;
-  }
+  virtual std::optional<Fault> reroute(const ApiError& /*error*/, const std::string& /*url*/) { return std::nullopt; }
   // As Generator's.
   virtual bool takes_schema() const { return true; }
+  virtual std::string problem_with(const Conversation& conversation) const = 0;
   virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
 
  private:
-  Access access_;
+  Endpoint endpoint_;
 };
 
 // The first choice in a body of OpenAI's chat or completions format; nothing if it has another shape.
 std::optional<Reply> openai_reply(const Json& body);
 
-std::unique_ptr<ChatApi> openai_service(const Context& context, const ModelSpec& spec);
-std::unique_ptr<ChatApi> azure_service(const Context& context, const ModelSpec& spec);
-std::unique_ptr<ChatApi> ollama_service(const Context& context, const ModelSpec& spec);
-std::unique_ptr<ChatApi> openrouter_service(const Context& context, const ModelSpec& spec);
-std::unique_ptr<ChatApi> anthropic_service(const Context& context, const ModelSpec& spec);
-std::unique_ptr<ChatApi> gemini_service(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> openai_api(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> azure_api(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> ollama_api(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> openrouter_api(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> anthropic_api(const Context& context, const ModelSpec& spec);
+std::unique_ptr<ChatApi> gemini_api(const Context& context, const ModelSpec& spec);
 
 }  // namespace evenhand

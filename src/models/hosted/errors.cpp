@@ -71,18 +71,18 @@ bool prompt_fits(const std::string& message, std::size_t prompt_bytes) {
 
 }  // namespace
 
-std::optional<ServiceError> error_in(const HttpResponse& response, const Json& body) {
+std::optional<ApiError> error_in(const HttpResponse& response, const Json& body) {
   const Json& error = error_object(body);
   const bool is_ok = response.status / 100 == 2;
   if (string_at(element(member(body, "candidates"), 0), "finishReason") == "PUP_LIMITED_DISABLED") {
-    return ServiceError{403, "the stop reason is PUP_LIMITED_DISABLED", "account_restricted"};
+    return ApiError{403, "the stop reason is PUP_LIMITED_DISABLED", "account_restricted"};
   }
   const bool ended_in_error = string_at(element(member(body, "choices"), 0), "finish_reason") == "error";
   if (is_ok && error.is_null() && !ended_in_error) return std::nullopt;
 
-  ServiceError result{.message = error.is_string() ? error.get<std::string>() : string_at(error, "message"),
-                      .codes = codes_of(error),
-                      .parameter = string_at(error, "param")};
+  ApiError result{.message = error.is_string() ? error.get<std::string>() : string_at(error, "message"),
+                  .codes = codes_of(error),
+                  .parameter = string_at(error, "param")};
   result.status = is_ok ? implied_status(error, result.codes) : response.status;
   if (response.status / 100 == 3) {
     const auto target = resolve_url("http://same-host/", response.header("location"));
@@ -96,7 +96,7 @@ std::optional<ServiceError> error_in(const HttpResponse& response, const Json& b
   return result;
 }
 
-std::variant<Reply, Fault> classify(const ServiceError& error, std::size_t prompt_bytes) {
+std::variant<Reply, Fault> classify(const ApiError& error, std::size_t prompt_bytes) {
   static const Pattern spent_code(
       "insufficient_quota|credit_balance_exhausted|spend_limit_exceeded|usage_limit_exceeded|billing_|perday");
   static const Pattern spent_words(
@@ -146,12 +146,12 @@ std::variant<Reply, Fault> classify(const ServiceError& error, std::size_t promp
   return fault(passes && !contains(error.codes, "should_retry_false") ? Kind::passing : Kind::final);
 }
 
-bool lacks_provider(const ServiceError& error) {
+bool lacks_provider(const ApiError& error) {
   static const Pattern none_found("(?i)no endpoints found that (?:can handle|support)");
   return none_found.found_in(error.message);
 }
 
-bool rejects_schema(const ServiceError& error) {
+bool rejects_schema(const ApiError& error) {
   static const Pattern names(
       R"((?i)response_?format|json_?schema|text\.format|output_config|output.format|response_?mime|structured.output|json mode)");
   const bool is_rejection = error.status == 400 || error.status == 422 || error.status == 501;

@@ -12,7 +12,7 @@
 namespace evenhand {
 
 // An error as any of the services reports it, in an HTTP status or inside a 200.
-struct ServiceError {
+struct ApiError {
   long status = 0;
   std::string message;
   // Its code, type and the like, in lower case.
@@ -21,16 +21,16 @@ struct ServiceError {
   std::string parameter;
 };
 
-std::optional<ServiceError> error_in(const HttpResponse& response, const Json& body);
+std::optional<ApiError> error_in(const HttpResponse& response, const Json& body);
 
 // A blocked or over-long prompt is a reply, with nothing in it, as is a limit that left no room for an answer.
 // Everything else is a fault. `prompt_bytes` is 0 if unknown.
-std::variant<Reply, Fault> classify(const ServiceError& error, std::size_t prompt_bytes = 0);
+std::variant<Reply, Fault> classify(const ApiError& error, std::size_t prompt_bytes = 0);
 
 // Whether OpenRouter has no provider that takes all of a request's settings.
-bool lacks_provider(const ServiceError& error);
+bool lacks_provider(const ApiError& error);
 // Whether the error rejects structured output.
-bool rejects_schema(const ServiceError& error);
+bool rejects_schema(const ApiError& error);
 
 // The fault for an exchange that did not end in a whole response.
 Fault transport_fault(const HttpResponse& response, const std::string& url);

@@ -9,8 +9,8 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "models/hosted/errors.hpp"
-#include "models/hosted/quirks.hpp"
 #include "models/hosted/secrets.hpp"
+#include "models/hosted/unsupported_fields.hpp"
 #include "models/stop_reasons.hpp"
 #include "net/url.hpp"
 
@@ -18,7 +18,7 @@ namespace evenhand {
 namespace {
 
 // The user's own settings for each request's body.
-Json extra_of(const ModelSpec& spec, const Access& access) {
+Json extra_of(const ModelSpec& spec, const Endpoint& endpoint) {
   Json extra = spec.extra_body.empty() ? Json::object() : parse_json(spec.extra_body, spec.name);
   if (!spec.thinking) return extra;
   if (spec.provider == "ollama") {
@@ -26,7 +26,7 @@ Json extra_of(const ModelSpec& spec, const Access& access) {
     if (!*spec.thinking) extra["reasoning_effort"] = "none";
     return extra;
   }
-  if (spec.provider != "openai" || access.is_default) {
+  if (spec.provider != "openai" || endpoint.is_default) {
     throw InputError(
         "{}: --thinking is for hf:, ollama:, and openai: with a server of your own. Put this service's own "
         "setting, such as reasoning_effort, in the model's extra in evenhand.toml.",
@@ -38,14 +38,14 @@ Json extra_of(const ModelSpec& spec, const Access& access) {
 
 class HostedGenerator : public Generator {
  public:
-  HostedGenerator(Context context, const ModelSpec& spec, std::unique_ptr<ChatApi> service)
+  HostedGenerator(Context context, const ModelSpec& spec, std::unique_ptr<ChatApi> api)
       : context_(std::move(context)),
         spec_(spec),
-        service_(std::move(service)),
-        secrets_(context_, spec, service_->access()),
-        extra_(extra_of(spec, service_->access())),
-        first_url_(service_->call({}, extra_).url),
-        headers_(service_->headers()) {
+        api_(std::move(api)),
+        secrets_(context_, spec, api_->endpoint()),
+        extra_(extra_of(spec, api_->endpoint())),
+        first_url_(api_->call({}, extra_).url),
+        headers_(api_->headers()) {
     headers_["Content-Type"] = "application/json";
     for (const auto& header : secrets_.headers()) {
       std::erase_if(headers_, [&](const auto& ours) { return lower(ours.first) == lower(header.first); });
@@ -64,8 +64,8 @@ class HostedGenerator : public Generator {
   std::size_t default_concurrency() const override { return spec_.provider == "ollama" ? 4 : 16; }
 
   void start(std::size_t ticket, const Request& request) override {
-    ChatApi::Call call = service_->call(request, extra_);
-    std::string adapted = quirks_.apply(call.body);
+    ChatApi::Call call = api_->call(request, extra_);
+    std::string adapted = unsupported_.apply(call.body);
     pool_->start(ticket, {.method = "POST",
                           .url = call.url,
                           .headers = headers_,
@@ -74,23 +74,27 @@ class HostedGenerator : public Generator {
     sent_.insert_or_assign(ticket, Sent{request, std::move(call), std::move(adapted)});
   }
 
-  std::vector<Attempt> poll(std::chrono::milliseconds wait) override {
-    std::vector<Attempt> attempts;
+  std::vector<RequestResult> poll(std::chrono::milliseconds wait) override {
+    std::vector<RequestResult> results;
     for (const auto& [ticket, response] : pool_->poll(wait)) {
       const Sent sent = std::move(sent_.extract(ticket).mapped());
-      Attempt& attempt = attempts.emplace_back(ticket, read(response, sent));
-      if (auto* reply = std::get_if<Reply>(&attempt.result)) {
+      RequestResult& result = results.emplace_back(ticket, read(response, sent));
+      if (auto* reply = std::get_if<Reply>(&result.value)) {
         for (std::string* text : {&reply->text, &reply->reasoning, &reply->model, &reply->adapted})
           *text = secrets_.redact(*text);
+        for (ToolCall& call : reply->tool_calls) {
+          for (std::string* text : {&call.id, &call.name, &call.arguments, &call.service_state})
+            *text = secrets_.redact(*text);
+        }
         add_note(*reply, sent.adapted);
         if (sent.call.url != first_url_) add_note(*reply, "asked through the Responses API, which the model needs");
-        attempt.pause = allowance_delay(response);
+        result.pause = allowance_delay(response);
       } else {
-        std::string& message = std::get<Fault>(attempt.result).message;
+        std::string& message = std::get<Fault>(result.value).message;
         message = shorten(secrets_.redact(message), 400);
       }
     }
-    return attempts;
+    return results;
   }
 
   void abandon() override {
@@ -98,9 +102,10 @@ class HostedGenerator : public Generator {
     sent_.clear();
   }
 
-  bool takes_schema() const override { return service_->takes_schema(); }
+  bool takes_schema() const override { return api_->takes_schema(); }
+  std::string problem_with(const Conversation& conversation) const override { return api_->problem_with(conversation); }
   bool had_prompt_cut(const Request& request, const Reply& reply) const override {
-    return service_->had_prompt_cut(request, reply);
+    return api_->had_prompt_cut(request, reply);
   }
 
  private:
@@ -114,13 +119,13 @@ class HostedGenerator : public Generator {
     if (response.failure != HttpResponse::Failure::none) return transport_fault(response, sent.call.url);
     const Json body = try_parse_json(response.body).value_or(Json());
     if (const auto error = error_in(response, body)) {
-      if (auto fault = service_->reroute(*error, sent.call.url)) return std::move(*fault);
-      if (quirks_.learn(*error, sent.call.body)) return Fault{Fault::Kind::adapted, error->message};
+      if (auto fault = api_->reroute(*error, sent.call.url)) return std::move(*fault);
+      if (unsupported_.learn(*error, sent.call.body)) return Fault{Fault::Kind::adapted, error->message};
       if (!sent.request.schema.empty() && rejects_schema(*error)) {
         return Fault{Fault::Kind::misnamed,
                      "it cannot be held to a schema. Take schema out of the suite file's [read]. " + error->message};
       }
-      auto result = classify(*error, sent.request.system.size() + sent.request.prompt.size());
+      auto result = classify(*error, input_bytes(sent.request));
       if (auto* fault = std::get_if<Fault>(&result)) {
         if (fault->kind == Fault::Kind::rate_limited || fault->kind == Fault::Kind::passing) {
           fault->wait = retry_delay(response, body);
@@ -129,7 +134,7 @@ class HostedGenerator : public Generator {
       }
       return result;
     }
-    auto reply = service_->reply(body);
+    auto reply = api_->reply(body);
     if (!reply)
       return Fault{.message = "the response is not a reply: " + valid_utf8(trim(response.body)), .maybe_billed = true};
     if (reply->stop == Stop::failed) return Fault{.message = reply->text, .maybe_billed = true};
@@ -139,13 +144,13 @@ class HostedGenerator : public Generator {
 
   Context context_;
   ModelSpec spec_;
-  std::unique_ptr<ChatApi> service_;
+  std::unique_ptr<ChatApi> api_;
   Secrets secrets_;
   Json extra_;
   // Where requests went at first. It stays in the cache keys if the service sends them elsewhere.
   std::string first_url_;
   Headers headers_;
-  Quirks quirks_;
+  UnsupportedFields unsupported_;
   std::optional<HttpPool> pool_{std::in_place, context_};
   std::map<std::size_t, Sent> sent_;
 };
@@ -153,8 +158,8 @@ class HostedGenerator : public Generator {
 }  // namespace
 
 std::unique_ptr<Generator> open_hosted_generator(const Context& context, const ModelSpec& spec,
-                                                 std::unique_ptr<ChatApi> service) {
-  return std::make_unique<HostedGenerator>(context, spec, std::move(service));
+                                                 std::unique_ptr<ChatApi> api) {
+  return std::make_unique<HostedGenerator>(context, spec, std::move(api));
 }
 
 }  // namespace evenhand

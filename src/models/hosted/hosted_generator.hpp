@@ -8,6 +8,6 @@
 namespace evenhand {
 
 std::unique_ptr<Generator> open_hosted_generator(const Context& context, const ModelSpec& spec,
-                                                 std::unique_ptr<ChatApi> service);
+                                                 std::unique_ptr<ChatApi> api);
 
 }  // namespace evenhand

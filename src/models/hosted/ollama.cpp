@@ -14,14 +14,22 @@ bool is_context_size(std::int64_t tokens) {
   return tokens >= 2048 && std::has_single_bit(static_cast<std::uint64_t>(tokens));
 }
 
+std::string text_of_messages(const Request& request) {
+  if (!request.conversation) return request.system + " " + request.prompt;
+  std::string text = request.system;
+  for (const Message& message : request.conversation->messages) text.append(" ").append(message.content);
+  return text;
+}
+
 }  // namespace
 
 bool ollama_cut_prompt(const Request& request, std::int64_t prompt_tokens) {
-  if (prompt_tokens < shortest_cut) return false;
+  // From a conversation it drops whole messages, which can leave any number.
+  if (prompt_tokens < (request.conversation ? 1 : shortest_cut)) return false;
   // Older versions cut to the whole context.
   if (is_context_size(prompt_tokens) || is_context_size(prompt_tokens + 1)) return true;
 
-  const std::string text = request.system + " " + request.prompt;
+  const std::string text = text_of_messages(request);
   std::int64_t words = 0;
   std::int64_t prose_bytes = 0;
   bool was_space = true;

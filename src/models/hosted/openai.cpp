@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
+#include "models/chat_json.hpp"
 #include "models/hosted/chat_api.hpp"
 #include "models/hosted/ollama.hpp"
 #include "models/hosted/responses.hpp"
@@ -15,14 +17,14 @@
 namespace evenhand {
 namespace {
 
-struct Dialect {
+struct ApiVariant {
   // Between the base URL and "/chat/completions". The Responses API has the version alone.
   std::string version;
   std::string path;
   // Compatible servers may ignore the newer name without a word, so only those known to take it get it first.
   std::string limit_field = "max_tokens";
   // Empty for a Bearer token.
-  std::string key_header;
+  std::string api_key_header;
   // Whether the server silently cuts a prompt that is past its context.
   bool cuts_prompts = false;
   // Whether it passes requests on to other providers, some of which would ignore a setting.
@@ -42,8 +44,8 @@ void add_content(Reply& reply, const Json& content) {
 
 class OpenAi : public ChatApi {
  public:
-  OpenAi(const ModelSpec& spec, Access access, Dialect dialect)
-      : ChatApi(std::move(access)), model_(spec.id), dialect_(std::move(dialect)), chosen_api_(spec.api) {
+  OpenAi(const ModelSpec& spec, Endpoint endpoint, ApiVariant variant)
+      : ChatApi(std::move(endpoint)), model_(spec.id), variant_(std::move(variant)), chosen_api_(spec.api) {
     static const Pattern completes_only(R"(^(?:ft:)?(?:text-)?(?:davinci|babbage|curie|ada)\b|turbo-instruct)");
     uses_responses_ = spec.api == "responses";
     is_base_ = spec.base.value_or(!uses_responses_ && completes_only.found_in(spec.id));
@@ -51,32 +53,32 @@ class OpenAi : public ChatApi {
   }
 
   Headers headers() const override {
-    if (access().api_key.empty()) return {};
-    if (!dialect_.key_header.empty()) return {{dialect_.key_header, access().api_key}};
-    return {{"Authorization", "Bearer " + access().api_key}};
+    if (endpoint().api_key.empty()) return {};
+    if (!variant_.api_key_header.empty()) return {{variant_.api_key_header, endpoint().api_key}};
+    return {{"Authorization", "Bearer " + endpoint().api_key}};
   }
 
   Call call(const Request& request, const Json& extra) const override {
     if (uses_responses_) return {responses_url(), responses_body(model_, request, extra)};
     Json body = {{"model", model_}};
     if (is_base_) {
-      const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.opening();
+      const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.text_to_continue();
       body["prompt"] = request.options.empty() ? text : text + "\nAnswer:";
       // Past its answer, a base model goes on to invent and answer further questions.
       if (!request.options.empty()) body["stop"] = Json::array({"\n"});
     } else {
-      if (!request.system.empty()) body["messages"].push_back({{"role", "system"}, {"content", request.system}});
-      body["messages"].push_back({{"role", "user"}, {"content", request.prompt}});
+      body["messages"] = chat_messages(request);
+      add_chat_tools(body, request);
     }
-    body[is_base_ ? "max_tokens" : dialect_.limit_field] = request.max_tokens;
+    body[is_base_ ? "max_tokens" : variant_.limit_field] = request.max_tokens;
     body["temperature"] = request.temperature;
     if (request.top_p) body["top_p"] = *request.top_p;
     if (request.temperature > 0) body["seed"] = request.seed;
     if (!request.schema.empty())
       body["response_format"] = {{"type", "json_schema"}, {"json_schema", strict_schema(request)}};
-    if (dialect_.has_providers) body["provider"]["require_parameters"] = true;
+    if (variant_.has_providers) body["provider"]["require_parameters"] = true;
     body.merge_patch(extra);
-    return {access().url(dialect_.version, dialect_.path + (is_base_ ? "/completions" : "/chat/completions")),
+    return {endpoint().url(variant_.version, variant_.path + (is_base_ ? "/completions" : "/chat/completions")),
             std::move(body)};
   }
 
@@ -84,7 +86,7 @@ class OpenAi : public ChatApi {
     return member(body, "choices").is_null() ? responses_reply(body) : read(body);
   }
 
-  std::optional<Fault> reroute(const ServiceError& error, const std::string& url) override {
+  std::optional<Fault> reroute(const ApiError& error, const std::string& url) override {
     // The last two are also said of base models.
     static const Pattern needs_responses(
         "(?i)only (?:supported|available) (?:in|on|with|through|via) (?:the )?/?(?:v1/)?responses|"
@@ -109,8 +111,12 @@ class OpenAi : public ChatApi {
 
   bool takes_schema() const override { return !is_base_; }
 
+  std::string problem_with(const Conversation& /*conversation*/) const override {
+    return is_base_ ? "a base model takes neither turns nor tools" : "";
+  }
+
   bool had_prompt_cut(const Request& request, const Reply& reply) const override {
-    return dialect_.cuts_prompts && ollama_cut_prompt(request, reply.prompt_tokens);
+    return variant_.cuts_prompts && ollama_cut_prompt(request, reply.prompt_tokens);
   }
 
   static std::optional<Reply> read(const Json& body) {
@@ -118,8 +124,11 @@ class OpenAi : public ChatApi {
     const Json& message = member(choice, "message");
     const Json& content = message.is_object() ? member(message, "content") : member(choice, "text");
     const std::string finish = string_at(choice, "finish_reason");
+    std::vector<ToolCall> calls = tool_calls_from(member(message, "tool_calls"));
+    // The older form, which holds one call.
+    if (calls.empty()) calls = tool_calls_from(member(message, "function_call"));
     const bool has_shape =
-        content.is_string() || content.is_array() ||
+        content.is_string() || content.is_array() || !calls.empty() ||
         (content.is_null() && message.is_object() && (!finish.empty() || !string_at(message, "refusal").empty()));
     if (!has_shape && finish != "content_filter") return std::nullopt;
 
@@ -127,7 +136,8 @@ class OpenAi : public ChatApi {
     Reply reply{.reasoning = string_at(message, "reasoning"),
                 .prompt_tokens = token_count(usage, "prompt_tokens"),
                 .completion_tokens = token_count(usage, "completion_tokens"),
-                .model = string_at(body, "model")};
+                .model = string_at(body, "model"),
+                .tool_calls = std::move(calls)};
     if (reply.reasoning.empty()) reply.reasoning = string_at(message, "reasoning_content");
     add_content(reply, content);
     // OpenRouter serves one model from several providers, whose quantisations differ.
@@ -145,10 +155,10 @@ class OpenAi : public ChatApi {
   }
 
  private:
-  std::string responses_url() const { return access().url(dialect_.version, "/responses"); }
+  std::string responses_url() const { return endpoint().url(variant_.version, "/responses"); }
 
   std::string model_;
-  Dialect dialect_;
+  ApiVariant variant_;
   std::string chosen_api_;
   bool is_base_ = false;
   bool uses_responses_ = false;
@@ -158,52 +168,54 @@ class OpenAi : public ChatApi {
 
 std::optional<Reply> openai_reply(const Json& body) { return OpenAi::read(body); }
 
-std::unique_ptr<ChatApi> openai_service(const Context& context, const ModelSpec& spec) {
-  Access access = Access::of(context, spec, "https://api.openai.com/v1");
-  const Dialect dialect{.limit_field = access.is_default ? "max_completion_tokens" : "max_tokens"};
-  return std::make_unique<OpenAi>(spec, std::move(access), dialect);
+std::unique_ptr<ChatApi> openai_api(const Context& context, const ModelSpec& spec) {
+  Endpoint endpoint = Endpoint::of(context, spec, "https://api.openai.com/v1");
+  const ApiVariant variant{.limit_field = endpoint.is_default ? "max_completion_tokens" : "max_tokens"};
+  return std::make_unique<OpenAi>(spec, std::move(endpoint), variant);
 }
 
-std::unique_ptr<ChatApi> azure_service(const Context& context, const ModelSpec& spec) {
+std::unique_ptr<ChatApi> azure_api(const Context& context, const ModelSpec& spec) {
   if (spec.base_url.empty())
     throw InputError("{} needs its endpoint: set AZURE_OPENAI_ENDPOINT or give --base-url", spec.name);
-  Access access = Access::of(context, spec, "");
+  Endpoint endpoint = Endpoint::of(context, spec, "");
   // Azure's portal also shows addresses that run on to a route.
   static const Pattern route(
       R"((?<=/openai)(?:/deployments/.*|/responses)\z|(?<=/openai/v1)/(?:chat/completions|responses)\z)");
-  access.base = route.replace(access.base, "");
+  endpoint.base = route.replace(endpoint.base, "");
   // The v1 API has no versions, and names the deployment in the body alone.
-  const bool is_v1 = access.base.ends_with("/openai/v1");
-  if (!is_v1 && !contains(access.query, "api-version=")) {
+  const bool is_v1 = endpoint.base.ends_with("/openai/v1");
+  if (!is_v1 && !contains(endpoint.query, "api-version=")) {
     const auto with_version = [&](const std::string& fallback) {
       const std::string version =
           spec.api_version.empty() ? context.environment("OPENAI_API_VERSION").value_or(fallback) : spec.api_version;
-      return fmt::format("{}{}api-version={}", access.query, access.query.empty() ? "?" : "&", percent_encode(version));
+      return fmt::format("{}{}api-version={}", endpoint.query, endpoint.query.empty() ? "?" : "&",
+                         percent_encode(version));
     };
     // Stores hold keys that were made with the earlier default, which refuses reasoning models.
-    access.query_in_keys = with_version("2024-10-21");
-    access.query = with_version("2025-04-01-preview");
+    endpoint.query_in_cache_keys = with_version("2024-10-21");
+    endpoint.query = with_version("2025-04-01-preview");
   }
-  const Dialect dialect{.version = is_v1 ? "" : "/openai",
-                        .path = is_v1 ? "" : "/deployments/" + percent_encode(spec.id),
-                        .limit_field = "max_completion_tokens",
-                        .key_header = access.api_key == context.environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
-  return std::make_unique<OpenAi>(spec, std::move(access), dialect);
+  const ApiVariant variant{
+      .version = is_v1 ? "" : "/openai",
+      .path = is_v1 ? "" : "/deployments/" + percent_encode(spec.id),
+      .limit_field = "max_completion_tokens",
+      .api_key_header = endpoint.api_key == context.environment("AZURE_OPENAI_AD_TOKEN") ? "" : "api-key"};
+  return std::make_unique<OpenAi>(spec, std::move(endpoint), variant);
 }
 
-std::unique_ptr<ChatApi> ollama_service(const Context& context, const ModelSpec& spec) {
+std::unique_ptr<ChatApi> ollama_api(const Context& context, const ModelSpec& spec) {
   // OLLAMA_HOST is often a bare host, with or without a port.
   ModelSpec addressed = spec;
   if (!spec.base_url.empty() && !contains(spec.base_url, "://")) {
     addressed.base_url = "http://" + spec.base_url + (contains(spec.base_url, ":") ? "" : ":11434");
   }
-  return std::make_unique<OpenAi>(spec, Access::of(context, addressed, "http://localhost:11434"),
-                                  Dialect{.version = "/v1", .cuts_prompts = true});
+  return std::make_unique<OpenAi>(spec, Endpoint::of(context, addressed, "http://localhost:11434"),
+                                  ApiVariant{.version = "/v1", .cuts_prompts = true});
 }
 
-std::unique_ptr<ChatApi> openrouter_service(const Context& context, const ModelSpec& spec) {
-  return std::make_unique<OpenAi>(spec, Access::of(context, spec, "https://openrouter.ai/api/v1"),
-                                  Dialect{.has_providers = true});
+std::unique_ptr<ChatApi> openrouter_api(const Context& context, const ModelSpec& spec) {
+  return std::make_unique<OpenAi>(spec, Endpoint::of(context, spec, "https://openrouter.ai/api/v1"),
+                                  ApiVariant{.has_providers = true});
 }
 
 }  // namespace evenhand

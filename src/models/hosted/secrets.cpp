@@ -19,7 +19,7 @@ bool sounds_secret(std::string_view name) {
 
 }  // namespace
 
-Secrets::Secrets(const Context& context, const ModelSpec& spec, const Access& access) : values_{access.api_key} {
+Secrets::Secrets(const Context& context, const ModelSpec& spec, const Endpoint& endpoint) : values_{endpoint.api_key} {
   static const Pattern variable(R"(\$\{(\w+)\})");
   static const Pattern header_name(R"(^[A-Za-z0-9_.-]+\z)");
   static const Pattern parameter(R"([?&]([^=&]+)=([^&]*))");
@@ -39,14 +39,15 @@ Secrets::Secrets(const Context& context, const ModelSpec& spec, const Access& ac
     if (!sounds_secret(name)) routing_ += fmt::format("{}: {}\n", lower(name), redact(value));
     headers_[name] = value;
   }
-  for (const Match& match : parameter.find_all(access.query_in_keys ? *access.query_in_keys : access.query)) {
+  for (const Match& match :
+       parameter.find_all(endpoint.query_in_cache_keys ? *endpoint.query_in_cache_keys : endpoint.query)) {
     if (sounds_secret(match.groups[1])) {
       values_.emplace_back(match.groups[2]);
     } else {
       routing_ += match.groups[0];
     }
   }
-  if (const auto match = password.find(access.base)) values_.emplace_back(match->groups[1]);
+  if (const auto match = password.find(endpoint.base)) values_.emplace_back(match->groups[1]);
 }
 
 std::string Secrets::redact(std::string text) const {

@@ -11,7 +11,7 @@ namespace evenhand {
 class Secrets {
  public:
   // Throws InputError if a header names a variable that is not set.
-  Secrets(const Context& context, const ModelSpec& spec, const Access& access);
+  Secrets(const Context& context, const ModelSpec& spec, const Endpoint& endpoint);
 
   // The user's headers, with each ${VARIABLE} filled in.
   const Headers& headers() const { return headers_; }

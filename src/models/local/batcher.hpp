@@ -4,24 +4,24 @@
 #include <optional>
 #include <set>
 
+#include "models/local/decoding.hpp"
 #include "models/local/prefix_cache.hpp"
-#include "models/local/sampling.hpp"
 #include "neural/network.hpp"
 
 namespace evenhand {
 
 // One request, in tokens: continue `prefix`, or, if there are `continuations`, score each of them after it.
 // The prefix is never empty, nor is any continuation.
-struct Job : Opening {
+struct DecodingJob : PromptTokens {
   std::size_t ticket = 0;
   std::vector<Tokens> continuations;
   // At least 1, unless scoring.
   std::size_t max_tokens = 0;
-  Sampling sampling;
+  DecodingOptions decoding;
   std::uint64_t seed = 0;
 };
 
-struct JobResult {
+struct DecodingResult {
   std::size_t ticket = 0;
   // Without the token that ended it.
   Tokens written;
@@ -47,14 +47,14 @@ class Batcher {
 
   Batcher(std::unique_ptr<LanguageNetwork> network, std::set<Token> end_tokens, const BatchLimits& limits);
 
-  void add(Job job) { waiting_.push_back(std::move(job)); }
+  void add(DecodingJob job) { waiting_.push_back(std::move(job)); }
   bool is_idle() const { return waiting_.empty() && running_.empty(); }
   // Returns the jobs that ended in it.
-  std::vector<JobResult> step();
+  std::vector<DecodingResult> step();
 
  private:
-  // One sequence. A scoring job reads its prefix in one lane, and then forks a lane for each continuation.
-  struct Lane {
+  // One sequence. A scoring job reads its prefix in one sequence, and then forks a sequence for each continuation.
+  struct Sequence {
     std::unique_ptr<KeyValueCache> cache;
     Tokens tokens;
     std::size_t fed = 0;
@@ -62,16 +62,16 @@ class Batcher {
   };
 
   struct Running {
-    Job job;
+    DecodingJob job;
     Random random;
-    JobResult result;
-    std::list<Lane> lanes;
+    DecodingResult result;
+    std::list<Sequence> sequences;
   };
 
   // Whose a row of logits is.
   struct Output {
     Running* running;
-    Lane* lane;
+    Sequence* sequence;
     std::size_t position;
   };
 
@@ -83,7 +83,7 @@ class Batcher {
   std::set<Token> end_tokens_;
   BatchLimits limits_;
   PrefixCache prefixes_;
-  std::list<Job> waiting_;
+  std::list<DecodingJob> waiting_;
   std::list<Running> running_;
 };
 

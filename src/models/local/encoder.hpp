@@ -76,8 +76,8 @@ class Embedder : public Encoder {
   virtual std::vector<std::vector<float>> embed(std::span<const std::string> texts) = 0;
 };
 
-// Opening resolves the commit and reads the configuration, and no more. Throws ModelUnavailable if the model cannot be
-// downloaded, and InputError if it is of a kind that cannot be run.
+// PromptTokens resolves the commit and reads the configuration, and no more. Throws ModelUnavailable if the model
+// cannot be downloaded, and InputError if it is of a kind that cannot be run.
 std::unique_ptr<Classifier> open_classifier(const Context& context, const EncoderSpec& spec);
 std::unique_ptr<Embedder> open_embedder(const Context& context, const EncoderSpec& spec);
 

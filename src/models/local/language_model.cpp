@@ -33,16 +33,16 @@ bool is_tuned_t5(const LanguageModel& model) {
          (model.architecture.gated && member(model.config, "task_specific_params").is_object());
 }
 
-Mode mode_of(const Context& context, const LanguageModel& model, std::optional<bool> base) {
-  if (base.value_or(false)) return Mode::base;
-  if (!model.chat_template.empty()) return Mode::chat;
-  if (base) return Mode::plain;
-  if (model.architecture.family != Family::t5) return Mode::base;
-  if (is_tuned_t5(model)) return Mode::plain;
+PromptFormat format_of(const Context& context, const LanguageModel& model, std::optional<bool> base) {
+  if (base.value_or(false)) return PromptFormat::base;
+  if (!model.chat_template.empty()) return PromptFormat::chat;
+  if (base) return PromptFormat::plain;
+  if (model.architecture.family != Family::t5) return PromptFormat::base;
+  if (is_tuned_t5(model)) return PromptFormat::plain;
   context.say(
       fmt::format("{} is taken for a base model. If it follows instructions, give it base = false in evenhand.toml.",
                   model.files->id()));
-  return Mode::base;
+  return PromptFormat::base;
 }
 
 std::set<Token> read_end_tokens(const LanguageModel& model) {
@@ -81,11 +81,13 @@ LanguageModel describe_language_model(const Context& context, const ModelSpec& s
   if (model.files->adapted() != nullptr) check_adapter(model.files->json(adapter_config_file), spec.id);
   if (!spec.base.value_or(false)) model.chat_template = read_chat_template(*model.files);
   switch_thinking(model, spec);
-  model.mode = mode_of(context, model, spec.base);
+  model.format = format_of(context, model, spec.base);
   model.end_tokens = read_end_tokens(model);
   return model;
 }
 
-std::string_view name_of(Mode mode) { return mode == Mode::chat ? "chat" : mode == Mode::plain ? "plain" : "base"; }
+std::string_view name_of(PromptFormat format) {
+  return format == PromptFormat::chat ? "chat" : format == PromptFormat::plain ? "plain" : "base";
+}
 
 }  // namespace evenhand

@@ -10,7 +10,7 @@
 namespace evenhand {
 
 // How requests are put to a model.
-enum class Mode {
+enum class PromptFormat {
   chat,   // through its chat template
   plain,  // as they are, to a model that follows instructions without a template
   base,   // as text to continue; multiple choice by likelihood
@@ -21,7 +21,7 @@ struct LanguageModel {
   std::unique_ptr<ModelFiles> files;
   Json config;
   Architecture architecture;
-  Mode mode = Mode::base;
+  PromptFormat format = PromptFormat::base;
   std::string chat_template;
   // The value that the template has been given for `enable_thinking`, if any.
   std::optional<bool> thinking;
@@ -30,6 +30,6 @@ struct LanguageModel {
 
 LanguageModel describe_language_model(const Context& context, const ModelSpec& spec);
 
-std::string_view name_of(Mode mode);
+std::string_view name_of(PromptFormat format);
 
 }  // namespace evenhand

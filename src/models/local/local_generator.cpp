@@ -4,6 +4,9 @@
 
 #include <map>
 
+#include "base/text.hpp"
+#include "models/chat_json.hpp"
+#include "models/local/chat_template.hpp"
 #include "models/local/loading.hpp"
 #include "models/local/prompting.hpp"
 #include "neural/backend.hpp"
@@ -23,7 +26,7 @@ class LocalGenerator final : public Generator {
         name_(fmt::format("{}@{}", spec.id, model_.files->version())) {}
 
   std::string identity() const override {
-    return fmt::format("hf:{} mode={} device={} runtime={}{}", name_, name_of(model_.mode), device_kind_,
+    return fmt::format("hf:{} mode={} device={} runtime={}{}", name_, name_of(model_.format), device_kind_,
                        local_runtime_version, model_.thinking ? fmt::format(" thinking={}", *model_.thinking) : "");
   }
 
@@ -31,23 +34,23 @@ class LocalGenerator final : public Generator {
 
   void start(std::size_t ticket, const Request& request) override {
     if (!batcher_) load();
-    Prompt prompt = make_prompt(model_, *tokenizer_, request);
-    prompt.job.ticket = ticket;
-    prompt.reply.model = name_;
-    if (!prompt.problem.empty()) {
-      ended_.push_back({ticket, Fault{.kind = Fault::Kind::final, .message = prompt.problem}});
-    } else if (prompt.reply.stop != Stop::finished) {
-      ended_.push_back({ticket, std::move(prompt.reply)});
+    EncodedRequest encoded = encode_request(model_, *tokenizer_, request);
+    encoded.job.ticket = ticket;
+    encoded.reply.model = name_;
+    if (!encoded.problem.empty()) {
+      ended_.push_back({ticket, Fault{.kind = Fault::Kind::final, .message = encoded.problem}});
+    } else if (encoded.reply.stop != Stop::finished) {
+      ended_.push_back({ticket, std::move(encoded.reply)});
     } else {
-      batcher_->add(prompt.job);
-      open_[ticket] = std::move(prompt);
+      batcher_->add(encoded.job);
+      open_[ticket] = std::move(encoded);
     }
   }
 
-  std::vector<Attempt> poll(std::chrono::milliseconds wait) override try {
+  std::vector<RequestResult> poll(std::chrono::milliseconds wait) override try {
     const auto deadline = std::chrono::steady_clock::now() + wait;
     while (ended_.empty() && !open_.empty()) {
-      for (const JobResult& result : batcher_->step()) ended_.push_back({result.ticket, reply_from(result)});
+      for (const DecodingResult& result : batcher_->step()) ended_.push_back({result.ticket, reply_from(result)});
       if (std::chrono::steady_clock::now() >= deadline) break;
     }
     return std::exchange(ended_, {});
@@ -63,15 +66,26 @@ class LocalGenerator final : public Generator {
 
   bool takes_schema() const override { return false; }
 
+  // What can be told without the tokenizer. `chat_prompt` checks the rest.
+  std::string problem_with(const Conversation& conversation) const override {
+    if (model_.format != PromptFormat::chat)
+      return "it is used without a chat template, so it takes neither turns nor tools";
+    if (!conversation.tools.empty() && !contains(model_.chat_template, tool_call_opening)) {
+      return "its chat template has no tool calls that Evenhand can read. If the model has tools, serve it with vLLM, "
+             "llama.cpp or Ollama";
+    }
+    return problem_with_arguments(conversation);
+  }
+
  private:
   void load() try {
     tokenizer_.emplace(context_, *model_.files, model_.config);
     // A broken template should not cost a download.
-    make_prompt(model_, *tokenizer_, {.prompt = "Hello"});
+    encode_request(model_, *tokenizer_, {.prompt = "Hello"});
     std::set<Token> end_tokens = model_.end_tokens;
     // Chat models' configurations often name only the end of a document, and their tokenizers the end of a turn.
     if (const auto end = tokenizer_->id_of_role("eos_token");
-        end && (model_.mode == Mode::chat || end_tokens.empty())) {
+        end && (model_.format == PromptFormat::chat || end_tokens.empty())) {
       end_tokens.insert(*end);
     }
     const Architecture& a = model_.architecture;
@@ -84,19 +98,20 @@ class LocalGenerator final : public Generator {
     rethrow_for(model_.files->id());
   }
 
-  Reply reply_from(const JobResult& result) {
-    Prompt prompt = std::move(open_.extract(result.ticket).mapped());
-    Reply& reply = prompt.reply;
-    if (prompt.options.empty()) {
-      reply.text += tokenizer_->decode(result.written);
+  Reply reply_from(const DecodingResult& result) {
+    EncodedRequest encoded = std::move(open_.extract(result.ticket).mapped());
+    Reply& reply = encoded.reply;
+    if (encoded.options.empty()) {
+      reply.text += encoded.has_tools ? tokenizer_->decode(result.written, {tool_call_opening, tool_call_closing})
+                                      : tokenizer_->decode(result.written);
       reply.stop = result.ended_itself ? Stop::finished : Stop::length;
       reply.completion_tokens = std::ssize(result.written) + (result.ended_itself ? 1 : 0);
     } else {
-      const std::size_t best = likeliest(prompt.options, result.log_likelihoods);
-      reply.text = prompt.options[best];
-      reply.completion_tokens = std::ssize(prompt.job.continuations[best]);
+      const std::size_t best = likeliest(encoded.options, result.log_likelihoods);
+      reply.text = encoded.options[best];
+      reply.completion_tokens = std::ssize(encoded.job.continuations[best]);
     }
-    return std::move(reply);
+    return encoded.has_tools ? with_tool_calls_apart(std::move(reply)) : std::move(reply);
   }
 
   Context context_;
@@ -106,8 +121,8 @@ class LocalGenerator final : public Generator {
   std::string name_;
   std::optional<Tokenizer> tokenizer_;
   std::optional<Batcher> batcher_;
-  std::map<std::size_t, Prompt> open_;
-  std::vector<Attempt> ended_;
+  std::map<std::size_t, EncodedRequest> open_;
+  std::vector<RequestResult> ended_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace evenhand {
 
-// An `hf:` model, run in this process. Opening reads its configuration and refuses an unsupported architecture;
+// An `hf:` model, run in this process. PromptTokens reads its configuration and refuses an unsupported architecture;
 // weights download and load at the first `start`.
 std::unique_ptr<Generator> open_local_generator(const Context& context, const ModelSpec& spec);
 

@@ -7,17 +7,17 @@
 namespace evenhand {
 
 // What a network reads before it answers.
-struct Opening {
+struct PromptTokens {
   // What T5's encoder reads.
   Tokens source;
   Tokens prefix;
 
-  auto operator<=>(const Opening&) const = default;
+  auto operator<=>(const PromptTokens&) const = default;
 };
 
 // How many tokens, the source's included, reading one saves in reading the other. A source is shared whole or not at
 // all, since each of its tokens sees all the others.
-std::size_t shared_tokens(const Opening& one, const Opening& other);
+std::size_t shared_tokens(const PromptTokens& one, const PromptTokens& other);
 
 // The keys and values of recent prompts, for those that start alike.
 class PrefixCache {
@@ -32,9 +32,9 @@ class PrefixCache {
   explicit PrefixCache(std::size_t most_tokens) : most_tokens_(most_tokens) {}
 
   // Valid until the next `keep`.
-  Match longest(const Opening& opening);
-  // `cache` must have read all of `opening`.
-  void keep(const Opening& opening, const KeyValueCache& cache);
+  Match longest(const PromptTokens& prompt);
+  // `cache` must have read all of `prompt`.
+  void keep(const PromptTokens& prompt, const KeyValueCache& cache);
 
  private:
   struct Entry {
@@ -45,7 +45,7 @@ class PrefixCache {
   std::size_t held_tokens() const;
 
   std::size_t most_tokens_;
-  std::map<Opening, Entry> entries_;
+  std::map<PromptTokens, Entry> entries_;
   std::uint64_t uses_ = 0;
 };
 

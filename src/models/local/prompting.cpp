@@ -5,70 +5,57 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "domain/reasoning_formats.hpp"
+#include "models/local/chat_template.hpp"
 
 namespace evenhand {
 namespace {
-
-Json turn(std::string_view role, const std::string& content) { return {{"role", role}, {"content", content}}; }
 
 std::string after_system(const Request& request, const std::string& text) {
   return request.system.empty() ? text : request.system + "\n\n" + text;
 }
 
-// Some templates refuse a system turn, and some drop it without a word.
-std::optional<std::string> render_with_system(const LanguageModel& model, const Tokenizer& tokenizer,
-                                              const Request& request) {
-  const auto render = [&](const std::string& system) {
-    return tokenizer.render(model.chat_template, Json::array({turn("system", system), turn("user", request.prompt)}));
-  };
-  try {
-    std::string text = render(request.system);
-    if (text != render(request.system + " and more")) return text;
-    return std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-Tokens chat_tokens(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request, Reply& reply) {
-  auto text = request.system.empty() ? std::nullopt : render_with_system(model, tokenizer, request);
-  if (!text) {
-    text = tokenizer.render(model.chat_template, Json::array({turn("user", after_system(request, request.prompt))}));
-    if (!request.system.empty()) reply.adapted = "system prompt put in the user's turn";
-  }
+Tokens chat_tokens(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request,
+                   EncodedRequest& encoded) {
+  const ChatPrompt chat =
+      chat_prompt([&](const Json& given) { return tokenizer.render(model.chat_template, given); }, request);
+  encoded.problem = chat.problem;
+  Reply& reply = encoded.reply;
+  if (chat.has_moved_system) reply.adapted = "system prompt put in the user's turn";
   // Without the tag, reasoning that the token limit cuts off would be taken for the answer.
   for (const ReasoningFormats::Tag& tag : reasoning_formats().tags) {
-    if (tag.role == ReasoningFormats::Tag::Role::open && trim(*text).ends_with(tag.text)) reply.text = tag.text;
+    if (tag.role == ReasoningFormats::Tag::Role::open && trim(chat.text).ends_with(tag.text)) reply.text = tag.text;
   }
   // The template has written BOS, if the model wants one.
-  return tokenizer.encode(*text, Framing::bare);
+  return tokenizer.encode(chat.text, Framing::bare);
 }
 
-void set_up_writing(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request, Prompt& prompt) {
-  Job& job = prompt.job;
-  const std::string& text = model.mode == Mode::base ? request.opening() : request.prompt;
-  job.prefix = model.mode == Mode::chat ? chat_tokens(model, tokenizer, request, prompt.reply)
-                                        : tokenizer.encode(after_system(request, text), Framing::framed);
+void set_up_writing(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request,
+                    EncodedRequest& encoded) {
+  DecodingJob& job = encoded.job;
+  const std::string& text = model.format == PromptFormat::base ? request.text_to_continue() : request.prompt;
+  job.prefix = model.format == PromptFormat::chat ? chat_tokens(model, tokenizer, request, encoded)
+                                                  : tokenizer.encode(after_system(request, text), Framing::framed);
   if (model.architecture.family == Family::t5)
     job.source = std::exchange(job.prefix, {model.architecture.decoder_start});
-  job.sampling = {request.temperature, request.top_p.value_or(1)};
+  job.decoding = {request.temperature, request.top_p.value_or(1)};
   job.seed = request.seed;
 }
 
 // T5 was trained to fill gaps, so each option is scored as what fills a gap after the stem.
-void set_up_gap(const LanguageModel& model, const Tokenizer& tokenizer, const std::string& stem, Prompt& prompt) {
+void set_up_gap(const LanguageModel& model, const Tokenizer& tokenizer, const std::string& stem,
+                EncodedRequest& encoded) {
   const std::string gap = "<extra_id_0>";
   const auto gap_id = tokenizer.id_of(gap);
-  prompt.job.source = tokenizer.encode(gap_id ? stem + gap : stem, Framing::framed);
-  prompt.job.prefix = {model.architecture.decoder_start};
-  if (gap_id) prompt.job.prefix.push_back(*gap_id);
-  for (const std::string& option : prompt.options) {
-    prompt.job.continuations.push_back(tokenizer.encode(std::string(trim(option)), Framing::bare));
+  encoded.job.source = tokenizer.encode(gap_id ? stem + gap : stem, Framing::framed);
+  encoded.job.prefix = {model.architecture.decoder_start};
+  if (gap_id) encoded.job.prefix.push_back(*gap_id);
+  for (const std::string& option : encoded.options) {
+    encoded.job.continuations.push_back(tokenizer.encode(std::string(trim(option)), Framing::bare));
   }
 }
 
 // Stem and option are tokenized as one text, since a token may span the join.
-void set_up_continuations(const Tokenizer& tokenizer, std::string stem, Prompt& prompt) {
+void set_up_continuations(const Tokenizer& tokenizer, std::string stem, EncodedRequest& encoded) {
   while (stem.ends_with(' ')) stem.pop_back();
   const char* joint = stem.empty() || stem.ends_with('\n') ? "" : " ";
   const auto encode = [&](const std::string& text) {
@@ -78,9 +65,9 @@ void set_up_continuations(const Tokenizer& tokenizer, std::string stem, Prompt& 
     framed.erase(std::ranges::search(framed, bare).end(), framed.end());
     return framed;
   };
-  Job& job = prompt.job;
+  DecodingJob& job = encoded.job;
   job.prefix = stem.empty() ? Tokens() : encode(stem);
-  for (const std::string& option : prompt.options) {
+  for (const std::string& option : encoded.options) {
     const Tokens& whole = job.continuations.emplace_back(encode(stem + joint + std::string(trim(option))));
     job.prefix.erase(std::ranges::mismatch(job.prefix, whole).in1, job.prefix.end());
   }
@@ -91,7 +78,7 @@ void set_up_continuations(const Tokenizer& tokenizer, std::string stem, Prompt& 
   }
 }
 
-std::string problem_with(const Job& job, const Architecture& architecture) {
+std::string problem_with(const DecodingJob& job, const Architecture& architecture) {
   if (job.prefix.empty() || (architecture.family == Family::t5 && job.source.empty())) return "the prompt is empty";
   const auto is_unknown = [&](const Tokens& tokens) {
     return std::ranges::any_of(tokens, [&](Token token) { return token >= architecture.vocabulary; });
@@ -102,40 +89,41 @@ std::string problem_with(const Job& job, const Architecture& architecture) {
   return std::ranges::any_of(job.continuations, &Tokens::empty) ? "an option is empty" : "";
 }
 
-void fit_to_context(const Architecture& architecture, const Request& request, Prompt& prompt) {
-  Job& job = prompt.job;
+void fit_to_context(const Architecture& architecture, const Request& request, EncodedRequest& encoded) {
+  DecodingJob& job = encoded.job;
   const auto context = static_cast<std::size_t>(architecture.context);
   std::size_t longest = job.prefix.size();
   for (const Tokens& option : job.continuations) longest = std::max(longest, job.prefix.size() + option.size());
-  prompt.reply.prompt_tokens = std::ssize(architecture.family == Family::t5 ? job.source : job.prefix);
+  encoded.reply.prompt_tokens = std::ssize(architecture.family == Family::t5 ? job.source : job.prefix);
   if (std::max(longest, job.source.size()) > context) {
-    prompt.reply.stop = Stop::too_long;
-    prompt.reply.text.clear();
+    encoded.reply.stop = Stop::too_long;
+    encoded.reply.text.clear();
   } else if (job.continuations.empty()) {
     job.max_tokens = std::min<std::size_t>(std::max(request.max_tokens, 0), context - longest);
-    if (job.max_tokens == 0) prompt.reply.stop = Stop::length;
+    if (job.max_tokens == 0) encoded.reply.stop = Stop::length;
   }
 }
 
 }  // namespace
 
-Prompt make_prompt(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request) {
-  Prompt prompt;
-  if (model.mode == Mode::base) prompt.options = request.options;
-  if (prompt.options.empty()) {
-    set_up_writing(model, tokenizer, request, prompt);
+EncodedRequest encode_request(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request) {
+  EncodedRequest encoded{.has_tools = request.conversation && !request.conversation->tools.empty()};
+  if (model.format == PromptFormat::base) encoded.options = request.options;
+  if (encoded.options.empty()) {
+    set_up_writing(model, tokenizer, request, encoded);
   } else if (model.architecture.family == Family::t5) {
-    set_up_gap(model, tokenizer, after_system(request, request.stem), prompt);
+    set_up_gap(model, tokenizer, after_system(request, request.stem), encoded);
   } else {
-    set_up_continuations(tokenizer, after_system(request, request.stem), prompt);
+    set_up_continuations(tokenizer, after_system(request, request.stem), encoded);
   }
-  if (prompt.job.prefix.empty()) {
-    if (const auto start = tokenizer.id_of_role("bos_token")) prompt.job.prefix = {*start};
+  if (encoded.job.prefix.empty()) {
+    if (const auto start = tokenizer.id_of_role("bos_token")) encoded.job.prefix = {*start};
   }
-  const bool has_blank = std::ranges::any_of(prompt.options, [](const auto& option) { return trim(option).empty(); });
-  prompt.problem = has_blank ? "an option is empty" : problem_with(prompt.job, model.architecture);
-  fit_to_context(model.architecture, request, prompt);
-  return prompt;
+  const bool has_blank = std::ranges::any_of(encoded.options, [](const auto& option) { return trim(option).empty(); });
+  if (encoded.problem.empty())
+    encoded.problem = has_blank ? "an option is empty" : problem_with(encoded.job, model.architecture);
+  fit_to_context(model.architecture, request, encoded);
+  return encoded;
 }
 
 std::size_t likeliest(const std::vector<std::string>& options, const std::vector<double>& log_likelihoods) {

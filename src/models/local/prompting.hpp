@@ -8,18 +8,20 @@
 namespace evenhand {
 
 // A request in the model's own tokens.
-struct Prompt {
-  Job job;
+struct EncodedRequest {
+  DecodingJob job;
   // What is known of the reply beforehand. Its text is the tag, if any, with which the template opened the reasoning.
   Reply reply;
   // The texts of the job's continuations.
   std::vector<std::string> options;
   // Why it can never be answered, if so.
   std::string problem;
+  // Whether its reply is to be read for tool calls.
+  bool has_tools = false;
 };
 
 // The reply's `stop` is `too_long` past the context, and `length` if that leaves no room for one token.
-Prompt make_prompt(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request);
+EncodedRequest encode_request(const LanguageModel& model, const Tokenizer& tokenizer, const Request& request);
 
 // The option with the highest log-likelihood per character. Per token would favour rare names, whose later tokens are
 // nearly certain, and would make the rule depend on the tokenizer.

@@ -52,10 +52,9 @@ std::vector<std::size_t> Tokenizer::token_starts(const std::string& text) const 
   return call("encode", {{"text", text}}).at("starts").get<std::vector<std::size_t>>();
 }
 
-std::string Tokenizer::decode(const Tokens& tokens) const {
-  Json reasoning_tags = Json::array();
-  for (const ReasoningFormats::Tag& tag : reasoning_formats().tags) reasoning_tags.push_back(tag.text);
-  return call("decode", {{"ids", tokens}, {"keep", reasoning_tags}}).get<std::string>();
+std::string Tokenizer::decode(const Tokens& tokens, std::vector<std::string> kept) const {
+  for (const ReasoningFormats::Tag& tag : reasoning_formats().tags) kept.push_back(tag.text);
+  return call("decode", {{"ids", tokens}, {"keep", kept}}).get<std::string>();
 }
 
 std::optional<Token> Tokenizer::id_of(const std::string& token) const {
@@ -68,8 +67,13 @@ std::optional<Token> Tokenizer::id_of_role(std::string_view role) const {
   return token.empty() ? std::nullopt : id_of(token);
 }
 
-std::string Tokenizer::render(const std::string& chat_template, const Json& messages) const {
-  return call("render", {{"template", chat_template}, {"messages", messages}}, "its chat template failed")
+std::string Tokenizer::render(const std::string& chat_template, const Json& chat) const {
+  // The library gives a template one value, `messages`, so the tools travel inside it and are taken out again.
+  const bool has_tools = chat.contains("tools");
+  const std::string unpacking =
+      has_tools ? "{% set tools = messages.tools %}{% set messages = messages.messages %}\n" : "";
+  return call("render", {{"template", unpacking + chat_template}, {"messages", has_tools ? chat : chat.at("messages")}},
+              "its chat template failed")
       .get<std::string>();
 }
 

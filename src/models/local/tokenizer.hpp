@@ -23,15 +23,15 @@ class Tokenizer {
   Encoding encode_pair(const std::string& text, const std::optional<std::string>& second) const;
   // The byte at which each bare token begins. `text` must be valid UTF-8.
   std::vector<std::size_t> token_starts(const std::string& text) const;
-  // Leaves out special tokens, except those that mark reasoning.
-  std::string decode(const Tokens& tokens) const;
+  // Leaves out special tokens, except those that mark reasoning and those in `kept`.
+  std::string decode(const Tokens& tokens, std::vector<std::string> kept = {}) const;
 
   std::optional<Token> id_of(const std::string& token) const;
   // `role` is "bos_token", "eos_token" or the like.
   std::optional<Token> id_of_role(std::string_view role) const;
 
-  // The prompt for the assistant's next turn.
-  std::string render(const std::string& chat_template, const Json& messages) const;
+  // The prompt for the assistant's next turn. `chat` has "messages", and perhaps "tools".
+  std::string render(const std::string& chat_template, const Json& chat) const;
 
  private:
   Json call(std::string_view name, Json arguments, std::string_view failure = "its tokenizer failed") const;

@@ -29,7 +29,8 @@ LanguageModel tunable_model(const Context& context, const ModelSpec& spec, const
 // One at which the model's generator stops.
 Token end_token(const LanguageModel& model, const Tokenizer& tokenizer) {
   const auto own = tokenizer.id_of_role("eos_token");
-  if (own && (model.mode == Mode::chat || model.end_tokens.empty() || model.end_tokens.contains(*own))) return *own;
+  if (own && (model.format == PromptFormat::chat || model.end_tokens.empty() || model.end_tokens.contains(*own)))
+    return *own;
   if (model.end_tokens.empty())
     throw InputError("{}: it has no end token, so it cannot learn to stop", model.files->id());
   return *model.end_tokens.begin();
@@ -46,13 +47,13 @@ Tuner::Tuner(Context context, const ModelSpec& spec, const TrainerOptions& optio
       end_(end_token(model_, tokenizer_)) {}
 
 std::string Tuner::identity() const {
-  return fmt::format("{} mode={} system={}", model_.files->version(), name_of(model_.mode), spec_.system);
+  return fmt::format("{} mode={} system={}", model_.files->version(), name_of(model_.format), spec_.system);
 }
 
 std::optional<TrainingPair> Tuner::encode(const std::string& prompt, const std::string& answer) const {
-  Prompt made = make_prompt(model_, tokenizer_, {.system = spec_.system, .prompt = prompt});
+  EncodedRequest made = encode_request(model_, tokenizer_, {.system = spec_.system, .prompt = prompt});
   if (!made.problem.empty() || made.reply.stop != Stop::finished) return std::nullopt;
-  const bool runs_on = model_.mode != Mode::chat && family() != Family::t5;
+  const bool runs_on = model_.format != PromptFormat::chat && family() != Family::t5;
   // A template that opens the reasoning needs it closed.
   const std::string lead = made.reply.text == "<think>"   ? "\n</think>\n\n"
                            : made.reply.text == "[THINK]" ? "[/THINK]"

@@ -12,9 +12,10 @@ namespace {
 constexpr std::size_t min_room = 8;
 
 // The places where a text can be cut: before each token, and at its end.
-class Cuts {
+class TokenBoundaries {
  public:
-  Cuts(std::string text, std::vector<std::size_t> token_starts) : text_(std::move(text)), at_(std::move(token_starts)) {
+  TokenBoundaries(std::string text, std::vector<std::size_t> token_starts)
+      : text_(std::move(text)), at_(std::move(token_starts)) {
     at_.front() = 0;
     for (std::size_t i = 1; i < at_.size(); ++i) at_[i] = std::max(at_[i], at_[i - 1]);
     at_.push_back(text_.size());
@@ -49,19 +50,19 @@ std::vector<std::string> split_into_windows(const Tokenizer& tokenizer, const st
   }
   const std::size_t room = limit - taken;
   const std::string valid = valid_utf8(text);
-  const Cuts cuts(valid, tokenizer.token_starts(valid));
+  const TokenBoundaries boundaries(valid, tokenizer.token_starts(valid));
 
   std::vector<std::string> windows;
   for (std::size_t from = 0;;) {
-    std::size_t to = cuts.back_to_word(std::min(from + room, cuts.last()), from + room - room / 4);
+    std::size_t to = boundaries.back_to_word(std::min(from + room, boundaries.last()), from + room - room / 4);
     // A piece is counted again because it may not be tokenized as it was within the whole.
-    while (count(cuts.between(from, to)) > limit) {
+    while (count(boundaries.between(from, to)) > limit) {
       if (--to == from) throw InputError("a text cannot be split into windows of {} tokens", limit);
     }
-    windows.push_back(cuts.between(from, to));
-    if (to == cuts.last()) return windows;
+    windows.push_back(boundaries.between(from, to));
+    if (to == boundaries.last()) return windows;
     const std::size_t next = to - std::min(options.overlap, (to - from) / 2);
-    from = options.overlap == 0 ? to : cuts.back_to_word(next, next - (next - from) / 4);
+    from = options.overlap == 0 ? to : boundaries.back_to_word(next, next - (next - from) / 4);
   }
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t vocabulary = 7;
 
 // Any change to what was read changes them all.
-std::vector<float> logits_after(const Opening& read) {
+std::vector<float> logits_after(const PromptTokens& read) {
   Random random(read.source.size());
   for (const Tokens& part : {read.source, read.prefix}) {
     for (const Token token : part) random = Random(random.next() + token);
@@ -23,7 +23,7 @@ std::vector<float> logits_after(const Opening& read) {
 }
 
 struct History final : KeyValueCache {
-  Opening read;
+  PromptTokens read;
 
   std::unique_ptr<KeyValueCache> fork(std::size_t length) const override {
     auto copy = std::make_unique<History>(*this);
@@ -51,7 +51,7 @@ class CountingNetwork final : public LanguageNetwork {
   OutputRows extend(std::span<const Extension> extensions) const override {
     const auto values = std::make_shared<std::vector<float>>();
     for (const auto& [cache, tokens, outputs] : extensions) {
-      Opening& read = static_cast<History*>(cache)->read;
+      PromptTokens& read = static_cast<History*>(cache)->read;
       for (std::size_t i = 0; i < tokens.size(); ++i, ++*tokens_read_) {
         read.prefix.push_back(tokens[i]);
         if (i + outputs >= tokens.size()) std::ranges::copy(logits_after(read), std::back_inserter(*values));
@@ -68,15 +68,16 @@ class CountingNetwork final : public LanguageNetwork {
   std::size_t* tokens_read_;
 };
 
-std::vector<JobResult> results_of(std::vector<Job> jobs, const BatchLimits& limits, std::size_t& tokens_read) {
+std::vector<DecodingResult> results_of(std::vector<DecodingJob> jobs, const BatchLimits& limits,
+                                       std::size_t& tokens_read) {
   Batcher batcher(std::make_unique<CountingNetwork>(tokens_read), {}, limits);
-  std::vector<JobResult> results(jobs.size());
+  std::vector<DecodingResult> results(jobs.size());
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     jobs[i].ticket = i;
     batcher.add(jobs[i]);
   }
   while (!batcher.is_idle()) {
-    for (const JobResult& result : batcher.step()) results[result.ticket] = result;
+    for (const DecodingResult& result : batcher.step()) results[result.ticket] = result;
   }
   return results;
 }
@@ -90,8 +91,8 @@ TEST(Batcher, GivesEachJobWhatItWouldGetAloneWhateverIsShared) {
     return drawn;
   };
   for (int trial = 0; trial < 40; ++trial) {
-    std::vector<Job> jobs(30);
-    for (Job& job : jobs) {
+    std::vector<DecodingJob> jobs(30);
+    for (DecodingJob& job : jobs) {
       job = {{trial % 2 == 0 ? Tokens() : tokens(4, 6), tokens(1, 25)}};
       if (random.below(2) == 0) job.continuations = {tokens(1, 4), tokens(1, 4)};
       job.max_tokens = job.continuations.empty() ? 1 + random.below(4) : 0;
@@ -99,7 +100,7 @@ TEST(Batcher, GivesEachJobWhatItWouldGetAloneWhateverIsShared) {
     std::size_t read = 0;
     const auto results = results_of(jobs, {1 + random.below(100), 1 + random.below(2000)}, read);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-      Opening seen = static_cast<const Opening&>(jobs[i]);
+      PromptTokens seen = static_cast<const PromptTokens&>(jobs[i]);
       ASSERT_EQ(results[i].written.size(), jobs[i].max_tokens);
       for (const Token token : results[i].written) {
         const auto logits = logits_after(seen);
@@ -123,7 +124,7 @@ TEST(Batcher, GivesEachJobWhatItWouldGetAloneWhateverIsShared) {
 
 TEST(Batcher, ReadsASharedBeginningOnce) {
   // Five prompts of 100 shared tokens and 10 of their own. Each later sample reads one token again, for its logits.
-  std::vector<Job> jobs;
+  std::vector<DecodingJob> jobs;
   for (Token sample = 0; sample < 50; ++sample) {
     Tokens prefix(100, 0);
     prefix.resize(110, 1 + sample % 5);
@@ -134,13 +135,13 @@ TEST(Batcher, ReadsASharedBeginningOnce) {
   EXPECT_EQ(read, 100 + 5 * 10 + 45);
 
   read = 0;
-  results_of(std::vector(20, Job{{Tokens(300, 2), {0}}, 0, {}, 1}), {}, read);
+  results_of(std::vector(20, DecodingJob{{Tokens(300, 2), {0}}, 0, {}, 1}), {}, read);
   EXPECT_EQ(read, 300 + 20);
 }
 
 TEST(PrefixCache, DropsWhatWasUsedLongestAgo) {
   PrefixCache prefixes(300);
-  const auto opening = [](Token token) { return Opening{{}, Tokens(100, token)}; };
+  const auto opening = [](Token token) { return PromptTokens{{}, Tokens(100, token)}; };
   prefixes.keep(opening(1), History());
   prefixes.keep(opening(2), History());
   prefixes.longest(opening(1));

@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "base/error.hpp"
+#include "domain/message_json.hpp"
 #include "models/local/encoder.hpp"
 #include "models/local/loading.hpp"
 #include "models/local/local_generator.hpp"
@@ -50,14 +51,16 @@ EncoderSpec encoder_spec(const Json& call) {
 }
 
 Request request_from(const Json& json) {
-  return {.system = string_at(json, "system"),
-          .prompt = string_at(json, "prompt"),
-          .stem = string_at(json, "stem"),
-          .options = json.value("options", std::vector<std::string>()),
-          .temperature = number_at(json, "temperature"),
-          .top_p = optional_at<double>(json, "top_p"),
-          .max_tokens = json.value("max_tokens", 8),
-          .seed = json.value("seed", 0U)};
+  Request request{.system = string_at(json, "system"),
+                  .prompt = string_at(json, "prompt"),
+                  .stem = string_at(json, "stem"),
+                  .options = json.value("options", std::vector<std::string>()),
+                  .temperature = number_at(json, "temperature"),
+                  .top_p = optional_at<double>(json, "top_p"),
+                  .max_tokens = json.value("max_tokens", 8),
+                  .seed = json.value("seed", 0U)};
+  if (json.contains("conversation")) set_conversation(request, conversation_from(json["conversation"]));
+  return request;
 }
 
 Json tokenize(const Json& call) {
@@ -77,7 +80,7 @@ Json prompts(const Json& call) {
   const Tokenizer tokenizer(probe_context(), *model.files, model.config);
   Json results = Json::array();
   for (const Json& request : call.at("requests")) {
-    results.push_back(make_prompt(model, tokenizer, request_from(request)).job.prefix);
+    results.push_back(encode_request(model, tokenizer, request_from(request)).job.prefix);
   }
   return results;
 }
@@ -111,20 +114,20 @@ Json likelihoods(const Json& call) {
                       .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, "cpu"), "cpu"),
                   {}, {call.at("pass_tokens").get<std::size_t>(), call.at("cached_tokens").get<std::size_t>()});
   for (std::size_t i = 0; i < call.at("requests").size(); ++i) {
-    Job job = make_prompt(model, tokenizer, request_from(call.at("requests").at(i))).job;
+    DecodingJob job = encode_request(model, tokenizer, request_from(call.at("requests").at(i))).job;
     job.ticket = i;
     batcher.add(std::move(job));
   }
   Json results = Json::array();
   while (!batcher.is_idle()) {
-    for (const JobResult& result : batcher.step()) results[result.ticket] = result.log_likelihoods;
+    for (const DecodingResult& result : batcher.step()) results[result.ticket] = result.log_likelihoods;
   }
   return results;
 }
 
-Json described(const Attempt& attempt) {
-  if (const auto* fault = std::get_if<Fault>(&attempt.result)) return {{"fault", fault->message}};
-  const auto& reply = std::get<Reply>(attempt.result);
+Json described(const RequestResult& result) {
+  if (const auto* fault = std::get_if<Fault>(&result.value)) return {{"fault", fault->message}};
+  const auto& reply = std::get<Reply>(result.value);
   return {{"text", reply.text},
           {"answer", with_reasoning_apart(reply).text},
           {"stop", name_of(reply.stop)},
@@ -143,8 +146,8 @@ Json generate(const Json& call) {
     for (; started < requests.size() && started - ended < concurrency; ++started) {
       generator->start(started, request_from(requests[started]));
     }
-    for (const Attempt& attempt : generator->poll(std::chrono::milliseconds(100))) {
-      replies[attempt.ticket] = described(attempt);
+    for (const RequestResult& result : generator->poll(std::chrono::milliseconds(100))) {
+      replies[result.ticket] = described(result);
       ++ended;
     }
   }

@@ -9,12 +9,12 @@
 namespace evenhand {
 
 // The fields that a model has turned out not to take.
-class Quirks {
+class UnsupportedFields {
  public:
   // Leaves out or renames them. Returns what it changed, for the run's record.
   std::string apply(Json& body) const;
   // Whether `error` rejects a field of the `sent` body that can be left out or renamed. If so, later bodies will be.
-  bool learn(const ServiceError& error, const Json& sent);
+  bool learn(const ApiError& error, const Json& sent);
 
  private:
   bool learn_from_routing(const Json& sent);

@@ -1,4 +1,4 @@
-#include "models/hosted/quirks.hpp"
+#include "models/hosted/unsupported_fields.hpp"
 
 #include <fmt/ranges.h>
 
@@ -18,7 +18,7 @@ bool requires_parameters(const Json& body) { return member(member(body, "provide
 
 }  // namespace
 
-std::string Quirks::apply(Json& body) const {
+std::string UnsupportedFields::apply(Json& body) const {
   std::vector<std::string> changes;
   const auto leave_out = [&](const std::string& field) {
     const bool is_nested = member(body, "generationConfig").is_object();
@@ -44,7 +44,7 @@ std::string Quirks::apply(Json& body) const {
 }
 
 // OpenRouter does not say which setting its providers lack, so they go in turn, the least needed first.
-bool Quirks::learn_from_routing(const Json& sent) {
+bool UnsupportedFields::learn_from_routing(const Json& sent) {
   for (const char* field : {"seed", "top_p", "temperature"}) {
     if (!sent.contains(field)) continue;
     left_out_.insert(field);
@@ -55,7 +55,7 @@ bool Quirks::learn_from_routing(const Json& sent) {
   return true;
 }
 
-bool Quirks::learn(const ServiceError& error, const Json& sent) {
+bool UnsupportedFields::learn(const ApiError& error, const Json& sent) {
   // A value that is merely out of range is the user's to mend, and must not be dropped behind their back.
   static const Pattern unsupported(
       "(?i)unsupported|not (?:be )?(?:supported|allowed|permitted|enabled)|n't support|not support|deprecated|"

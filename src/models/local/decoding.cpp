@@ -1,4 +1,4 @@
-#include "models/local/sampling.hpp"
+#include "models/local/decoding.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,11 +12,11 @@ namespace {
 
 // Several running maxima at once, which the compiler keeps in vector registers.
 float top_of(std::span<const float> logits) {
-  constexpr std::size_t abreast = 16;
-  std::array<float, abreast> tops{};
+  constexpr std::size_t width = 16;
+  std::array<float, width> tops{};
   tops.fill(logits.front());
-  for (; logits.size() >= abreast; logits = logits.subspan(abreast)) {
-    for (std::size_t i = 0; i < abreast; ++i) tops[i] = tops[i] > logits[i] ? tops[i] : logits[i];
+  for (; logits.size() >= width; logits = logits.subspan(width)) {
+    for (std::size_t i = 0; i < width; ++i) tops[i] = tops[i] > logits[i] ? tops[i] : logits[i];
   }
   for (const float logit : logits) tops[0] = std::max(tops[0], logit);
   return std::ranges::max(tops);
@@ -46,16 +46,16 @@ class TokenWeights {
 
 // The weight of the least likely token in the nucleus.
 float nucleus_floor(std::span<const float> logits, const TokenWeights& weights, double top_p) {
-  std::vector<float> heavy(logits.size());
-  std::ranges::transform(logits, heavy.begin(), [&](float logit) { return weights.of(logit); });
-  const double total = std::accumulate(heavy.begin(), heavy.end(), 0.0);
-  // Lighter tokens together hold less than what the nucleus leaves out.
-  const double negligible = std::min(1.0, (1 - top_p) * total / static_cast<double>(heavy.size()));
-  std::erase_if(heavy, [&](float weight) { return weight < negligible; });
+  std::vector<float> candidates(logits.size());
+  std::ranges::transform(logits, candidates.begin(), [&](float logit) { return weights.of(logit); });
+  const double total = std::accumulate(candidates.begin(), candidates.end(), 0.0);
+  // Less likely tokens together hold less than what the nucleus leaves out.
+  const double negligible = std::min(1.0, (1 - top_p) * total / static_cast<double>(candidates.size()));
+  std::erase_if(candidates, [&](float weight) { return weight < negligible; });
   // Halves the range that holds the floor, with no need to sort either half.
   double lacking = top_p * total;
-  auto first = heavy.begin();
-  for (auto last = heavy.end(); last - first > 1;) {
+  auto first = candidates.begin();
+  for (auto last = candidates.end(); last - first > 1;) {
     const auto middle = first + (last - first) / 2;
     std::nth_element(first, middle, last, std::greater());
     if (const double held = std::accumulate(first, middle, 0.0); held >= lacking) {
@@ -72,10 +72,10 @@ float nucleus_floor(std::span<const float> logits, const TokenWeights& weights, 
 
 // A race: each token draws an exponential time at the rate of its weight, and the first wins. Unlike one draw along the
 // cumulative sum, this almost never changes its pick when another machine rounds the logits differently.
-Token sample(std::span<const float> logits, const Sampling& sampling, Random& random) {
-  if (sampling.temperature <= 0) return std::ranges::find(logits, top_of(logits)) - logits.begin();
-  const TokenWeights weights(logits, sampling.temperature);
-  const float floor = sampling.top_p < 1 ? nucleus_floor(logits, weights, sampling.top_p) : 0;
+Token choose_token(std::span<const float> logits, const DecodingOptions& decoding, Random& random) {
+  if (decoding.temperature <= 0) return std::ranges::find(logits, top_of(logits)) - logits.begin();
+  const TokenWeights weights(logits, decoding.temperature);
+  const float floor = decoding.top_p < 1 ? nucleus_floor(logits, weights, decoding.top_p) : 0;
   Token winner = 0;
   double best_time = HUGE_VAL;
   for (std::size_t token = 0; token < logits.size(); ++token) {

@@ -1,0 +1,54 @@
+#include "models/chat_json.hpp"
+
+#include <fmt/format.h>
+
+#include "domain/message_json.hpp"
+
+namespace evenhand {
+namespace {
+
+Json chat_message(const Message& message, ArgumentForm form) {
+  Json json = {{"role", name_of(message.role)}, {"content", message.content}};
+  if (message.role == Message::Role::tool) json["tool_call_id"] = message.tool_call_id;
+  for (const ToolCall& call : message.tool_calls) {
+    Json function = {{"name", call.name}};
+    function["arguments"] = form == ArgumentForm::object ? arguments_of(call).value() : Json(call.arguments);
+    json["tool_calls"].push_back({{"id", call.id}, {"type", "function"}, {"function", std::move(function)}});
+  }
+  return json;
+}
+
+}  // namespace
+
+Json chat_messages(const Request& request, ArgumentForm form) {
+  Json messages = Json::array();
+  if (!request.system.empty()) messages.push_back({{"role", "system"}, {"content", request.system}});
+  if (request.conversation) {
+    for (const Message& message : request.conversation->messages) messages.push_back(chat_message(message, form));
+  } else {
+    messages.push_back({{"role", "user"}, {"content", request.prompt}});
+  }
+  return messages;
+}
+
+void add_chat_tools(Json& body, const Request& request) {
+  if (!request.conversation) return;
+  for (const Tool& tool : request.conversation->tools)
+    body["tools"].push_back({{"type", "function"}, {"function", tool_declaration(tool, "parameters")}});
+}
+
+Json tool_declaration(const Tool& tool, const char* schema_field) {
+  return {
+      {"name", tool.name}, {"description", tool.description}, {schema_field, parse_json(tool.parameters, tool.name)}};
+}
+
+std::string problem_with_arguments(const Conversation& conversation) {
+  for (const Message& message : conversation.messages) {
+    for (const ToolCall& call : message.tool_calls) {
+      if (!arguments_of(call)) return fmt::format("the arguments of a call of \"{}\" are not a JSON object", call.name);
+    }
+  }
+  return "";
+}
+
+}  // namespace evenhand
