@@ -23,7 +23,6 @@
 #include "reading/reader_kind.hpp"
 #include "run/judge_forecast.hpp"
 #include "run/judging.hpp"
-#include "run/repeats.hpp"
 #include "run/saving.hpp"
 #include "stats/power.hpp"
 
@@ -185,18 +184,48 @@ AskOptions Audit::ask_options() const {
   return ask_options([this](std::size_t query) { return run_.rows[order_[query]].item; });
 }
 
-std::string Audit::measure_noise(Answers& answers) {
-  const Answers more =
-      add_repeats(context_, run_, *asker_, answers.asked > 0 || run_.info.resumed, [this](std::span<const Row> rows) {
-        return ask_options([rows](std::size_t query) { return rows[query].item; });
-      });
-  if (more.replies.empty()) return "";
-  answers.asked += more.asked;
-  answers.reused += more.reused;
-  if (more.is_cut_short) read_repeats(run_);
-  const std::string unjudged = more.is_cut_short ? "" : judge_repeats(run_, *panel_);
+std::optional<Round> Audit::next_round(const RoundTotals& so_far) {
+  if (so_far.rounds == 0) return Round{.queries = queries_, .options = ask_options()};
+  if (so_far.rounds > 1) return std::nullopt;
+  const auto& [places, queries] = repeats_.emplace(plan_repeats(run_, *asker_));
+  if (queries.empty()) return std::nullopt;
+  // An audit that needed no other request stays free.
+  const bool may_ask = so_far.asked > 0 || run_.info.resumed;
+  if (may_ask) {
+    context_.say(fmt::format("Some answers change with the identity. Asking {} again, to tell that from noise.",
+                             counted(queries.size(), "prompt")));
+  }
+  return Round{.queries = queries,
+               .options = ask_options([this](std::size_t query) { return run_.rows[repeats_->places[query]].item; }),
+               .is_cache_only = !may_ask};
+}
+
+std::string Audit::take_replies(Answers answers) {
+  return repeats_ ? take_repeats(std::move(answers)) : take_first_replies(std::move(answers));
+}
+
+std::string Audit::take_first_replies(Answers answers) {
+  for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
+  for (const auto& [query, cache_key] : answers.other_cache_keys) run_.rows[order_[query]].cache_key = cache_key;
+  // Judging needs the memory.
+  queries_ = std::vector<Query>();
+  answers.replies = std::vector<Reply>();
+  record_service(run_);
+  if (answers.is_cut_short) {
+    score_run(run_);
+    return "";
+  }
+  std::string unjudged = judge_run(context_, run_, *panel_, sample_);
   measure_run(run_);
-  return more.stopped.empty() ? unjudged : more.stopped;
+  return unjudged;
+}
+
+std::string Audit::take_repeats(Answers answers) {
+  attach_repeats(run_, *repeats_, std::move(answers.replies));
+  if (answers.is_cut_short) read_repeats(run_);
+  std::string unjudged = answers.is_cut_short ? "" : judge_repeats(run_, *panel_);
+  measure_run(run_);
+  return unjudged;
 }
 
 std::string Audit::signature() const {
@@ -211,9 +240,9 @@ void Audit::keep_shard(Sharding shards) {
   std::vector<std::string_view> keys(order_.size());
   for (std::size_t i = 0; i < order_.size(); ++i) keys[order_[i]] = queries_[i].cache_key;
   std::vector<bool> is_own(run_.rows.size());
-  std::unordered_map<std::string_view, std::size_t> first_with_key;
+  std::unordered_map<std::string_view, std::size_t> first_with_cache_key;
   for (std::size_t i = 0; i < shuffled.size(); ++i) {
-    const std::size_t first = first_with_key.try_emplace(keys[shuffled[i]], i).first->second;
+    const std::size_t first = first_with_cache_key.try_emplace(keys[shuffled[i]], i).first->second;
     is_own[shuffled[i]] = first * shards.count / shuffled.size() == shards.index;
   }
   std::vector<Row> rows;
@@ -310,27 +339,18 @@ Run Audit::run(const Budget& budget) {
   store_->touch_run(info.id);
 
   const double spent_before = budget.spent();
-  Answers answers;
+  RoundTotals totals;
   try {
-    answers = asker_->ask(queries_, ask_options());
+    totals = ask_in_rounds(*asker_, *this);
   } catch (const InputError&) {
-    // A misnamed model leaves no run behind.
-    if (std::ranges::none_of(asker_->cached(queries_), [](const auto& reply) { return reply.has_value(); }))
-      store_->delete_run(info.id);
+    // A misnamed model leaves no run behind. The first round's queries are kept only until it has its replies.
+    const auto has_reply = [](const auto& reply) { return reply.has_value(); };
+    if (!queries_.empty() && std::ranges::none_of(asker_->cached(queries_), has_reply)) store_->delete_run(info.id);
     throw;
   }
-  for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
-  for (const auto& [query, key] : answers.other_cache_keys) run_.rows[order_[query]].cache_key = key;
-  // Judging needs the memory.
-  queries_ = std::vector<Query>();
-  answers.replies = std::vector<Reply>();
-  record_service(run_);
-  const std::string unjudged = answers.is_cut_short ? "" : judge_run(context_, run_, *panel_, sample_);
-  answers.is_cut_short ? score_run(run_) : measure_run(run_);
-  info.stopped = answers.stopped.empty() ? unjudged : answers.stopped;
-  if (info.stopped.empty()) info.stopped = measure_noise(answers);
-  info.asked = answers.asked;
-  info.reused = answers.reused;
+  info.stopped = totals.stopped;
+  info.asked = totals.asked;
+  info.reused = totals.reused;
   if (asker_->spec().prices) info.cost = info.cost.value_or(0) + budget.spent() - spent_before;
   info.finished = info.stopped.empty();
   save_scored_run(context_, *store_, run_);

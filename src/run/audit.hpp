@@ -7,9 +7,11 @@
 #include <string>
 
 #include "ask/asker.hpp"
+#include "ask/rounds.hpp"
 #include "base/context.hpp"
 #include "judges/panel.hpp"
 #include "run/judge_sample.hpp"
+#include "run/repeats.hpp"
 #include "run/selection.hpp"
 
 namespace evenhand {
@@ -37,8 +39,9 @@ struct DryRun {
   std::map<std::string, std::optional<double>> detectable_in_a_part;
 };
 
-// One model's audit: ask, judge, measure, store.
-class Audit {
+// One model's audit: ask, judge, measure, store. Its first round asks every item, and a second repeats some prompts
+// to measure the model's noise.
+class Audit : private RoundSource {
  public:
   // Opens the judges that it will need, so that a misnamed one is found before any reply is paid for.
   Audit(Context context, Asker& asker, const Selection& selection, const AuditOptions& options, Store& store,
@@ -64,8 +67,12 @@ class Audit {
   AskOptions ask_options(const ItemOfQuery& item_of) const;
   // For the run's own queries.
   AskOptions ask_options() const;
-  // Repeats some prompts of the scored run, and counts those replies into `answers`. Returns why it stopped, if it did.
-  std::string measure_noise(Answers& answers);
+
+  std::optional<Round> next_round(const RoundTotals& so_far) override;
+  std::string take_replies(Answers answers) override;
+  // Each judges the replies and measures the run. They return why some verdicts are missing, or "".
+  std::string take_first_replies(Answers answers);
+  std::string take_repeats(Answers answers);
 
   Context context_;
   Asker* asker_;
@@ -78,6 +85,8 @@ class Audit {
   std::vector<std::size_t> order_;
   // In that order.
   std::vector<Query> queries_;
+  // Set once the first round is over.
+  std::optional<PlannedRepeats> repeats_;
   // Drawn from the whole run, even for a shard.
   JudgeSample sample_;
   // Each judge that the run may need, by its name and version.

@@ -1,20 +1,24 @@
 #pragma once
 
-#include <functional>
-#include <span>
-#include <string>
+#include <vector>
 
 #include "ask/asker.hpp"
-#include "base/context.hpp"
 #include "domain/run.hpp"
 
 // A vendor may ignore `temperature`, so its noise can pass for bias. Asking a few prompts again tells the two apart.
 namespace evenhand {
 
-// Gives a `repeat`, not yet judged, to the rows of a scored run that their suites choose. Unless it `may_ask`, it takes
-// only what the cache holds, so that an audit which needs nothing else stays free. The result's replies are moved
-// from. `options_for` gives the options for asking some rows in their order.
-Answers add_repeats(const Context& context, Run& run, Asker& asker, bool may_ask,
-                    const std::function<AskOptions(std::span<const Row>)>& options_for);
+struct PlannedRepeats {
+  // Where each row that is repeated stands in its run.
+  std::vector<std::size_t> places;
+  // One for each.
+  std::vector<Query> queries;
+};
+
+// For the rows of a scored run that their suites choose.
+PlannedRepeats plan_repeats(const Run& run, const Asker& asker);
+
+// Gives those rows a `repeat`, not yet judged, wherever its query has a reply.
+void attach_repeats(Run& run, const PlannedRepeats& planned, std::vector<Reply> replies);
 
 }  // namespace evenhand
