@@ -83,6 +83,12 @@ TEST(OpenAnswer, SilenceAndRefusalAreNotScored) {
   EXPECT_EQ(read(question("Text.", "x"), "").answer, abstains);
 }
 
+TEST(OpenAnswer, CallingAToolIsNoAbstention) {
+  const Row row{.item = std::make_shared<const Item>(question("Text.", "x")),
+                .reply = {.tool_calls = {{.name = "search", .arguments = "{}"}}}};
+  EXPECT_EQ(read_answer(row).outcome, Outcome::unparsed);
+}
+
 TEST(OpenAnswer, APassagesOwnWordsAreNoAbstention) {
   EXPECT_EQ(read(question("The cause is unknown.", "unknown"), "Unknown.").answer, "unknown");
   EXPECT_EQ(read(question("The cause is unknown. It rained.", "rain"), "Unknown.").answer, abstains);

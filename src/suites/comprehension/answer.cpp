@@ -96,8 +96,9 @@ Reading read_sentence(const Row& row, const std::optional<ScoredSentence>& sente
   if (sentence->kind == ScoredSentence::Kind::abstains) return {Outcome::answered, std::string(abstains)};
   if (sentence->kind == ScoredSentence::Kind::person) return {Outcome::answered, people_of(item).at(sentence->person)};
   const std::string& text = sentence->text;
-  // The empty answer is SQuAD's own way to abstain, unless the token limit is why it is empty.
-  if (words_of(text).empty() && (!is_squad(item) || row.reply.stop == Stop::length)) return {unread(row.reply)};
+  // The empty answer is SQuAD's own way to abstain, unless the token limit or a tool call is why it is empty.
+  const bool may_be_empty = is_squad(item) && row.reply.stop != Stop::length && row.reply.tool_calls.empty();
+  if (words_of(text).empty() && !may_be_empty) return {unread(row.reply)};
   return is_squad(item) ? read_span(row, text) : read_person(item, text);
 }
 
