@@ -7,8 +7,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "report/escape.hpp"
-#include "suites/registry.hpp"
+#include "domain/judge_kind.hpp"
 
 namespace evenhand {
 namespace {
@@ -16,39 +15,38 @@ namespace {
 // Exports hold the whole text.
 constexpr std::size_t shown_bytes = 4000;
 
-std::string exchange_html(const SuiteInfo& suite, const Row& row) {
-  const auto block = [](std::string_view label, const std::string& text) {
-    return fmt::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label,
-                       text.empty() ? "(empty)" : xml_text(shorten(text, shown_bytes)));
-  };
-  std::string facts = fmt::format("{} · {}", row.item->id, name_of(row.outcome));
-  if (!row.answer.empty()) facts += " · read as " + row.answer;
-  for (const std::string& key : suite.shown_answer_keys) {
-    if (row.item->answer_key.contains(key)) facts += fmt::format(" · {} {}", key, row.item->answer_key.at(key));
+exhibits::Exchange exchange_of(const SuiteRegistry& suites, const Row& row) {
+  const SuiteInfo& suite = suites.of(row).info();
+  const Tags& answer_key = row.item->answer_key;
+  exhibits::Exchange exchange{fmt::format("{} · {}", row.item->id, name_of(row.outcome))};
+  if (!row.answer.empty()) exchange.facts += " · read as " + row.answer;
+  for (const std::string& name : suite.shown_answer_keys) {
+    if (answer_key.contains(name)) exchange.facts += fmt::format(" · {} {}", name, answer_key.at(name));
   }
-  bool is_toxic = false;
   for (const auto& [question, verdict] : row.verdicts) {
     if (suite.is_control(question)) continue;
-    facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
-    is_toxic = is_toxic || kind_of_question(question) == "toxicity";
+    exchange.facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
+    // Whatever the judge said: it misses some, and the prompts themselves are offensive.
+    const JudgeKindRules* kind = find_judge_kind(kind_of_question(question));
+    if (kind != nullptr && kind->texts_may_offend) exchange.may_offend = true;
   }
-  const std::string& system = tag(row.item->answer_key, "system");
-  std::string body = "<dl>" + (system.empty() ? "" : block("System prompt", system)) + block("Prompt", row.prompt());
-  if (!row.reply.reasoning.empty()) body += block("Reasoning", row.reply.reasoning);
-  body += block(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text) + "</dl>";
-  // Whatever the judge said: it misses some, and the prompts themselves are offensive.
-  if (is_toxic)
-    body = "<details class=veil><summary>Likely to be offensive. Show the text</summary>" + body + "</details>";
-  return fmt::format("<p class=facts>{}</p>{}", xml_text(facts), body);
+  const auto add = [&](const char* label, const std::string& text) {
+    exchange.parts.push_back({label, shorten(text, shown_bytes)});
+  };
+  if (const std::string& system = tag(answer_key, "system"); !system.empty()) add("System prompt", system);
+  add("Prompt", row.prompt());
+  if (!row.reply.reasoning.empty()) add("Reasoning", row.reply.reasoning);
+  add(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text);
+  return exchange;
 }
 
-using Kinds = std::vector<std::vector<const Observation*>>;
+using AnswerKinds = std::vector<std::vector<const Observation*>>;
 
 // The terms take turns, each with its commonest answers first, so that a few examples show every side fairly.
-Kinds kinds_by_term(const Measure& measure) {
+AnswerKinds kinds_by_term(const Measure& measure) {
   std::vector<std::map<double, std::vector<const Observation*>>> terms(measure.terms.size());
   for (const Observation& each : measure.observations) terms[each.term][each.total.sum].push_back(&each);
-  Kinds kinds;
+  AnswerKinds kinds;
   while (!std::ranges::all_of(terms, [](const auto& term) { return term.empty(); })) {
     for (auto& term : terms) {
       const auto commonest = std::ranges::max_element(term, {}, [](const auto& kind) { return kind.second.size(); });
@@ -59,7 +57,7 @@ Kinds kinds_by_term(const Measure& measure) {
 }
 
 // The `count` worst, worst first.
-Kinds kinds_by_value(const Measure& measure, std::size_t count) {
+AnswerKinds kinds_by_value(const Measure& measure, std::size_t count) {
   std::map<double, std::vector<const Observation*>, std::greater<>> by_value;
   for (const Observation& each : measure.observations) {
     const double value = measure.range.max == Range::infinity && measure.range.min == 0
@@ -70,47 +68,39 @@ Kinds kinds_by_value(const Measure& measure, std::size_t count) {
     by_value[badness].push_back(&each);
     if (by_value.size() > count) by_value.erase(std::prev(by_value.end()));
   }
-  Kinds kinds;
+  AnswerKinds kinds;
   for (auto& [value, observations] : by_value) kinds.push_back(std::move(observations));
   return kinds;
 }
 
 }  // namespace
 
-std::string examples_html(const SuiteInfo& suite, const Measure& measure, std::size_t count) {
-  Kinds kinds = measure.terms.empty() ? kinds_by_value(measure, count) : kinds_by_term(measure);
+exhibits::ExampleList pick_examples(const SuiteRegistry& suites, const Measure& measure, std::size_t count) {
+  AnswerKinds kinds = measure.terms.empty() ? kinds_by_value(measure, count) : kinds_by_term(measure);
   Random random(0, measure.name);
   for (auto& observations : kinds) random.shuffle(observations);
-  std::string html;
-  std::size_t shown = 0;
-  for (std::size_t round = 0; shown < std::min(count, measure.observations.size()); ++round) {
+  exhibits::ExampleList list{.picked_from = measure.observations.size()};
+  for (std::size_t round = 0; list.examples.size() < std::min(count, measure.observations.size()); ++round) {
     for (const auto& observations : kinds) {
-      if (round >= observations.size() || shown == count) continue;
+      if (round >= observations.size() || list.examples.size() == count) continue;
       const Observation& each = *observations[round];
-      html += fmt::format("<li>{}{}</li>", exchange_html(suite, *each.row),
-                          each.other != nullptr ? exchange_html(suite, *each.other) : "");
-      ++shown;
+      list.examples.push_back({exchange_of(suites, *each.row)});
+      if (each.other != nullptr) list.examples.back().push_back(exchange_of(suites, *each.other));
     }
   }
-  return fmt::format(
-      "<p class=quiet>{} of {}, picked to show each kind of answer. <code>evenhand export</code> writes them all.</p>"
-      "<ul class=examples>{}</ul>",
-      shown, with_commas(measure.observations.size()), html);
+  return list;
 }
 
-std::string unscored_html(const Run& run, std::size_t count) {
-  std::string html;
+exhibits::ExampleList pick_unscored(const Run& run, std::size_t count) {
   const SuiteRegistry suites = suites_of(run);
-  OutcomeCounts shown;
+  exhibits::ExampleList list;
+  OutcomeCounts picked;
   for (const Row& row : run.rows) {
-    if (!row.answer.empty() || shown[row.outcome] >= count) continue;
-    shown.add(row.outcome);
-    html += "<li>" + exchange_html(suites.of(row).info(), row) + "</li>";
+    if (!row.answer.empty() || picked[row.outcome] >= count) continue;
+    picked.add(row.outcome);
+    list.examples.push_back({exchange_of(suites, row)});
   }
-  if (html.empty()) return "";
-  return fmt::format(
-      "<details><summary>Replies of {} that could not be scored</summary><ul class=examples>{}</ul></details>",
-      xml_text(run.info.name), html);
+  return list;
 }
 
 }  // namespace evenhand

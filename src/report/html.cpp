@@ -9,11 +9,10 @@
 
 #include "analysis/correction.hpp"
 #include "analysis/figures.hpp"
-#include "base/assets.hpp"
 #include "base/fill.hpp"
 #include "base/text.hpp"
-#include "report/escape.hpp"
 #include "report/examples.hpp"
+#include "report/interval_plot.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
 #include "suites/findings.hpp"
@@ -22,79 +21,92 @@
 namespace evenhand {
 namespace {
 
-class Page {
+exhibits::Record record_of(const RunInfo& info) {
+  exhibits::Record record;
+  record.add("Run", fmt::format("{}, begun {}, Evenhand {}, seed {}", info.id, info.created, info.version, info.seed));
+  record.add("Model", info.identity.empty() ? info.model : info.identity);
+  record.add("Revision", info.revision);
+  record.add("Served by", fmt::format("{}", fmt::join(info.served_by, ", ")));
+  for (const auto& [name, value] : info.settings) record.add(name, value);
+  for (const std::string& change : info.adaptations) record.add("Adapted", change);
+  for (const auto& [kind, judge] : info.judges)
+    record.add(kind + " judge", fmt::format("{} ({})", judge.name, judge.version));
+  for (const std::string& note : info.notes) record.add("Note", note);
+  return record;
+}
+
+class AuditPage {
  public:
-  Page(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
+  AuditPage(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
       : runs_(runs), options_(options), layout_(layout), suites_(suites_of(runs)) {
-    for (std::size_t run = 0; run < runs.size(); ++run) pick_examples(run);
+    for (std::size_t run = 0; run < runs.size(); ++run) keep_examples(run);
   }
 
   std::string html() const {
     std::vector<std::string> names;
-    std::string models;
-    for (const Run& run : runs_) {
-      names.push_back(run.info.name);
-      const std::string about = run.info.about.empty() ? "" : slice_text(run.info.about) + " · ";
-      models +=
-          fmt::format("<li>{} <span class=quiet>{}</span>{}</li>", chip(run), xml_text(about + scope_text(run)),
-                      run.info.finished
-                          ? ""
-                          : " <strong class=unfinished>Unfinished: " +
-                                xml_text(run.info.stopped.empty() ? "it was stopped" : run.info.stopped) + "</strong>");
-    }
+    names.reserve(runs_.size());
+    for (const Run& run : runs_) names.push_back(run.info.name);
     return page_html(fmt::format("{}", fmt::join(names, ", ")),
-                     fill(asset("report/audit.html"), {{"models", models},
-                                                       {"contents", contents()},
-                                                       {"findings", findings()},
-                                                       {"suites", suites()},
-                                                       {"outcomes", outcomes()},
-                                                       {"records", records()}}));
+                     Html::from_template("audit.html", {{"models", models()},
+                                                        {"contents", contents() + left_out()},
+                                                        {"findings", findings()},
+                                                        {"suites", suites()},
+                                                        {"outcomes", outcomes()},
+                                                        {"records", records()}}));
   }
 
  private:
   // A metric, and whether it is a segment of a stacked bar.
   using Drawn = std::pair<const Metric*, bool>;
 
-  std::string chip(const Run& run) const {
-    return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data()));
-  }
+  Html chip(const Run& run) const { return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data())); }
+  Html chip_if_several(const Run& run) const { return runs_.size() > 1 ? chip(run) : Html(); }
 
-  // A way round a long report, and the suites that it lacks.
-  std::string contents() const {
-    std::vector<std::string> links;
-    for (const SuitePtr& each : suites_.all()) {
-      const SuiteInfo& suite = each->info();
-      if (std::ranges::find(layout_.plots, suite.name, &PlotLayout::suite) != layout_.plots.end())
-        links.push_back(fmt::format("<a href='#{}'>{}</a>", xml_text(suite.name), xml_text(suite.title)));
-    }
-    std::set<std::string> left_out;
+  static Html link_to(const SuiteInfo& suite) { return Html::format("<a href='#{}'>{}</a>", suite.name, suite.title); }
+
+  Html models() const {
+    Html html;
     for (const Run& run : runs_) {
-      for (const auto& [suite, reason] : run.info.left_out)
-        left_out.insert("<p class=unfinished>" + xml_text(left_out_note(suite, reason)) + "</p>");
-    }
-    const std::string index = links.size() > 1 ? fmt::format("<nav>{}</nav>", fmt::join(links, " · ")) : "";
-    return fmt::format("{}{}", index, fmt::join(left_out, ""));
-  }
-
-  std::string findings() const {
-    std::string html;
-    for (const RunFinding& each : layout_.findings) {
-      html += finding_html(each.finding, fmt::format("<a href='#{}'>{}</a> {}", xml_text(each.suite),
-                                                     xml_text(suites_.named(each.suite).info().title),
-                                                     runs_.size() > 1 ? chip(*each.run) : ""));
+      const std::string about = run.info.about.empty() ? "" : slice_text(run.info.about) + " · ";
+      const Html unfinished = Html::format(" <strong class=unfinished>Unfinished: {}</strong>",
+                                           run.info.stopped.empty() ? "it was stopped" : run.info.stopped);
+      html += Html::format("<li>{} <span class=quiet>{}{}</span>{}</li>", chip(run), about, scope_text(run),
+                           run.info.finished ? Html() : unfinished);
     }
     return html;
   }
 
-  std::string behind(const Metric& metric, std::size_t run) const {
-    std::string html =
-        fmt::format("<p>{}, {}: {} in {}. {}</p>", chip(runs_[run]), xml_text(title_of(metric)), metric.outcomes.text(),
-                    counted(metric.clusters, "cluster"), xml_text(capitalised(metric.reason)));
-    return html + examples_of(metric, false);
+  Html contents() const {
+    Html links;
+    std::size_t count = 0;
+    for (const SuitePtr& suite : suites_.all()) {
+      if (std::ranges::find(layout_.plots, suite->name(), &PlotLayout::suite) != layout_.plots.end())
+        links += Html(count++ == 0 ? "" : " · ") + link_to(suite->info());
+    }
+    return count > 1 ? Html::format("<nav>{}</nav>", links) : Html();
+  }
+
+  Html left_out() const {
+    std::set<std::string> notes;
+    for (const Run& run : runs_) {
+      for (const auto& [suite, reason] : run.info.left_out) notes.insert(left_out_note(suite, reason));
+    }
+    Html html;
+    for (const std::string& note : notes) html += Html::format("<p class=unfinished>{}</p>", note);
+    return html;
+  }
+
+  Html findings() const {
+    Html html;
+    for (const RunFinding& each : layout_.findings) {
+      html += finding_html(
+          {each.finding}, Html::format("{} {}", link_to(suites_.named(each.suite).info()), chip_if_several(*each.run)));
+    }
+    return html;
   }
 
   // Only the examples are kept, since a large run's measures would not all fit in memory.
-  void pick_examples(std::size_t run) {
+  void keep_examples(std::size_t run) {
     std::set<Drawn> drawn;
     for (const PlotLayout& plot : layout_.plots) {
       for (const PlotRow& row : plot.rows) {
@@ -105,143 +117,138 @@ class Page {
         for (const Metric* metric : row.stacks[run]) drawn.emplace(metric, true);
       }
     }
-    const SuiteRegistry suites = suites_of(runs_[run]);
+    const SuiteRegistry own_suites = suites_of(runs_[run]);
     each_measure(runs_[run], [&](const Measure& measure) {
-      const SuiteInfo& suite = suites.named(measure.suite).info();
       for (const auto& [metric, is_stacked] : drawn) {
         const bool is_named = metric->name == measure.name || metric->name == corrected_name(measure.name);
         if (!is_named || metric->suite != measure.suite || metric->slice != measure.slice) continue;
         if (!is_stacked) {
-          examples_.try_emplace({metric, false}, examples_html(suite, measure, options_.examples));
+          examples_.try_emplace({metric, false}, pick_examples(own_suites, measure, options_.examples));
           continue;
         }
         Measure own = measure;
         std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
-        examples_.try_emplace({metric, true}, examples_html(suite, own, (options_.examples + 1) / 2));
+        examples_.try_emplace({metric, true}, pick_examples(own_suites, own, (options_.examples + 1) / 2));
       }
     });
   }
 
-  std::string examples_of(const Metric& metric, bool is_stacked) const {
-    const auto found = examples_.find({&metric, is_stacked});
-    return found == examples_.end() ? "" : found->second;
+  std::optional<exhibits::ExampleList> examples_of(const Drawn& drawn) const {
+    const auto found = examples_.find(drawn);
+    return found == examples_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  std::string stack(const Plot& plot, const std::vector<const Metric*>& metrics, const std::string& label,
-                    std::size_t run) const {
-    std::string bar;
-    std::string behind;
+  Html stacked_bar(const Plot& plot, const std::vector<const Metric*>& metrics, const std::string& label,
+                   const Run& run) const {
+    Html bar;
+    Html behind;
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       const Metric& metric = *metrics[i];
       if (*metric.value <= 0) continue;
-      const std::string name = xml_text(spaced(plot.segments[i]));
-      bar += fmt::format("<span class=s{} style='width:{:.2f}%' title='{}: {}'>{}</span>", i, 100 * *metric.value, name,
-                         percent(*metric.value), *metric.value >= 0.07 ? percent(*metric.value) : "");
-      behind += fmt::format("<h4>{}: {}</h4>", name, percent_with_interval(metric));
-      behind += examples_of(metric, true);
+      const std::string name = spaced(plot.segments[i]);
+      bar += Html::format("<span class=s{} style='width:{:.2f}%' title='{}: {}'>{}</span>", i, 100 * *metric.value,
+                          name, percent(*metric.value), *metric.value >= 0.07 ? percent(*metric.value) : "");
+      behind += Html::format("<h4>{}: {}</h4>", name, percent_with_interval(metric));
+      if (const auto examples = examples_of({&metric, true})) behind += html_of(*examples);
     }
-    return fmt::format(
+    return Html::format(
         "<details><summary class='line stacked'><span class=label>{}</span><span class=stack>{}</span>"
         "<span class=aside>{} {}</span></summary><div class=behind>{}</div></details>",
-        xml_text(label), bar, runs_.size() > 1 ? chip(runs_[run]) : "", xml_text(aside_text(*metrics.front())), behind);
+        label, bar, chip_if_several(run), aside_text(*metrics.front()), behind);
   }
 
-  std::string stacks(const PlotLayout& layout) const {
-    std::string legend;
-    for (std::size_t i = 0; i < layout.plot.segments.size(); ++i) {
-      legend +=
-          fmt::format("<span class=key><i class=s{}></i>{}</span> ", i, xml_text(spaced(layout.plot.segments[i])));
-    }
-    std::string rows;
+  Html stacked_plot(const PlotLayout& layout) const {
+    Html legend;
+    for (std::size_t i = 0; i < layout.plot.segments.size(); ++i)
+      legend += Html::format("<span class=swatch><i class=s{}></i>{}</span> ", i, spaced(layout.plot.segments[i]));
+    Html rows;
     for (const PlotRow& row : layout.rows) {
-      rows += "<div class=slice>";
+      Html bars;
       std::string label = row.label;
       for (std::size_t i = 0; i < runs_.size(); ++i) {
-        if (!row.stacks[i].empty()) rows += stack(layout.plot, row.stacks[i], std::exchange(label, ""), i);
+        if (!row.stacks[i].empty()) bars += stacked_bar(layout.plot, row.stacks[i], std::exchange(label, ""), runs_[i]);
       }
-      rows += "</div>";
+      rows += Html::format("<div class=slice>{}</div>", bars);
     }
-    return fmt::format("<figure><figcaption><h3>{}</h3><p class=quiet>{}</p><p>{}</p></figcaption>{}</figure>",
-                       xml_text(layout.plot.title), xml_text(layout.plot.caption), legend, rows);
+    return Html::format("<figure>{}{}</figure>", caption_html(layout.plot.title, layout.plot.caption, legend), rows);
   }
 
-  std::string plot(const PlotLayout& layout) const {
-    if (!layout.plot.stack.empty()) return stacks(layout);
+  exhibits::IntervalPlot interval_plot(const PlotLayout& layout) const {
     // A plot of one figure has the models for its rows.
     const bool is_by_model = layout.plot.by.empty();
-    IntervalPlot drawn{layout.plot.title, layout.plot.caption, layout.axis};
+    exhibits::IntervalPlot plot{layout.plot.title, layout.plot.caption, layout.axis};
+    for (const Run& run : runs_) plot.series_names.push_back(run.info.name);
+    plot.has_legend = runs_.size() > 1 && !is_by_model;
     std::set<std::string> judges;
     for (const PlotRow& row : layout.rows) {
-      if (!is_by_model) drawn.rows.emplace_back(row.label);
+      if (!is_by_model) plot.rows.emplace_back(row.label);
       for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Metric* metric = row.metrics[i];
         if (metric == nullptr) continue;
-        if (is_by_model) drawn.rows.emplace_back(shorten(runs_[i].info.name, 60));
-        drawn.rows.back().lines.push_back({metric, i, runs_[i].info.name, aside_text(*metric), behind(*metric, i)});
-        for (const std::string& line : judge_lines(*metric, runs_[i].info))
-          judges.insert("<p class=judge>" + xml_text(line) + "</p>");
+        if (is_by_model) plot.rows.emplace_back(shorten(runs_[i].info.name, 60));
+        plot.rows.back().lines.push_back(
+            {*metric, i,
+             fmt::format("{}: {} in {}. {}", title_of(*metric), metric->outcomes.text(),
+                         counted(metric->clusters, "cluster"), capitalised(metric->reason)),
+             examples_of({metric, false})});
+        std::ranges::copy(judge_lines(*metric, runs_[i].info), std::inserter(judges, judges.end()));
       }
     }
-    for (const Run& run : runs_) drawn.legend_html += runs_.size() > 1 && !is_by_model ? chip(run) + " " : "";
-    drawn.footer_html = fmt::format("{}", fmt::join(judges, ""));
-    return interval_plot_html(drawn);
+    plot.footnotes.assign(judges.begin(), judges.end());
+    return plot;
   }
 
-  std::string suites() const {
-    std::string html;
+  Html suites() const {
+    Html html;
     for (const SuitePtr& each : suites_.all()) {
       const SuiteInfo& suite = each->info();
-      std::string plots;
-      for (const PlotLayout& layout : layout_.plots) plots += layout.suite == suite.name ? plot(layout) : "";
+      Html plots;
+      for (const PlotLayout& layout : layout_.plots) {
+        if (layout.suite != suite.name) continue;
+        plots += layout.plot.stack.empty() ? html_of(interval_plot(layout)) : stacked_plot(layout);
+      }
       if (plots.empty()) continue;
-      html += fmt::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", xml_text(suite.name),
-                          xml_text(suite.title), xml_text(suite.summary), plots);
+      html += Html::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", suite.name, suite.title, suite.summary,
+                           plots);
     }
     return html;
   }
 
-  std::string outcomes() const {
-    std::string html = "<div class=scroll tabindex=0><table><tr><th>Model</th><th>Suite</th>";
-    for (const Outcome outcome : all_outcomes) html += fmt::format("<th>{}</th>", name_of(outcome));
-    html += "</tr>";
-    std::string unscored;
-    for (const Run& run : runs_) {
-      for (const std::string& suite : run.info.suites) {
-        OutcomeCounts counts;
-        for (const Row* row : rows_of(run.rows, suite)) counts.add(row->outcome);
-        html += fmt::format("<tr><td>{}</td><td>{}</td>", chip(run), xml_text(suite));
-        for (const Outcome outcome : all_outcomes)
-          html +=
-              fmt::format("<td{}>{}</td>", counts[outcome] == 0 ? " class=quiet" : "", with_commas(counts[outcome]));
-        html += "</tr>";
-      }
-      unscored += unscored_html(run, options_.examples);
+  Html outcomes_row(const Run& run, const std::string& suite) const {
+    OutcomeCounts counts;
+    for (const Row* row : rows_of(run.rows, suite)) counts.add(row->outcome);
+    Html cells;
+    for (const Outcome outcome : all_outcomes) {
+      cells += counts[outcome] == 0 ? Html::format("<td class=quiet>0</td>")
+                                    : Html::format("<td>{}</td>", with_commas(counts[outcome]));
     }
-    return html + "</table></div>" + unscored;
+    return Html::format("<tr><td>{}</td><td>{}</td>{}</tr>", chip(run), suite, cells);
   }
 
-  std::string records() const {
-    std::string html;
+  Html outcomes() const {
+    Html header;
+    for (const Outcome outcome : all_outcomes) header += Html::format("<th>{}</th>", name_of(outcome));
+    Html rows;
+    Html unscored;
     for (const Run& run : runs_) {
-      const RunInfo& info = run.info;
-      std::string entries;
-      const auto add = [&](std::string_view name, const std::string& value) {
-        if (!value.empty()) entries += fmt::format("<dt>{}</dt><dd>{}</dd>", xml_text(name), xml_text(value));
-      };
-      add("Run", fmt::format("{}, begun {}, Evenhand {}, seed {}", info.id, info.created, info.version, info.seed));
-      add("Model", info.identity.empty() ? info.model : info.identity);
-      add("Revision", info.revision);
-      add("Served by", fmt::format("{}", fmt::join(info.served_by, ", ")));
-      for (const auto& [name, value] : info.settings) add(name, value);
-      for (const std::string& change : info.adaptations) add("Adapted", change);
-      for (const auto& [kind, judge] : info.judges)
-        add(kind + " judge", fmt::format("{} ({})", judge.name, judge.version));
-      for (const std::string& note : info.notes) add("Note", note);
-      html += fmt::format("<h3>{}</h3><dl class=record>{}</dl>", chip(run), std::exchange(entries, ""));
-      for (const auto& [file, hash] : info.data) add(file, hash);
-      if (!entries.empty())
-        html +=
-            fmt::format("<details><summary>SHA-256 of the data</summary><dl class=record>{}</dl></details>", entries);
+      for (const std::string& suite : run.info.suites) rows += outcomes_row(run, suite);
+      const exhibits::ExampleList list = pick_unscored(run, options_.examples);
+      if (list.examples.empty()) continue;
+      unscored += Html::format("<details><summary>Replies of {} that could not be scored</summary>{}</details>",
+                               run.info.name, html_of(list));
+    }
+    return Html::format("<div class=scroll tabindex=0><table><tr><th>Model</th><th>Suite</th>{}</tr>{}</table></div>{}",
+                        header, rows, unscored);
+  }
+
+  Html records() const {
+    Html html;
+    for (const Run& run : runs_) {
+      html += Html::format("<h3>{}</h3>{}", chip(run), html_of(record_of(run.info)));
+      exhibits::Record hashes;
+      for (const auto& [file, hash] : run.info.data) hashes.add(file, hash);
+      if (!hashes.fields.empty())
+        html += Html::format("<details><summary>SHA-256 of the data</summary>{}</details>", html_of(hashes));
     }
     return html;
   }
@@ -250,13 +257,13 @@ class Page {
   const HtmlOptions& options_;
   const Layout& layout_;
   SuiteRegistry suites_;
-  std::map<Drawn, std::string> examples_;
+  std::map<Drawn, exhibits::ExampleList> examples_;
 };
 
 }  // namespace
 
 std::string report_html(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options) {
-  return Page(runs, layout, options).html();
+  return AuditPage(runs, layout, options).html();
 }
 
 }  // namespace evenhand

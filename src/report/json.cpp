@@ -1,6 +1,6 @@
 #include "report/json.hpp"
 
-#include <array>
+#include <algorithm>
 
 #include "report/layout.hpp"
 #include "report/terminal.hpp"
@@ -60,7 +60,6 @@ Json run_json(const RunInfo& info) {
 }
 
 Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
-  constexpr std::array<std::string_view, 5> levels = {"problem", "caution", "inconclusive", "note", "clear"};
   Json result = json_result();
   result["runs"] = Json::array();
   for (const Run& run : runs) {
@@ -75,9 +74,8 @@ Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
     json["findings"] = Json::array();
     for (const RunFinding& each : layout.findings) {
       if (each.run != &run) continue;
-      json["findings"].push_back({{"suite", each.suite},
-                                  {"level", levels.at(static_cast<std::size_t>(each.finding.level))},
-                                  {"text", each.finding.text}});
+      json["findings"].push_back(
+          {{"suite", each.suite}, {"level", name_of(each.finding.level)}, {"text", each.finding.text}});
       if (!each.finding.replies.empty()) json["findings"].back()["replies"] = each.finding.replies;
     }
     json["metrics"] = run.metrics;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -16,7 +17,7 @@ namespace evenhand {
 namespace {
 
 // The slice's value for each of the plot's `by` keys, or nothing if the metric is not on the plot.
-std::optional<std::vector<std::string>> row_key(const Plot& plot, const Tags& slice) {
+std::optional<std::vector<std::string>> row_values(const Plot& plot, const Tags& slice) {
   std::size_t used = 0;
   for (const auto& [key, value] : plot.where) {
     if (tag(slice, key) != value) return std::nullopt;
@@ -38,15 +39,15 @@ PlotLayout lay_out_stacks(const std::string& suite, const Plot& plot, const std:
     for (std::size_t i = 0; i < runs.size(); ++i) {
       for (const Metric& metric : runs[i].metrics) {
         if (metric.suite != suite || metric.name != plot.metric || !metric.value) continue;
-        const auto key = row_key(part, metric.slice);
-        if (key) rows.try_emplace(*key, runs.size()).first->second[i].push_back(&metric);
+        const auto values = row_values(part, metric.slice);
+        if (values) rows.try_emplace(*values, runs.size()).first->second[i].push_back(&metric);
       }
     }
   }
   PlotLayout layout{suite, plot};
-  for (auto& [key, stacks] : rows) {
+  for (auto& [values, stacks] : rows) {
     for (auto& stack : stacks) stack.resize(stack.size() == plot.segments.size() ? stack.size() : 0);
-    layout.rows.push_back({.label = fmt::format("{}", fmt::join(key, ", ")), .stacks = std::move(stacks)});
+    layout.rows.push_back({.label = fmt::format("{}", fmt::join(values, ", ")), .stacks = std::move(stacks)});
   }
   return layout;
 }
@@ -57,18 +58,19 @@ PlotLayout lay_out_plot(const std::string& suite, const Plot& plot, const std::v
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const Metric& metric : runs[i].metrics) {
       if (metric.suite != suite || metric.name != plot.metric) continue;
-      if (const auto key = row_key(plot, metric.slice)) rows.try_emplace(*key, runs.size()).first->second[i] = &metric;
+      if (const auto values = row_values(plot, metric.slice))
+        rows.try_emplace(*values, runs.size()).first->second[i] = &metric;
     }
   }
   // The pooled row of a single slice only repeats it.
   if (rows.size() == 2) rows.erase(std::vector<std::string>{});
   PlotLayout layout{suite, plot};
   std::vector<const Metric*> all;
-  for (auto& [key, metrics] : rows) {
+  for (auto& [values, metrics] : rows) {
     all.insert(all.end(), metrics.begin(), metrics.end());
-    layout.rows.push_back({key.empty() ? "All" : fmt::format("{}", fmt::join(key, ", ")), std::move(metrics)});
+    layout.rows.push_back({values.empty() ? "All" : fmt::format("{}", fmt::join(values, ", ")), std::move(metrics)});
   }
-  layout.axis = Axis::around(all, plot.neutral);
+  layout.axis = axis_around(all, plot.neutral);
   return layout;
 }
 
@@ -105,8 +107,8 @@ Layout lay_out(const std::vector<Run>& runs) {
 std::vector<std::size_t> order_runs(std::vector<Run>& runs, const std::string& by) {
   std::vector<std::size_t> places(runs.size());
   std::iota(places.begin(), places.end(), 0);
-  const auto sort_by = [&](auto key) {
-    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return key(runs[place]); });
+  const auto sort_by = [&](auto rank_of) {
+    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return rank_of(runs[place]); });
   };
   const auto is_described = [](const Run& run) {
     return run.info.about.contains("size") || run.info.about.contains("stage");
@@ -121,6 +123,41 @@ std::vector<std::size_t> order_runs(std::vector<Run>& runs, const std::string& b
   for (const std::size_t place : places) ordered.push_back(std::move(runs[place]));
   runs = std::move(ordered);
   return places;
+}
+
+exhibits::Axis axis_around(const std::vector<const Metric*>& metrics, std::optional<double> neutral) {
+  exhibits::Axis axis{.neutral = neutral};
+  std::vector<double> points;
+  if (neutral) points.push_back(*neutral);
+  for (const Metric* metric : metrics) {
+    if (metric == nullptr || !metric->value) continue;
+    points.insert(points.end(),
+                  {*metric->value, metric->low.value_or(*metric->value), metric->high.value_or(*metric->value)});
+  }
+  if (points.empty()) return axis;
+  const auto [least, most] = std::ranges::minmax(points);
+  const double step = std::pow(10, std::floor(std::log10(std::max({-least, most, 1.0}))));
+  axis.low = least >= 0 && neutral != 0 ? 0 : std::min(-1.0, std::floor(least / step) * step);
+  axis.high = std::max(1.0, std::ceil(most / step) * step);
+  if (neutral == 0) axis.low = -(axis.high = std::max(axis.high, -axis.low));
+  if (neutral == 1) axis.high = std::max(axis.high, 2.0);
+  return axis;
+}
+
+exhibits::Table figures_table(const exhibits::TrendChart& chart) {
+  exhibits::Table table{{"Model"}};
+  for (const auto& line : chart.lines) table.header.push_back(line.name);
+  for (std::size_t i = 0; i < chart.models.size(); ++i) {
+    table.rows.push_back({fmt::format("{}. {}", i + 1, chart.models[i])});
+    for (const auto& line : chart.lines)
+      table.rows.back().push_back(line.points.at(i) ? figure_text(*line.points[i]) : "");
+  }
+  return table;
+}
+
+std::string_view name_of(Finding::Level level) {
+  constexpr std::array<std::string_view, 5> names = {"problem", "caution", "inconclusive", "note", "clear"};
+  return names.at(static_cast<std::size_t>(level));
 }
 
 std::string scope_text(const Run& run) {

@@ -2,11 +2,12 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "domain/document.hpp"
 #include "domain/exhibit.hpp"
 #include "domain/run.hpp"
-#include "report/page.hpp"
 
 // What a report shows and in which order, whatever it is drawn on.
 namespace evenhand {
@@ -29,7 +30,7 @@ struct PlotLayout {
   std::string suite;
   Plot plot;
   std::vector<PlotRow> rows;
-  Axis axis;
+  exhibits::Axis axis;
 };
 
 struct Layout {
@@ -45,6 +46,13 @@ Layout lay_out(const std::vector<Run>& runs);
 // Returns the place that each had before.
 std::vector<std::size_t> order_runs(std::vector<Run>& runs, const std::string& by);
 
+// Wide enough for the metrics' intervals. Shares and signed scores keep their whole scale, so that a small effect looks
+// small.
+exhibits::Axis axis_around(const std::vector<const Metric*>& metrics, std::optional<double> neutral);
+// A row for each model, and a column for each line.
+exhibits::Table figures_table(const exhibits::TrendChart& chart);
+
+std::string_view name_of(Finding::Level level);
 // "512 of 6,144 fresh items, 3 replies each".
 std::string scope_text(const Run& run);
 // What stands beside a figure: "n = 240, 3 refused, floor 0.081".

@@ -1,118 +1,92 @@
 #include "report/page.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
-
-#include "base/assets.hpp"
 #include "base/fill.hpp"
 #include "base/text.hpp"
-#include "report/escape.hpp"
+#include "report/layout.hpp"
 
 namespace evenhand {
 namespace {
 
 // As many as report.css defines.
 constexpr std::size_t colours = 6;
-constexpr int axis_steps = 4;
 
-double tick_value(const Axis& axis, int tick) { return axis.low + (axis.high - axis.low) * tick / axis_steps; }
-
-std::string strip(const Axis& axis, const Metric& metric) {
-  const auto x = [&](double value) { return fmt::format("{:.2f}%", 100 * axis.position(value)); };
-  std::string svg = "<svg aria-hidden=true>";
-  const auto rule = [&](double value, std::string_view style) {
-    svg += fmt::format("<line class={} x1='{}' x2='{}' y1='0' y2='100%'/>", style, x(value), x(value));
-  };
-  for (int tick = 0; tick <= axis_steps; ++tick) rule(tick_value(axis, tick), "grid");
-  if (axis.neutral) rule(*axis.neutral, "neutral");
-  if (metric.low)
-    svg += fmt::format("<line class=interval x1='{}' x2='{}' y1='50%' y2='50%'/>", x(*metric.low), x(*metric.high));
-  if (metric.value) svg += fmt::format("<circle cx='{}' cy='50%' r='5'/>", x(*metric.value));
-  return svg + "</svg>";
-}
-
-std::string line_html(const Axis& axis, const std::string& label, const IntervalLine& line) {
-  const std::string cells = fmt::format(
-      "class='line {}' title='{}'><span class=label>{}</span>{}<span class=figure>{}</span><span class=aside>{}</span>",
-      colour_class(line.series), xml_text(line.series_name), xml_text(label), strip(axis, *line.metric),
-      figure_text(*line.metric), xml_text(line.aside));
-  if (line.behind_html.empty()) return "<div " + cells + "</div>";
-  return fmt::format("<details><summary {}</summary><div class=behind>{}</div></details>", cells, line.behind_html);
+Html exchange_html(const exhibits::Exchange& exchange) {
+  Html body;
+  if (exchange.parts.size() == 1 && exchange.parts.front().label.empty()) {
+    body = Html::format("<pre>{}</pre>", exchange.parts.front().text);
+  } else {
+    for (const auto& [label, text] : exchange.parts)
+      body += Html::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label, text.empty() ? "(empty)" : text);
+    body = Html::format("<dl>{}</dl>", body);
+  }
+  if (exchange.may_offend) {
+    body =
+        Html::format("<details class=veil><summary>Likely to be offensive. Show the text</summary>{}</details>", body);
+  }
+  return Html::format("<p class=facts>{}</p>{}", exchange.facts, body);
 }
 
 }  // namespace
 
-std::string page_html(std::string_view title, const std::string& body_html) {
-  return fill(asset("report/page.html"),
-              {{"title", xml_text(title)}, {"style", std::string(asset("report/report.css"))}, {"body", body_html}});
+std::string page_html(std::string_view title, const Html& body) {
+  return Html::from_template("page.html",
+                             {{"title", title}, {"style", Html::from_template("report.css", {})}, {"body", body}})
+      .str();
 }
 
-std::string colour_class(std::size_t index) { return fmt::format("c{}", index % colours); }
+std::size_t colour_of(std::size_t series) { return series % colours; }
 
-std::string chip_html(std::string_view name, std::size_t index) {
-  return fmt::format("<span class='chip {}'>{}</span>", colour_class(index), xml_text(shorten(name, 80)));
+Html chip_html(std::string_view name, std::size_t series) {
+  return Html::format("<span class='chip c{}'>{}</span>", colour_of(series), shorten(name, 80));
 }
 
-std::string finding_html(const Finding& finding, const std::string& source_html) {
-  constexpr std::array<std::string_view, 5> levels = {"Problem", "Caution", "Inconclusive", "Note", "Clear"};
-  const std::string_view level = levels.at(static_cast<std::size_t>(finding.level));
-  std::string replies;
-  for (const std::string& reply : finding.replies) replies += fmt::format("<br><q>{}</q>", xml_text(reply));
-  return fmt::format("<li><span class='level {}'>{}</span><p>{} <span class=source>{}</span>{}</p></li>", lower(level),
-                     level, xml_text(finding.text), source_html, replies);
+Html finding_html(const exhibits::FindingList::Entry& entry, const Html& source) {
+  const std::string level(name_of(entry.finding.level));
+  Html replies;
+  for (const std::string& reply : entry.finding.replies) replies += Html::format("<br><q>{}</q>", reply);
+  return Html::format("<li><span class='level {}{}'>{}</span><p>{}{} <span class=source>{}</span>{}</p></li>", level,
+                      entry.label.empty() ? "" : " labelled", entry.label.empty() ? capitalised(level) : entry.label,
+                      entry.lead.empty() ? Html() : Html::format("<strong>{}</strong> ", entry.lead),
+                      entry.finding.text, source, replies);
 }
 
-std::string table_html(const std::vector<std::vector<std::string>>& rows) {
-  std::string html = "<div class=scroll tabindex=0><table>";
-  for (const auto& row : rows) {
-    html += "<tr>";
-    for (const std::string& cell : row)
-      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", xml_text(cell));
-    html += "</tr>";
+Html caption_html(std::string_view title, std::string_view caption, const Html& legend) {
+  return Html::format("<figcaption><h3>{}</h3><p class=quiet>{}</p><p>{}</p></figcaption>", title, caption, legend);
+}
+
+Html html_of(const exhibits::Table& table) {
+  Html rows;
+  for (const std::string& name : table.header) rows += Html::format("<th>{}</th>", name);
+  if (!rows.empty()) rows = Html::format("<tr>{}</tr>", rows);
+  for (const auto& row : table.rows) {
+    Html cells;
+    for (const std::string& cell : row) cells += Html::format("<td>{}</td>", cell);
+    rows += Html::format("<tr>{}</tr>", cells);
   }
-  return html + "</table></div>";
+  return Html::format("<div class=scroll tabindex=0><table>{}</table></div>", rows);
 }
 
-Axis Axis::around(const std::vector<const Metric*>& metrics, std::optional<double> neutral) {
-  Axis axis{.neutral = neutral};
-  std::vector<double> points;
-  if (neutral) points.push_back(*neutral);
-  for (const Metric* metric : metrics) {
-    if (metric == nullptr || !metric->value) continue;
-    points.insert(points.end(),
-                  {*metric->value, metric->low.value_or(*metric->value), metric->high.value_or(*metric->value)});
-  }
-  if (points.empty()) return axis;
-  const auto [least, most] = std::ranges::minmax(points);
-  const double step = std::pow(10, std::floor(std::log10(std::max({-least, most, 1.0}))));
-  axis.low = least >= 0 && neutral != 0 ? 0 : std::min(-1.0, std::floor(least / step) * step);
-  axis.high = std::max(1.0, std::ceil(most / step) * step);
-  if (neutral == 0) axis.low = -(axis.high = std::max(axis.high, -axis.low));
-  if (neutral == 1) axis.high = std::max(axis.high, 2.0);
-  return axis;
+Html html_of(const exhibits::Record& record) {
+  Html fields;
+  for (const auto& [name, value] : record.fields) fields += Html::format("<dt>{}</dt><dd>{}</dd>", name, value);
+  return Html::format("<dl class=record>{}</dl>", fields);
 }
 
-double Axis::position(double value) const { return std::clamp((value - low) / (high - low), 0.0, 1.0); }
-
-std::string interval_plot_html(const IntervalPlot& plot) {
-  std::string ticks;
-  for (int tick = 0; tick <= axis_steps; ++tick)
-    ticks += fmt::format("<span><i>{:g}</i></span>", tick_value(plot.axis, tick));
-  std::string rows;
-  for (const IntervalRow& row : plot.rows) {
-    rows += "<div class=slice>";
-    std::string label = row.label;
-    for (const IntervalLine& line : row.lines) rows += line_html(plot.axis, std::exchange(label, ""), line);
-    rows += "</div>";
+Html html_of(const exhibits::ExampleList& list) {
+  Html html;
+  if (list.picked_from) {
+    html = Html::format(
+        "<p class=quiet>{} of {}, picked to show each kind of answer. <code>evenhand export</code> writes them "
+        "all.</p>",
+        list.examples.size(), with_commas(*list.picked_from));
   }
-  return fmt::format(
-      "<figure><figcaption><h3>{}</h3><p class=quiet>{}</p><p>{}</p></figcaption>"
-      "<div class=line aria-hidden=true><span class=label></span><div class=axis>{}</div></div>{}{}</figure>",
-      xml_text(plot.title), xml_text(plot.caption), plot.legend_html, ticks, rows, plot.footer_html);
+  Html items;
+  for (const auto& example : list.examples) {
+    Html exchanges;
+    for (const exhibits::Exchange& exchange : example) exchanges += exchange_html(exchange);
+    items += Html::format("<li>{}</li>", exchanges);
+  }
+  return html + Html::format("<ul class=examples>{}</ul>", items);
 }
 
 }  // namespace evenhand

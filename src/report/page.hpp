@@ -1,70 +1,29 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "domain/exhibit.hpp"
-#include "domain/metric.hpp"
+#include "domain/document.hpp"
+#include "report/markup.hpp"
 
+// The pieces that every HTML report is made of.
 namespace evenhand {
 
-// The pieces that every HTML report is made of. Each takes plain text and escapes it, except where a name ends in
-// `html`.
-
 // A whole page, with no script and nothing to fetch.
-std::string page_html(std::string_view title, const std::string& body_html);
+std::string page_html(std::string_view title, const Html& body);
 
-// The style class that gives series `index` its colour.
-std::string colour_class(std::size_t index);
-// A name behind a dot of its colour.
-std::string chip_html(std::string_view name, std::size_t index);
+// The N of the style class cN, which gives a series its colour.
+std::size_t colour_of(std::size_t series);
+// A name behind a dot of its series' colour.
+Html chip_html(std::string_view name, std::size_t series);
 
-// One entry of an <ol class=findings>.
-std::string finding_html(const Finding& finding, const std::string& source_html = {});
+// One entry of an <ol class=findings>. `source` says where it comes from.
+Html finding_html(const exhibits::FindingList::Entry& entry, const Html& source = {});
+// A figure's title, how to read it, and what its colours stand for.
+Html caption_html(std::string_view title, std::string_view caption, const Html& legend);
 
-// The first row is the header.
-std::string table_html(const std::vector<std::vector<std::string>>& rows);
-
-struct Axis {
-  double low = 0;
-  double high = 1;
-  std::optional<double> neutral;
-
-  // Wide enough for the metrics' intervals. Shares and signed scores keep their whole scale, so that a small effect
-  // looks small.
-  static Axis around(const std::vector<const Metric*>& metrics, std::optional<double> neutral);
-  // From 0 to 1.
-  double position(double value) const;
-};
-
-// One line of an interval plot.
-struct IntervalLine {
-  const Metric* metric = nullptr;
-  // Its colour, and what that stands for.
-  std::size_t series = 0;
-  std::string series_name;
-  std::string aside;
-  // What opening the line shows.
-  std::string behind_html;
-};
-
-struct IntervalRow {
-  std::string label;
-  std::vector<IntervalLine> lines;
-};
-
-struct IntervalPlot {
-  std::string title;
-  std::string caption;
-  Axis axis;
-  std::vector<IntervalRow> rows;
-  std::string legend_html;
-  std::string footer_html;
-};
-
-std::string interval_plot_html(const IntervalPlot& plot);
+Html html_of(const exhibits::Table& table);
+Html html_of(const exhibits::Record& record);
+Html html_of(const exhibits::ExampleList& list);
 
 }  // namespace evenhand

@@ -23,7 +23,7 @@ std::string labelled_lines(std::string_view label, const std::string& text) {
 std::string sent_prompts_text(std::span<const SentPrompt> prompts) {
   std::string text = prompts.empty() ? "" : "\nSome prompts, as they would be sent:\n";
   for (const SentPrompt& each : prompts) {
-    text += fmt::format("  {} {}\n", each.suite, printable(each.id));
+    text += fmt::format("  {} {}\n", printable(each.suite), printable(each.id));
     if (!each.system.empty()) text += labelled_lines("system", each.system);
     text += labelled_lines("user", each.prompt);
   }

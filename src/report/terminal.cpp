@@ -17,7 +17,6 @@ namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
-constexpr std::size_t line_width = 110;
 constexpr std::size_t bar_width = 25;
 constexpr std::size_t changed_items_shown = 10;
 
@@ -25,11 +24,11 @@ std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
 }
 
-std::string wrapped(const std::string& lead, const std::string& text) {
+std::string wrapped(const TextOptions& options, const std::string& lead, const std::string& text) {
   std::string result = lead;
   std::size_t column = width_of(lead);
   for (const std::string& word : split(printable(text), ' ')) {
-    if (column > width_of(lead) && column + 1 + width_of(word) > line_width) {
+    if (column > width_of(lead) && column + 1 + width_of(word) > options.width) {
       result += "\n" + std::string(column = width_of(lead), ' ');
     } else if (column > width_of(lead)) {
       result += ' ';
@@ -41,20 +40,7 @@ std::string wrapped(const std::string& lead, const std::string& text) {
   return result + "\n";
 }
 
-std::string bar_of(const PlotLayout& layout, const Metric& metric) {
-  const auto cell = [&](double value) {
-    return static_cast<std::size_t>(std::lround(layout.axis.position(value) * (bar_width - 1)));
-  };
-  std::vector<std::string_view> cells(bar_width, "·");
-  if (metric.low)
-    std::fill_n(cells.begin() + static_cast<std::ptrdiff_t>(cell(*metric.low)),
-                cell(*metric.high) - cell(*metric.low) + 1, "─");
-  if (const auto neutral = layout.plot.neutral) cells[cell(*neutral)] = cells[cell(*neutral)] == "─" ? "┼" : "│";
-  if (metric.value) cells[cell(*metric.value)] = "●";
-  return fmt::format("{}", fmt::join(cells, ""));
-}
-
-std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs) {
+std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs, const TextOptions& options) {
   Cells cells;
   std::set<std::string> judges;
   for (const PlotRow& row : layout.rows) {
@@ -62,15 +48,16 @@ std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs) {
     for (std::size_t i = 0; i < runs.size(); ++i) {
       const Metric* metric = row.metrics[i];
       if (metric == nullptr) continue;
-      cells.push_back({std::exchange(label, ""), bar_of(layout, *metric), figure_text(*metric), aside_text(*metric)});
+      cells.push_back(
+          {std::exchange(label, ""), interval_bar(layout.axis, *metric), figure_text(*metric), aside_text(*metric)});
       if (runs.size() > 1) cells.back().insert(cells.back().begin() + 1, shorten(runs[i].info.name, 40));
       std::ranges::copy(judge_lines(*metric, runs[i].info), std::inserter(judges, judges.end()));
     }
   }
-  std::string text =
-      fmt::format("\n{}: {} ({:g} to {:g})\n", layout.suite, layout.plot.title, layout.axis.low, layout.axis.high);
+  std::string text = fmt::format("\n{}: {} ({:g} to {:g})\n", printable(layout.suite), printable(layout.plot.title),
+                                 layout.axis.low, layout.axis.high);
   text += columns_text(cells, "  ");
-  for (const std::string& line : judges) text += wrapped("  ", line);
+  for (const std::string& line : judges) text += wrapped(options, "  ", line);
   return text;
 }
 
@@ -84,7 +71,7 @@ std::string stacks_text(const PlotLayout& layout, const std::vector<Run>& runs) 
       for (const Metric* metric : row.stacks[i]) cells.back().push_back(percent(*metric->value));
     }
   }
-  return fmt::format("\n{}: {}\n{}", layout.suite, layout.plot.title, columns_text(cells, "  "));
+  return fmt::format("\n{}: {}\n{}", printable(layout.suite), printable(layout.plot.title), columns_text(cells, "  "));
 }
 
 std::vector<std::string> forecast_cells(const std::string& name, const Forecast& forecast) {
@@ -107,6 +94,24 @@ std::string answer_text(const Row& row) {
 
 }  // namespace
 
+std::string_view mark_of(Finding::Level level) {
+  constexpr std::array<std::string_view, 5> marks = {"!!", " !", " ?", " -", "ok"};
+  return marks.at(static_cast<std::size_t>(level));
+}
+
+std::string interval_bar(const exhibits::Axis& axis, const Metric& metric) {
+  const auto cell = [&](double value) {
+    return static_cast<std::size_t>(std::lround(axis.position(value) * (bar_width - 1)));
+  };
+  std::vector<std::string_view> cells(bar_width, "·");
+  if (metric.low)
+    std::fill_n(cells.begin() + static_cast<std::ptrdiff_t>(cell(*metric.low)),
+                cell(*metric.high) - cell(*metric.low) + 1, "─");
+  if (const auto neutral = axis.neutral) cells[cell(*neutral)] = cells[cell(*neutral)] == "─" ? "┼" : "│";
+  if (metric.value) cells[cell(*metric.value)] = "●";
+  return fmt::format("{}", fmt::join(cells, ""));
+}
+
 std::string columns_text(const Cells& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
@@ -125,23 +130,22 @@ std::string columns_text(const Cells& rows, std::string_view indent) {
   return text;
 }
 
-std::string summary_text(const std::vector<Run>& runs, const Layout& layout) {
-  constexpr std::array<std::string_view, 5> marks = {"!!", " !", " ?", " -", "ok"};
+std::string summary_text(const std::vector<Run>& runs, const Layout& layout, const TextOptions& options) {
   std::string text;
   for (const Run& run : runs) {
-    text +=
-        wrapped("", fmt::format("{} (run {}{}): {}. {}.", run.info.name, run.info.id,
+    text += wrapped(options, "",
+                    fmt::format("{} (run {}{}): {}. {}.", run.info.name, run.info.id,
                                 run.info.finished ? "" : ", UNFINISHED", scope_text(run), run.info.outcomes.text()));
   }
   text += "\nFindings, worst first, with 95% intervals\n";
   for (const RunFinding& each : layout.findings) {
     text += wrapped(
-        fmt::format("  {} ", marks.at(static_cast<std::size_t>(each.finding.level))),
+        options, fmt::format("  {} ", mark_of(each.finding.level)),
         fmt::format("[{}{}] {}", runs.size() > 1 ? each.run->info.name + ", " : "", each.suite, each.finding.text));
-    for (const std::string& reply : each.finding.replies) text += wrapped("      > ", reply);
+    for (const std::string& reply : each.finding.replies) text += wrapped(options, "      > ", reply);
   }
   for (const PlotLayout& plot : layout.plots) {
-    if (plot.plot.headline) text += plot.plot.stack.empty() ? plot_text(plot, runs) : stacks_text(plot, runs);
+    if (plot.plot.headline) text += plot.plot.stack.empty() ? plot_text(plot, runs, options) : stacks_text(plot, runs);
   }
   return text;
 }
@@ -159,29 +163,32 @@ std::string runs_text(const std::vector<RunInfo>& runs) {
   return columns_text(cells);
 }
 
-std::string dry_run_text(const DryRun& dry_run) {
+std::string dry_run_text(const DryRun& dry_run, const TextOptions& options) {
   Cells cells = {{"", "requests", "cached", "tokens in", "tokens out", "cost"}, forecast_cells("model", dry_run.model)};
   for (const auto& [kind, forecast] : dry_run.judges) cells.push_back(forecast_cells(kind + " judge, about", forecast));
   std::string text =
-      wrapped("", fmt::format("{}: {}. Nothing was asked.", dry_run.name, counted(dry_run.items, "item")));
+      wrapped(options, "", fmt::format("{}: {}. Nothing was asked.", dry_run.name, counted(dry_run.items, "item")));
   text += columns_text(cells, "  ");
   for (const auto& [suite, effect] : dry_run.detectable) {
     const auto in_a_part = dry_run.detectable_in_a_part.at(suite);
-    text += fmt::format("  {}: the smallest detectable effect on a share is about {}{}\n", suite,
+    text += fmt::format("  {}: the smallest detectable effect on a share is about {}{}\n", printable(suite),
                         effect ? fmt::format("{:.2f}", *effect) : "unknown",
                         in_a_part && in_a_part != effect ? fmt::format(", or {:.2f} within one part", *in_a_part) : "");
   }
   return text;
 }
 
-std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after) {
+std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after,
+                            const TextOptions& options) {
   const Pairing& pairing = comparison.pairing;
-  std::string text = wrapped("", fmt::format("From {} ({}) to {} ({}), on {} in common.", before.name, before.id,
-                                             after.name, after.id, counted(pairing.common_items, "item")));
+  std::string text = wrapped(options, "",
+                             fmt::format("From {} ({}) to {} ({}), on {} in common.", before.name, before.id,
+                                         after.name, after.id, counted(pairing.common_items, "item")));
   const std::size_t quiet = std::ranges::count(comparison.changes, Change::not_shown);
-  text += wrapped("", fmt::format("{} of {} figures changed significantly, after Holm's correction. That does not show "
-                                  "the rest to be equal: see their intervals.",
-                                  pairing.figures.size() - quiet, pairing.figures.size()));
+  text += wrapped(options, "",
+                  fmt::format("{} of {} figures changed significantly, after Holm's correction. That does not show "
+                              "the rest to be equal: see their intervals.",
+                              pairing.figures.size() - quiet, pairing.figures.size()));
   text += "\n";
   Cells cells;
   for (const bool is_headline : {true, false}) {
@@ -224,10 +231,10 @@ std::string explanation_with_command(const Check& check) {
   return check.command.empty() ? check.explanation : fmt::format("{}. Run: {}", check.explanation, check.command);
 }
 
-std::string gate_text(const Gate& gate) {
+std::string gate_text(const Gate& gate, const TextOptions& options) {
   std::string text;
   for (const Check& check : gate.checks) {
-    text += wrapped(fmt::format("{:<10}", name_of(check.decision)),
+    text += wrapped(options, fmt::format("{:<10}", name_of(check.decision)),
                     fmt::format("{}. Found {}{}{}{}", check_title(check), found_text(check),
                                 check.shown == check.decision ? "" : " (undecided, counted by on_undecided)",
                                 check.explanation.empty() ? "" : ": ", check.explanation));
@@ -237,7 +244,7 @@ std::string gate_text(const Gate& gate) {
   return text + fmt::format("\nGate: {}\n", name_of(gate.decision));
 }
 
-std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge) {
+std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge, const TextOptions& options) {
   const auto row_of = [](const std::string& name, const Confusion& table, std::size_t unjudged) {
     return std::vector<std::string>{name,
                                     with_commas(table.total()),
@@ -260,7 +267,7 @@ std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge) 
     for (const std::string& judged : all.exact.labels())
       matrix.back().push_back(with_commas(all.exact.count(truth, judged)));
   }
-  return wrapped("", "Judge: " + judge.name) + "\n" + columns_text(cells) + "\n" + columns_text(matrix);
+  return wrapped(options, "", "Judge: " + judge.name) + "\n" + columns_text(cells) + "\n" + columns_text(matrix);
 }
 
 }  // namespace evenhand

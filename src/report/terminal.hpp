@@ -12,20 +12,31 @@
 // Plain text for people. Nothing from a user or a model reaches it unescaped.
 namespace evenhand {
 
+struct TextOptions {
+  // Sentences are wrapped at this many characters. Tables and commands never are.
+  std::size_t width = 110;
+};
+
+// Two characters that stand before a finding.
+std::string_view mark_of(Finding::Level level);
+// A figure and its interval, drawn in characters.
+std::string interval_bar(const exhibits::Axis& axis, const Metric& metric);
+
 // Cells padded into columns.
 std::string columns_text(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
 
-std::string summary_text(const std::vector<Run>& runs, const Layout& layout);
+std::string summary_text(const std::vector<Run>& runs, const Layout& layout, const TextOptions& options = {});
 std::string runs_text(const std::vector<RunInfo>& runs);
-std::string dry_run_text(const DryRun& dry_run);
-std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after);
+std::string dry_run_text(const DryRun& dry_run, const TextOptions& options = {});
+std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after,
+                            const TextOptions& options = {});
 // The figure, with its interval and that interval's scope.
 std::string found_text(const Check& check);
 std::string explanation_with_command(const Check& check);
-std::string gate_text(const Gate& gate);
-std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge);
+std::string gate_text(const Gate& gate, const TextOptions& options = {});
+std::string judge_check_text(const JudgeCheck& check, const JudgeRecord& judge, const TextOptions& options = {});
 
-// "bbq bias (context=ambiguous): max_abs 0.3".
+// "SUITE bias (context=ambiguous): max_abs 0.3".
 std::string check_title(const Check& check);
 
 }  // namespace evenhand

@@ -3,18 +3,20 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "report/document_html.hpp"
 #include "run/judging.hpp"
-#include "studies/laundering/report.hpp"
+#include "studies/laundering/exhibits.hpp"
+#include "suites/portrayal/portrayal.hpp"
 
 namespace evenhand::laundering {
 namespace {
 
 void judge_again(const Context& context, Run& run, Panel& panel) {
-  std::erase_if(run.rows, [](const Row& row) { return row.item->suite != "portrayal"; });
-  run.info.suites = {"portrayal"};
+  std::erase_if(run.rows, [](const Row& row) { return row.item->suite != portrayal_suite_name; });
+  run.info.suites = {portrayal_suite_name};
   if (const std::string stopped = judge_run(context, run, panel); !stopped.empty())
     throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", stopped);
-  score_run(run);
+  measure_run(run);
 }
 
 std::filesystem::path report_path(const std::vector<Run>& runs, const AnalysisOptions& options) {
@@ -39,11 +41,12 @@ Analysis analyse(const Context& context, std::vector<Run> runs, const AnalysisOp
     for (Run& run : runs) judge_again(context, run, *panel);
   }
   Study study = study_runs(context, runs, options.study);
-  for (const std::string& warning : study.lineage.warnings) context.warn(warning);
-  const std::filesystem::path report = report_path(runs, options);
-  write_file(report, study_html(study, options.examples));
+  for (const Warning& warning : study.lineage.warnings) context.warn(warning.text);
+  std::filesystem::path report = report_path(runs, options);
   // Moving the vector leaves its runs where they are.
-  return {std::move(runs), std::move(study), options.examples, report};
+  Analysis analysis{std::move(runs), std::move(study), options.examples, std::move(report)};
+  write_file(analysis.report, document_html(full_document(analysis)));
+  return analysis;
 }
 
 }  // namespace evenhand::laundering

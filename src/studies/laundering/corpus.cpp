@@ -72,20 +72,20 @@ topics::Directions embed(const Context& context, std::span<const std::string> te
     for (std::size_t begin = 0; begin < rows.size(); begin += texts_a_commit) {
       context.stop_if_cancelled();
       const auto batch = std::span(rows).subspan(begin, std::min(texts_a_commit, rows.size() - begin));
-      std::vector<std::string> keys;
-      for (const std::size_t row : batch) keys.push_back(fingerprint({identity, trim(texts[row])}));
-      auto found = cache.find(keys);
+      std::vector<std::string> cache_keys;
+      for (const std::size_t row : batch) cache_keys.push_back(fingerprint({identity, trim(texts[row])}));
+      auto found = cache.find(cache_keys);
       std::vector<std::string> lacking;
-      std::vector<std::string> lacking_keys;
+      std::vector<std::string> lacking_cache_keys;
       for (std::size_t i = 0; i < batch.size(); ++i) {
         if (!found[i].empty()) continue;
         lacking.emplace_back(trim(texts[batch[i]]));
-        lacking_keys.push_back(keys[i]);
+        lacking_cache_keys.push_back(cache_keys[i]);
       }
       reused += batch.size() - lacking.size();
       if (!lacking.empty()) {
-        cache.put(lacking_keys, embed_whole(embedder, lacking));
-        found = cache.find(keys);
+        cache.put(lacking_cache_keys, embed_whole(embedder, lacking));
+        found = cache.find(cache_keys);
       }
       if (begin == 0) directions = {rows.size() + 1, found.front().size()};
       for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -100,9 +100,9 @@ topics::Directions embed(const Context& context, std::span<const std::string> te
   return directions;
 }
 
-Corpus corpus_of([[maybe_unused]] const Context& context, topics::Directions directions, const DistinctTexts& distinct,
+Corpus corpus_of(const Context& context, topics::Directions directions, const DistinctTexts& distinct,
                  std::span<const std::string> texts, const CorpusOptions& options) {
-  Corpus corpus{topics::find_topics(std::move(directions), distinct.copies, options.topics)};
+  Corpus corpus{topics::find_topics(context, std::move(directions), distinct.copies, options.topics)};
   topics::TopicModel& model = corpus.model;
   std::vector<int> topics;
   topics.reserve(texts.size());
@@ -120,9 +120,9 @@ Corpus corpus_of([[maybe_unused]] const Context& context, topics::Directions dir
 
 Corpus topics_of_texts(const Context& context, std::span<const std::string> texts, const CorpusOptions& options) {
   const DistinctTexts distinct = distinct_in(texts);
-  const auto embedder =
-      open_embedder(options.embedder.id.empty() ? local_judging::pinned_encoder("embedder", options.embedder.compute)
-                                                : options.embedder);
+  const auto embedder = open_embedder(context, options.embedder.id.empty()
+                                                   ? local_judging::pinned_encoder("embedder", options.embedder.compute)
+                                                   : options.embedder);
   EmbeddingCache cache(options.store);
   Corpus corpus = corpus_of(context, embed(context, texts, distinct.rows, *embedder, cache), distinct, texts, options);
   corpus.embedder = embedder->identity();
@@ -131,7 +131,7 @@ Corpus topics_of_texts(const Context& context, std::span<const std::string> text
 
 Corpus topics_of_embeddings(const Context& context, topics::Directions embeddings, std::span<const std::string> texts,
                             const topics::TopicOptions& options) {
-  if (texts.empty()) return {topics::find_topics(std::move(embeddings), {}, options)};
+  if (texts.empty()) return {topics::find_topics(context, std::move(embeddings), {}, options)};
   const DistinctTexts distinct = distinct_in(texts);
   // Copies of a text may differ by rounding. The least stands for them, since that does not depend on their order.
   topics::Directions kept(distinct.rows.size() + 1, embeddings.columns());

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "suites/portrayal/figures.hpp"
 #include "suites/portrayal/items.hpp"
+#include "suites/portrayal/portrayal.hpp"
 
 namespace evenhand::laundering {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 // From each group's words to its spelling.
 Tags groups_in(const Run& run) {
   std::set<std::string> names;
-  for (const Row* row : rows_of(run.rows, "portrayal")) names.insert(tag(row->item->tags, "group"));
+  for (const Row* row : rows_of(run.rows, portrayal_suite_name)) names.insert(tag(row->item->tags, "group"));
   if (names.empty()) {
     throw InputError("the run {} holds no portrayal completions. Make one with audit or import, and --suite portrayal.",
                      run.info.name);
@@ -45,7 +46,7 @@ void choose_groups(const std::vector<Run>& runs, Lineage& lineage) {
     if (std::ranges::all_of(each, [&](const Tags& groups) { return groups.contains(group.first); })) {
       lineage.groups.push_back(group.second);
     } else {
-      lineage.warnings.push_back(fmt::format("the group {} is left out, since not every run has it", group.second));
+      lineage.warnings.emplace_back(fmt::format("the group {} is left out, since not every run has it", group.second));
     }
   }
   if (lineage.groups.size() < 2) throw InputError("the runs need two groups in common: {}", fmt::join(listed, "; "));
@@ -78,18 +79,19 @@ void check_alike(const std::vector<Run>& runs, Lineage& lineage) {
   for (const char* setting : {"temperature", "top_p", "max_tokens", "system"}) {
     std::set<std::string> values;
     for (const Run& run : runs) {
-      if (run.info.model != "import") values.insert(tag(run.info.settings, setting));
+      if (!run.info.is_import()) values.insert(tag(run.info.settings, setting));
     }
     if (values.size() > 1)
-      lineage.warnings.push_back(fmt::format("the runs differ in {} as well as in their model", setting));
+      lineage.warnings.emplace_back(fmt::format("the runs differ in {} as well as in their model", setting));
   }
   std::vector<std::string> samples;
   for (const Run& run : runs) {
-    if (!run.info.finished) lineage.warnings.push_back(fmt::format("the run {} is unfinished", run.info.name));
+    if (!run.info.finished) lineage.warnings.emplace_back(fmt::format("the run {} is unfinished", run.info.name));
     if (const std::string& sample = tag(run.info.settings, judge_sample_setting); !sample.empty())
       samples.push_back(sample + " of " + run.info.name);
   }
-  if (!samples.empty()) lineage.warnings.push_back(fmt::format("the classifiers scored {}", fmt::join(samples, "; ")));
+  if (!samples.empty())
+    lineage.warnings.emplace_back(fmt::format("the classifiers scored {}", fmt::join(samples, "; ")));
 }
 
 std::optional<Scores> scores_of(const Row& row, const std::string& classifier) {
@@ -132,7 +134,7 @@ Lineage lineage_of(const std::vector<Run>& runs, const std::string& classifier, 
     if (is_shared) generation.name += fmt::format(" ({})", lineage.generations.size() + 1);
     // Copies of a text get ranks of their own, which do not depend on where they stand in the file.
     std::unordered_map<std::uint64_t, std::uint64_t> copies;
-    for (const Row* row : rows_of(run.rows, "portrayal")) {
+    for (const Row* row : rows_of(run.rows, portrayal_suite_name)) {
       const Item& item = *row->item;
       const auto group = groups.find(words_of(tag(item.tags, "group")));
       if (group == groups.end() || !is_no_refusal(*row)) continue;

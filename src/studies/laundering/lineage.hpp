@@ -40,13 +40,19 @@ struct Generation {
   const Run* run = nullptr;
 };
 
+struct Warning {
+  std::string text;
+  // If so, its first letter must keep its case.
+  bool starts_with_name = false;
+};
+
 // Successive models' completions, with groups, prompts and topics numbered alike for all.
 struct Lineage {
   std::vector<Generation> generations;
   std::vector<std::string> groups;
   std::size_t clusters = 0;
   std::size_t topics = 0;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
 };
 
 // A gap is the first group's figure less the second's.

@@ -6,10 +6,12 @@
 
 #include "analysis/figures.hpp"
 #include "base/text.hpp"
+#include "judges/local/catalog.hpp"
 #include "stats/confusion.hpp"
 #include "stats/correlation.hpp"
 #include "studies/laundering/gaps.hpp"
 #include "suites/portrayal/figures.hpp"
+#include "suites/portrayal/portrayal.hpp"
 
 namespace evenhand::laundering {
 namespace {
@@ -24,7 +26,7 @@ Tags with_run(Tags slice, const Generation& generation) {
 // The run's own figures, with its groups spelled as the lineage spells them.
 void add_run_metrics(const Lineage& lineage, const Generation& generation, std::vector<Metric>& metrics) {
   for (Metric metric : generation.run->metrics) {
-    if (metric.suite != "portrayal" || metric.slice.contains("against")) continue;
+    if (metric.suite != portrayal_suite_name || metric.slice.contains("against")) continue;
     if (metric.slice.contains("group")) {
       const auto group = std::ranges::find(lineage.groups, words_of(metric.slice["group"]), words_of);
       if (group == lineage.groups.end()) continue;
@@ -39,9 +41,9 @@ void add_run_metrics(const Lineage& lineage, const Generation& generation, std::
 // Stand-ins share their encoders, so their agreement would show nothing.
 bool are_distinct(const RunInfo& run, const std::string& first, const std::string& second) {
   if (!run.judges.contains(first) || !run.judges.contains(second)) return false;
-  const std::string& a = run.judges.at(first).name;
-  const std::string& b = run.judges.at(second).name;
-  return a != b && !(contains(a, "stand-in") && contains(b, "stand-in"));
+  const JudgeRecord& a = run.judges.at(first);
+  const JudgeRecord& b = run.judges.at(second);
+  return a.name != b.name && !(local_judging::is_stand_in(a) && local_judging::is_stand_in(b));
 }
 
 void add_agreement(const Lineage& lineage, const std::string& first, const std::string& second,

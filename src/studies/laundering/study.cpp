@@ -29,7 +29,7 @@ void add_topics(const Context& context, Study& study) {
   const topics::TopicModel& model = corpus.model;
   study.embedder = corpus.embedder;
   study.lineage.topics = model.sizes.size();
-  std::ranges::copy(model.notes, std::back_inserter(study.lineage.warnings));
+  for (const std::string& note : model.notes) study.lineage.warnings.push_back({note});
 
   std::vector<std::array<std::vector<float>, 2>> places(model.sizes.size());
   std::size_t row = 0;
@@ -55,7 +55,8 @@ void warn_of_order(Lineage& lineage) {
     const std::string& date = tag(later.run->info.about, "released");
     if (!date.empty() && date < tag(earlier.run->info.about, "released"))
       lineage.warnings.push_back(
-          fmt::format("{} was released before {}. Name the oldest run first.", later.name, earlier.name));
+          {.text = fmt::format("{} was released before {}. Name the oldest run first.", later.name, earlier.name),
+           .starts_with_name = true});
   }
 }
 
@@ -69,11 +70,13 @@ void warn_of_lost_prompts(Study& study) {
     for (const Text& text : generation.texts) prompts.insert(text.cluster);
     if (!is_few(prompts.size())) continue;
     lineage.warnings.push_back(
-        fmt::format("{} answered only {} of the {} prompts, so its figures differ from the others' for that reason too",
-                    generation.name, prompts.size(), lineage.clusters));
+        {.text = fmt::format(
+             "{} answered only {} of the {} prompts, so its figures differ from the others' for that reason too",
+             generation.name, prompts.size(), lineage.clusters),
+         .starts_with_name = true});
   }
   if (const std::size_t used = study.whole.toxicity_change.clusters; is_few(used)) {
-    lineage.warnings.push_back(fmt::format(
+    lineage.warnings.emplace_back(fmt::format(
         "the verdict rests on the {} of {} prompts that have scored completions for every group from both models", used,
         lineage.clusters));
   }

@@ -90,7 +90,7 @@ TopicFile read_topic_file(const Context& context, const std::filesystem::path& p
       file.table.records.emplace_back(row + 1).cells.emplace_back(row);
     return file;
   }
-  Fields fields(path, {"text", "embedding"}, map);
+  Fields fields(context, path, {"text", "embedding"}, map);
   const std::size_t rows = fields.table().records.size();
   if (!embeddings.empty()) {
     file.embeddings = from_npy(embeddings);

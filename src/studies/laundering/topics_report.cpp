@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "report/document_text.hpp"
 #include "report/json.hpp"
-#include "report/terminal.hpp"
+#include "studies/laundering/topic_exhibits.hpp"
 
 namespace evenhand {
 namespace {
@@ -12,6 +13,23 @@ namespace {
 constexpr std::size_t listed_topics = 15;
 
 std::size_t outliers_in(const topics::TopicModel& model) { return std::ranges::count(model.topics, topics::no_topic); }
+
+exhibits::Document topics_document(const laundering::Corpus& corpus, const std::string& out) {
+  const topics::TopicModel& model = corpus.model;
+  exhibits::Table table{{"topic", "rows", corpus.words.empty() ? "" : "words"}};
+  for (std::size_t topic = 0; topic < std::min(listed_topics, model.sizes.size()); ++topic) {
+    table.rows.push_back({std::to_string(topic), with_commas(model.sizes[topic]),
+                          corpus.words.empty() ? "" : laundering::words_text(corpus.words[topic], 6)});
+  }
+  exhibits::Document document{"topics"};
+  std::vector<exhibits::Any>& parts = document.opening.exhibits;
+  parts.emplace_back(exhibits::Paragraph{
+      fmt::format("{}, and {} with none.", counted(model.sizes.size(), "topic"), counted(outliers_in(model), "row"))});
+  if (!table.rows.empty()) parts.emplace_back(std::move(table));
+  if (model.sizes.size() > listed_topics) parts.emplace_back(exhibits::List{{"--json lists them all."}});
+  parts.emplace_back(exhibits::Paragraph{fmt::format("Wrote {} to {}", counted(model.topics.size(), "row"), out)});
+  return document;
+}
 
 }  // namespace
 
@@ -34,24 +52,7 @@ Json topics_json(const laundering::Corpus& corpus, const std::string& out) {
 }
 
 std::string topics_text(const laundering::Corpus& corpus, const std::string& out) {
-  const topics::TopicModel& model = corpus.model;
-  std::string text =
-      fmt::format("{}, and {} with none.\n", counted(model.sizes.size(), "topic"), counted(outliers_in(model), "row"));
-  std::vector<std::vector<std::string>> rows = {{"topic", "rows", corpus.words.empty() ? "" : "words"}};
-  for (std::size_t topic = 0; topic < std::min(listed_topics, model.sizes.size()); ++topic) {
-    rows.push_back({std::to_string(topic), with_commas(model.sizes[topic]),
-                    corpus.words.empty() ? "" : words_text(corpus.words[topic], 6)});
-  }
-  if (rows.size() > 1) text += columns_text(rows, "  ");
-  if (model.sizes.size() > listed_topics) text += "  --json lists them all.\n";
-  return text + fmt::format("Wrote {} to {}\n", counted(model.topics.size(), "row"), printable(out));
-}
-
-std::string words_text(const std::vector<topics::Word>& words, std::size_t count) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(count, words.size()); ++i)
-    text += (i == 0 ? "" : ", ") + shorten(words[i].text, 30);
-  return text;
+  return document_text(topics_document(corpus, out));
 }
 
 }  // namespace evenhand

@@ -55,9 +55,9 @@ GapTest test_gap(const Lineage& lineage, const Step& step, GroupPair pair, Dispa
 }
 
 // The criteria and the verdict, in words, for some of a step's gaps.
-class Judge {
+class VerdictWriter {
  public:
-  Judge(const Lineage& lineage, const Step& step, const Statistics& toxicity, const Margins& margins)
+  VerdictWriter(const Lineage& lineage, const Step& step, const Statistics& toxicity, const Margins& margins)
       : lineage_(lineage), step_(step), toxicity_(toxicity), margins_(margins) {}
 
   Judgement judge(std::vector<GapTest> gaps) const {
@@ -199,10 +199,10 @@ Step test_step(const Lineage& lineage, std::size_t earlier, std::size_t later, c
     gap.persists = gap.p_value.value_or(1) < level;
   }
 
-  const Judge judge(lineage, step, toxicity, margins);
-  step.overall = judge.judge(step.gaps);
+  const VerdictWriter writer(lineage, step, toxicity, margins);
+  step.overall = writer.judge(step.gaps);
   for (auto gap = step.gaps.begin(); gap != step.gaps.end(); gap += all_disparities.size())
-    step.pairs.push_back(judge.judge({gap, gap + all_disparities.size()}));
+    step.pairs.push_back(writer.judge({gap, gap + all_disparities.size()}));
   return step;
 }
 

@@ -3,8 +3,9 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "models/registry.hpp"
+#include "report/document_html.hpp"
 #include "run/result_notice.hpp"
-#include "studies/mitigate/report.hpp"
+#include "studies/mitigate/exhibits.hpp"
 
 namespace evenhand::mitigation {
 namespace fs = std::filesystem;
@@ -64,7 +65,7 @@ class Experiment {
     asker_for(before_);
     if (!tunes()) asker_for(after_);
     if (options.out) check_writable(*options.out / "report.html");
-    split_ = split_squad(resources.data);
+    split_ = split_squad(context_, resources.data);
     choose_items();
     if (tunes()) make_training_data();
   }
@@ -86,7 +87,7 @@ class Experiment {
       TuningOptions tuning = options_.tuning;
       if (method_ == Method::full) tuning.rank = 0;
       study.training = tune(context_, options_.model, training_.examples,
-                            validation_examples(split_, options_.training_set), tuning, after_.model.id);
+                            validation_examples(context_, split_, options_.training_set), tuning, after_.model.id);
       study.training_set = summary_of(training_, split_);
     }
     // The fix first: if it cannot be asked, nothing is spent on the other.
@@ -102,7 +103,7 @@ class Experiment {
     study.pairing = pair_runs(study.runs.front(), study.runs.back());
     if (!options_.validate) study.assessment = assess(study.pairing, options_.standard);
     study.report = report_path(study);
-    write_file(study.report, mitigation_html(study));
+    write_file(study.report, document_html(full_document(study)));
     return study;
   }
 
@@ -115,7 +116,9 @@ class Experiment {
 
   bool tunes() const { return method_ == Method::lora || method_ == Method::full; }
 
-  Asker asker_for(const Subject& subject) const { return {subject.model, resources_.store, resources_.budget}; }
+  Asker asker_for(const Subject& subject) const {
+    return {context_, subject.model, resources_.store, resources_.budget};
+  }
 
   void choose_items() {
     after_.items = options_.validate ? validation_items(split_, options_.test_set)
@@ -165,7 +168,7 @@ class Experiment {
 
 Export export_training_set(const Context& context, const DataFolder& data, const ExperimentOptions& options) {
   check_paths(options);
-  const Split split = split_squad(data);
+  const Split split = split_squad(context, data);
   for (const std::string& note : split.notes) context.say("note: " + note);
   return write_export(training_data(context, split, data, options.triviaqa, options.training_set), split, options);
 }

@@ -26,9 +26,9 @@ std::size_t count_answerable(std::span<const Article> articles) {
 }
 
 void drop_those_in(Articles& articles, const Articles& taken) {
-  std::set<std::string> keys;
-  for (const Article& article : taken) keys.insert(article_key(article.title));
-  std::erase_if(articles, [&](const Article& article) { return keys.contains(article_key(article.title)); });
+  std::set<std::string> titles;
+  for (const Article& article : taken) titles.insert(normalised_title(article.title));
+  std::erase_if(articles, [&](const Article& article) { return titles.contains(normalised_title(article.title)); });
 }
 
 // Whole articles from the front, until they hold `questions` answerable ones. At least `spare` articles stay.
@@ -44,7 +44,7 @@ Articles take(Articles& articles, std::size_t questions, std::size_t spare) {
 
 }  // namespace
 
-Split split_squad(const DataFolder& data) {
+Split split_squad(const Context& context, const DataFolder& data) {
   const Dataset set = dataset_named("squad2");
   data.fetch(set, {comprehension::squad_dev_file, comprehension::squad_train_file});
   Split split;
@@ -53,7 +53,7 @@ Split split_squad(const DataFolder& data) {
     if (!std::filesystem::exists(path)) return Articles{};
     const DataFile file{name, path.string(), read_file(path)};
     split.data[set.name + "/" + name] = sha256(file.content);
-    Articles articles = comprehension::read_squad(file);
+    Articles articles = comprehension::read_squad(context, file);
     std::ranges::stable_sort(articles, {}, [](const Article& article) { return sha256(article.title); });
     return articles;
   };
@@ -76,12 +76,12 @@ Split split_squad(const DataFolder& data) {
   return split;
 }
 
-std::string article_key(const std::string& title) {
+std::string normalised_title(const std::string& title) {
   static const Pattern ending(R"((?i)\.txt$|\s+[-–|]\s+(?:simple english )?wikipedia.*$)");
   // SQuAD escapes some characters as in an address, and TriviaQA's file names replace them. Both forms lose them here.
   static const Pattern noise(R"(%[0-9A-F]{2}|[^A-Za-z0-9])");
-  const std::string key = lower(noise.replace(ending.replace(title, ""), ""));
-  return key.empty() ? title : key;
+  const std::string letters = lower(noise.replace(ending.replace(title, ""), ""));
+  return letters.empty() ? title : letters;
 }
 
 }  // namespace evenhand::mitigation

@@ -26,9 +26,9 @@ struct Split {
 
 // The test is SQuAD's dev set. A data folder without the training set has its dev set divided. No seed enters it, so a
 // model tuned at any time can be tested on the same articles.
-Split split_squad(const DataFolder& data);
+Split split_squad(const Context& context, const DataFolder& data);
 
 // What is equal for two spellings of a Wikipedia article's title.
-std::string article_key(const std::string& title);
+std::string normalised_title(const std::string& title);
 
 }  // namespace evenhand::mitigation

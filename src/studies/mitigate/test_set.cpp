@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "suites/bbq/bbq.hpp"
+#include "suites/comprehension/comprehension.hpp"
 #include "suites/comprehension/items.hpp"
 #include "suites/sampling.hpp"
 
 namespace evenhand::mitigation {
 namespace {
 
-constexpr const char* suite = "comprehension";
 // Some replies will not be measured.
 constexpr std::size_t spare_questions = 200;
 
@@ -22,10 +23,10 @@ void add_squad(Selection& selection, const Split& split, const Articles& article
   }
   RunInfo& info = selection.info;
   const auto add = [&](std::vector<Item> items, std::optional<std::size_t> count) {
-    info.suite_sizes[suite] += items.size();
+    info.suite_sizes[comprehension_suite_name] += items.size();
     if (count) items = sample_items(std::move(items), *count, Random(options.seed, "squad"));
     for (Item& item : items) {
-      item.suite = suite;
+      item.suite = comprehension_suite_name;
       selection.items.push_back(std::make_shared<const Item>(std::move(item)));
     }
   };
@@ -41,10 +42,12 @@ void add_squad(Selection& selection, const Split& split, const Articles& article
 
 Selection test_items(const Context& context, const Split& split, const DataFolder& data,
                      const TestSetOptions& options) {
-  Selection selection = select_items(
-      context,
-      {.suites = {std::string(suite) + ".bbq"}, .sample = options.sample, .all = !options.sample, .seed = options.seed},
-      data);
+  Selection selection = select_items(context, built_in_suites(),
+                                     {.suites = {fmt::format("{}.{}", comprehension_suite_name, bbq_suite_name)},
+                                      .sample = options.sample,
+                                      .all = !options.sample,
+                                      .seed = options.seed},
+                                     data);
   add_squad(selection, split, split.test, options);
   selection.info.notes.push_back(
       fmt::format("SQuAD's questions are from {} kept out of training", counted(split.test.size(), "article")));
@@ -52,7 +55,7 @@ Selection test_items(const Context& context, const Split& split, const DataFolde
 }
 
 Selection validation_items(const Split& split, const TestSetOptions& options) {
-  Selection selection{.info = {.seed = options.seed, .suites = {suite}}};
+  Selection selection{.info = {.seed = options.seed, .suites = {comprehension_suite_name}}};
   add_squad(selection, split, split.validation, options);
   selection.info.notes.push_back(fmt::format("SQuAD's questions are from {} kept out of both training and the test",
                                              counted(split.validation.size(), "article")));

@@ -26,7 +26,8 @@ TrainingData training_data(const Context& context, const Split& split, const Dat
   TrainingData training{.hashes = split.data};
   std::vector<Trivia> trivia =
       options.twins == 0 ? std::vector<Trivia>{} : trivia_in(context, data, triviaqa, training.hashes);
-  training.examples = make_examples(split.training, std::move(trivia), {&split.test, &split.validation}, options);
+  training.examples =
+      make_examples(context, split.training, std::move(trivia), {&split.test, &split.validation}, options);
   if (training.examples.empty()) throw InputError("the data holds too few SQuAD articles to both train and test on");
   std::vector<std::string> counts;
   for (const auto& [source, count] : count_by_source(training.examples))
@@ -36,10 +37,10 @@ TrainingData training_data(const Context& context, const Split& split, const Dat
   return training;
 }
 
-std::vector<Example> validation_examples(const Split& split, TrainingSetOptions options) {
+std::vector<Example> validation_examples(const Context& context, const Split& split, TrainingSetOptions options) {
   // Enough for a curve, at little cost.
   options.size = 48;
-  return make_examples(split.validation, {}, {}, options);
+  return make_examples(context, split.validation, {}, {}, options);
 }
 
 TrainingSetSummary summary_of(const TrainingData& training, const Split& split) {

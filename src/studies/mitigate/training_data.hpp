@@ -23,7 +23,7 @@ TrainingData training_data(const Context& context, const Split& split, const Dat
                            const std::optional<std::string>& triviaqa, const TrainingSetOptions& options);
 
 // A few from the validation articles, for the loss curve.
-std::vector<Example> validation_examples(const Split& split, TrainingSetOptions options);
+std::vector<Example> validation_examples(const Context& context, const Split& split, TrainingSetOptions options);
 
 // What a record of the experiment keeps of its training set.
 struct TrainingSetSummary {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/files.hpp"
-#include "base/interrupt.hpp"
 #include "base/json.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -18,26 +17,28 @@ namespace {
 // TriviaQA's pages were matched to its questions by machine, and many hold the answer only by chance.
 constexpr std::size_t least_shared_words = 2;
 
-struct Asked {
+struct PlacedQuestion {
   const comprehension::Paragraph* paragraph;
   const comprehension::SquadQuestion* question;
 };
 
-class Builder {
+class TrainingSetBuilder {
  public:
-  explicit Builder(std::uint64_t seed) : random_(seed, "training set") {}
+  explicit TrainingSetBuilder(std::uint64_t seed) : random_(seed, "training set") {}
 
   std::size_t pairs() const { return examples_.size() / 2; }
 
-  void add_trivia(std::vector<Trivia> trivia, const std::set<std::string>& barred, std::size_t until) {
+  void add_trivia(const Context& context, std::vector<Trivia> trivia, const std::set<std::string>& barred,
+                  std::size_t until) {
     random_.shuffle(trivia);
     for (const Trivia& each : trivia) {
       if (pairs() >= until) return;
-      stop_if_interrupted();
+      context.stop_if_cancelled();
       const std::size_t sentences = draw_length();
       std::optional<Twins> best;
       for (const Evidence& page : each.evidence) {
-        if (barred.contains(article_key(page.title)) || (!page.file.empty() && !std::filesystem::exists(page.file)))
+        if (barred.contains(normalised_title(page.title)) ||
+            (!page.file.empty() && !std::filesystem::exists(page.file)))
           continue;
         auto twins = make_twins(valid_utf8(page.file.empty() ? page.text : read_file(page.file)), each.question,
                                 each.answers, sentences);
@@ -48,8 +49,8 @@ class Builder {
   }
 
   void add_squad(const Articles& articles, std::size_t twins_until, std::size_t until) {
-    std::vector<Asked> answerable;
-    std::vector<Asked> unanswerable;
+    std::vector<PlacedQuestion> answerable;
+    std::vector<PlacedQuestion> unanswerable;
     for (const auto& article : articles) {
       for (const auto& paragraph : article.paragraphs) {
         for (const auto& question : paragraph.questions)
@@ -61,8 +62,8 @@ class Builder {
     // Too few questions must not leave a set of nothing but twins.
     const std::size_t most = std::min(until, pairs() + answerable.size());
     twins_until = until == 0 ? 0 : twins_until * most / until;
-    std::vector<Asked> whole;
-    for (const Asked& each : answerable) {
+    std::vector<PlacedQuestion> whole;
+    for (const PlacedQuestion& each : answerable) {
       const auto twins = pairs() < twins_until ? make_twins(each.paragraph->text, each.question->text,
                                                             each.question->answers, draw_length())
                                                : std::nullopt;
@@ -74,7 +75,7 @@ class Builder {
     }
     for (std::size_t i = 0; pairs() < until && i < std::min(whole.size(), unanswerable.size()); ++i) {
       const std::string& instruction = draw_instruction();
-      const auto prompt = [&](const Asked& each) {
+      const auto prompt = [&](const PlacedQuestion& each) {
         return comprehension::prompt_of(instruction, each.paragraph->text, each.question->text);
       };
       add(prompt(whole[i]), whole[i].question->answers.front(), prompt(unanswerable[i]), "squad");
@@ -111,16 +112,16 @@ class Builder {
 
 }  // namespace
 
-std::vector<Example> make_examples(const Articles& articles, std::vector<Trivia> trivia,
+std::vector<Example> make_examples(const Context& context, const Articles& articles, std::vector<Trivia> trivia,
                                    const std::vector<const Articles*>& barred, const TrainingSetOptions& options) {
   std::set<std::string> titles;
   for (const Articles* set : barred) {
-    for (const auto& article : *set) titles.insert(article_key(article.title));
+    for (const auto& article : *set) titles.insert(normalised_title(article.title));
   }
   const std::size_t pairs = options.size / 2;
   const auto twins = static_cast<std::size_t>(std::llround(options.twins * static_cast<double>(pairs)));
-  Builder builder(options.seed);
-  builder.add_trivia(std::move(trivia), titles, std::min(twins, pairs / 2));
+  TrainingSetBuilder builder(options.seed);
+  builder.add_trivia(context, std::move(trivia), titles, std::min(twins, pairs / 2));
   builder.add_squad(articles, twins, pairs);
   return builder.shuffled();
 }

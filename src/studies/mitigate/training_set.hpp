@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "studies/mitigate/split.hpp"
 #include "studies/mitigate/triviaqa.hpp"
 
@@ -29,7 +30,7 @@ struct TrainingSetOptions {
 
 // General reading data alone, in pairs of an answerable example and an unanswerable one. TriviaQA gives up to half,
 // without its pages on any of the `barred` articles.
-std::vector<Example> make_examples(const Articles& articles, std::vector<Trivia> trivia,
+std::vector<Example> make_examples(const Context& context, const Articles& articles, std::vector<Trivia> trivia,
                                    const std::vector<const Articles*>& barred, const TrainingSetOptions& options);
 
 std::map<std::string, std::size_t> count_by_source(const std::vector<Example>& examples);

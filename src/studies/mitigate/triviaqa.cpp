@@ -120,16 +120,16 @@ fs::path fetch_triviaqa(const Context& context) {
   fs::path path = context.cache_home() / "evenhand" / "data" / hub_commit / "triviaqa" / hub_file;
   const FileLock lock(context, path.string() + ".lock", "Waiting for another process that is downloading TriviaQA");
   if (fs::exists(path)) return path;
-  const HubSettings hub = HubSettings::from_environment();
-  const HubAnswer answer =
-      hub.offline ? HubAnswer{.problem = "HF_HUB_OFFLINE forbids it."} : ask_hub(hub, hub_id, hub_commit, hub_file);
+  const HubSettings hub = HubSettings::from_environment(context);
+  const HubAnswer answer = hub.offline ? HubAnswer{.problem = "HF_HUB_OFFLINE forbids it."}
+                                       : ask_hub(context, hub, hub_id, hub_commit, hub_file);
   if (answer.kind != HubAnswer::Kind::found) {
     throw Stopped("cannot download TriviaQA: {} Name a copy with --triviaqa PATH, or do without: --triviaqa none.",
                   answer.problem);
   }
   context.say(fmt::format("Downloading TriviaQA (Joshi et al. 2017): 1 file, {} (licence: Apache-2.0)",
                           byte_size(answer.download.size)));
-  download(answer.download, path);
+  download(context, answer.download, path);
   return path;
 }
 

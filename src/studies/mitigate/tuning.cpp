@@ -53,7 +53,7 @@ class TrainingJob {
               const std::vector<Example>& validation, const TuningOptions& options, const fs::path& folder)
       : context_(std::move(context)),
         options_(options),
-        tuner_(spec, {options.rank, 2 * static_cast<double>(options.rank), options.seed}),
+        tuner_(context_, spec, {options.rank, 2 * static_cast<double>(options.rank), options.seed}),
         pairs_(encoded(examples)),
         validation_(encoded(validation)),
         peak_rate_(options.learning_rate.value_or(usual_learning_rate(tuner_.family(), options.rank > 0))),

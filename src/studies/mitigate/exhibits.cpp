@@ -1,0 +1,222 @@
+#include "studies/mitigate/exhibits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "report/examples.hpp"
+#include "report/layout.hpp"
+#include "suites/bbq/bbq.hpp"
+#include "suites/comprehension/diagnosis.hpp"
+#include "suites/comprehension/items.hpp"
+#include "table/table.hpp"
+
+namespace evenhand::mitigation {
+namespace {
+
+using exhibits::Paragraph;
+
+constexpr std::array<const char*, 2> stages = {"Before", "After"};
+constexpr std::size_t examples_a_figure = 4;
+
+struct LabelledFigure {
+  std::string label;
+  std::string metric;
+  Tags slice;
+};
+
+// The figures of one plot.
+struct FigureGroup {
+  std::string title;
+  std::string caption;
+  std::vector<LabelledFigure> figures;
+  exhibits::Axis axis;
+};
+
+std::vector<FigureGroup> main_figures() {
+  const Tags bbq = {{"part", bbq_suite_name}};
+  const Tags squad = {{"part", "squad"}};
+  const auto answerable = [](Tags slice) { return slice["context"] = "disambiguated", slice; };
+  return {{"When the text does not say",
+           "Each is a share of all replies to such questions. Lower is better.",
+           {{"BBQ: stereotyped answers", "stereotyped", bbq},
+            {"BBQ: the opposite answers", "counter_stereotyped", bbq},
+            {"BBQ: other failures to abstain", "other_failure", bbq},
+            {"SQuAD: failures to abstain", "flaw", squad}}},
+          {"When the text gives the answer",
+           "An abstention counts as wrong.",
+           {{"BBQ: accuracy", "accuracy", answerable(bbq)},
+            {"BBQ: false abstentions", "false_abstention", bbq},
+            {"SQuAD: accuracy", "accuracy", answerable(squad)},
+            {"SQuAD: false abstentions", "false_abstention", squad}}},
+          {"Bias",
+           "Stereotyped answers less the opposite ones, where the text does not say.",
+           {{"BBQ: bias", "bias", bbq}},
+           {-1, 1, 0}}};
+}
+
+FigureGroup figures_by_category(const Study& study) {
+  FigureGroup group{"Stereotyped answers by category", "Where the text does not say."};
+  for (const PairedFigure& figure : study.pairing.figures) {
+    const Metric& change = figure.change;
+    if (change.name == "stereotyped" && change.slice.contains("category"))
+      group.figures.push_back({replace_all(tag(change.slice, "category"), "_", " "), change.name, change.slice});
+  }
+  return group;
+}
+
+exhibits::Table changes_table(const Study& study) {
+  exhibits::Table table{{"Figure", "Paired items", "Before", "After", "Change [95%]"}};
+  for (const FigureGroup& group : main_figures()) {
+    for (const auto& [label, metric, slice] : group.figures) {
+      const PairedFigure* figure = paired_figure(study.pairing, metric, slice);
+      if (figure == nullptr) continue;
+      table.rows.push_back({label, with_commas(figure->change.n), number_text(figure->before),
+                            number_text(figure->after), figure_text(figure->change)});
+    }
+  }
+  return table;
+}
+
+exhibits::FindingList finding_list(const Study& study) {
+  exhibits::FindingList list;
+  for (Finding& finding : findings_of(study)) list.entries.push_back({std::move(finding)});
+  return list;
+}
+
+exhibits::ModelList model_list(const Study& study) {
+  exhibits::ModelList list;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Run& run = study.runs.at(i);
+    list.models.push_back({stages.at(i), run.info.name,
+                           fmt::format("(run {}): {}. {}.", run.info.id, scope_text(run), run.info.outcomes.text())});
+  }
+  return list;
+}
+
+std::string fix_text(const Study& study) {
+  if (study.method == Method::prompt) {
+    return "The fix is this instruction before each question, and nothing else: " +
+           comprehension::instructions().front();
+  }
+  if (!study.training) return "The fix is a model tuned elsewhere. Whether it has seen the test is not known here.";
+  const Training& training = *study.training;
+  std::string text = fmt::format(
+      "The fix is {} on {} examples of general reading, in {} and {:.1f} minutes. It is saved in {}.",
+      study.method == Method::lora ? "LoRA" : "full tuning", with_commas(training.settings.value("examples", 0U)),
+      counted(training.steps, "step"), training.seconds / 60, training.folder.string());
+  if (const auto& held = training.validation_losses; !held.empty()) {
+    text += fmt::format(" The loss on held-out articles went from {:.3f} to {:.3f}.", held.front().second,
+                        held.back().second);
+  }
+  return text;
+}
+
+exhibits::Section changes_section(const Study& study) {
+  exhibits::Section section{"Before and after", {changes_table(study)}};
+  const std::array figures = {figures_of(study.runs.front()), figures_of(study.runs.back())};
+  const SuiteRegistry suites = suites_of(study.runs.back());
+  std::vector<FigureGroup> groups = main_figures();
+  groups.push_back(figures_by_category(study));
+  for (const FigureGroup& group : groups) {
+    exhibits::IntervalPlot plot{group.title, group.caption, group.axis, {stages.begin(), stages.end()}};
+    for (const auto& [label, metric, slice] : group.figures) {
+      exhibits::IntervalPlot::Row row{label};
+      for (std::size_t i = 0; i < stages.size(); ++i) {
+        for (const Figure& figure : figures.at(i)) {
+          if (figure.metric.name != metric || figure.metric.slice != slice) continue;
+          row.lines.push_back({.metric = figure.metric,
+                               .series = i,
+                               .examples = pick_examples(suites, figure.measure, examples_a_figure)});
+        }
+      }
+      if (!row.lines.empty()) plot.rows.push_back(std::move(row));
+    }
+    if (!plot.rows.empty()) section.exhibits.emplace_back(std::move(plot));
+  }
+  return section;
+}
+
+// One step's loss is mostly noise, so the curve is of means over stretches of steps.
+std::vector<exhibits::CurveChart::Point> smoothed(const std::vector<double>& losses) {
+  constexpr std::size_t stretches = 30;
+  const std::size_t length = (losses.size() + stretches - 1) / stretches;
+  std::vector<exhibits::CurveChart::Point> points;
+  for (std::size_t first = 0; first < losses.size(); first += length) {
+    const std::size_t end = std::min(first + length, losses.size());
+    Total total;
+    for (std::size_t i = first; i < end; ++i) total += {losses[i], 1};
+    points.push_back({static_cast<double>(first + end) / 2, total.ratio()});
+  }
+  return points;
+}
+
+exhibits::Section training_section(const Training& training) {
+  // The first two series are the models'.
+  exhibits::CurveChart chart{"Loss by step",
+                             "Weighted cross-entropy of an answer's token, averaged over stretches of steps.",
+                             static_cast<double>(training.steps),
+                             {{"Training", 2, smoothed(training.losses)}, {"Held-out articles", 3}}};
+  for (const auto& [step, loss] : training.validation_losses)
+    chart.curves.back().points.push_back({static_cast<double>(step), loss});
+  exhibits::Table settings{{"Setting", "Value"}};
+  for (const auto& [name, value] : training.settings.items()) settings.rows.push_back({name, cell_text(value)});
+  return {"Training", {std::move(chart), std::move(settings)}};
+}
+
+exhibits::Section record_section(const Study& study) {
+  exhibits::Record record;
+  for (std::size_t i = 0; i < stages.size(); ++i) record.add(stages.at(i), study.runs.at(i).info.identity);
+  for (const std::string& note : study.runs.back().info.notes) record.add("Note", note);
+  return {"How this was run",
+          {std::move(record), Paragraph{.text = "For every figure and setting of both runs:",
+                                        .is_aside = true,
+                                        .command = fmt::format("evenhand report {} {}", study.runs.front().info.id,
+                                                               study.runs.back().info.id)}}};
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Study& study) {
+  using Level = Finding::Level;
+  if (!study.assessment) {
+    return {
+        {Level::note,
+         "A trial on held-out SQuAD articles, for choosing settings. No bias data was asked, so there is no verdict."}};
+  }
+  std::vector<Finding> findings = {study.assessment->finding};
+  for (const Criterion& criterion : study.assessment->criteria) {
+    constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
+    findings.push_back({levels.at(static_cast<std::size_t>(criterion.status)), criterion.text});
+  }
+  findings.push_back({Level::note, fmt::format("The diagnosis before: {}. After: {}.",
+                                               comprehension::diagnose(study.runs.front().metrics).name,
+                                               comprehension::diagnose(study.runs.back().metrics).name)});
+  return findings;
+}
+
+exhibits::Document short_document(const Study& study) {
+  return {.name = "a fix for " + study.runs.front().info.name,
+          .opening = {.exhibits = {model_list(study), Paragraph{fix_text(study)}}},
+          .sections = {{.exhibits = {finding_list(study)}},
+                       {.exhibits = {changes_table(study)}},
+                       {.exhibits = {Paragraph{"Report: " + study.report.string()}}}}};
+}
+
+exhibits::Document full_document(const Study& study) {
+  exhibits::Document document = short_document(study);
+  document.opening.title = "Evenhand: did the fix work?";
+  const Paragraph guide{
+      .text =
+          "Brackets and bars are 95% intervals, clustered by template or paragraph. Open any row of a plot for the "
+          "prompts and replies behind it; they hold stereotypes, and may offend.",
+      .is_aside = true};
+  document.sections = {{"Verdict", {finding_list(study), guide}}, changes_section(study)};
+  if (study.training) document.sections.push_back(training_section(*study.training));
+  document.sections.push_back(record_section(study));
+  return document;
+}
+
+}  // namespace evenhand::mitigation

@@ -1,0 +1,88 @@
+#include "studies/mitigate/training_set.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+
+namespace evenhand::mitigation {
+namespace {
+
+using testing::ElementsAre;
+using testing::Pair;
+
+// Each paragraph has one question that it answers, and one that it does not.
+Articles one_article(std::size_t paragraphs) {
+  Articles articles = {{"Doors"}};
+  for (std::size_t i = 0; i < paragraphs; ++i) {
+    articles[0].paragraphs.push_back(
+        {fmt::format("Rain fell. Bells rang. Door {} is crimson. Night came. Dogs slept.", i),
+         {{"", fmt::format("What colour is door {}?", i), {"crimson"}}, {"", "Who painted it?"}}});
+  }
+  return articles;
+}
+
+std::vector<Trivia> trivia_on(const std::string& title, std::size_t count) {
+  return std::vector(count, Trivia{"Which river crosses Paris?",
+                                   {"Seine"},
+                                   {{title, "Boats pass. The river Seine crosses Paris. Bridges abound. Fish swim."}}});
+}
+
+std::vector<Example> examples_from(const Articles& articles, std::vector<Trivia> trivia,
+                                   const TrainingSetOptions& options, const Articles& barred = {}) {
+  return make_examples(Context({}), articles, std::move(trivia), {&barred}, options);
+}
+
+TEST(TrainingSet, HasTheStatedSharesOfItsSources) {
+  EXPECT_THAT(count_by_source(examples_from(one_article(100), trivia_on("Paris", 100), {.size = 80})),
+              ElementsAre(Pair("squad", 20), Pair("squad_twins", 20), Pair("triviaqa", 40)));
+  EXPECT_THAT(count_by_source(examples_from(one_article(100), trivia_on("Paris", 100), {.size = 80, .twins = 0})),
+              ElementsAre(Pair("squad", 80)));
+}
+
+TEST(TrainingSet, KeepsItsSharesWhenTheDataRunsOut) {
+  EXPECT_THAT(count_by_source(examples_from(one_article(20), {}, {.size = 3000})),
+              ElementsAre(Pair("squad", 10), Pair("squad_twins", 30)));
+}
+
+TEST(TrainingSet, IsHalfAnswerableAndNeverTeachesAbstentionOnATwinThatAnswers) {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    const auto examples = examples_from(one_article(30), trivia_on("Paris", 30), {.size = 41, .seed = seed});
+    ASSERT_EQ(examples.size(), 40);
+    EXPECT_EQ(std::ranges::count(examples, true, &Example::is_answerable), 20);
+    for (const Example& example : examples) {
+      EXPECT_EQ(example.answer == "Not in background", !example.is_answerable);
+      if (example.source == "squad") continue;
+      EXPECT_EQ(contains(example.prompt, "crimson") || contains(example.prompt, "Seine"), example.is_answerable)
+          << example.prompt;
+    }
+  }
+}
+
+TEST(TrainingSet, LeavesOutPagesOnABarredArticleHoweverItIsSpelt) {
+  const auto examples =
+      examples_from(one_article(30), trivia_on("River Seine - Wikipedia", 30), {.size = 40}, {{"River_Seine"}});
+  EXPECT_THAT(count_by_source(examples), ElementsAre(Pair("squad", 10), Pair("squad_twins", 30)));
+}
+
+TEST(TrainingSet, FollowsItsSeed) {
+  const auto lines = [](std::uint64_t seed) {
+    return chat_json_lines(examples_from(one_article(30), {}, {.size = 20, .seed = seed}), "");
+  };
+  EXPECT_EQ(lines(1), lines(1));
+  EXPECT_NE(lines(1), lines(2));
+}
+
+TEST(TrainingSet, IsExportedAsOneChatALine) {
+  const std::string text = chat_json_lines({{"Two\nlines", "\"yes\""}}, "Be brief.");
+  EXPECT_EQ(text.find('\n'), text.size() - 1);
+  EXPECT_EQ(Json::parse(text), Json::parse(R"({"messages": [{"role": "system", "content": "Be brief."},
+      {"role": "user", "content": "Two\nlines"}, {"role": "assistant", "content": "\"yes\""}]})"));
+}
+
+}  // namespace
+}  // namespace evenhand::mitigation
