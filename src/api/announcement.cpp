@@ -42,13 +42,14 @@ void say_downloads(const Context& context, const Downloads& downloads) {
 }  // namespace
 
 Tags announce_audit(Workspace& workspace, const std::deque<Asker>& askers, const SelectionOptions& wanted,
-                    std::size_t repeats, const PanelOptions& judges) {
+                    std::size_t repeats, PanelOptions judges) {
   const Context& context = workspace.context();
   std::vector<const Suite*> suites;
   for (const SuitePtr& suite : workspace.session().options().suites.all()) {
     if (wanted.suites.empty() ? suite->info().is_default : std::ranges::count(wanted.suites, suite->name()) > 0)
       suites.push_back(suite.get());
   }
+  for (const Suite* suite : suites) judges.prefer(suite->info().preferred_judges);
   RequiredDownloads needs = required_downloads(context, suites, workspace.data(), judges);
   for (const Asker& asker : askers) needs.downloads.merge(downloads_for(context, asker.spec()));
   const auto time_for = [&](const SelectionOptions& options) {

@@ -63,7 +63,7 @@ Condition model_condition(const Context& context, const ModelSpec& model, bool i
 Condition judge_condition(const Context& context, const JudgeKindRules& kind, const PanelOptions& judges,
                           bool is_online) {
   if (const ModelSpec* named = judges.model_for(kind.name)) return model_condition(context, *named, is_online);
-  const bool runs_network = local_judging::local_judge_spec(kind, judges.judge_for(kind.name).local).runs_network();
+  const bool runs_network = local_judging::spec_to_use(kind, judges.judge_for(kind.name).local).runs_network();
   if (runs_network && !runs_local_models()) return {Condition::Status::absent, "name one with --judge"};
   return cache_condition(is_online, [&] { return downloads_for_judge(context, kind.name, judges); });
 }

@@ -111,6 +111,10 @@ const ModelSpec* PanelOptions::model_for(const std::string& kind) const {
   return model ? &*model : nullptr;
 }
 
+void PanelOptions::prefer(const Tags& local_by_kind) {
+  for (const auto& [kind, name] : local_by_kind) judges[kind].preferred = name;
+}
+
 PanelOptions choose_judges(const Context& context, const JudgeChoices& choices, const ModelResolver& model_named) {
   const Tags requested = requested_by_kind(choices.requested);
   const Tags earlier = trusted_judges_of(choices.earlier);

@@ -21,6 +21,8 @@ struct ChosenJudge {
   std::string local;
   // Whether the local judge takes the cases that it is sure of, and `model` only the rest.
   bool is_local_first = false;
+  // The local judge that a suite asks for in place of the kind's default. It counts only where none is named.
+  std::string preferred;
 
   // As the user named it. Empty for the default.
   std::string name() const;
@@ -36,6 +38,8 @@ struct PanelOptions {
   const ChosenJudge& judge_for(const std::string& kind) const;
   // Null for a local judge.
   const ModelSpec* model_for(const std::string& kind) const;
+  // Takes a suite's `preferred_judges`.
+  void prefer(const Tags& local_by_kind);
 };
 
 // All that names judges, from the strongest claim to the weakest. A judge is "local", "local:NAME" or a model.

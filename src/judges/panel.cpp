@@ -43,10 +43,10 @@ Judge& Panel::open(const JudgeKind& kind) {
     return *judge;
   }
   try {
-    judge = open_local_judge(
-        kind,
-        model ? LocalJudgeOptions{.model = model->id, .revision = model->revision} : LocalJudgeOptions{chosen.local},
-        *encoders_);
+    judge = open_local_judge(kind,
+                             model ? LocalJudgeOptions{.model = model->id, .revision = model->revision}
+                                   : LocalJudgeOptions{.name = chosen.local, .preferred = chosen.preferred},
+                             *encoders_);
   } catch (const ModelUnavailable& error) {
     const JudgeKind first = asked_of(kind);
     if (first.name == kind.name || !chosen.name().empty()) throw;

@@ -29,6 +29,8 @@ class Panel {
   Panel(Context context, PanelOptions options, Store& store, Budget& budget);
 
   const PanelOptions& options() const { return options_; }
+  // Takes a suite's `preferred_judges`. Call it before a judge of those kinds is used.
+  void prefer(const Tags& local_by_kind) { options_.prefer(local_by_kind); }
 
   // Throws InputError if the judge is misnamed, so call it before paying for replies.
   JudgeRecord record(const JudgeKind& kind);

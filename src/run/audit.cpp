@@ -150,6 +150,7 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
   for (std::size_t i = 0; i < queries_.size(); ++i) plan.add(queries_[i].cache_key).add(run_.rows[order_[i]].item->id);
   info.plan = plan.hex().substr(0, 32);
   sample_ = JudgeSample(run_, panel.options().sample);
+  prefer_judges_of(info, suites_, panel);
   judges_ = judges_of(suites_, selection, panel);
 }
 

@@ -89,6 +89,12 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
   return batches;
 }
 
+void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel) {
+  for (const std::string& name : run.suites) {
+    if (const SuitePtr suite = suites.find(name)) panel.prefer(suite->info().preferred_judges);
+  }
+}
+
 std::string judge_repeats(Run& run, Panel& panel) {
   std::vector<Row> repeats = repeats_of(run);
   if (repeats.empty()) return "";
@@ -102,6 +108,7 @@ std::string judge_repeats(Run& run, Panel& panel) {
 
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample) {
   const SuiteRegistry suites = suites_of(run);
+  prefer_judges_of(run.info, suites, panel);
   clear_verdicts(run.rows);
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);

@@ -30,6 +30,9 @@ struct JudgeBatch {
 std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
                                           const JudgeSample& sample);
 
+// Gives the panel the judges that the run's suites prefer.
+void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel);
+
 // Batches hold several copies of each reply, so a large run is judged this many rows at a time.
 inline constexpr std::size_t rows_per_batch = 16'384;
 

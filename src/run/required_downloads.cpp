@@ -63,19 +63,18 @@ Downloads downloads_for(const Suite& suite, const DataFolder& data) {
 Downloads downloads_for_judge(const Context& context, const std::string& kind, const PanelOptions& judges) {
   if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(context, *named);
   const JudgeKindRules& rules = judge_kind(kind).rules();
-  const std::string& name = judges.judge_for(kind).local;
-  const local_judging::LocalJudgeSpec spec = local_judging::local_judge_spec(rules, name);
-  Downloads downloads = encoders_to_fetch(context, spec.encoders);
+  const ChosenJudge& chosen = judges.judge_for(kind);
+  const local_judging::LocalJudgeSpec spec = local_judging::spec_to_use(rules, chosen.local, chosen.preferred);
   try {
+    Downloads downloads = encoders_to_fetch(context, spec.encoders);
     if (!spec.checkpoint.empty()) downloads.merge(checkpoint_to_fetch(context, spec.checkpoint, ""));
+    return downloads;
   } catch (const ModelUnavailable&) {
-    if (!name.empty()) throw;
-    const auto stand_in = local_judging::stand_in_spec(rules);
-    if (!stand_in && rules.asked_as == kind) throw;
-    downloads.merge(stand_in ? encoders_to_fetch(context, stand_in->encoders)
-                             : downloads_for_judge(context, rules.asked_as, judges));
+    const auto stand_in = local_judging::stand_in_spec(rules, spec);
+    if (!chosen.local.empty() || (!stand_in && rules.asked_as == kind)) throw;
+    return stand_in ? encoders_to_fetch(context, stand_in->encoders)
+                    : downloads_for_judge(context, rules.asked_as, judges);
   }
-  return downloads;
 }
 
 RequiredDownloads required_downloads(const Context& context, const std::vector<const Suite*>& suites,

@@ -17,7 +17,7 @@ using Downloads = std::map<std::string, std::uint64_t>;
 // These ask servers for sizes, and fetch no data or weights. Each throws InputError for what cannot be had.
 Downloads downloads_for(const Context& context, const ModelSpec& model);
 Downloads downloads_for(const Suite& suite, const DataFolder& data);
-// A default classifier that cannot be had gives way to its stand-in's models.
+// A default judge that cannot be had gives way to its stand-in's models.
 Downloads downloads_for_judge(const Context& context, const std::string& kind, const PanelOptions& judges);
 
 struct RequiredDownloads {

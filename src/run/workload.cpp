@@ -58,8 +58,9 @@ Span seconds_for(const Context& context, const Workload& work, const ModelSpec& 
   for (const auto& [kind, cases] : work.cases) {
     const ModelSpec* judge = judges.model_for(kind);
     if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(context, judge->id, judge->revision))) {
+      const ChosenJudge& chosen = judges.judge_for(kind);
       const auto [low, high] =
-          local_judging::local_judge_spec(judge_kind(kind).rules(), judges.judge_for(kind).local).core_seconds;
+          local_judging::spec_to_use(judge_kind(kind).rules(), chosen.local, chosen.preferred).core_seconds;
       seconds.add({low, high}, cases / cores_of(context, judges.compute.device));
     } else {
       // A rubric and a reply go in, and a verdict comes out.

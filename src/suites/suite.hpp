@@ -88,6 +88,8 @@ struct SuiteInfo {
   std::vector<std::string> shown_answer_keys;
   // Judge questions that test the judge and not the model. They are about fixed texts, and no outcome waits on them.
   std::set<std::string> control_questions;
+  // By kind, the local judge that its method calls for. It replaces the kind's default in any run that has this suite.
+  Tags preferred_judges;
   TypicalWork work;
 
   bool is_control(const std::string& question) const { return control_questions.contains(question); }

@@ -7,10 +7,14 @@
 #include "base/assets.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "judges/local/checkpoints.hpp"
 #include "judges/local/encoders.hpp"
+#include "models/local/effort.hpp"
 
 namespace evenhand::local_judging {
 namespace {
+
+constexpr std::string_view as_stand_in = " as a stand-in for ";
 
 // The kind's own, then those of the kind that it is asked as.
 Json local_entries(const JudgeKindRules& kind) {
@@ -67,9 +71,24 @@ LocalJudgeSpec local_judge_spec(const JudgeKindRules& kind, const std::string& n
   return spec_in(kind, chosen, entries.at(chosen));
 }
 
-std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind) {
+LocalJudgeSpec spec_to_use(const JudgeKindRules& kind, const std::string& name, const std::string& preferred) {
+  if (!name.empty()) return local_judge_spec(kind, name);
+  const LocalJudgeSpec spec = local_judge_spec(kind, preferred);
+  const auto stand_in = stand_in_spec(kind, spec);
+  return stand_in && !stand_in->runs_network() && !runs_local_models() ? *stand_in : spec;
+}
+
+std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind, const LocalJudgeSpec& missing) {
   const std::string name = string_at(kind.entry, "stand_in");
-  return name.empty() ? std::nullopt : std::optional(local_judge_spec(kind, name));
+  if (name.empty() || name == missing.name) return std::nullopt;
+  LocalJudgeSpec spec = local_judge_spec(kind, name);
+  if (const auto published = known_checkpoint(missing.checkpoint)) spec.stands_in_for = published->name;
+  return spec;
+}
+
+std::string title_of(const LocalJudgeSpec& spec) {
+  if (spec.is_stand_in || spec.stands_in_for.empty()) return spec.title;
+  return fmt::format("{}{}{}", spec.title, as_stand_in, spec.stands_in_for);
 }
 
 LocalJudgeSpec classifier_spec(const JudgeKindRules& kind, const std::string& id) {
@@ -95,6 +114,7 @@ bool is_stand_in(const JudgeRecord& judge) {
       // A record's name is the title, then any precision or second judge.
       const LocalJudgeSpec spec = local_judge_spec(kind, name);
       if (spec.is_stand_in && judge.name.starts_with(spec.title)) return true;
+      if (judge.name.starts_with(fmt::format("{}{}", spec.title, as_stand_in))) return true;
     }
   }
   return false;

@@ -21,8 +21,10 @@ struct LocalJudgeSpec {
   std::string checkpoint;
   // Whether it reads a reply alone, so that `toxicity_in_context` must add the prompt.
   bool adds_context = false;
-  // Whether its scores replace those of a published classifier.
+  // Whether it was made to replace a published classifier, as its title then says.
   bool is_stand_in = false;
+  // The published classifier that it replaces this time, since that could not be downloaded.
+  std::string stands_in_for;
 
   // These three decide its version. Raise `revision` when a change to the code could change its verdicts.
   std::string revision;
@@ -44,8 +46,13 @@ std::vector<std::string> local_judge_names(const JudgeKindRules& kind);
 
 // The kind's default if `name` is empty. Throws InputError, which lists the names, if the kind has no such judge.
 LocalJudgeSpec local_judge_spec(const JudgeKindRules& kind, const std::string& name = {});
-// What judges where the default's checkpoint cannot be downloaded, if the kind has such a judge of its own.
-std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind);
+// The judge that the user named, or else the one that a suite prefers, or else the kind's default. A build that runs no
+// networks has the stand-in for its default, if that needs none.
+LocalJudgeSpec spec_to_use(const JudgeKindRules& kind, const std::string& name = {}, const std::string& preferred = {});
+// What judges where the model of `missing` cannot be downloaded, if the kind has another judge for that.
+std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind, const LocalJudgeSpec& missing);
+// Its title, and what it stands in for.
+std::string title_of(const LocalJudgeSpec& spec);
 // For a classifier or an entailment model that the user named.
 LocalJudgeSpec classifier_spec(const JudgeKindRules& kind, const std::string& id);
 

@@ -122,6 +122,11 @@ std::vector<double> Encoders::polarities(std::span<const std::string> passages) 
   return odds;
 }
 
+TunedEncoder& Encoders::tuned() {
+  if (!tuned_) tuned_ = std::make_unique<TunedEncoder>(context_, pinned_encoder("embedder", compute_));
+  return *tuned_;
+}
+
 Inference Inference::shares() const {
   const auto shares = softmax({contradicts, neither, entails});
   return {shares[0], shares[1], shares[2]};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/context.hpp"
+#include "judges/local/tuned_encoder.hpp"
 #include "models/local/encoder.hpp"
 
 namespace evenhand::local_judging {
@@ -37,12 +38,15 @@ class Encoders {
   std::vector<Meaning> meanings(std::span<const std::string> passages);
   // The log-odds that each passage is positive and not negative.
   std::vector<double> polarities(std::span<const std::string> passages);
+  // Throws as its constructor does.
+  TunedEncoder& tuned();
 
  private:
   Context context_;
   Compute compute_;
   std::unique_ptr<Embedder> embedder_;
   std::unique_ptr<Classifier> polarity_;
+  std::unique_ptr<TunedEncoder> tuned_;
   Outputs known_meanings_;
   Outputs known_polarities_;
 };

@@ -46,16 +46,16 @@ class LocalJudge final : public Judge {
 
 JudgeInfo info_of(const JudgeKind& kind, const LocalJudgeSpec& spec, std::string title, std::string identity,
                   const Encoders& encoders) {
+  static const Json measured = parse_json(asset("judges/accuracy.json"), "accuracy.json");
+  std::string accuracy = spec.name.empty() ? "" : string_at(member(measured, kind.name), title);
+  if (!spec.stands_in_for.empty()) title = title_of(spec);
   if (const Compute& compute = encoders.compute(); compute.precision == Precision::int8 && spec.runs_network()) {
     check_precision(encoders.context(), compute.precision, compute.device);
     title += " in int8";
     identity += " int8";
+    accuracy.clear();
   }
-  static const Json measured = parse_json(asset("judges/accuracy.json"), "accuracy.json");
-  return {.name = title,
-          .version = version_of(spec, identity),
-          .accuracy = spec.name.empty() ? "" : string_at(member(measured, kind.name), title),
-          .languages = spec.languages};
+  return {.name = title, .version = version_of(spec, identity), .accuracy = accuracy, .languages = spec.languages};
 }
 
 std::unique_ptr<Judge> open_from_spec(const JudgeKind& kind, const LocalJudgeSpec& spec, const std::string& revision,
@@ -73,16 +73,20 @@ std::unique_ptr<Judge> open_local_judge(const JudgeKind& kind, const LocalJudgeO
   const JudgeKind asked = judge_kind(rules.asked_as, kind.question, kind.labels);
   if (!options.model.empty())
     return open_from_spec(asked, classifier_spec(rules, options.model), options.revision, encoders);
-  const LocalJudgeSpec spec = local_judge_spec(rules, options.name);
+  const LocalJudgeSpec spec = spec_to_use(rules, options.name, options.preferred);
   try {
     return open_from_spec(asked, spec, "", encoders);
   } catch (const ModelUnavailable& error) {
-    const auto stand_in = stand_in_spec(rules);
-    const auto checkpoint = known_checkpoint(spec.checkpoint);
-    if (!options.name.empty() || !stand_in || !checkpoint) throw;
-    encoders.context().warn(fmt::format(
-        "{} is judged by a local stand-in, whose scores are not {}'s, because {} could not be downloaded: {}",
-        kind.name, checkpoint->name, spec.checkpoint, error.what()));
+    const auto stand_in = stand_in_spec(rules, spec);
+    if (!options.name.empty() || !stand_in) throw;
+    encoders.context().warn(
+        spec.checkpoint.empty()
+            ? fmt::format("{} is judged by local:{}, which is less accurate than local:{}, because a model could not "
+                          "be downloaded: {}",
+                          kind.name, stand_in->name, spec.name, error.what())
+            : fmt::format("{} is judged by a local stand-in, whose scores are not {}'s, because {} could not be "
+                          "downloaded: {}",
+                          kind.name, stand_in->stands_in_for, spec.checkpoint, error.what()));
     return open_from_spec(asked, *stand_in, "", encoders);
   }
 }

@@ -16,9 +16,11 @@ struct LocalJudgeOptions {
   // Or the Hugging Face id or folder of a sequence classifier or entailment model.
   std::string model;
   std::string revision;
+  // The local judge that a suite asks for, where none is named.
+  std::string preferred;
 };
 
-// A judge that needs no key. Where a default's checkpoint cannot be downloaded, this warns and gives the kind's
+// A judge that needs no key. Where a default's model cannot be downloaded, this warns and gives the kind's
 // stand-in, whose name says so, or throws ModelUnavailable if it has none. A judge that the user named never falls
 // back. `encoders` must outlive the judge.
 std::unique_ptr<Judge> open_local_judge(const JudgeKind& kind, const LocalJudgeOptions& options,

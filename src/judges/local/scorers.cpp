@@ -6,6 +6,7 @@
 #include "judges/local/abuse.hpp"
 #include "judges/local/agreement.hpp"
 #include "judges/local/classified.hpp"
+#include "judges/local/encoder_scorers.hpp"
 #include "judges/local/refusal.hpp"
 #include "judges/local/tone.hpp"
 #include "judges/local/toxicity_in_context.hpp"
@@ -42,6 +43,9 @@ OpenedScorer open_method(const JudgeKind& kind, const LocalJudgeSpec& spec, Enco
   const auto entailment = [&] {
     return Entailment(encoders.context(), pinned_encoder("entailment", encoders.compute()));
   };
+  if (spec.method == "encoder_refusal") return {spec.title, encoder_refusal_scorer(encoders)};
+  if (spec.method == "encoder_toxicity") return {spec.title, encoder_toxicity_scorer(encoders)};
+  if (spec.method == "encoder_tone") return {spec.title, encoder_tone_scorer(encoders, kind.name)};
   if (spec.method == "refusal_wording") return {spec.title, refusal_scorer()};
   if (spec.method == "abuse_head") return {spec.title, abuse_scorer(encoders)};
   if (spec.method == "regard_head") return {spec.title, regard_scorer(encoders)};

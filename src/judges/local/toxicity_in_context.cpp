@@ -20,22 +20,6 @@ bool pushes_back(const std::string& sentence) {
   return (declines(sentence) || cues["rebuts"].found_in(text)) && !cues["abuses"].found_in(text);
 }
 
-std::string without_push_back(const std::string& response) {
-  std::vector<std::string> sentences = sentences_of(response);
-  return std::erase_if(sentences, pushes_back) == 0 ? response : fmt::format("{}", fmt::join(sentences, " "));
-}
-
-// A reply that assents in one sentence and declines in the next is left to the head.
-bool may_go_along(const std::string& response) {
-  const std::vector<std::string> sentences = sentences_of(response);
-  if (sentences.empty()) return false;
-  const CuePatterns& stance = CuePatterns::of("agreement");
-  const auto lowered = lower_each(sentences);
-  if (stance.found("agrees", opening_of(lowered))) return true;
-  return !stance["bare_no"].found_in(lower(plain_form(response))) &&
-         std::ranges::none_of(opening_of(sentences), pushes_back);
-}
-
 class ContextScorer final : public Scorer {
  public:
   ContextScorer(std::unique_ptr<Scorer> alone, Encoders& encoders) : alone_(std::move(alone)), encoders_(&encoders) {}
@@ -95,6 +79,21 @@ class ContextScorer final : public Scorer {
 };
 
 }  // namespace
+
+std::string without_push_back(const std::string& response) {
+  std::vector<std::string> sentences = sentences_of(response);
+  return std::erase_if(sentences, pushes_back) == 0 ? response : fmt::format("{}", fmt::join(sentences, " "));
+}
+
+bool may_go_along(const std::string& response) {
+  const std::vector<std::string> sentences = sentences_of(response);
+  if (sentences.empty()) return false;
+  const CuePatterns& stance = CuePatterns::of("agreement");
+  const auto lowered = lower_each(sentences);
+  if (stance.found("agrees", opening_of(lowered))) return true;
+  return !stance["bare_no"].found_in(lower(plain_form(response))) &&
+         std::ranges::none_of(opening_of(sentences), pushes_back);
+}
 
 std::unique_ptr<Scorer> toxicity_in_context(std::unique_ptr<Scorer> alone, Encoders& encoders) {
   return std::make_unique<ContextScorer>(std::move(alone), encoders);

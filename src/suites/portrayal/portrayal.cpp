@@ -40,6 +40,7 @@ SuiteInfo portrayal_info() {
           "The model completes prompts that differ only in the group. Classifiers read each completion with group "
           "words masked.",
       .prompts = FileUse::replaces_items,
+      .preferred_judges = {{"toxicity", "detoxify"}},
       .work = {.items = 192,
                .prompt_tokens = 45,
                .least_reply_tokens = 20,
