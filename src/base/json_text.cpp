@@ -1,11 +1,12 @@
 #include "base/json_text.hpp"
 
-#include <array>
+#include <fmt/format.h>
+
 #include <cmath>
 #include <cstring>
 
-#include "base/json.hpp"
-#include "base/strict_json.hpp"
+#include "base/decimal_digits.hpp"
+#include "base/text.hpp"
 
 namespace evenhand {
 namespace {
@@ -25,26 +26,52 @@ std::size_t plain_until(std::string_view text, std::size_t at) {
   return at;
 }
 
+void append_escape(std::string& text, char c) {
+  constexpr std::string_view named = "\"\\\b\f\n\r\t";
+  constexpr std::string_view names = "\"\\bfnrt";
+  if (const std::size_t place = named.find(c); place != std::string_view::npos) {
+    text.append(1, '\\').append(1, names[place]);
+  } else {
+    text += fmt::format("\\u{:04x}", static_cast<int>(c));
+  }
+}
+
+// Appends the character that `bytes` begins with, which is not ASCII, or U+FFFD for as much of one as is there. Returns
+// how many bytes that took. The ranges are those of table 3-7 in the Unicode Standard.
+std::size_t append_character(std::string& text, std::string_view bytes) {
+  const auto lead = static_cast<unsigned char>(bytes[0]);
+  const std::size_t whole = lead < 0xC2 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  int least = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+  int most = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+  std::size_t length = 1;
+  for (; length < whole && length < bytes.size(); ++length, least = 0x80, most = 0xBF) {
+    const int byte = static_cast<unsigned char>(bytes[length]);
+    if (byte < least || byte > most) break;
+  }
+  text += length == whole ? bytes.substr(0, length) : "\xEF\xBF\xBD";
+  return length;
+}
+
 }  // namespace
 
 void append_json(std::string& text, std::string_view value) {
-  const std::size_t begin = text.size();
   text += '"';
   std::size_t copied = 0;
-  bool is_checked = false;
-  for (std::size_t at = plain_until(value, 0); at < value.size(); at = plain_until(value, at + 1)) {
-    const auto byte = static_cast<unsigned char>(value[at]);
-    if (byte >= 0x80 && (is_checked || is_strict_utf8(value))) {
-      is_checked = true;
+  std::optional<bool> is_valid;
+  for (std::size_t at = plain_until(value, 0); at < value.size(); at = plain_until(value, at)) {
+    const bool is_wide = static_cast<unsigned char>(value[at]) >= 0x80;
+    if (is_wide && !is_valid) is_valid = is_utf8(value);
+    if (is_wide && *is_valid) {
+      ++at;
       continue;
     }
-    if (byte != '"' && byte != '\\' && byte != '\n') {
-      text.resize(begin);
-      text += Json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
-      return;
+    text.append(value.substr(copied, at - copied));
+    if (is_wide) {
+      at += append_character(text, value.substr(at));
+    } else {
+      append_escape(text, value[at++]);
     }
-    text.append(value.substr(copied, at - copied)).append(1, '\\').append(1, byte == '\n' ? 'n' : value[at]);
-    copied = at + 1;
+    copied = at;
   }
   text.append(value.substr(copied)) += '"';
 }
@@ -54,9 +81,19 @@ void append_json(std::string& text, double value) {
     text += "null";
     return;
   }
-  // Other routines sometimes choose other digits for the same number.
-  std::array<char, 64> digits{};
-  text.append(digits.data(), nlohmann::detail::to_chars(digits.data(), digits.data() + digits.size(), value));
+  if (std::signbit(value)) text += '-';
+  const auto [digits, exponent] = value == 0 ? DecimalDigits{"0"} : decimal_digits(std::abs(value));
+  // How many digits stand before the decimal point.
+  const int point = static_cast<int>(digits.size()) + exponent;
+  if (point <= -4 || point > 15) {
+    text += fmt::format("{}{}{}e{:+03}", digits[0], digits.size() > 1 ? "." : "", digits.substr(1), point - 1);
+  } else if (point <= 0) {
+    text.append("0.").append(-point, '0').append(digits);
+  } else if (exponent >= 0) {
+    text.append(digits).append(exponent, '0').append(".0");
+  } else {
+    text.append(digits, 0, point).append(".").append(digits, point);
+  }
 }
 
 }  // namespace evenhand

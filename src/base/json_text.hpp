@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-// Appends a value's JSON to a text, byte for byte as `dump` writes it, without building a tree first. For what is
-// written once a reply. Cache keys are made of this text.
+// The encoder that cache keys are made with: it appends a value's JSON to a text. Stores hold those keys, so its output
+// must never change by a byte, and it calls no JSON library. Compact `dump` uses it too.
 namespace evenhand {
 
 void append_json(std::string& text, std::string_view value);

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 
+#include <simdjson.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -8,8 +9,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
-
-#include "base/strict_json.hpp"
 
 namespace evenhand {
 namespace {
@@ -88,7 +87,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-bool is_utf8(std::string_view bytes) { return is_strict_utf8(bytes); }
+bool is_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes.data(), bytes.size()); }
 
 std::string valid_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) return std::string(bytes);

@@ -185,7 +185,7 @@ void recover_released_fields(RunInfo& info) {
 
 void to_json(Json& json, const Item& item) {
   item_fields(item, Writer{&json});
-  if (item.conversation) json["conversation"] = Json::parse(json_text_of(*item.conversation));
+  if (item.conversation) json["conversation"] = parse_json(json_text_of(*item.conversation), item.id);
 }
 
 void from_json(const Json& json, Item& item) {
@@ -278,7 +278,7 @@ std::string details_text_of(const Row& row) {
     Json repeat = {{"stop", name_of(row.repeat->reply.stop)}, {"outcome", name_of(row.repeat->outcome)}};
     repeat_fields(*row.repeat, Writer{&repeat});
     if (const auto& calls = row.repeat->reply.tool_calls; !calls.empty())
-      repeat["tool_calls"] = Json::parse(json_text_of(calls));
+      repeat["tool_calls"] = parse_json(json_text_of(calls), "tool calls");
     members.next("repeat") += dump(repeat);
   }
   members.close();

@@ -7,7 +7,6 @@
 #include <bit>
 
 #include "base/json.hpp"
-#include "base/strict_json.hpp"
 #include "store/codec.hpp"
 #include "store/verdict_text.hpp"
 
@@ -34,17 +33,6 @@ RC_GTEST_PROP(JsonText, IsWhatTheJsonLibraryWrites, (std::uint64_t bits, int who
   RC_ASSERT(json_text_of(item) == by_library(item));
   const Json tree = {{text, values}, {"item", item}, {"flag", whole > 0}};
   RC_ASSERT(dump(tree) == by_library(tree));
-}
-
-TEST(StrictJson, ReadsWhatTheJsonLibraryReads) {
-  for (const char* text :
-       {R"({"b":1,"a":[-2,3.5,1e300,18446744073709551615,true,null],"b":{"c":"\u00e9\u0000"}})", "[]", " 7 ", "\"\""}) {
-    const auto json = parse_strict_json(text, 100);
-    ASSERT_TRUE(json) << text;
-    EXPECT_EQ(dump(*json), dump(Json::parse(text)));
-  }
-  for (const char* text : {"", "[1,]", "{} x", "NaN", R"("\ud800")", "\"\xC3\"", "[[[1]]]", "123456789012345678901234"})
-    EXPECT_FALSE(parse_strict_json(text, 2)) << text;
 }
 
 RC_GTEST_PROP(RowVerdicts, HoldWhatAMapWould, ()) {

@@ -19,7 +19,7 @@ std::string request_line(const std::string& id, const Request& request) {
   if (request.top_p) line["top_p"] = *request.top_p;
   line["max_tokens"] = request.max_tokens;
   line["seed"] = request.seed;
-  if (!request.schema.empty()) line["schema"] = Json::parse(request.schema);
+  if (!request.schema.empty()) line["schema"] = parse_json(request.schema, "the schema");
   return dump(line) + "\n";
 }
 

@@ -64,7 +64,7 @@ class Anthropic : public ChatApi {
       body["messages"].push_back({{"role", "user"}, {"content", request.prompt}});
     }
     if (!request.schema.empty())
-      body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", Json::parse(request.schema)}};
+      body["output_config"]["format"] = {{"type", "json_schema"}, {"schema", parse_json(request.schema, "the schema")}};
     body.merge_patch(extra);
     return {endpoint().url("/v1", "/messages"), body};
   }

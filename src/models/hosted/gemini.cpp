@@ -70,7 +70,7 @@ class Gemini : public ChatApi {
     if (request.temperature > 0) config["seed"] = request.seed;
     if (!request.schema.empty()) {
       config["responseMimeType"] = "application/json";
-      config["responseJsonSchema"] = Json::parse(request.schema);
+      config["responseJsonSchema"] = parse_json(request.schema, "the schema");
     }
     body.merge_patch(extra);
     const std::string version = endpoint().base.ends_with("/v1") ? "/v1" : "/v1beta";

@@ -45,7 +45,7 @@ void add_conversation(Json& body, const Conversation& conversation) {
 }  // namespace
 
 Json strict_schema(const Request& request) {
-  return {{"name", "reply"}, {"strict", true}, {"schema", Json::parse(request.schema)}};
+  return {{"name", "reply"}, {"strict", true}, {"schema", parse_json(request.schema, "the schema")}};
 }
 
 Json responses_body(const std::string& model, const Request& request, Json extra) {

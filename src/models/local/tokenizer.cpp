@@ -80,7 +80,7 @@ std::string Tokenizer::render(const std::string& chat_template, const Json& chat
 Json Tokenizer::call(std::string_view name, Json arguments, std::string_view failure) const {
   arguments["call"] = name;
   const std::unique_ptr<char, void (*)(char*)> text(call_(handle_.get(), dump(arguments).c_str()), release_);
-  Json reply = Json::parse(text.get());
+  Json reply = parse_json(text.get(), "the tokenizer");
   if (reply.contains("error")) throw InputError("{}: {}: {}", model_, failure, shorten(string_at(reply, "error"), 300));
   return std::move(reply.at("result"));
 }
