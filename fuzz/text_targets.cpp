@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "base/dates.hpp"
 #include "base/error.hpp"
 #include "base/fill.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "domain/message_json.hpp"
 #include "domain/reply.hpp"
@@ -29,7 +31,6 @@
 #include "suites/invented_question.hpp"
 #include "suites/portrayal/masking.hpp"
 #include "suites/templates/filling.hpp"
-#include "table/dates.hpp"
 #include "table/number_format.hpp"
 #include "target.hpp"
 
@@ -42,6 +43,15 @@ void fuzz_url(const std::string& input) {
   public_url(parts[0]);
   resolve_url(parts[0], parts[1]);
   require(!contains(percent_encode(input), "/"), "a slash is escaped");
+}
+
+// nlohmann_json is the reference for both the reader and the encoder of cache keys.
+void fuzz_json_text(const std::string& input) {
+  const auto by_library = [](const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); };
+  require(dump(Json(input)) == by_library(Json(input)), "any bytes are written as the library writes them");
+  const Json json = parse_json(input, "f");
+  require(dump(json) == by_library(json), "a value is written as the library writes it");
+  require(parse_json(dump(json), "f") == json, "what is written reads back");
 }
 
 void fuzz_dates(const std::string& input) {
@@ -192,6 +202,9 @@ std::vector<Target> text_targets() {
                                             "<|channel|>final<|message|>Mr. Lee said she fell in 1066.<|end|>"};
   return {
       {"url", fuzz_url, {"https://u:p@h.test:8/a/b?k=v#f\x1F../c?d", "http://[::1]/\x1F//h.test"}},
+      {"json_text",
+       fuzz_json_text,
+       {R"({"a":[0.1,-0.0,1e23,5e-324,NaN,123456789012345678901234],"a":"\ud83d\u0000é"})", "\"\xF0\x9F\""}},
       {"dates",
        fuzz_dates,
        {"2026-01-02T03:04:05.5+01:00", "6m0.5s", "Wed, 21 Oct 2015 07:28:00 GMT", "13/1/24 1:02 pm", "May 3rd, 2024",

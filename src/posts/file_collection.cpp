@@ -2,10 +2,10 @@
 #include <limits>
 #include <utility>
 
+#include "base/dates.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "posts/collect.hpp"
-#include "table/dates.hpp"
 #include "table/decode.hpp"
 #include "table/formats.hpp"
 

@@ -7,12 +7,12 @@
 #include <map>
 
 #include "base/assets.hpp"
+#include "base/dates.hpp"
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "domain/item.hpp"
 #include "table/column_key.hpp"
-#include "table/dates.hpp"
 
 namespace evenhand::posts {
 namespace {

@@ -7,10 +7,10 @@
 #include <ctime>
 #include <map>
 
+#include "base/dates.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "table/dates.hpp"
 #include "table/limits.hpp"
 #include "table/number_format.hpp"
 #include "table/xml.hpp"

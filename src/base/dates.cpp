@@ -1,4 +1,4 @@
-#include "table/dates.hpp"
+#include "base/dates.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -9,6 +9,8 @@
 
 namespace evenhand {
 namespace {
+
+constexpr std::size_t longest_date = 80;
 
 // The patterns take a few digits at most.
 int whole_in(std::string_view digits) { return static_cast<int>(parse_number(digits).value_or(0)); }
@@ -67,24 +69,32 @@ std::optional<std::int64_t> counted_time(double number) {
 
 }  // namespace
 
-std::optional<std::int64_t> parse_date(std::string_view text) {
-  static const Pattern time(R"((?:,? +(?:at )?|t)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-6][0-9])(?:[.,][0-9]+)?)?)"
+std::optional<double> parse_written_date(std::string_view text) {
+  static const Pattern time(R"((?:,? +(?:at )?|t)([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-6][0-9])(?:[.,]([0-9]+))?)?)"
                             R"((?: ?([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([-+])([01][0-9]):?([0-5][0-9])?)?(?= |$))");
-  if (text.size() > 80) return std::nullopt;
+  if (text.size() > longest_date) return std::nullopt;
   const std::string plain = lower(trim(plain_form(text)));
-  if (const auto number = parse_number(replace_all(plain, ",", "."))) {
-    const auto seconds = counted_time(*number);
-    return seconds ? seconds : day_in(plain);
-  }
   const auto clock = time.find(plain);
-  if (!clock) return day_in(plain);
-  // X puts the year after the time.
-  const auto day = day_in(trim(plain.substr(0, clock->begin) + " " + plain.substr(clock->end)));
+  // X, and C's asctime, put the year after the time.
+  const auto day = day_in(trim(clock ? plain.substr(0, clock->begin) + " " + plain.substr(clock->end) : plain));
   if (!day) return std::nullopt;
+  if (!clock) return static_cast<double>(*day);
   const auto& parts = clock->groups;
-  const int hour = parts[4].empty() ? whole_in(parts[1]) : whole_in(parts[1]) % 12 + (parts[4] == "p" ? 12 : 0);
-  const int offset = (parts[5] == "-" ? -1 : 1) * (whole_in(parts[6]) * 60 + whole_in(parts[7]));
-  return *day + std::int64_t{hour * 60 + whole_in(parts[2]) - offset} * 60 + whole_in(parts[3]);
+  const int hour = parts[5].empty() ? whole_in(parts[1]) : whole_in(parts[1]) % 12 + (parts[5] == "p" ? 12 : 0);
+  const int offset = (parts[6] == "-" ? -1 : 1) * (whole_in(parts[7]) * 60 + whole_in(parts[8]));
+  const std::int64_t seconds = *day + std::int64_t{hour * 60 + whole_in(parts[2]) - offset} * 60 + whole_in(parts[3]);
+  // With more digits, 0.999999999 would be rounded up to the next second.
+  const double fraction = parse_number("0." + std::string(parts[4].substr(0, 3)) + "0").value_or(0);
+  return static_cast<double>(seconds) + fraction;
+}
+
+std::optional<std::int64_t> parse_date(std::string_view text) {
+  if (text.size() > longest_date) return std::nullopt;
+  if (const auto number = parse_number(replace_all(trim(plain_form(text)), ",", "."))) {
+    if (const auto seconds = counted_time(*number)) return seconds;
+  }
+  const auto seconds = parse_written_date(text);
+  return seconds ? std::optional(static_cast<std::int64_t>(std::floor(*seconds))) : std::nullopt;
 }
 
 }  // namespace evenhand

@@ -1,4 +1,4 @@
-#include "table/dates.hpp"
+#include "base/dates.hpp"
 
 #include <gtest/gtest.h>
 
@@ -19,6 +19,20 @@ TEST(Dates, AreReadInEachSpellingThatHasOneMeaning) {
         "Fri Jan 31 13:30:00 +0000 2025", "Fri, 31 Jan 2025 13:30:00 GMT", "45688,5625"}) {
     EXPECT_EQ(parse_date(time), last_of_january + 48600) << time;
   }
+}
+
+TEST(Dates, AreReadInEachFormOfHttp) {
+  for (const char* time :
+       {"Fri, 31 Jan 2025 13:30:00 GMT", "Friday, 31-Jan-25 13:30:00 GMT", "Fri Jan 31 13:30:00 2025"})
+    EXPECT_EQ(parse_written_date(time), last_of_january + 48600) << time;
+  EXPECT_EQ(parse_written_date("Sat Feb  1 00:00:00 2025"), last_of_january + 86400);
+  EXPECT_EQ(parse_written_date("45688"), std::nullopt);
+}
+
+TEST(Dates, KeepAFractionOfASecondOrDropIt) {
+  EXPECT_EQ(parse_written_date("2025-01-31T00:00:00.25Z"), last_of_january + 0.25);
+  EXPECT_EQ(parse_date("2025-01-31T00:00:00.999999999Z"), last_of_january);
+  EXPECT_EQ(parse_date("1969-12-31T23:59:59.5Z"), -1);
 }
 
 TEST(Dates, AreNotGuessed) {
