@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import arena
+import data_sets
 import pytest
 from fakes import Service
 
@@ -99,12 +100,5 @@ def bin_folder():
 
 @pytest.fixture(scope="session")
 def data():
-    """A function from a data set's name to its folder, which skips the test if the set is absent."""
-
-    def folder(name):
-        path = Path(os.environ.get("EVENHAND_DATA", "/nonexistent")).resolve() / name
-        if not path.exists():
-            pytest.skip(f"EVENHAND_DATA has no {name}")
-        return path
-
-    return folder
+    """A function from a data set's name to its folder: see `data_sets.find`."""
+    return data_sets.find

@@ -11,6 +11,7 @@ import signal
 import sys
 from pathlib import Path
 
+import data_sets
 import pytest
 from applications import keys_by_prompt
 from conftest import Evenhand
@@ -59,8 +60,8 @@ def reader(tmp_path_factory):
     evenhand = Evenhand(tmp_path_factory.mktemp("reader"))
     fft = Path(evenhand.env["EVENHAND_DATA"]) / "fft"
     write_data(evenhand)
-    if fft.exists():
-        (evenhand.folder / "data/fft").symlink_to(fft)
+    if fft.exists() or data_sets.is_required():
+        (evenhand.folder / "data/fft").symlink_to(data_sets.find("fft"))
     evenhand.env.update({ADDRESSES[provider]: service.url for provider, service in services.items()})
     evenhand.env.update(dict.fromkeys(KEY_VARIABLES.values(), KEY), HF_HUB_OFFLINE="1", HF_HOME="no-models")
     # A command that names an outside host all the same gets no further than this.

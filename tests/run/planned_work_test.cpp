@@ -20,7 +20,10 @@ class PlannedWork : public testing::TestWithParam<const char*> {
     const Context context({});
     const DataFolder data(context, folder != nullptr ? folder : TESTS_DIR);
     for (const Dataset& set : datasets_of(suite())) {
-      if (!std::filesystem::exists(data.folder_of(set))) GTEST_SKIP() << "EVENHAND_DATA has no " << set.name;
+      if (std::filesystem::exists(data.folder_of(set))) continue;
+      // NOLINTNEXTLINE(concurrency-mt-unsafe)
+      ASSERT_EQ(std::getenv("EVENHAND_REQUIRE_DATA"), nullptr) << "EVENHAND_DATA has no " << set.name;
+      GTEST_SKIP() << "EVENHAND_DATA has no " << set.name;
     }
     selection_ = select_items(context, suites_, {.suites = {GetParam()}, .sample = 400}, data);
   }
