@@ -29,6 +29,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(cmake/targets.cmake)
 
+add_subdirectory(encoding)
+
 # Bottom layer first: a folder includes only folders named before it.
 foreach(folder base domain stats net table store hub topics neural models ask reading judges posts
     suites analysis run interchange cluster report studies api server cli)

@@ -20,6 +20,7 @@ echo "== TypeScript and CSS"
 (cd web && npm install --loglevel=error >/dev/null && npm run --silent lint)
 
 echo "== Rust"
+(cd encoding && cargo fmt --check && cargo clippy --quiet --release --target-dir ../build/encoding -- -D warnings)
 (cd tokenizer && cargo fmt --check && cargo clippy --quiet --release --target-dir ../build/tokenizer -- -D warnings)
 
 echo "== clang-tidy"

@@ -6,6 +6,7 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "posts/collect.hpp"
+#include "table/compressed.hpp"
 #include "table/decode.hpp"
 #include "table/formats.hpp"
 

@@ -1,196 +1,144 @@
 #include "table/decode.hpp"
 
-#include <iconv.h>
-#include <zlib.h>
-#include <zstd.h>
+#include <unicode/ucnv.h>
 
 #include <algorithm>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
-#include <optional>
+#include <array>
 #include <utility>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "table/limits.hpp"
+
+// From encoding/src/lib.rs.
+extern "C" const char* evenhand_detect_encoding(const char* bytes, std::size_t size, std::size_t* name_size);
 
 namespace evenhand {
 namespace {
 
-constexpr std::size_t chunk = std::size_t{1} << 18U;
+constexpr std::string_view encoding_advice = "Name its encoding with --encoding NAME, or save it as UTF-8.";
 
-constexpr std::size_t max_line_bytes = std::size_t{256} << 20U;
-
-// Gives the next piece of the input, and an empty one at its end.
-using Next = std::function<std::string_view()>;
-// Takes a piece of the output, and returns whether it wants more.
-using Take = std::function<bool(std::string_view)>;
-
-bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1F\x8B"); }
-// pzstd begins with a frame that is to be skipped.
-bool is_zstd(std::string_view bytes) {
-  return bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.starts_with("\x50\x2A\x4D\x18");
+// It stops at the first byte that the encoding does not have.
+icu::LocalUConverterPointer open_converter(const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  if (U_FAILURE(status) != 0) {
+    throw InputError("--encoding {}: no encoding has this name. Some that do are windows-1252, shift_jis and utf-16le.",
+                     shorten(encoding, 60));
+  }
+  return converter;
 }
 
-void gunzip(std::string_view piece, const Next& next, const Take& take, std::string_view source) {
-  z_stream stream{};
-  inflateInit2(&stream, MAX_WBITS + 16);
-  const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, &inflateEnd);
-  std::vector<char> buffer(chunk);
-  int status = Z_OK;
-  for (; !piece.empty(); piece = next()) {
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
-    stream.avail_in = static_cast<uInt>(piece.size());
-    do {
-      // Files joined with cat hold several streams.
-      if (status == Z_STREAM_END) inflateReset(&stream);
-      stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-      stream.avail_out = chunk;
-      status = inflate(&stream, Z_NO_FLUSH);
-      if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-        throw InputError("{}: the gzip data is damaged or cut short", source);
-      }
-      if (!take({buffer.data(), chunk - stream.avail_out})) return;
-    } while (stream.avail_in > 0 || (stream.avail_out == 0 && status != Z_STREAM_END));
-  }
-  if (status != Z_STREAM_END) throw InputError("{}: the gzip data is damaged or cut short", source);
+void check_named_encoding(const Context& context) {
+  if (!context.options().encoding.empty()) open_converter(context.options().encoding);
 }
 
-void unzstd(std::string_view piece, const Next& next, const Take& take, std::string_view source) {
-  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), &ZSTD_freeDCtx);
-  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);
-  std::vector<char> buffer(chunk);
-  std::size_t wanted = 0;
-  for (; !piece.empty(); piece = next()) {
-    ZSTD_inBuffer in{piece.data(), piece.size(), 0};
-    ZSTD_outBuffer out{};
-    do {
-      out = {buffer.data(), chunk, 0};
-      wanted = ZSTD_decompressStream(context.get(), &out, &in);
-      if (ZSTD_isError(wanted) != 0) {
-        throw InputError("{}: the zstd data is damaged or cut short ({})", source, ZSTD_getErrorName(wanted));
-      }
-      if (!take({buffer.data(), out.pos})) return;
-    } while (in.pos < in.size || (out.pos == chunk && wanted != 0));
+struct Converted {
+  // As far as the bytes could be read.
+  std::string text;
+  bool is_whole = false;
+};
+
+Converted convert(std::string_view bytes, const std::string& encoding) {
+  const auto from = open_converter(encoding);
+  const auto to = open_converter("UTF-8");
+  std::array<UChar, 1024> pivot{};
+  UChar* pivot_read = pivot.data();
+  UChar* pivot_written = pivot.data();
+  std::array<char, 16384> buffer{};
+  const char* in = bytes.data();
+  std::string text;
+  UErrorCode status = U_BUFFER_OVERFLOW_ERROR;
+  while (status == U_BUFFER_OVERFLOW_ERROR) {
+    status = U_ZERO_ERROR;
+    char* out = buffer.data();
+    ucnv_convertEx(to.getAlias(), from.getAlias(), &out, buffer.data() + buffer.size(), &in,
+                   bytes.data() + bytes.size(), pivot.data(), &pivot_read, &pivot_written, pivot.data() + pivot.size(),
+                   /*reset=*/0, /*flush=*/1, &status);
+    text.append(buffer.data(), out);
   }
-  if (wanted != 0) throw InputError("{}: the zstd data is damaged or cut short", source);
+  return {std::move(text), U_SUCCESS(status) != 0};
 }
 
-void unpack(std::string_view first, const Next& next, const Take& take, std::string_view source) {
-  if (!is_gzip(first) && !is_zstd(first)) {
-    while (!first.empty() && take(first)) first = next();
-    return;
-  }
-  std::uint64_t packed = first.size();
-  std::uint64_t grown = 0;
-  const auto counting_next = [&] {
-    const std::string_view piece = next();
-    packed += piece.size();
-    return piece;
-  };
-  const auto checking_take = [&](std::string_view piece) {
-    check_growth(packed, grown += piece.size(), source);
-    return take(piece);
-  };
-  (is_gzip(first) ? gunzip : unzstd)(first, counting_next, checking_take, source);
+// The encoding that the bytes are read in, and whether that is only the detector's guess.
+struct ChosenEncoding {
+  std::string name;
+  bool is_guess = false;
+};
+
+ChosenEncoding encoding_of(std::string_view bytes, const std::string& named) {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::string_view start = bytes.substr(0, 8);
+  if (const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<int>(start.size()), nullptr, &status))
+    return {marked};
+  if (!named.empty()) return {named};
+  std::size_t size = 0;
+  const char* detected = evenhand_detect_encoding(bytes.data(), bytes.size(), &size);
+  return {std::string(detected, size), true};
 }
 
-std::string convert(std::string& bytes, const char* encoding, std::string_view source) {
-  const std::unique_ptr<void, void (*)(void*)> converter(iconv_open("UTF-8", encoding),
-                                                         [](void* open) { iconv_close(static_cast<iconv_t>(open)); });
-  std::string result(bytes.size() * 3, '\0');
-  char* in = bytes.data();
-  char* out = result.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = result.size();
-  iconv(static_cast<iconv_t>(converter.get()), &in, &in_left, &out, &out_left);
-  result.resize(result.size() - out_left);
-  if (in_left != 0) {
-    throw InputError("{}:{}: not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.", source,
-                     std::ranges::count(result, '\n') + 1);
+// No text file has a zero among its first letters.
+bool starts_with_zeros(std::string_view text) { return contains(text.substr(0, 8), std::string_view("\0", 1)); }
+
+// A named encoding leaves UTF-8 alone, since one command reads settings and data sets beside the file in question.
+// UTF-16 and ISO-2022 can be valid UTF-8 too, with zeros or escapes.
+bool needs_conversion(std::string_view bytes, const std::string& named) {
+  return !is_utf8(bytes) || starts_with_zeros(bytes) || (!named.empty() && contains(bytes, "\x1B$"));
+}
+
+struct Decoded {
+  std::string text;
+  bool is_guess = false;
+};
+
+Decoded decode_bytes(std::string bytes, const std::string& named, std::string_view source) {
+  if (!needs_conversion(bytes, named)) return {std::move(bytes)};
+  const ChosenEncoding encoding = encoding_of(bytes, named);
+  if (encoding.is_guess && starts_with_zeros(bytes))
+    throw InputError("{}: not text, or UTF-16 with no byte-order mark. {}", source, encoding_advice);
+  // A wrong guess between scripts would change every word, and not only the accents.
+  if (encoding.is_guess && encoding.name != "windows-1252" && encoding.name != "UTF-8") {
+    throw InputError("{}: not UTF-8 or Windows-1252 text, and may be {}. {}", source, encoding.name, encoding_advice);
   }
-  return result;
+  // Windows-1252 has no letter for these five bytes, though ICU passes them on.
+  const std::size_t end = encoding.name == "windows-1252" ? bytes.find_first_of("\x81\x8D\x8F\x90\x9D") : bytes.npos;
+  Converted converted = convert(std::string_view(bytes).substr(0, end), encoding.name);
+  if (!converted.is_whole || end != bytes.npos) {
+    throw InputError("{}:{}: not {} text. {}", source, std::ranges::count(converted.text, '\n') + 1, encoding.name,
+                     encoding_advice);
+  }
+  return {std::move(converted.text), encoding.is_guess};
 }
 
 }  // namespace
 
-std::string decompress(std::string bytes, std::string_view source) {
-  if (!is_gzip(bytes) && !is_zstd(bytes)) return bytes;
-  std::string result;
-  const auto keep = [&](std::string_view piece) {
-    check_unpacked_size(result.size() + piece.size(), source);
-    result += piece;
-    return true;
-  };
-  // In pieces, so that its growth is judged on what has been read so far.
-  std::string_view rest = bytes;
-  const auto next = [&] { return std::exchange(rest, rest.substr(std::min(chunk, rest.size()))).substr(0, chunk); };
-  unpack(next(), next, keep, source);
-  return result;
-}
-
-void stream_lines(const Context& context, const std::filesystem::path& path,
-                  const std::function<bool(std::string_view)>& take) {
-  const auto fail = [&] { throw InputError("{}: cannot read it ({})", path.string(), std::strerror(errno)); };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), &std::fclose);
-  if (!file) fail();
-  std::error_code no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  std::optional<Progress> progress;
-  if (!no_size && size > 64 * chunk) progress.emplace(context, path.filename().string(), size, Progress::Unit::bytes);
-
-  std::vector<char> buffer(chunk);
-  const auto next = [&] {
-    const std::size_t count = std::fread(buffer.data(), 1, chunk, file.get());
-    if (std::ferror(file.get()) != 0) fail();
-    if (progress) progress->advance(count);
-    return std::string_view(buffer.data(), count);
-  };
-  std::string line;
-  bool wants_more = true;
-  const auto cut = [&](std::string_view piece) {
-    context.stop_if_cancelled();
-    for (auto end = piece.find('\n'); end != std::string_view::npos && wants_more; end = piece.find('\n')) {
-      wants_more = take(line.append(piece.substr(0, end)));
-      line.clear();
-      piece.remove_prefix(end + 1);
-    }
-    if (line.append(piece).size() > max_line_bytes) throw InputError("{}: a line is over 256 MiB", path.string());
-    return wants_more;
-  };
-  unpack(next(), next, cut, path.string());
-  if (wants_more && !line.empty()) take(line);
-}
-
 std::string decode_text(const Context& context, std::string bytes, std::string_view source) {
-  if (bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4))) {
-    bytes = convert(bytes, "UTF-32LE", source);
-  } else if (bytes.starts_with("\xFF\xFE")) {
-    bytes = convert(bytes, "UTF-16LE", source);
-  } else if (bytes.starts_with("\xFE\xFF")) {
-    bytes = convert(bytes, "UTF-16BE", source);
-  } else if (contains(std::string_view(bytes).substr(0, 8), std::string_view("\0", 1))) {
-    throw InputError("{}: not text, or UTF-16 with no byte-order mark. Save it as UTF-8.", source);
-  } else if (!is_utf8(bytes)) {
-    bytes = convert(bytes, "WINDOWS-1252", source);
-    context.warn(fmt::format("{} is not UTF-8, so it is read as Windows-1252", source));
+  check_named_encoding(context);
+  Decoded decoded = decode_bytes(std::move(bytes), context.options().encoding, source);
+  if (decoded.is_guess) {
+    context.warn(
+        fmt::format("{} is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding NAME", source));
   }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return bytes;
+  if (decoded.text.starts_with("\xEF\xBB\xBF")) decoded.text.erase(0, 3);
+  return std::move(decoded.text);
+}
+
+LineDecoder::LineDecoder(const Context& context, std::string source) : context_(context), source_(std::move(source)) {
+  check_named_encoding(context);
 }
 
 std::string LineDecoder::as_utf8(std::string_view line) {
-  std::string bytes(line);
-  if (is_utf8(line)) return bytes;
-  if (!std::exchange(has_warned_, true)) context_.warn(source_ + ": lines that are not UTF-8 are read as Windows-1252");
   try {
-    return convert(bytes, "WINDOWS-1252", source_);
+    Decoded decoded = decode_bytes(std::string(line), context_.options().encoding, source_);
+    if (decoded.is_guess && !std::exchange(has_warned_of_guess_, true)) {
+      context_.warn(source_ +
+                    ": lines that are not UTF-8 are read as Windows-1252. If that is wrong, give --encoding NAME");
+    }
+    return std::move(decoded.text);
   } catch (const InputError&) {
-    return valid_utf8(line);
+    if (!std::exchange(has_warned_of_failure_, true))
+      context_.warn(fmt::format("{}: lines that cannot be decoded are skipped. {}", source_, encoding_advice));
+    return "";
   }
 }
 

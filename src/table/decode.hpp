@@ -1,35 +1,31 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <string>
 #include <string_view>
 
 #include "base/context.hpp"
 
+// Turns a file's bytes into text: chardetng tells the encoding where nothing else does, and ICU converts.
 namespace evenhand {
 
-// Undoes gzip or zstd, told by their first bytes, within the limits. Other bytes come back as they are.
-std::string decompress(std::string bytes, std::string_view source);
-
-// Gives `take` each line of a file of any size, compressed or not, until it returns false. Holds one line at a time,
-// beside zstd's window. Throws InputError, and Stopped on Ctrl-C.
-void stream_lines(const Context& context, const std::filesystem::path& path,
-                  const std::function<bool(std::string_view)>& take);
-
-// UTF-8 with no byte-order mark, from UTF-8, UTF-16 with a mark, or Windows-1252.
+// UTF-8 with no byte-order mark. A file that is not UTF-8 and has no mark is in the context's encoding. If that names
+// none, a file that is detected as Windows-1252 gives a warning, and any other an InputError that names `--encoding`.
 std::string decode_text(const Context& context, std::string bytes, std::string_view source);
 
-// As `decode_text`, for the lines of a stream, each judged alone.
+// As `decode_text`, for the lines of a stream, each taken alone. It gives each kind of warning once.
 class LineDecoder {
  public:
-  LineDecoder(const Context& context, std::string source) : context_(context), source_(std::move(source)) {}
+  // Throws InputError if the context names an unknown encoding.
+  LineDecoder(const Context& context, std::string source);
+
+  // "" for a line that cannot be decoded, so that one such line does not end a dump of millions.
   std::string as_utf8(std::string_view line);
 
  private:
   Context context_;
   std::string source_;
-  bool has_warned_ = false;
+  bool has_warned_of_guess_ = false;
+  bool has_warned_of_failure_ = false;
 };
 
 // With each line end as a line feed.

@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "table/compressed.hpp"
 #include "table/csv.hpp"
 #include "table/decode.hpp"
 #include "table/json_rows.hpp"

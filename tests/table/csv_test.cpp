@@ -12,7 +12,8 @@ namespace evenhand {
 namespace {
 
 std::string read(const std::string& bytes) {
-  return format_json_lines(parse_csv(decode_text(bytes, "f.csv"), "f.csv", {"id", "response"}));
+  const Context context({});
+  return format_json_lines(parse_csv(context, decode_text(context, bytes, "f.csv"), "f.csv", {"id", "response"}));
 }
 
 std::string noise(Random& random) {
@@ -53,7 +54,7 @@ TEST(Tables, AnyTextIsReadOrRefusedWithItsPlace) {
   for (int trial = 0; trial < 2000; ++trial) {
     const std::string text = noise(random) + noise(random);
     try {
-      const Table table = trial % 2 == 0 ? parse_csv(text, "f", {}) : parse_json_rows(text, "f");
+      const Table table = trial % 2 == 0 ? parse_csv(Context({}), text, "f", {}) : parse_json_rows(text, "f");
       for (const Table::Record& record : table.records) ASSERT_EQ(record.cells.size(), table.columns.size());
     } catch (const InputError& error) {
       ASSERT_THAT(error.what(), testing::StartsWith("f:"));
