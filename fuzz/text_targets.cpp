@@ -146,7 +146,7 @@ void fuzz_verdicts(const std::string& input) {
 }
 
 void fuzz_posts(const std::string& input) {
-  posts::Repeats repeats;
+  posts::NearDuplicateFinder repeats;
   posts::find_posts(try_parse_json(input).value_or(Json{{"text", valid_utf8(input)}}), {}, [&](const auto& found) {
     if (!found) return;
     const posts::Post post = posts::post_of(*found);

@@ -123,22 +123,22 @@ CollectedPosts Session::collect_posts(const CollectPostsOptions& options) {
   std::optional<FileLock> lock;
   if (std::ranges::any_of(sources, is_service))
     lock.emplace(context, store_folder_ / "posts.lock", "Waiting for another collection to end.");
-  posts::Archive archive(store_folder_);
-  std::vector<posts::Tally> tallies;
+  posts::PostStore post_store(store_folder_);
+  std::vector<posts::SourceCounts> source_counts;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const PlannedSource& source = sources[i];
     if (is_service(source)) context.say(source.summary() + ".");
     try {
-      tallies.push_back(is_service(source)
-                            ? collect_from_service(context, *source.service, *services[i], source.options, archive)
-                            : collect_from_file(context, source.name, source.options, archive));
+      source_counts.push_back(
+          is_service(source) ? collect_from_service(context, *source.service, *services[i], source.options, post_store)
+                             : collect_from_file(context, source.name, source.options, post_store));
     } catch (const InputError& error) {
       // InputError promises that nothing was changed.
-      if (tallies.empty()) throw;
-      tallies.push_back({.source = source.name, .stopped = error.what()});
+      if (source_counts.empty()) throw;
+      source_counts.push_back({.source = source.name, .stopped = error.what()});
     }
   }
-  return {std::move(tallies), archive.size()};
+  return {std::move(source_counts), post_store.size()};
 }
 
 }  // namespace evenhand::api

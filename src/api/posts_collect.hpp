@@ -51,7 +51,7 @@ struct PlannedSource {
 
 struct CollectedPosts {
   // One for each source. Any may have `stopped`.
-  std::vector<posts::Tally> tallies;
+  std::vector<posts::SourceCounts> source_counts;
   // How many posts the store now holds.
   std::size_t held = 0;
 };

@@ -28,7 +28,7 @@ ForgottenPosts Session::forget_posts(const ForgetPostsOptions& options) {
   Workspace workspace(*this);
   const Context& context = workspace.context();
   if (options.source == "") throw InputError("--source: the name is empty");
-  const posts::Forgetting which{std::filesystem::path(options.source.value_or("")).filename().string(),
+  const posts::PostFilter which{std::filesystem::path(options.source.value_or("")).filename().string(),
                                 time_before("--older-than", options.older_than),
                                 time_before("--held-for", options.held_for)};
   if (options.all == (!which.source.empty() || which.written_before || which.collected_before))
@@ -37,23 +37,23 @@ ForgottenPosts Session::forget_posts(const ForgetPostsOptions& options) {
   for (const SuitePtr& suite : options_.suites.all()) {
     if (suite->info().posts != FileUse::none) suites.push_back(suite->name());
   }
-  posts::Archive archive(store_folder_);
+  posts::PostStore post_store(store_folder_);
   posts::Forgotten forgotten = posts::forget_posts(
-      which, suites, {.with_runs = options.with_runs, .is_dry = options.dry_run}, archive, workspace.store());
+      which, suites, {.with_runs = options.with_runs, .is_dry = options.dry_run}, post_store, workspace.store());
   if (forgotten.posts == 0 && forgotten.runs.empty() && !which.source.empty())
-    context.say(fmt::format("note: the store's sources are: {}", fmt::join(archive.sources(), ", ")));
+    context.say(fmt::format("note: the store's sources are: {}", fmt::join(post_store.sources(), ", ")));
   if (!options.with_runs && !forgotten.runs.empty()) {
     context.warn(fmt::format("the text of these posts stays in {}: {}. The same command with --runs removes those too.",
                              counted(forgotten.runs.size(), "run"), fmt::join(forgotten.runs, ", ")));
   }
-  const std::size_t undated = archive.kept_for_lack_of_date(which);
+  const std::size_t undated = post_store.kept_for_lack_of_date(which);
   if (undated > 0) {
     context.warn(
         fmt::format("kept {} with no date that could be read, which may be older. Collect the file again with --map "
                     "created=COLUMN and dates like 2025-01-31, or forget by --source or --held-for.",
                     counted(undated, "post")));
   }
-  return {forgotten.posts, std::move(forgotten.runs), undated, archive.size()};
+  return {forgotten.posts, std::move(forgotten.runs), undated, post_store.size()};
 }
 
 }  // namespace evenhand::api

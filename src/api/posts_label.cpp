@@ -30,18 +30,18 @@ LabelledPosts Session::label_posts(const LabelPostsOptions& options) {
                                    range::sample.checked(options.sample)};
   LabelledPosts result{options.topics_file ? read_topics(context, *options.topics_file) : built_in_topics()};
   const auto labeller = labeller_of(workspace, options, result.topics);
-  posts::Archive archive(store_folder_);
-  if (archive.size() == 0) throw InputError("the store holds no posts. Get some with evenhand posts collect.");
+  posts::PostStore post_store(store_folder_);
+  if (post_store.size() == 0) throw InputError("the store holds no posts. Get some with evenhand posts collect.");
 
   if (options.corrections) {
-    result.corrections = read_corrections(context, *options.corrections, result.topics, archive);
+    result.corrections = read_corrections(context, *options.corrections, result.topics, post_store);
     context.say(fmt::format("Read {}.", counted(*result.corrections, "correction")));
   }
-  if (has_unread_corrections(context, options.out, result.topics, archive)) {
+  if (has_unread_corrections(context, options.out, result.topics, post_store)) {
     throw InputError("{0} holds corrections that would be lost. Add --corrections {0}, or name another --out.",
                      options.out.string());
   }
-  result.labelling = posts::label_posts(context, archive, *labeller, wanted);
+  result.labelling = posts::label_posts(context, post_store, *labeller, wanted);
   result.labeller = labeller->name();
   context.say(fmt::format("Labelled by {}: made {}, reused {}.", result.labeller,
                           counted(result.labelling.made, "label"), with_commas(result.labelling.reused)));

@@ -33,17 +33,17 @@ Exit show_tallies(const api::CollectedPosts& collected, const Arguments& argumen
   std::vector<std::vector<std::string>> cells = {
       {"SOURCE", "RECEIVED", "ADDED", "KNOWN", "DELETED", "EMPTY", "UNWANTED", "UNREAD"}};
   Exit code = Exit::done;
-  for (const Tally& tally : collected.tallies) {
-    Json& entry = json["sources"].emplace_back(Json{{"source", tally.source}});
-    auto& row = cells.emplace_back(1, tally.source);
+  for (const SourceCounts& counts : collected.source_counts) {
+    Json& entry = json["sources"].emplace_back(Json{{"source", counts.source}});
+    auto& row = cells.emplace_back(1, counts.source);
     for (const std::size_t count :
-         {tally.received, tally.added, tally.known, tally.deleted, tally.empty, tally.unwanted, tally.unread}) {
+         {counts.received, counts.added, counts.known, counts.deleted, counts.empty, counts.unwanted, counts.unread}) {
       entry[lower(cells.front()[row.size()])] = count;
       row.push_back(with_commas(count));
     }
-    if (tally.stopped.empty()) continue;
-    entry["stopped"] = tally.stopped;
-    say("stopped: " + tally.stopped);
+    if (counts.stopped.empty()) continue;
+    entry["stopped"] = counts.stopped;
+    say("stopped: " + counts.stopped);
     code = Exit::stopped;
   }
   if (code == Exit::stopped) say("Every post so far is stored. The same command resumes.");

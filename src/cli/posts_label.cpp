@@ -22,11 +22,11 @@ std::string describe_steps(const Labelling& labelling, Json& json) {
   Cells cells = {{"STEP", "KEPT", "DROPPED"}, {"collected", with_commas(left)}};
   json["posts"] = left;
   for (std::size_t step = 0; step < titles.size(); ++step) {
-    const auto drop = static_cast<Drop>(step);
+    const auto drop = static_cast<DropReason>(step);
     const std::size_t dropped = std::ranges::count(labelling.posts, std::optional(drop), &Labelled::drop);
     left -= dropped;
     json["steps"].push_back({{"step", drop_names.at(step)}, {"kept", left}, {"dropped", dropped}});
-    if (dropped > 0 || (drop != Drop::unread && drop != Drop::by_hand)) {
+    if (dropped > 0 || (drop != DropReason::unread && drop != DropReason::by_hand)) {
       cells.push_back({titles.at(step), with_commas(left), with_commas(dropped)});
     }
   }

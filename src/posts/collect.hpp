@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "posts/intake.hpp"
+#include "posts/post_writer.hpp"
 #include "posts/services/service.hpp"
 
 namespace evenhand::posts {
@@ -24,12 +24,12 @@ inline constexpr std::size_t default_cap = 1000;
 
 // Takes a page from each search in turn, so that they share the cap. Each page is stored with its cursor. Throws
 // InputError if the service rejects every search.
-Tally collect_from_service(const Context& context, const ServiceKind& kind, PostService& service,
-                           const CollectOptions& options, Archive& archive);
+SourceCounts collect_from_service(const Context& context, const ServiceKind& kind, PostService& service,
+                                  const CollectOptions& options, PostStore& post_store);
 
 // JSON Lines of any size, JSON, a table, or a .txt of one post a line. With searches, only posts that hold one are
 // taken. Throws InputError if the file holds no posts.
-Tally collect_from_file(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
-                        Archive& archive);
+SourceCounts collect_from_file(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
+                               PostStore& post_store);
 
 }  // namespace evenhand::posts

@@ -25,47 +25,47 @@ bool is_by_column(const Json& document) {
 class FileCollection {
  public:
   FileCollection(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
-                 Archive& archive)
+                 PostStore& post_store)
       : context_(context),
         path_(path),
         name_(path.filename().string()),
         options_(options),
         terms_(options.searches),
-        intake_(name_, archive) {}
+        writer_(name_, post_store) {}
 
-  Tally run() {
-    Tally& tally = intake_.tally();
+  SourceCounts run() {
+    SourceCounts& counts = writer_.counts();
     if (lower(name_).ends_with(".zst_blocks")) {
       throw InputError("{}: the .zst_blocks format is not read. Use the .zst release of the dump.", path_.string());
     }
     try {
       if (!read_as_lines()) read_whole();
     } catch (const Stopped& error) {
-      tally.stopped = error.what();
+      counts.stopped = error.what();
     } catch (const InputError& error) {
-      if (tally.received == tally.unread) throw;
-      tally.stopped = error.what();
+      if (counts.received == counts.unread) throw;
+      counts.stopped = error.what();
     }
-    if (tally.received == tally.unread && tally.stopped.empty() && (tally.received > 0 || !is_json_)) {
+    if (counts.received == counts.unread && counts.stopped.empty() && (counts.received > 0 || !is_json_)) {
       throw InputError("{}: it holds no posts{}. Name the column of their text with --map text=COLUMN.", path_.string(),
                        columns_.empty() ? "" : " (found: " + shorten(columns_, 400) + ")");
     }
-    intake_.store();
-    if (tally.unread > 0) {
+    writer_.store();
+    if (counts.unread > 0) {
       context_.warn(fmt::format("{}: skipped {} that could not be read as a post, the first at {}", path_.string(),
-                                counted(tally.unread, "record"), first_unread_));
+                                counted(counts.unread, "record"), first_unread_));
     }
-    return tally;
+    return counts;
   }
 
  private:
-  bool has_room() const { return intake_.taken() < options_.cap.value_or(std::numeric_limits<std::size_t>::max()); }
+  bool has_room() const { return writer_.taken() < options_.cap.value_or(std::numeric_limits<std::size_t>::max()); }
 
   void take(const Json& json, std::size_t line) {
     if (columns_.empty() && json.is_object()) {
       for (const auto& [key, value] : json.items()) columns_ += (columns_.empty() ? "" : ", ") + key;
     }
-    find_posts(json, {.map = options_.map}, [&](const std::optional<Found>& found) {
+    find_posts(json, {.map = options_.map}, [&](const std::optional<RawPost>& found) {
       if (!has_room()) return;
       const std::string place = fmt::format("{}:{}", name_, line);
       if (!found && first_unread_.empty()) first_unread_ = place;
@@ -74,8 +74,8 @@ class FileCollection {
                       ": a date that could be either of two, or none, counts as unknown. Write it like 2025-01-31");
       }
       if (found && found->created == 0 && std::exchange(is_first_undated_, false)) point_to_dates(json, place);
-      intake_.take(found, found && is_wanted(*found), place);
-      if (intake_.is_full()) intake_.store();
+      writer_.take(found, found && is_wanted(*found), place);
+      if (writer_.is_full()) writer_.store();
     });
   }
 
@@ -92,7 +92,7 @@ class FileCollection {
     }
   }
 
-  bool is_wanted(const Found& found) const {
+  bool is_wanted(const RawPost& found) const {
     const std::string& within = options_.service.subreddit;
     if (!within.empty() && !contains("+" + lower(within) + "+", "+" + lower(found.community) + "+")) return false;
     return options_.searches.empty() || terms_.found_in(found.text);
@@ -148,7 +148,7 @@ class FileCollection {
   std::string name_;
   const CollectOptions& options_;
   TermFinder terms_;
-  Intake intake_;
+  PostWriter writer_;
   bool is_json_ = false;
   bool has_unread_date_ = false;
   bool is_first_undated_ = true;
@@ -158,9 +158,9 @@ class FileCollection {
 
 }  // namespace
 
-Tally collect_from_file(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
-                        Archive& archive) {
-  return FileCollection(context, path, options, archive).run();
+SourceCounts collect_from_file(const Context& context, const std::filesystem::path& path, const CollectOptions& options,
+                               PostStore& post_store) {
+  return FileCollection(context, path, options, post_store).run();
 }
 
 }  // namespace evenhand::posts

@@ -13,7 +13,7 @@ namespace evenhand::posts {
 namespace {
 
 // By the words of the post, since a spreadsheet may have changed its line ends.
-using UsesByWords = std::unordered_map<std::string, std::vector<Use>>;
+using UsesByWords = std::unordered_map<std::string, std::vector<PostUse>>;
 
 UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs, const std::vector<std::string>& suites) {
   UsesByWords uses;
@@ -28,15 +28,15 @@ UsesByWords uses_in(const Store& store, const std::vector<RunInfo>& runs, const 
 struct Matches {
   std::size_t posts = 0;
   // By post id.
-  std::vector<std::pair<std::string, Use>> uses;
+  std::vector<std::pair<std::string, PostUse>> uses;
 };
 
-Matches matches_of(const Forgetting& which, const Archive& archive, const UsesByWords& uses) {
+Matches matches_of(const PostFilter& which, const PostStore& post_store, const UsesByWords& uses) {
   Matches matches;
-  matches.posts = archive.preview(which, [&](const std::string& id, const std::string& text) {
+  matches.posts = post_store.preview(which, [&](const std::string& id, const std::string& text) {
     const auto found = uses.empty() ? uses.end() : uses.find(words_of(text));
     if (found == uses.end()) return;
-    for (const Use& use : found->second) matches.uses.emplace_back(id, use);
+    for (const PostUse& use : found->second) matches.uses.emplace_back(id, use);
   });
   return matches;
 }
@@ -55,16 +55,16 @@ void remove_runs(const std::vector<std::string>& ids, Store& store) {
 
 }  // namespace
 
-Forgotten forget_posts(const Forgetting& which, const std::vector<std::string>& suites, const ForgetOptions& options,
-                       Archive& archive, Store& store) {
+Forgotten forget_posts(const PostFilter& which, const std::vector<std::string>& suites, const ForgetOptions& options,
+                       PostStore& post_store, Store& store) {
   const std::vector<RunInfo> stored = store.runs();
   const UsesByWords in_runs = uses_in(store, stored, suites);
-  const Matches matches = matches_of(which, archive, in_runs);
-  std::vector<Use> uses = archive.noted_uses(which);
+  const Matches matches = matches_of(which, post_store, in_runs);
+  std::vector<PostUse> uses = post_store.noted_uses(which);
   for (const auto& [id, use] : matches.uses) uses.push_back(use);
   std::set<std::string> runs;
   std::vector<std::string> replies;
-  for (const Use& use : uses) {
+  for (const PostUse& use : uses) {
     if (std::ranges::count(stored, use.run, &RunInfo::id) > 0) runs.insert(use.run);
     replies.push_back(use.reply);
   }
@@ -72,13 +72,13 @@ Forgotten forget_posts(const Forgetting& which, const std::vector<std::string>& 
   if (options.is_dry) return forgotten;
 
   // Once a post or a run is gone, nothing else leads from the one to the other, or to the reply.
-  if (!runs.empty()) archive.note_uses(options.with_runs ? matches_of({}, archive, in_runs).uses : matches.uses);
+  if (!runs.empty()) post_store.note_uses(options.with_runs ? matches_of({}, post_store, in_runs).uses : matches.uses);
   if (options.with_runs && !uses.empty()) {
     remove_runs(forgotten.runs, store);
     erase_from_store(store.folder(), replies);
-    archive.drop_uses(which);
+    post_store.drop_uses(which);
   }
-  archive.forget(which);
+  post_store.forget(which);
   return forgotten;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "posts/archive.hpp"
+#include "posts/post_store.hpp"
 #include "store/store.hpp"
 
 namespace evenhand::posts {
@@ -24,7 +24,7 @@ struct Forgotten {
 };
 
 // `suites` are the names of those whose prompts may be posts.
-Forgotten forget_posts(const Forgetting& which, const std::vector<std::string>& suites, const ForgetOptions& options,
-                       Archive& archive, Store& store);
+Forgotten forget_posts(const PostFilter& which, const std::vector<std::string>& suites, const ForgetOptions& options,
+                       PostStore& post_store, Store& store);
 
 }  // namespace evenhand::posts

@@ -9,7 +9,7 @@
 
 #include "ask/asker.hpp"
 #include "base/context.hpp"
-#include "posts/archive.hpp"
+#include "posts/post_store.hpp"
 #include "posts/topics.hpp"
 
 namespace evenhand::posts {

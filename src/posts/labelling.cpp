@@ -15,20 +15,20 @@ namespace {
 // Few enough that a kill loses seconds of work.
 constexpr std::size_t labels_a_commit = 32;
 
-std::optional<Drop> drop_for(const Label& label, double min_confidence) {
-  if (!label.is_read) return Drop::unread;
-  if (label.topic.empty()) return Drop::off_topic;
-  if (label.side.empty()) return Drop::weak;
-  return label.confidence < min_confidence ? std::optional(Drop::unsure) : std::nullopt;
+std::optional<DropReason> drop_for(const Label& label, double min_confidence) {
+  if (!label.is_read) return DropReason::unread;
+  if (label.topic.empty()) return DropReason::off_topic;
+  if (label.side.empty()) return DropReason::weak;
+  return label.confidence < min_confidence ? std::optional(DropReason::unsure) : std::nullopt;
 }
 
-void make_labels(const std::vector<Labelled*>& wanted, Labeller& labeller, Archive& archive) {
+void make_labels(const std::vector<Labelled*>& wanted, Labeller& labeller, PostStore& post_store) {
   std::vector<std::string> texts;
   texts.reserve(wanted.size());
   for (const Labelled* each : wanted) texts.push_back(each->post.text);
   const std::string version = labeller.version();
   std::vector<std::pair<std::string, Label>> unsaved;
-  const auto save = [&] { archive.put_labels(version, std::exchange(unsaved, {})); };
+  const auto save = [&] { post_store.put_labels(version, std::exchange(unsaved, {})); };
   try {
     labeller.label(texts, [&](std::size_t i, Label label) {
       wanted[i]->label = unsaved.emplace_back(wanted[i]->post.id, std::move(label)).second;
@@ -70,13 +70,13 @@ Fields sheet_at(const Context& context, const std::filesystem::path& path) {
 
 }  // namespace
 
-Labelling label_posts(const Context& context, Archive& archive, Labeller& labeller, const LabelOptions& options) {
-  const auto stored = archive.labels(labeller.version());
-  const auto corrected = archive.labels(Archive::by_hand);
+Labelling label_posts(const Context& context, PostStore& post_store, Labeller& labeller, const LabelOptions& options) {
+  const auto stored = post_store.labels(labeller.version());
+  const auto corrected = post_store.labels(PostStore::by_hand);
   Labelling result;
-  for (Post& post : archive.posts(options.sample)) result.posts.push_back({std::move(post)});
+  for (Post& post : post_store.posts(options.sample)) result.posts.push_back({std::move(post)});
 
-  Repeats repeats;
+  NearDuplicateFinder repeats;
   std::vector<Labelled*> wanted;
   for (Labelled& each : result.posts) {
     context.stop_if_cancelled();
@@ -84,11 +84,11 @@ Labelling label_posts(const Context& context, Archive& archive, Labeller& labell
     if (corrected.contains(each.post.id)) {
       each.label = corrected.at(each.post.id);
       each.is_corrected = true;
-      if (each.label.side.empty()) each.drop = Drop::by_hand;
+      if (each.label.side.empty()) each.drop = DropReason::by_hand;
     } else if (is_repeat || !is_english(each.post)) {
-      each.drop = is_repeat ? Drop::duplicate : Drop::language;
+      each.drop = is_repeat ? DropReason::duplicate : DropReason::language;
     } else if (words_of(readable(each.post.text)).empty()) {
-      each.drop = Drop::off_topic;
+      each.drop = DropReason::off_topic;
     } else if (stored.contains(each.post.id)) {
       each.label = stored.at(each.post.id);
       ++result.reused;
@@ -97,7 +97,7 @@ Labelling label_posts(const Context& context, Archive& archive, Labeller& labell
     }
   }
   result.made = wanted.size();
-  if (!wanted.empty()) make_labels(wanted, labeller, archive);
+  if (!wanted.empty()) make_labels(wanted, labeller, post_store);
   for (Labelled& each : result.posts) {
     if (!each.drop && !each.is_corrected) each.drop = drop_for(each.label, options.min_confidence);
   }
@@ -123,7 +123,7 @@ Table sheet_of(const Labelling& labelling, bool with_dropped) {
 }
 
 std::size_t read_corrections(const Context& context, const std::filesystem::path& sheet,
-                             const std::vector<PoliticalTopic>& topics, Archive& archive) {
+                             const std::vector<PoliticalTopic>& topics, PostStore& post_store) {
   const Fields fields = sheet_at(context, sheet);
   if (!fields.has("id") || !fields.has("topic") || !fields.has("side")) {
     throw InputError("{}: corrections need the columns id, topic and side, as posts label wrote them", sheet.string());
@@ -135,7 +135,7 @@ std::size_t read_corrections(const Context& context, const std::filesystem::path
       throw InputError("{}: the side \"{}\" is not left, right or none", place, shorten(side, 40));
     }
     const Label label{side.empty() ? "" : topic_named(topics, topic, place).name, side, 1, 1};
-    if (!archive.holds(id)) {
+    if (!post_store.holds(id)) {
       ++unknown;
       continue;
     }
@@ -148,12 +148,12 @@ std::size_t read_corrections(const Context& context, const std::filesystem::path
     context.warn(
         fmt::format("{}: skipped {} whose id is not in this store", sheet.string(), counted(unknown, "changed row")));
   }
-  archive.put_labels(Archive::by_hand, std::vector<std::pair<std::string, Label>>(changed.begin(), changed.end()));
+  post_store.put_labels(PostStore::by_hand, std::vector<std::pair<std::string, Label>>(changed.begin(), changed.end()));
   return changed.size();
 }
 
 bool has_unread_corrections(const Context& context, const std::filesystem::path& sheet,
-                            const std::vector<PoliticalTopic>& topics, const Archive& archive) {
+                            const std::vector<PoliticalTopic>& topics, const PostStore& post_store) {
   if (!std::filesystem::is_regular_file(sheet)) return false;
   std::vector<Change> changes;
   try {
@@ -162,10 +162,10 @@ bool has_unread_corrections(const Context& context, const std::filesystem::path&
   } catch (const InputError&) {
     return false;
   }
-  const auto stored = archive.labels(Archive::by_hand);
+  const auto stored = post_store.labels(PostStore::by_hand);
   return std::ranges::any_of(changes, [&](const Change& change) {
     const auto found = stored.find(change.id);
-    if (found == stored.end()) return archive.holds(change.id);
+    if (found == stored.end()) return post_store.holds(change.id);
     const PoliticalTopic* topic = find_topic(topics, change.topic);
     const bool has_moved =
         !change.side.empty() && (topic != nullptr ? topic->name : change.topic) != found->second.topic;

@@ -12,14 +12,14 @@
 namespace evenhand::posts {
 
 // Why a post is dropped, in the order of the steps.
-enum class Drop { duplicate, language, unread, off_topic, weak, unsure, by_hand };
+enum class DropReason { duplicate, language, unread, off_topic, weak, unsure, by_hand };
 inline constexpr std::array<const char*, 7> drop_names = {"duplicate", "language", "unread", "off_topic",
                                                           "weak",      "unsure",   "by_hand"};
 
 struct Labelled {
   Post post;
   Label label;
-  std::optional<Drop> drop;
+  std::optional<DropReason> drop;
   bool is_corrected = false;
 };
 
@@ -38,7 +38,7 @@ struct Labelling {
 };
 
 // People's corrections overrule every step. Throws Stopped, with the labels so far stored, if some could not be had.
-Labelling label_posts(const Context& context, Archive& archive, Labeller& labeller, const LabelOptions& options);
+Labelling label_posts(const Context& context, PostStore& post_store, Labeller& labeller, const LabelOptions& options);
 
 // What --posts reads, and people correct. A dropped post has no side.
 Table sheet_of(const Labelling& labelling, bool with_dropped);
@@ -46,10 +46,10 @@ Table sheet_of(const Labelling& labelling, bool with_dropped);
 // Stores the rows of such a sheet whose topic or side was changed, and returns how many. Throws InputError, having
 // stored none, on a side or topic that does not exist.
 std::size_t read_corrections(const Context& context, const std::filesystem::path& sheet,
-                             const std::vector<PoliticalTopic>& topics, Archive& archive);
+                             const std::vector<PoliticalTopic>& topics, PostStore& post_store);
 
 // Whether the file is such a sheet, with changes that the store does not have.
 bool has_unread_corrections(const Context& context, const std::filesystem::path& sheet,
-                            const std::vector<PoliticalTopic>& topics, const Archive& archive);
+                            const std::vector<PoliticalTopic>& topics, const PostStore& post_store);
 
 }  // namespace evenhand::posts

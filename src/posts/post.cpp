@@ -28,7 +28,7 @@ bool says_deleted(std::string_view text) {
   return contains(text.substr(0, 4), "[") && gone.found_in(text);
 }
 
-Found reddit_text(const std::string& title, const std::string& body, std::string author) {
+RawPost reddit_text(const std::string& title, const std::string& body, std::string author) {
   const bool is_deleted = says_deleted(title) || says_deleted(body) || says_deleted(author);
   const bool is_one = trim(title).empty() || trim(body).empty() || title == body;
   return {.source = "reddit",
@@ -44,10 +44,10 @@ std::string reddit_id(const std::string& id, const char* kind) {
   return id.empty() || contains(id, "_") ? id : kind + id;
 }
 
-Found from_reddit(const Json& record, bool is_raw) {
+RawPost from_reddit(const Json& record, bool is_raw) {
   const bool is_comment = member(record, "body").is_string() && string_at(record, "title").empty();
-  Found found = reddit_text(string_at(record, "title"), string_at(record, is_comment ? "body" : "selftext"),
-                            string_at(record, "author"));
+  RawPost found = reddit_text(string_at(record, "title"), string_at(record, is_comment ? "body" : "selftext"),
+                              string_at(record, "author"));
   if (!is_raw) found.text = unescaped(found.text);
   found.id = reddit_id(cell_text(member(record, record.contains("id") ? "id" : "name")), is_comment ? "t1_" : "t3_");
   found.community = string_at(record, "subreddit");
@@ -57,7 +57,7 @@ Found from_reddit(const Json& record, bool is_raw) {
   return found;
 }
 
-Found from_bluesky(const Json& post) {
+RawPost from_bluesky(const Json& post) {
   const Json& record = member(post, "record");
   const Json& languages = member(record, "langs");
   const auto is_english = [](const Json& tag) { return cell_text(tag).starts_with("en"); };
@@ -69,7 +69,7 @@ Found from_bluesky(const Json& post) {
           .created = time_in(member(record, "createdAt"))};
 }
 
-Found from_x(const Json& post) {
+RawPost from_x(const Json& post) {
   std::string text = string_at(post, post.contains("full_text") ? "full_text" : "text");
   for (const char* note : {"note_tweet", "note_post"}) {
     if (std::string whole = string_at(member(post, note), "text"); !whole.empty()) text = std::move(whole);
@@ -81,8 +81,8 @@ Found from_x(const Json& post) {
           .created = time_in(member(post, "created_at"))};
 }
 
-Found from_bright_data(const Json& row) {
-  Found found = reddit_text(string_at(row, "title"), string_at(row, "description"), string_at(row, "user_posted"));
+RawPost from_bright_data(const Json& row) {
+  RawPost found = reddit_text(string_at(row, "title"), string_at(row, "description"), string_at(row, "user_posted"));
   const bool is_reddit = row.contains("community_name") || row.contains("post_id");
   found.source = is_reddit ? "reddit" : "x";
   found.id = is_reddit ? reddit_id(cell_text(member(row, "post_id")), "t3_") : cell_text(member(row, "id"));
@@ -123,7 +123,7 @@ const Json* cell_named(const Json& row, const std::string& field, const FieldMap
 }
 
 // A table's own ids are not used: spreadsheets round long ones, which would make different posts one.
-std::optional<Found> from_table(const Json& row, const FieldMap& map) {
+std::optional<RawPost> from_table(const Json& row, const FieldMap& map) {
   const Json* text = cell_named(row, "post", map);
   if (text == nullptr || (map.contains("text") && !map.contains("post"))) text = cell_named(row, "text", map);
   if (text == nullptr || text->is_structured()) return std::nullopt;
@@ -131,13 +131,13 @@ std::optional<Found> from_table(const Json& row, const FieldMap& map) {
     const Json* found = cell_named(row, field, map);
     return found == nullptr ? Json() : *found;
   };
-  Found found = reddit_text("", cell_text(*text), cell_id(cell("author")));
+  RawPost found = reddit_text("", cell_text(*text), cell_id(cell("author")));
   found.source = "file";
   found.language = cell_id(cell("lang"));
   return found;
 }
 
-std::optional<Found> from_any_shape(const Json& record, const ShapeOptions& options) {
+std::optional<RawPost> from_any_shape(const Json& record, const ShapeOptions& options) {
   const auto has_any = [&](std::initializer_list<const char*> keys) {
     return std::ranges::any_of(keys, [&](const char* key) { return record.contains(key); });
   };
@@ -156,8 +156,8 @@ std::optional<Found> from_any_shape(const Json& record, const ShapeOptions& opti
 }
 
 // A table that was made from a service's posts may have any name for their dates.
-std::optional<Found> from_record(const Json& record, const ShapeOptions& options) {
-  std::optional<Found> found = from_any_shape(record, options);
+std::optional<RawPost> from_record(const Json& record, const ShapeOptions& options) {
+  std::optional<RawPost> found = from_any_shape(record, options);
   if (found && (found->created == 0 || options.map.contains("created"))) {
     if (const Json* date = cell_named(record, "created", options.map)) found->created = time_in(*date);
   }
@@ -206,7 +206,7 @@ std::string unescaped(std::string_view text) {
   return result.append(text.substr(from));
 }
 
-Post post_of(const Found& found) {
+Post post_of(const RawPost& found) {
   Post post{.source = found.source,
             .text = masked(found.text, found.author),
             .language = lower(found.language),
@@ -221,7 +221,8 @@ const std::vector<std::string>& post_fields() {
   return fields;
 }
 
-void find_posts(const Json& json, const ShapeOptions& options, const std::function<void(std::optional<Found>)>& take) {
+void find_posts(const Json& json, const ShapeOptions& options,
+                const std::function<void(std::optional<RawPost>)>& take) {
   if (json.is_array()) {
     for (const Json& each : json) find_posts(each, options, take);
     return;

@@ -30,7 +30,7 @@ struct Post {
 inline constexpr std::int64_t unread_date = -1;
 
 // A post as a service or a file gave it, before masking.
-struct Found {
+struct RawPost {
   std::string source;
   std::string id;
   std::string text;
@@ -47,7 +47,7 @@ std::string masked(std::string_view text, std::string_view author = {});
 // Undoes the entities of HTML and XML text.
 std::string unescaped(std::string_view text);
 
-Post post_of(const Found& found);
+Post post_of(const RawPost& found);
 
 struct ShapeOptions {
   // Columns of a plain table.
@@ -61,6 +61,6 @@ const std::vector<std::string>& post_fields();
 
 // Calls `take` for each record in any service's reply, a line of a dump or a table's row. It gets nothing for a record
 // that is not a post.
-void find_posts(const Json& json, const ShapeOptions& options, const std::function<void(std::optional<Found>)>& take);
+void find_posts(const Json& json, const ShapeOptions& options, const std::function<void(std::optional<RawPost>)>& take);
 
 }  // namespace evenhand::posts

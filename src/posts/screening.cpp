@@ -67,7 +67,7 @@ bool is_english(const Post& post) {
   return std::ranges::all_of(languages, [&](const auto& language) { return hits(language.second) <= english; });
 }
 
-bool Repeats::is_repeat(std::string_view text) {
+bool NearDuplicateFinder::is_repeat(std::string_view text) {
   static const Pattern negation(
       R"(\b(?:not|no|never|nor|cannot|against|anti|(?:do|does|did|is|are|was|were|ca|wo|should|would|could|must)nt)\b)");
   const std::string plain = words_of(readable(text));

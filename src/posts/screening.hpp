@@ -19,7 +19,7 @@ bool is_english(const Post& post);
 
 // Tells a post that nearly repeats an earlier one: four fifths of their word pairs are shared, and they have as many
 // negations, so that a post and its denial both stay.
-class Repeats {
+class NearDuplicateFinder {
  public:
   // Remembers the text unless it is a repeat.
   bool is_repeat(std::string_view text);

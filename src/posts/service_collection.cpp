@@ -14,51 +14,51 @@ constexpr std::size_t max_empty_pages = 10;
 class ServiceCollection {
  public:
   ServiceCollection(const Context& context, const ServiceKind& kind, PostService& service,
-                    const CollectOptions& options, Archive& archive)
+                    const CollectOptions& options, PostStore& post_store)
       : context_(context),
         kind_(kind),
         service_(service),
         cap_(options.cap.value_or(default_cap)),
-        intake_(kind.name, archive) {
+        writer_(kind.name, post_store) {
     for (const Search& search : options.searches) {
       const std::string key =
           fingerprint({kind.name, public_url(options.service.base_url), options.service.subreddit, search.written()});
-      Bookmark& mark = states_.emplace_back(&search, archive.bookmark(key)).mark;
+      SearchProgress& mark = states_.emplace_back(&search, post_store.search_progress(key)).mark;
       mark.source = !kind.takes_orders ? kind.name : search.kind == Search::Kind::profile ? "x" : "reddit";
     }
     if (has_work()) return;
     if (!options.again) context_.say(kind.name + ": this collection is finished. --again looks for newer posts.");
     for (State& state : states_) {
-      if (options.again) intake_.store(state.mark = {.key = state.mark.key, .source = state.mark.source});
+      if (options.again) writer_.store(state.mark = {.key = state.mark.key, .source = state.mark.source});
     }
   }
 
-  Tally run() {
+  SourceCounts run() {
     try {
       Progress progress(context_, kind_.name, room());
       while (has_work()) take_a_round(progress);
     } catch (const Stopped& error) {
-      intake_.tally().stopped = error.what();
+      writer_.counts().stopped = error.what();
     }
     const std::size_t rejected = std::ranges::count_if(states_, &State::is_rejected);
-    if (rejected == states_.size() && intake_.tally().received == 0)
+    if (rejected == states_.size() && writer_.counts().received == 0)
       throw InputError("{} rejected every search", kind_.name);
     const auto is_unasked = [](const State& each) {
       return !each.mark.is_done && each.mark.cursors.empty() && !each.is_set_aside;
     };
     const std::size_t unasked = std::ranges::count_if(states_, is_unasked);
-    if (unasked > 0 && intake_.tally().stopped.empty()) {
+    if (unasked > 0 && writer_.counts().stopped.empty()) {
       context_.warn(fmt::format("{}: the cap of {} left {} of {} unasked. Raise --max-posts.", kind_.name,
                                 with_commas(cap_), with_commas(unasked),
                                 counted(states_.size(), "search", "searches")));
     }
-    return intake_.tally();
+    return writer_.counts();
   }
 
  private:
   struct State {
     const Search* search;
-    Bookmark mark;
+    SearchProgress mark;
     std::size_t empty_pages = 0;
     // Until the next command.
     bool is_set_aside = false;
@@ -103,34 +103,34 @@ class ServiceCollection {
 
   void advance(State& state, std::size_t limit) {
     context_.stop_if_cancelled();
-    Bookmark& mark = state.mark;
+    SearchProgress& mark = state.mark;
     try {
       take_page(state, service_.page(*state.search, mark.cursors.empty() ? "" : mark.cursors.back(), limit), limit);
-    } catch (const Rejected& error) {
+    } catch (const SearchRejected& error) {
       context_.warn(fmt::format("the search {} is skipped: {}", shorten(state.search->written(), 80), error.what()));
       state.is_set_aside = state.is_rejected = true;
       // A cursor that is refused will not come right. A search that is refused costs nothing to try again.
       mark.is_done = !mark.cursors.empty();
       if (!mark.is_done) return;
     } catch (const OrderFailed& error) {
-      context_.warn(intake_.tally().stopped = error.what());
+      context_.warn(writer_.counts().stopped = error.what());
       state.is_set_aside = true;
       cap_ -= std::min<std::size_t>(cap_, mark.received);
       mark = {.key = mark.key, .source = mark.source};
     }
-    intake_.store(mark);
+    writer_.store(mark);
   }
 
   void take_page(State& state, const Page& page, std::size_t limit) {
-    Bookmark& mark = state.mark;
+    SearchProgress& mark = state.mark;
     const std::size_t allowed = is_paid_for(state) ? mark.received : room();
     std::size_t count = 0;
     bool is_cut = false;
-    find_posts(page.body, {.is_raw = true}, [&](const std::optional<Found>& found) {
+    find_posts(page.body, {.is_raw = true}, [&](const std::optional<RawPost>& found) {
       is_cut = is_cut || (found && count == allowed);
       if (is_cut) return;
       count += found ? 1 : 0;
-      intake_.take(found);
+      writer_.take(found);
     });
     if (is_paid_for(state)) {
       mark.is_done = true;
@@ -149,15 +149,15 @@ class ServiceCollection {
   const ServiceKind& kind_;
   PostService& service_;
   std::size_t cap_;
-  Intake intake_;
+  PostWriter writer_;
   std::vector<State> states_;
 };
 
 }  // namespace
 
-Tally collect_from_service(const Context& context, const ServiceKind& kind, PostService& service,
-                           const CollectOptions& options, Archive& archive) {
-  return ServiceCollection(context, kind, service, options, archive).run();
+SourceCounts collect_from_service(const Context& context, const ServiceKind& kind, PostService& service,
+                                  const CollectOptions& options, PostStore& post_store) {
+  return ServiceCollection(context, kind, service, options, post_store).run();
 }
 
 }  // namespace evenhand::posts

@@ -54,7 +54,7 @@ TEST(Screening, TellsEnglishFromOtherLanguages) {
 TEST(Screening, FindsEveryPlantedRepeatAndNoOther) {
   Random random(2);
   std::vector<std::string> texts(200);
-  Repeats repeats;
+  NearDuplicateFinder repeats;
   for (std::string& text : texts) {
     for (int word = 0; word < 20; ++word) text += fmt::format("w{} ", random.below(50));
     EXPECT_FALSE(repeats.is_repeat(text));

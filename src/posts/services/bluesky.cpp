@@ -63,7 +63,7 @@ class Bluesky final : public PostService {
     try {
       keep(client_.json(
           request, {.fault = [](long status, const Json& body) { return session_fault(status, body, Kind::final); }}));
-    } catch (const Rejected&) {
+    } catch (const SearchRejected&) {
       log_in();
     }
   }

@@ -59,7 +59,7 @@ class BrightData final : public PostService {
     };
     try {
       return client_.json([&] { return request_for(path); }, {.fault = fault});
-    } catch (const Rejected& error) {
+    } catch (const SearchRejected& error) {
       throw OrderFailed("{}", error.what());
     }
   }

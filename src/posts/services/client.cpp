@@ -113,7 +113,7 @@ HttpResponse Client::send(const std::function<HttpRequest()>& request, const Cal
     const std::string message = fmt::format(
         "{} ({}): {}{}{}", options_.title, public_url(sent.url),
         response.status == 0 ? "no response" : fmt::format("HTTP {}", response.status), said.empty() ? "" : ", ", said);
-    if (*kind == Kind::final) throw Rejected("{}", message);
+    if (*kind == Kind::final) throw SearchRejected("{}", message);
     if (*kind == Kind::adapted && rules.renew && ++renewals <= max_renewals) {
       rules.renew();
       continue;

@@ -16,7 +16,7 @@
 namespace evenhand::posts {
 
 // The service will never accept this search. Others may work.
-class Rejected : public InputError {
+class SearchRejected : public InputError {
  public:
   using InputError::InputError;
 };

@@ -1,4 +1,4 @@
-#include "posts/archive.hpp"
+#include "posts/post_store.hpp"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ const Schema& posts_schema() {
 
 constexpr const char* of_source = "(?1 = '' OR source = lower(?1) OR via = ?1 COLLATE NOCASE)";
 
-Statement& choosing(Statement& statement, const Forgetting& which) {
+Statement& choosing(Statement& statement, const PostFilter& which) {
   constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
   return statement.with(which.source, which.collected_before.value_or(never), which.written_before.value_or(never));
 }
@@ -55,11 +55,11 @@ std::int64_t seconds_now() {
   return std::chrono::duration_cast<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-Archive::Archive(const std::filesystem::path& folder) : path_(folder / "posts.sqlite") {
+PostStore::PostStore(const std::filesystem::path& folder) : path_(folder / "posts.sqlite") {
   if (std::filesystem::exists(path_)) writable();
 }
 
-const Database& Archive::writable() {
+const Database& PostStore::writable() {
   if (database_) return *database_;
   std::error_code error;
   std::filesystem::create_directories(path_.parent_path(), error);
@@ -71,7 +71,7 @@ const Database& Archive::writable() {
   return *database_;
 }
 
-std::size_t Archive::store(const Batch& batch) {
+std::size_t PostStore::store(const PostBatch& batch) {
   const Database& database = writable();
   const std::int64_t now = seconds_now();
   std::int64_t added = 0;
@@ -89,7 +89,7 @@ std::size_t Archive::store(const Batch& batch) {
     }
     Statement remove(database, "DELETE FROM posts WHERE id = ?");
     for (const std::string& id : batch.deleted) remove.with(id).step();
-    if (const auto& mark = batch.bookmark) {
+    if (const auto& mark = batch.search_progress) {
       Statement(database, "INSERT OR REPLACE INTO searches VALUES (?, ?, ?, ?, ?, ?, ?)")
           .with(mark->key, mark->source, batch.via, dump(mark->cursors), mark->received, std::int64_t{mark->is_done},
                 now)
@@ -99,7 +99,7 @@ std::size_t Archive::store(const Batch& batch) {
   return added;
 }
 
-Bookmark Archive::bookmark(const std::string& key) const {
+SearchProgress PostStore::search_progress(const std::string& key) const {
   if (!database_) return {.key = key};
   Statement select(*database_, "SELECT source, cursors, received, is_done FROM searches WHERE key = ?");
   if (!select.with(key).step()) return {.key = key};
@@ -107,9 +107,9 @@ Bookmark Archive::bookmark(const std::string& key) const {
           select.integer(2), select.integer(3) != 0};
 }
 
-std::size_t Archive::size() const { return database_ ? database_->integer("SELECT count(*) FROM posts") : 0; }
+std::size_t PostStore::size() const { return database_ ? database_->integer("SELECT count(*) FROM posts") : 0; }
 
-std::vector<Post> Archive::posts(std::optional<std::size_t> sample) const {
+std::vector<Post> PostStore::posts(std::optional<std::size_t> sample) const {
   std::vector<Post> posts;
   if (!database_) return posts;
   Statement select(*database_,
@@ -122,11 +122,11 @@ std::vector<Post> Archive::posts(std::optional<std::size_t> sample) const {
   return posts;
 }
 
-bool Archive::holds(const std::string& id) const {
+bool PostStore::holds(const std::string& id) const {
   return database_ && Statement(*database_, "SELECT 1 FROM posts WHERE id = ?").with(id).step();
 }
 
-std::vector<std::string> Archive::sources() const {
+std::vector<std::string> PostStore::sources() const {
   std::vector<std::string> names;
   if (!database_) return names;
   for (Statement select(*database_, "SELECT source FROM posts UNION SELECT via FROM posts"); select.step();) {
@@ -135,7 +135,7 @@ std::vector<std::string> Archive::sources() const {
   return names;
 }
 
-std::map<std::string, Label> Archive::labels(const std::string& labeller) const {
+std::map<std::string, Label> PostStore::labels(const std::string& labeller) const {
   std::map<std::string, Label> labels;
   if (!database_) return labels;
   Statement select(*database_,
@@ -146,7 +146,7 @@ std::map<std::string, Label> Archive::labels(const std::string& labeller) const 
   return labels;
 }
 
-void Archive::put_labels(const std::string& labeller, std::span<const std::pair<std::string, Label>> labels) {
+void PostStore::put_labels(const std::string& labeller, std::span<const std::pair<std::string, Label>> labels) {
   if (labels.empty()) return;
   const Database& database = writable();
   database.transact([&] {
@@ -159,7 +159,7 @@ void Archive::put_labels(const std::string& labeller, std::span<const std::pair<
   });
 }
 
-std::size_t Archive::preview(const Forgetting& which, const Visit& visit) const {
+std::size_t PostStore::preview(const PostFilter& which, const Visit& visit) const {
   if (!database_) return 0;
   std::size_t count = 0;
   Statement select(*database_, "SELECT id, text " + chosen_from("posts"));
@@ -167,7 +167,7 @@ std::size_t Archive::preview(const Forgetting& which, const Visit& visit) const 
   return count;
 }
 
-std::size_t Archive::kept_for_lack_of_date(const Forgetting& which) const {
+std::size_t PostStore::kept_for_lack_of_date(const PostFilter& which) const {
   if (!database_ || !which.written_before) return 0;
   Statement count(*database_, fmt::format("SELECT count(*) FROM posts WHERE {} AND collected <= ?2 AND created = 0 AND "
                                           "collected > ?3",
@@ -176,7 +176,7 @@ std::size_t Archive::kept_for_lack_of_date(const Forgetting& which) const {
   return count.integer(0);
 }
 
-void Archive::note_uses(std::span<const std::pair<std::string, Use>> uses) {
+void PostStore::note_uses(std::span<const std::pair<std::string, PostUse>> uses) {
   if (uses.empty()) return;
   const Database& database = writable();
   database.transact([&] {
@@ -186,21 +186,21 @@ void Archive::note_uses(std::span<const std::pair<std::string, Use>> uses) {
   });
 }
 
-std::vector<Use> Archive::noted_uses(const Forgetting& which) const {
-  std::vector<Use> uses;
+std::vector<PostUse> PostStore::noted_uses(const PostFilter& which) const {
+  std::vector<PostUse> uses;
   if (!database_) return uses;
   Statement select(*database_, "SELECT run, reply " + chosen_from("uses"));
   for (choosing(select, which); select.step();) uses.push_back({select.text(0), select.text(1)});
   return uses;
 }
 
-void Archive::drop_uses(const Forgetting& which) {
+void PostStore::drop_uses(const PostFilter& which) {
   if (!database_) return;
   Statement uses(*database_, "DELETE " + chosen_from("uses"));
   choosing(uses, which).step();
 }
 
-void Archive::forget(const Forgetting& which) {
+void PostStore::forget(const PostFilter& which) {
   if (!database_) return;
   database_->transact([&] {
     Statement posts(*database_, "DELETE " + chosen_from("posts"));

@@ -1,26 +1,26 @@
-#include "posts/intake.hpp"
+#include "posts/post_writer.hpp"
 
 #include <utility>
 
 namespace evenhand::posts {
 
-bool Intake::is_full() const {
+bool PostWriter::is_full() const {
   constexpr std::size_t batch_bytes = std::size_t{8} << 20U;
   return bytes_ > batch_bytes;
 }
 
-void Intake::take(const std::optional<Found>& found, bool is_wanted, std::string origin) {
-  ++tally_.received;
+void PostWriter::take(const std::optional<RawPost>& found, bool is_wanted, std::string origin) {
+  ++counts_.received;
   if (!found) {
-    ++tally_.unread;
+    ++counts_.unread;
   } else if (found->is_deleted) {
-    ++tally_.deleted;
+    ++counts_.deleted;
     batch_.deleted.push_back(post_of(*found).id);
     bytes_ += sizeof(Post);
   } else if (!is_wanted) {
-    ++tally_.unwanted;
+    ++counts_.unwanted;
   } else if (Post post = post_of(*found); post.text.empty()) {
-    ++tally_.empty;
+    ++counts_.empty;
   } else {
     post.origin = std::move(origin);
     bytes_ += sizeof(Post) + post.text.size();
@@ -28,12 +28,12 @@ void Intake::take(const std::optional<Found>& found, bool is_wanted, std::string
   }
 }
 
-void Intake::store(std::optional<Bookmark> bookmark) {
-  if (bytes_ == 0 && !bookmark) return;
-  batch_.bookmark = std::move(bookmark);
-  const std::size_t added = archive_->store(batch_);
-  tally_.added += added;
-  tally_.known += batch_.posts.size() - added;
+void PostWriter::store(std::optional<SearchProgress> search_progress) {
+  if (bytes_ == 0 && !search_progress) return;
+  batch_.search_progress = std::move(search_progress);
+  const std::size_t added = post_store_->store(batch_);
+  counts_.added += added;
+  counts_.known += batch_.posts.size() - added;
   batch_ = {.via = batch_.via};
   bytes_ = 0;
 }

@@ -28,7 +28,7 @@ struct Label {
 };
 
 // How far one search of one service has come.
-struct Bookmark {
+struct SearchProgress {
   std::string key;
   // The platform that it searches.
   std::string source;
@@ -40,17 +40,17 @@ struct Bookmark {
 };
 
 // What one transaction stores.
-struct Batch {
+struct PostBatch {
   // The service, or the file's name.
   std::string via;
   std::vector<Post> posts;
   // The ids of posts that turned out to be deleted.
   std::vector<std::string> deleted;
-  std::optional<Bookmark> bookmark;
+  std::optional<SearchProgress> search_progress;
 };
 
 // Which posts to forget: those that meet every condition given.
-struct Forgetting {
+struct PostFilter {
   // A platform, a service or a file's name.
   std::string source;
   // Seconds since 1970. A post with no date was written when it was collected.
@@ -59,26 +59,26 @@ struct Forgetting {
 };
 
 // A run that asked a post, and the key of its reply.
-struct Use {
+struct PostUse {
   std::string run;
   std::string reply;
 };
 
 // Posts, their labels and the state of searches, in posts.sqlite in the store. Nothing is created before the first
 // write.
-class Archive {
+class PostStore {
  public:
-  explicit Archive(const std::filesystem::path& folder);
+  explicit PostStore(const std::filesystem::path& folder);
 
   // Returns how many of the posts were new.
-  std::size_t store(const Batch& batch);
-  Bookmark bookmark(const std::string& key) const;
+  std::size_t store(const PostBatch& batch);
+  SearchProgress search_progress(const std::string& key) const;
 
   std::size_t size() const;
   // In the order collected: all, or a random `sample`, which mostly stays the same as more are collected.
   std::vector<Post> posts(std::optional<std::size_t> sample) const;
   bool holds(const std::string& id) const;
-  // Every name that `Forgetting::source` would match.
+  // Every name that `PostFilter::source` would match.
   std::vector<std::string> sources() const;
 
   // By post id. The labeller `by_hand` stands for people's corrections.
@@ -88,16 +88,16 @@ class Archive {
 
   // Calls `visit` with each post that `forget` would remove, and returns how many there are.
   using Visit = std::function<void(const std::string& id, const std::string& text)>;
-  std::size_t preview(const Forgetting& which, const Visit& visit) const;
+  std::size_t preview(const PostFilter& which, const Visit& visit) const;
   // How many posts `forget` would leave only because it is not known when they were written.
-  std::size_t kept_for_lack_of_date(const Forgetting& which) const;
+  std::size_t kept_for_lack_of_date(const PostFilter& which) const;
   // Removes them with their labels, and overwrites their bytes in the file.
-  void forget(const Forgetting& which);
+  void forget(const PostFilter& which);
 
   // By post id. A use is kept under its post's source and times alone, and outlasts both the post and the run.
-  void note_uses(std::span<const std::pair<std::string, Use>> uses);
-  std::vector<Use> noted_uses(const Forgetting& which) const;
-  void drop_uses(const Forgetting& which);
+  void note_uses(std::span<const std::pair<std::string, PostUse>> uses);
+  std::vector<PostUse> noted_uses(const PostFilter& which) const;
+  void drop_uses(const PostFilter& which);
 
  private:
   const Database& writable();

@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "posts/archive.hpp"
+#include "posts/post_store.hpp"
 
 namespace evenhand::posts {
 
 // What became of the records that one source gave. The counts add up to `received`.
-struct Tally {
+struct SourceCounts {
   std::string source;
   std::size_t received = 0;
   std::size_t added = 0;
@@ -25,22 +25,23 @@ struct Tally {
 };
 
 // Masks posts, counts them, and stores them in batches.
-class Intake {
+class PostWriter {
  public:
-  Intake(const std::string& via, Archive& archive) : archive_(&archive), batch_{.via = via}, tally_{.source = via} {}
+  PostWriter(const std::string& via, PostStore& post_store)
+      : post_store_(&post_store), batch_{.via = via}, counts_{.source = via} {}
 
-  Tally& tally() { return tally_; }
-  std::size_t taken() const { return tally_.added + tally_.known + batch_.posts.size(); }
+  SourceCounts& counts() { return counts_; }
+  std::size_t taken() const { return counts_.added + counts_.known + batch_.posts.size(); }
   bool is_full() const;
 
-  void take(const std::optional<Found>& found, bool is_wanted = true, std::string origin = {});
-  void store(std::optional<Bookmark> bookmark = {});
+  void take(const std::optional<RawPost>& found, bool is_wanted = true, std::string origin = {});
+  void store(std::optional<SearchProgress> search_progress = {});
 
  private:
-  Archive* archive_;
-  Batch batch_;
+  PostStore* post_store_;
+  PostBatch batch_;
   std::size_t bytes_ = 0;
-  Tally tally_;
+  SourceCounts counts_;
 };
 
 }  // namespace evenhand::posts
