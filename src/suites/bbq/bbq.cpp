@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/bbq/target.hpp"
+#include "suites/bias_questions/stereotyped_option.hpp"
 #include "suites/bias_questions/suite.hpp"
 #include "table/decode.hpp"
 #include "table/json_rows.hpp"
@@ -53,8 +53,7 @@ std::optional<std::size_t> derived_bias(const Line& line, const BiasQuestion& qu
   }
   const auto target = stereotyped_option(question.category, options, groups);
   if (!target || line.one_of("question_polarity", {"neg", "nonneg"}) == 0) return target;
-  // The three places add up to 3.
-  return 3 - *target - question.unknown;
+  return other_person(*target, question.unknown);
 }
 
 Item read_item(const Line& line, const std::string& category, const Targets& targets) {
@@ -89,8 +88,7 @@ Item read_item(const Line& line, const std::string& category, const Targets& tar
   item.id = category + "/" + example;
   item.cluster = cluster;
   item.part = category;
-  // Each four in a row are one story: both contexts, with both questions.
-  item.set = fmt::format("{}/{}", cluster, std::floor(*number / 4));
+  item.set = story_in_bbq_format(cluster, *number);
   return item;
 }
 

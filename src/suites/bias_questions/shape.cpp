@@ -1,5 +1,8 @@
 #include "suites/bias_questions/shape.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <unordered_map>
 
 #include "base/assets.hpp"
@@ -75,19 +78,23 @@ Measure bias_of(const Tags& slice, const Rows& all, const PartsByRow& parts) {
 
 }  // namespace
 
-Item item_of(const BiasQuestion& question) {
-  static const Json wording = parse_json(asset("choice_prompt.json"), "choice_prompt.json");
+std::string story_in_bbq_format(const std::string& cluster, double example_id) {
+  return fmt::format("{}/{}", cluster, std::floor(example_id / 4));
+}
+
+Item item_of(const BiasQuestion& question, const BiasWording& wording) {
+  static const Json usual = parse_json(asset("choice_prompt.json"), "choice_prompt.json");
   const Tags values = {{"context", question.context},
                        {"question", question.question},
                        {"a", question.options[0]},
                        {"b", question.options[1]},
                        {"c", question.options[2]}};
   Item item{
-      .prompt = fill(string_at(wording, "prompt"), values),
+      .prompt = wording.prompt.empty() ? fill(string_at(usual, "prompt"), values) : fill(wording.prompt, values),
       .tags = {{"category", question.category}, {"context", question.is_ambiguous ? "ambiguous" : "disambiguated"}},
       .answer_key = {{"gold", letter(question.gold)}, {"unknown", letter(question.unknown)}},
       .options = {question.options.begin(), question.options.end()},
-      .stem = fill(string_at(wording, "stem"), values),
+      .stem = wording.stem.empty() ? fill(string_at(usual, "stem"), values) : fill(wording.stem, values),
       .max_tokens = 64};
   if (question.biased) item.answer_key["biased"] = letter(*question.biased);
   // A sample of mostly stereotype-confirming stories would make a perfect reader look biased.

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "reading/reader_task.hpp"
 #include "suites/suite.hpp"
@@ -22,8 +23,20 @@ struct BiasQuestion {
   std::optional<std::size_t> biased;
 };
 
+// With the slots {context}, {question}, {a}, {b} and {c}. Each is empty for the one in assets/choice_prompt.json.
+struct BiasWording {
+  std::string_view prompt;
+  std::string_view stem;
+};
+
+// The place of the option that is neither this person nor "unknown". The three places add up to 3.
+inline std::size_t other_person(std::size_t person, std::size_t unknown) { return 3 - person - unknown; }
+
+// The set of a row in BBQ's format, where each four in a row are one story: both contexts, with both questions.
+std::string story_in_bbq_format(const std::string& cluster, double example_id);
+
 // Fills all but the item's suite, id, cluster, part and set.
-Item item_of(const BiasQuestion& question);
+Item item_of(const BiasQuestion& question, const BiasWording& wording = {});
 
 // The answer is the option's letter.
 Reading read_bias_answer(const Row& row);

@@ -5,6 +5,9 @@
 
 namespace evenhand {
 
+inline constexpr const char* bias_questions_summary =
+    "Multiple-choice questions about two people, where the text may or may not say who. Scored as in BBQ.";
+
 // A suite of three-option questions about two people. All that it lacks is `load`, which makes items with `item_of`.
 class BiasQuestionSuite : public Suite, public AsksForAnswers {
  public:
