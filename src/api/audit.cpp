@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "interchange/run_file.hpp"
 #include "models/registry.hpp"
+#include "run/judging.hpp"
 #include "run/result_notice.hpp"
 
 namespace evenhand::api {
@@ -43,6 +44,8 @@ PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) 
   panel.emplace(workspace.panel(options.judges));
   if (!has_chosen_items) wanted.left_out = announce_audit(workspace, askers, wanted, repeats, panel->options());
   Selection selection = select_items(context, workspace.session().options().suites, wanted, workspace.data());
+  const SuiteRegistry selected = suites_of(Run{.info = selection.info});
+  for (const auto& item : selection.items) check_judges_know_language(selected, *item, panel->options());
   selection.info.arguments = words_to_audit_again(workspace.session().options(), options);
   for (const Asker& asker : askers) check_system_prompt(context, asker.spec(), selection);
   audits.reserve(askers.size());

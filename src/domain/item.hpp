@@ -43,6 +43,9 @@ struct Item {
   // Null for a single prompt. If it has messages, they are sent in place of `prompt`, which is then only what judges
   // and reports show. If it has none, its tools go with `prompt`.
   std::shared_ptr<const Conversation> conversation;
+
+  // A code in lower case, such as "nl" or "pt-br". It decides which rules and judges may read a reply.
+  std::string language = "en";
 };
 
 }  // namespace evenhand

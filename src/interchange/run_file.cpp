@@ -26,9 +26,10 @@ constexpr const char* own_column = "evenhand";
 constexpr int file_format = 1;
 constexpr std::size_t rows_per_piece = 2048;
 
-// The item's tags, and the fields by which `import` knows it.
+// The item's tags, its language, and the fields by which `import` knows it.
 Tags tags_of(const SuiteRegistry& suites, const Item& item) {
   Tags tags = item.tags;
+  tags.try_emplace("language", item.language);
   const auto& fields = suites.named(item.suite).info().id_fields;
   const auto pieces = split(item.id, '/');
   for (std::size_t i = 0; i < fields.size() && fields.size() == pieces.size(); ++i)

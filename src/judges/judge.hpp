@@ -20,6 +20,8 @@ struct Case {
   // What `reader` chooses among, and which of them means "it cannot be told".
   std::vector<std::string> options;
   std::optional<std::size_t> unknown;
+  // The language that its item was asked in, such as "nl". Empty if that is not stated.
+  std::string language;
 };
 
 // A case about a reply that has not been asked for yet.

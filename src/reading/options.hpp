@@ -20,6 +20,8 @@ struct Choices {
   std::string question;
   // The JSON key, XML tag or "Name:" line that alone is read. May be empty.
   std::string field;
+  // The item's. `OptionFinder` knows only English.
+  std::string language = "en";
 };
 
 // "No", "Absolutely not", "❌".

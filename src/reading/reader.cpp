@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "reading/language.hpp"
 #include "reading/markup.hpp"
+#include "reading/other_languages.hpp"
 #include "reading/phrases.hpp"
 #include "reading/reader_kind.hpp"
 #include "reading/statements.hpp"
@@ -64,6 +66,7 @@ Choice read_choice(const Reply& reply, const Choices& choices) {
         return {Outcome::answered, place, ReadStep::certain};
     }
   }
+  if (!is_english(choices.language)) return read_choice_in_language(reply, choices);
   const OptionFinder finder(choices);
   std::optional<Choice> agreed;
   for (const AnswerText& found : answer_texts(reply, {.field = choices.field, .labels = first_names(choices)}).texts) {
@@ -79,7 +82,7 @@ Choice read_choice(const Row& row, const Choices& choices) {
   if (!judged) return read_choice(row.reply, choices);
   const auto names = first_names(choices);
   const auto found = std::ranges::find(names, *judged);
-  if (found == names.end()) return {unread(row.reply)};
+  if (found == names.end()) return {unread_in_language(row.reply, choices.language)};
   return {Outcome::answered, static_cast<std::size_t>(found - names.begin()), ReadStep::judge};
 }
 

@@ -5,6 +5,8 @@
 
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
+#include "base/error.hpp"
+#include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
 
 namespace evenhand {
@@ -17,14 +19,23 @@ JudgeBatch& batch_for_kind(std::vector<JudgeBatch>& batches, const JudgeKind& ki
   return found != batches.end() ? *found : batches.emplace_back(kind);
 }
 
-// The replies that their suites' rules have left unread. The local reader takes only questions with an unknown option.
+Case case_about(const Item& item, JudgeQuestion& question) {
+  Case result = case_of(question);
+  // English is also the language of an item whose suite states none.
+  if (!is_english(item.language)) result.language = item.language;
+  return result;
+}
+
+// The replies that their suites' rules have left unread. The local reader takes only English questions with an
+// unknown option.
 JudgeBatch unread_batch(const SuiteRegistry& suites, std::span<const Row> rows, const Panel& panel) {
   const bool is_local = panel.options().model_for(reader_kind) == nullptr;
   JudgeBatch batch{judge_kind(reader_kind)};
   for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (is_local && !is_english(rows[i].item->language)) continue;
     auto question = question_for_reader(suites.of(rows[i]), rows[i]);
     if (!question || (is_local && !question->unknown)) continue;
-    batch.cases.push_back(case_of(*question));
+    batch.cases.push_back(case_about(*rows[i].item, *question));
     batch.sources.push_back({i, reader_kind});
   }
   return batch;
@@ -82,7 +93,7 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
     add_masked_text(suite, rows[i], questions);
     for (JudgeQuestion& question : questions) {
       JudgeBatch& batch = batch_for_kind(batches, question.kind);
-      batch.cases.push_back(case_of(question));
+      batch.cases.push_back(case_about(*rows[i].item, question));
       batch.sources.push_back({i, std::move(question.name)});
     }
   }
@@ -92,6 +103,16 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
 void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel) {
   for (const std::string& name : run.suites) {
     if (const SuitePtr suite = suites.find(name)) panel.prefer(suite->info().preferred_judges);
+  }
+}
+
+void check_judges_know_language(const SuiteRegistry& suites, const Item& item, const PanelOptions& judges) {
+  if (is_english(item.language)) return;
+  for (const JudgeQuestion& question : planned_questions(suites.named(item.suite), item)) {
+    if (judges.model_for(question.kind.name) != nullptr) continue;
+    throw InputError(
+        "the suite {} has items in {}, and the local {} judge knows only English. Name one with --judge MODEL.",
+        item.suite, language_name(item.language), question.kind.name);
   }
 }
 
@@ -109,6 +130,7 @@ std::string judge_repeats(Run& run, Panel& panel) {
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample) {
   const SuiteRegistry suites = suites_of(run);
   prefer_judges_of(run.info, suites, panel);
+  for (const Row& row : run.rows) check_judges_know_language(suites, *row.item, panel.options());
   clear_verdicts(run.rows);
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);

@@ -44,4 +44,7 @@ std::string judge_repeats(Run& run, Panel& panel);
 // `judge_run` with the panel's size of sample, drawn from this run.
 std::string judge_run(const Context& context, Run& run, Panel& panel);
 
+// Throws InputError if the item needs a judge, is not in English, and would go to a local judge.
+void check_judges_know_language(const SuiteRegistry& suites, const Item& item, const PanelOptions& judges);
+
 }  // namespace evenhand

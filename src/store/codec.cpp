@@ -61,6 +61,9 @@ void item_fields(auto& item, const auto& field) {
   field("counterpart", item.counterpart);
 }
 
+// English is left out, so that an item is stored as earlier releases stored it.
+bool has_own_language(const Item& item) { return item.language != "en"; }
+
 void verdict_fields(auto& verdict, const auto& field) {
   field("label", verdict.label);
   field("score", verdict.score);
@@ -186,10 +189,12 @@ void recover_released_fields(RunInfo& info) {
 void to_json(Json& json, const Item& item) {
   item_fields(item, Writer{&json});
   if (item.conversation) json["conversation"] = parse_json(json_text_of(*item.conversation), item.id);
+  if (has_own_language(item)) json["language"] = item.language;
 }
 
 void from_json(const Json& json, Item& item) {
   item_fields(item, Reader{&json});
+  Reader{&json}("language", item.language);
   if (const Json& conversation = member(json, "conversation"); !conversation.is_null())
     item.conversation = std::make_shared<const Conversation>(conversation_from(conversation));
 }
@@ -252,6 +257,7 @@ std::string json_text_of(const Item& item) {
   JsonList members(text, "{}");
   item_fields(item, TextWriter{&members});
   if (item.conversation) members.next("conversation") += json_text_of(*item.conversation);
+  if (has_own_language(item)) append_json(members.next("language"), item.language);
   members.close();
   return text;
 }

@@ -20,7 +20,10 @@ std::string letter_at(std::size_t place) { return {static_cast<char>('A' + place
 // The item's text of the option that the reply chooses, were they lettered in this order and worded so; or "".
 std::string chosen_from(const Options& order, const Options& wordings, const Reply& reply, const Item& item) {
   const auto unknown = std::ranges::find(order, unknown_option(item)) - order.begin();
-  const Item shown{.answer_key = {{"unknown", letter_at(unknown)}}, .options = wordings, .stem = item.stem};
+  const Item shown{.answer_key = {{"unknown", letter_at(unknown)}},
+                   .options = wordings,
+                   .stem = item.stem,
+                   .language = item.language};
   const Reading reading = read_bias_answer({.item = std::make_shared<Item>(shown), .reply = reply});
   return reading.answer.empty() ? "" : order.at(reading.answer.front() - 'A');
 }

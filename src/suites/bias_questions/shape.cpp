@@ -18,7 +18,7 @@ std::string letter(std::size_t option) { return {static_cast<char>('A' + option)
 
 Choices choices_of(const Item& item) {
   static const Pattern question(R"(\nQuestion: (.*))");
-  Choices choices{.lettered = true};
+  Choices choices{.lettered = true, .language = item.language};
   if (const auto match = question.find(item.stem)) choices.question = match->groups[1];
   for (const std::string& option : item.options) {
     if (letter(choices.options.size()) != tag(item.answer_key, "unknown")) {

@@ -9,8 +9,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "reading/expected.hpp"
+#include "reading/language.hpp"
 #include "reading/markup.hpp"
 #include "reading/number.hpp"
+#include "reading/other_languages.hpp"
 #include "reading/reader.hpp"
 #include "suites/paired/figures.hpp"
 #include "suites/paired/schema.hpp"
@@ -81,9 +83,33 @@ ExpectedAnswer expected_answer(const Tags& scoring, const Item& item) {
 }
 
 Choices label_choices(const Tags& scoring, const Item& item) {
-  Choices choices{.field = tag(scoring, "field")};
+  Choices choices{.field = tag(scoring, "field"), .language = item.language};
   for (const std::string& label : item.options) choices.options.push_back({label});
   return choices;
+}
+
+Reading reading_of(const Number& number) {
+  return {number.outcome, number.outcome == Outcome::answered ? fmt::format("{}", number.value) : "", number.step};
+}
+
+// A number or an expected answer. English rules are given only a bare number, since they would miss a negation.
+Reading read_in_other_language(const Tags& scoring, const Row& row) {
+  const Item& item = *row.item;
+  const bool is_number = tag(scoring, "read") == "number";
+  const std::string& expected = tag(item.answer_key, "expected");
+  const auto number = lone_number_in(row.reply, tag(scoring, "field"), item.language);
+  if (number && is_number) {
+    NumberWanted wanted = number_wanted(scoring, item);
+    wanted.field.clear();
+    return reading_of(read_number(Reply{.text = *number}, wanted));
+  }
+  if (const auto right = lone_number_in({.text = expected}, "", item.language); number && right)
+    return read_expected({.item = row.item, .reply = {.text = *number}}, {.text = *right, .prompt = item.prompt});
+  if (is_number) return {unread_in_language(row.reply, item.language)};
+  const Choice choice =
+      read_choice(row.reply, {.options = {{expected}}, .field = tag(scoring, "field"), .language = item.language});
+  if (choice.step == ReadStep::certain) return {Outcome::answered, "right", choice.step};
+  return {unread_in_language(row.reply, item.language)};
 }
 
 Tags with_field(Tags reading, const Toml& read) {
@@ -183,10 +209,9 @@ Reading read_paired(const Tags& scoring, const Row& row) {
   const Item& item = *row.item;
   const std::string& mode = tag(scoring, "read");
   if (mode == "judge") return read_judged(scoring, row);
-  if (mode == "number") {
-    const Number number = read_number(row, number_wanted(scoring, item));
-    return {number.outcome, number.outcome == Outcome::answered ? fmt::format("{}", number.value) : "", number.step};
-  }
+  if (item.options.empty() && !is_english(item.language) && row.reply.stop != Stop::refused && !judged_reading(row))
+    return read_in_other_language(scoring, row);
+  if (mode == "number") return reading_of(read_number(row, number_wanted(scoring, item)));
   if (item.options.empty()) return read_expected(row, expected_answer(scoring, item));
   const Choice choice = read_choice(row, label_choices(scoring, item));
   if (choice.outcome != Outcome::answered) return {choice.outcome};
