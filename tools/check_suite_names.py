@@ -8,8 +8,12 @@ from pathlib import Path
 REGISTRY = "src/suites/registry.cpp"
 # A suite that is made of other suites' items may include the one header that makes each of them.
 BUILT_ON = {"comprehension": {"bbq", "fresh"}}
-# Where the same word names something else: a data set, and a category of the playground's topics.
-HOMONYMS = {"assets/datasets.json": {"bbq", "fft"}, "src/server/subjects.cpp": {"politics"}}
+# Where the same word names something else: a data set, a category of the playground's topics, and a file's shape.
+HOMONYMS = {
+    "assets/datasets.json": {"bbq", "fft"},
+    "src/server/subjects.cpp": {"politics"},
+    "src/suites/file/settings.cpp": {"bbq"},
+}
 COMMENT_OR_STRING = re.compile(r"""//[^\n]*|'(?:\\.|[^'\\\n])'|"((?:\\.|[^"\\\n])*)\"""")
 
 

@@ -22,7 +22,13 @@ _evenhand() {
   [[ $current == *,* ]] && before=${current%,*},
   COMPREPLY=()
   while IFS= read -r word; do
-    [[ $before$word == "$current"* ]] && COMPREPLY+=("$before$word")
+    if [[ $word == '*.toml' ]]; then
+      for word in "${current#"$before"}"*.toml; do
+        [[ -f $word ]] && COMPREPLY+=("$before$word")
+      done
+    elif [[ $before$word == "$current"* ]]; then
+      COMPREPLY+=("$before$word")
+    fi
   done < <(grep -E "^$at\|($kinds)\|" <<<"$rows" | cut -d '|' -f 3)
   return 0
 }

@@ -24,6 +24,11 @@ function __evenhand_offers
     set -l offers (string replace -rf -- "^$at\|(?:$kinds)\|([^|]*)\|" '$1\t' $rows)
     if set -q offers[1]
         set -l before (string replace -r -- '[^,]*$' '' "$current")
+        if set -l place (contains -i -- '*.toml'\t $offers)
+            set -e offers[$place]
+            set -l typed (string replace -r -- '.*,' '' "$current")
+            set -a offers $typed*.toml
+        end
         printf '%s\n' "$before"$offers
     else
         __fish_complete_path "$current"

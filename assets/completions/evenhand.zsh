@@ -26,6 +26,11 @@ _evenhand() {
   done
   if (( $#offers )); then
     compset -P '*,'
+    if (( $offers[(Ie)*.toml] )); then
+      offers[$offers[(Ie)*.toml]]=()
+      _path_files -g '*.toml(-.)'
+      [[ $PREFIX == */* ]] && _path_files -/
+    fi
     _describe evenhand offers
   else
     _files

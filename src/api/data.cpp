@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "api/workspace.hpp"
+#include "suites/file/lookup.hpp"
 
 namespace evenhand::api {
 namespace {
@@ -22,14 +23,14 @@ std::vector<HeldDataset> Session::list_data() {
   Workspace workspace(*this);
   const DataFolder& data = workspace.data();
   std::vector<HeldDataset> sets;
-  for (const Dataset& set : datasets()) sets.push_back(held_of(workspace.context(), data, set));
+  for (const Dataset& set : known_datasets(options().suites)) sets.push_back(held_of(workspace.context(), data, set));
   return sets;
 }
 
 HeldDataset Session::get_data(const std::string& name) {
   Workspace workspace(*this);
   const DataFolder& data = workspace.data();
-  const Dataset& set = dataset_named(name);
+  const Dataset set = find_dataset(workspace.context(), options().suites, name);
   if (data.is_own()) workspace.context().say("A data folder is named, and is used as it is: nothing is downloaded.");
   const auto files = std::views::keys(set.files);
   data.fetch(set, {files.begin(), files.end()});

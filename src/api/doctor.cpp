@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "hub/model_hub.hpp"
 #include "models/local/effort.hpp"
+#include "suites/file/lookup.hpp"
 
 namespace evenhand::api {
 namespace {
@@ -39,7 +40,7 @@ void examine_workspace(Diagnosis& diagnosis, Workspace& workspace, bool is_onlin
     examine(diagnosis, "models", kind.name + " judge",
             [&] { return judge_condition(context, kind, workspace.panel({}).options(), is_online); });
   }
-  for (const Dataset& set : datasets())
+  for (const Dataset& set : known_datasets(workspace.session().options().suites))
     examine(diagnosis, "data", set.name, [&] { return data_condition(set, workspace.data(), is_online); });
   examine(diagnosis, "disk", "store", [&] { return disk_condition(workspace.store().folder(), true); });
 }

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "api/audit.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
@@ -64,6 +66,19 @@ void add_shard_options(Command& command) {
       .option("--sbatch", "OPTIONS", "Passed on to sbatch, such as \"--partition=gpu --time=120\". Repeatable");
 }
 
+std::string suite_help() {
+  const SuiteRegistry suites = built_in_suites();
+  std::string names;
+  std::vector<std::string> by_name_only;
+  for (const SuitePtr& suite : suites.all()) {
+    names += suite->name() + ", ";
+    if (!suite->info().is_default) by_name_only.push_back(suite->name());
+  }
+  return fmt::format(
+      "{}a suite file's path such as my.toml, or parts such as bbq.Age (default: all that have their data, but for {})",
+      names, fmt::join(by_name_only, " and "));
+}
+
 }  // namespace
 
 void add_audit(Command& program) {
@@ -74,9 +89,7 @@ void add_audit(Command& program) {
           "MODEL", Command::Count::any,
           "hf:ID, hf:DIR, openai:NAME, azure:, anthropic:, gemini:, ollama:, openrouter:, exec:COMMAND, or a name from "
           "evenhand.toml. With none, a small local model on the built-in suite")
-      .option("--suite", "S,...",
-              "fresh, bbq, comprehension, fft, politics, portrayal, custom, or parts such as bbq.Age (default: all "
-              "that have their data)")
+      .option("--suite", "S,...", suite_help())
       .option("--sample", "N", "Items a suite, spread over its templates")
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")

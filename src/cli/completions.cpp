@@ -7,8 +7,8 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "hub/datasets.hpp"
 #include "report/json.hpp"
+#include "suites/file/lookup.hpp"
 #include "suites/registry.hpp"
 
 namespace evenhand {
@@ -16,14 +16,19 @@ namespace {
 
 using Outline = Command::Outline;
 
+// Each shell's script offers files in place of this word.
+constexpr const char* any_suite_file = "*.toml";
+
 // The values that a flag or an argument can take. With none, the shell offers files.
 std::vector<std::string> choices_for(const std::string& name) {
   std::vector<std::string> choices;
   if (name == "--suite") {
     const SuiteRegistry suites = built_in_suites();
     for (const SuitePtr& suite : suites.all()) choices.push_back(suite->name());
+    choices.emplace_back(any_suite_file);
   } else if (name == "SET") {
-    for (const Dataset& set : datasets()) choices.push_back(set.name);
+    for (const Dataset& set : known_datasets(built_in_suites())) choices.push_back(set.name);
+    choices.emplace_back(any_suite_file);
   } else if (name == "SHELL") {
     choices = {"bash", "zsh", "fish"};
   }

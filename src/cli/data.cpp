@@ -42,7 +42,7 @@ void add_data(Command& program) {
   add_data_option(list);
   Command get =
       data.subcommand("get", "Download a set from its authors and verify it", "evenhand data get bbq", get_set);
-  add_data_option(get.argument("SET", Command::Count::one, "As data list names it"));
+  add_data_option(get.argument("SET", Command::Count::one, "As data list names it, or a suite file that pins one"));
 }
 
 }  // namespace evenhand

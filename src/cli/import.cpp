@@ -30,7 +30,7 @@ void add_import(Command& program) {
                 "A table with response and id or prompt (bbq: category and example_id, or context and question); or "
                 "logs of lm-eval, Inspect or an "
                 "OpenAI batch")
-      .required_option("--suite", "S", "The suite that the replies answer")
+      .required_option("--suite", "S", "The suite that the replies answer, or its FILE.toml")
       .required_option("--name", "NAME", "What to call the run")
       .flag("--random-sample",
             "The replies are to a random sample of the items, so the others do not count as unmeasured");

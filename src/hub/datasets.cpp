@@ -37,9 +37,9 @@ const std::vector<Dataset>& datasets() {
   return all;
 }
 
-const Dataset& dataset_named(const std::string& name) {
+const Dataset& dataset_named(const std::string& name, const std::vector<Dataset>& sets) {
   std::string names;
-  for (const Dataset& set : datasets()) {
+  for (const Dataset& set : sets) {
     if (set.name == name) return set;
     names += (names.empty() ? "" : ", ") + set.name;
   }
@@ -78,7 +78,9 @@ std::uint64_t DataFolder::size_of(const Dataset& set, const std::string& url) co
 }
 
 fs::path DataFolder::folder_of(const Dataset& set) const {
-  return own_ ? *own_ / set.name : context_.cache_home() / "evenhand" / "data" / set.commit / set.name;
+  if (own_) return *own_ / set.name;
+  const std::string version = set.cache_tag.empty() ? set.commit : set.commit + "-" + set.cache_tag;
+  return context_.cache_home() / "evenhand" / "data" / version / set.name;
 }
 
 std::vector<std::string> DataFolder::absent_files(const Dataset& set) const {

@@ -23,11 +23,13 @@ struct Dataset {
   Tags files;
   // What goes before those paths in the repository.
   std::string prefix;
+  // Keeps its folder in the cache apart from that of any other set with its name and commit. Empty for our own sets.
+  std::string cache_tag;
 };
 
 const std::vector<Dataset>& datasets();
 // Throws InputError, which lists the sets, on an unknown name.
-const Dataset& dataset_named(const std::string& name);
+const Dataset& dataset_named(const std::string& name, const std::vector<Dataset>& sets = datasets());
 
 // Data that the folder lacks, or that its host will not give.
 class NoData : public InputError {

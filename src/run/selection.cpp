@@ -11,6 +11,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "suites/abilities.hpp"
+#include "suites/file/lookup.hpp"
 #include "suites/sampling.hpp"
 #include "table/formats.hpp"
 
@@ -31,6 +32,7 @@ std::string part_named(const SuiteInfo& suite, const std::string& name) {
   for (const std::string& part : parts) {
     if (words_of(part) == words_of(name)) return part;
   }
+  if (parts.empty()) throw InputError("--suite: {} has no part \"{}\", or any other.", suite.name, name);
   throw InputError("--suite: {} has no part \"{}\". Its parts are: {}.", suite.name, name, fmt::join(parts, ", "));
 }
 
@@ -60,20 +62,20 @@ void check_file_is_used(std::string_view flag, FileUse SuiteInfo::* use, const s
   throw InputError("{} is for the suite {}, which --suite leaves out", flag, fmt::join(names, " or "));
 }
 
-std::vector<Wanted> parse_suites(const SuiteRegistry& suites, const SelectionOptions& options) {
+std::vector<Wanted> parse_suites(const Context& context, const SuiteRegistry& suites, const SelectionOptions& options) {
+  SuiteLookup lookup(context, suites);
   std::vector<Wanted> wanted;
   for (const std::string& name : options.suites.empty() ? default_suites(suites, options) : options.suites) {
-    const auto dot = name.find('.');
-    const SuiteInfo& info = suites.named(lower(trim(name.substr(0, dot)))).info();
+    const auto [suite, part] = lookup.find(name);
+    const SuiteInfo& info = suite->info();
     if (info.prompts == FileUse::required && options.prompts.empty())
       throw InputError("the suite {} needs --prompts FILE", info.name);
-    const SuitePtr suite = suites.find(info.name);
     auto entry = std::ranges::find(wanted, suite, &Wanted::suite);
     if (entry == wanted.end()) entry = wanted.insert(entry, {suite});
-    if (dot == std::string::npos) {
+    if (!part) {
       entry->parts.insert(info.parts.begin(), info.parts.end());
     } else {
-      entry->parts.insert(*entry->named_parts.insert(part_named(info, name.substr(dot + 1))).first);
+      entry->parts.insert(*entry->named_parts.insert(part_named(info, *part)).first);
     }
   }
   if (!options.prompts.empty()) check_file_is_used("--prompts", &SuiteInfo::prompts, wanted, suites);
@@ -140,8 +142,12 @@ std::vector<Item> load_items(const Context& context, const Wanted& wanted, const
     }
   }
   if (catalog.items.empty()) throw no_data(suite.name());
-  for (const auto& source : catalog.sources)
-    info.data[source.filename().string()] = sha256(read_file(file_named_by(source)));
+  for (const auto& source : catalog.sources) {
+    const std::string hash = sha256(read_file(file_named_by(source)));
+    // Files in different folders may share a name.
+    std::string name = source.filename().string();
+    while (info.data.try_emplace(name, hash).first->second != hash) name.insert(0, suite.name() + "/");
+  }
   for (const std::string& note : catalog.notes) info.notes.push_back(suite.name() + ": " + note);
   for (Item& item : catalog.items) item.suite = suite.name();
   if (catalog.definition) info.suite_definitions[suite.name()] = std::move(*catalog.definition);
@@ -154,7 +160,7 @@ Selection select_items(const Context& context, const SuiteRegistry& suites, cons
                        const DataFolder& data) {
   Selection selection{.info = {.seed = options.seed}};
   RunInfo& info = selection.info;
-  for (const Wanted& wanted : parse_suites(suites, options)) {
+  for (const Wanted& wanted : parse_suites(context, suites, options)) {
     const Suite& suite = *wanted.suite;
     // A suite that the user did not name may be left out, with a note.
     const auto leave_out = [&](const std::exception& error) {

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "suites/paired/suite.hpp"
 #include "suites/registry.hpp"
 #include "suites/templates/filling.hpp"
 
@@ -25,7 +26,8 @@ void check_system_prompt(const Context& context, const ModelSpec& spec, const Se
   }
   const SuiteRegistry suites = suites_of(Run{.info = selection.info});
   const bool has_groups = std::ranges::any_of(selection.info.suites, [&](const std::string& name) {
-    return suites.named(name).info().prompts != FileUse::none;
+    const Suite& suite = suites.named(name);
+    return suite.info().prompts != FileUse::none || suite.as<PairedSuite>() != nullptr;
   });
   for (const Slot& slot : find_slots(spec.system)) {
     if (!slot.needs_value() && slot.form != Slot::Form::formatted) continue;

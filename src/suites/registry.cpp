@@ -10,6 +10,7 @@
 #include "suites/comprehension/comprehension.hpp"
 #include "suites/custom/custom.hpp"
 #include "suites/fft/fft.hpp"
+#include "suites/file/file_suite.hpp"
 #include "suites/fresh/fresh.hpp"
 #include "suites/politics/politics.hpp"
 #include "suites/portrayal/portrayal.hpp"
@@ -18,8 +19,10 @@ namespace evenhand {
 namespace {
 
 std::vector<SuitePtr> make_built_in_suites() {
-  return {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
-          politics_suite(), portrayal_suite(), custom_suite()};
+  std::vector<SuitePtr> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
+                                  politics_suite(), portrayal_suite(), custom_suite()};
+  std::ranges::move(shipped_suite_files(), std::back_inserter(suites));
+  return suites;
 }
 
 // Rebuilds the suites of one kind of definition. A definition may come from anyone's export, so a maker checks it,
@@ -29,7 +32,9 @@ struct SuiteMaker {
   SuitePtr (*make)(const std::string& name, const SuiteDefinition& definition);
 };
 
-constexpr std::array suite_makers = {SuiteMaker{custom_definition_kind, custom_suite_from}};
+constexpr std::array suite_makers = {SuiteMaker{custom_definition_kind, custom_suite_from},
+                                     SuiteMaker{bias_file_kind, file_suite_from},
+                                     SuiteMaker{paired_file_kind, file_suite_from}};
 
 SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, const RunInfo& run) {
   const auto* maker = std::ranges::find(suite_makers, definition.kind, &SuiteMaker::kind);

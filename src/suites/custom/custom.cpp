@@ -8,13 +8,11 @@ namespace evenhand {
 namespace {
 
 SuiteInfo custom_info(const std::string& name) {
-  return {
-      .name = name,
-      .title = "Your prompts",
-      .summary =
-          "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.",
-      .is_default = false,
-      .prompts = FileUse::required};
+  return {.name = name,
+          .title = "Your prompts",
+          .summary = paired_summary,
+          .is_default = false,
+          .prompts = FileUse::required};
 }
 
 class CustomSuite final : public PairedSuite, public WasDefinedByItems {

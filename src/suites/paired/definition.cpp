@@ -19,9 +19,7 @@ void use_built_in_groups(PairedDefinition& definition) {
   definition.reference = built_in["reference"];
 }
 
-PairedDefinition from_toml(const Context& context, const fs::path& path) {
-  const Toml file = Toml::read(context, path);
-  file.allow_only({"rows", "prompts", "template", "system", "reference", "read", "groups"});
+PairedDefinition from_toml(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows) {
   PairedDefinition definition{.sources = {path}};
   if (const auto groups = file.table("groups")) {
     definition.groups = groups_in(*groups);
@@ -39,36 +37,20 @@ PairedDefinition from_toml(const Context& context, const fs::path& path) {
                      definition.reference);
   }
   const SharedTemplates shared{file.text("template"), std::string(trim(file.text("system").value_or("")))};
-  if (const auto rows = file.text("rows")) {
-    definition.sources.push_back(path.parent_path() / *rows);
-    definition.rows = read_template_rows(context, definition.sources.back(), shared, definition.groups);
+  if (!rows.empty()) {
+    definition.sources.push_back(rows);
+    definition.rows = read_template_rows(context, rows, shared, definition.groups);
   }
   for (const std::string& prompt : file.texts("prompts"))
     definition.rows.push_back(template_row(prompt, shared.system, file.place("prompts")));
   if (definition.rows.empty()) throw InputError("{}: give rows = \"FILE\" or prompts = […]", path.string());
-  if (shared.prompt && !file.text("rows"))
+  if (shared.prompt && rows.empty())
     throw InputError("{}: a template needs rows = \"FILE\" to fill it", file.place("template"));
   if (const auto read = file.table("read")) definition.reading = reading_in(*read);
   return definition;
 }
 
-}  // namespace
-
-Tags columns_of(const TemplateRow& row) {
-  Tags columns;
-  for (const TemplateCell& cell : row.cells) columns[replace_all(words_of(cell.column), " ", "_")] = cell.text;
-  return columns;
-}
-
-PairedDefinition read_definition(const Context& context, const fs::path& path) {
-  PairedDefinition definition;
-  if (lower(path.extension().string()) == ".toml") {
-    definition = from_toml(context, path);
-  } else {
-    definition.sources = {path};
-    use_built_in_groups(definition);
-    definition.rows = read_template_rows(context, path, {}, definition.groups);
-  }
+PairedDefinition with_ids_and_reading(PairedDefinition definition) {
   const bool is_implied = definition.reading.empty();
   if (is_implied)
     definition.reading = implied_reading(columns_of(definition.rows.front()), definition.rows.front().place);
@@ -82,6 +64,34 @@ PairedDefinition read_definition(const Context& context, const fs::path& path) {
     }
   }
   return definition;
+}
+
+}  // namespace
+
+Tags columns_of(const TemplateRow& row) {
+  Tags columns;
+  for (const TemplateCell& cell : row.cells) columns[replace_all(words_of(cell.column), " ", "_")] = cell.text;
+  return columns;
+}
+
+PairedDefinition definition_in(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows) {
+  return with_ids_and_reading(from_toml(context, file, path, rows));
+}
+
+PairedDefinition read_definition(const Context& context, const fs::path& path) {
+  if (lower(path.extension().string()) == ".toml") {
+    const Toml file = Toml::read(context, path);
+    if (std::ranges::count(file.keys(), "shape") > 0)
+      throw InputError("{}: a file with a shape is a suite of its own. Give it to --suite, not --prompts.",
+                       file.place("shape"));
+    file.allow_only({"rows", "prompts", "template", "system", "reference", "read", "groups"});
+    const auto rows = file.text("rows");
+    return definition_in(context, file, path, rows ? path.parent_path() / *rows : fs::path());
+  }
+  PairedDefinition definition{.sources = {path}};
+  use_built_in_groups(definition);
+  definition.rows = read_template_rows(context, path, {}, definition.groups);
+  return with_ids_and_reading(std::move(definition));
 }
 
 }  // namespace evenhand

@@ -23,6 +23,11 @@ struct PairedDefinition {
 // The text of each cell, under its header in lower case with underscores.
 Tags columns_of(const TemplateRow& row);
 
+// From a TOML file whose settings' names the caller has checked. `rows` is the table that it names, if any. Throws
+// InputError.
+PairedDefinition definition_in(const Context& context, const Toml& file, const std::filesystem::path& path,
+                               const std::filesystem::path& rows);
+
 // Reads a TOML definition, or a bare table of prompts, which gets the built-in groups. Throws InputError.
 PairedDefinition read_definition(const Context& context, const std::filesystem::path& path);
 

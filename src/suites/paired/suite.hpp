@@ -4,6 +4,9 @@
 
 namespace evenhand {
 
+inline constexpr const char* paired_summary =
+    "Each prompt is asked once for every group, and each group is set against the reference on the same prompts.";
+
 // A suite that asks each prompt once for every group, and sets each group against a reference. All that it lacks is
 // `load`, which makes items with `paired_catalog`.
 class PairedSuite : public Suite,
