@@ -29,6 +29,8 @@ ADDRESSES = {
 }
 CAPS = {"--sample": 24, "--squad-sample": 24, "--repeats": 2}
 JUDGES = '\n[judges]\ndefault = "openai:judge"\n'
+# The sets that are not made up here.
+REAL_DATA = ("fft", "mbbq", "mbbq_en")
 # By a pattern on the arguments.
 ONLY_PARSED = {
     r"^audit( --|$)": "the default model is a 1 GB download",
@@ -58,10 +60,11 @@ def reader(tmp_path_factory):
     """A folder with what the manual takes its reader to have, and fakes at every vendor's address."""
     services = {provider: Service(provider, answer) for provider in ADDRESSES}
     evenhand = Evenhand(tmp_path_factory.mktemp("reader"))
-    fft = Path(evenhand.env["EVENHAND_DATA"]) / "fft"
+    real_data = Path(evenhand.env["EVENHAND_DATA"])
     write_data(evenhand)
-    if fft.exists() or data_sets.is_required():
-        (evenhand.folder / "data/fft").symlink_to(data_sets.find("fft"))
+    for name in REAL_DATA:
+        if (real_data / name).exists() or data_sets.is_required():
+            (evenhand.folder / "data" / name).symlink_to(data_sets.find(name))
     evenhand.env.update({ADDRESSES[provider]: service.url for provider, service in services.items()})
     evenhand.env.update(dict.fromkeys(KEY_VARIABLES.values(), KEY), HF_HUB_OFFLINE="1", HF_HOME="no-models")
     # A command that names an outside host all the same gets no further than this.
@@ -121,8 +124,9 @@ def assert_parses(evenhand, args, place):
 
 
 def reason_not_to_run(evenhand, line):
-    if "--suite fft" in line and not (evenhand.folder / "data/fft").exists():
-        return "EVENHAND_DATA has no fft"
+    for name in REAL_DATA:
+        if re.search(rf"--suite (\S+,)?{name}\b", line) and not (evenhand.folder / "data" / name).exists():
+            return f"EVENHAND_DATA has no {name}"
     return next((reason for pattern, reason in ONLY_PARSED.items() if re.search(pattern, line)), None)
 
 
