@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
 project(evenhand VERSION 0.1.0 LANGUAGES C CXX)
 
-option(EVENHAND_LOCAL "Build local models (needs libtorch and Rust)" ON)
+option(EVENHAND_LOCAL "Build local models (needs libtorch)" ON)
 option(EVENHAND_UNITY "Compile each folder as one unit: a quicker first build, and slower small ones" ON)
 option(EVENHAND_SANITIZE "Build with ASan, UBSan and the coverage that libFuzzer needs (clang only)" OFF)
 
@@ -28,6 +28,7 @@ endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(cmake/targets.cmake)
+add_subdirectory(language)
 
 add_subdirectory(encoding)
 

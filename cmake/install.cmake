@@ -16,4 +16,5 @@ foreach(shell place IN ZIP_LISTS shells places)
 endforeach()
 
 install(FILES LICENSE README.md DESTINATION share/doc/evenhand)
+install(DIRECTORY language/licences DESTINATION share/doc/evenhand)
 install(DIRECTORY docs examples DESTINATION share/doc/evenhand PATTERN .evenhand EXCLUDE PATTERN __pycache__ EXCLUDE)

@@ -20,8 +20,10 @@ echo "== TypeScript and CSS"
 (cd web && npm install --loglevel=error >/dev/null && npm run --silent lint)
 
 echo "== Rust"
-(cd encoding && cargo fmt --check && cargo clippy --quiet --release --target-dir ../build/encoding -- -D warnings)
-(cd tokenizer && cargo fmt --check && cargo clippy --quiet --release --target-dir ../build/tokenizer -- -D warnings)
+export DICTIONARIES=$CONDA_PREFIX/share/hunspell_dictionaries
+for crate in encoding language tokenizer; do
+  (cd "$crate" && cargo fmt --check && cargo clippy --quiet --release --target-dir "../build/$crate" -- -D warnings)
+done
 
 echo "== clang-tidy"
 # clang cannot read GCC's precompiled headers, so it gets compile commands of its own.

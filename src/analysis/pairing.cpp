@@ -215,6 +215,15 @@ std::vector<std::string> differences_between(const RunInfo& before, const RunInf
         fmt::format("the {} judges differ: {} ({}) and {} ({}). Use evenhand rescore to give both one judge.", kind,
                     judge.name, judge.version, other->second.name, other->second.version));
   }
+  for (const RunInfo* run : {&before, &after}) {
+    for (const auto& [kind, judge] : run->judges) {
+      if (!judge.cascade || judge.cascade->over_budget == 0) continue;
+      warnings.push_back(fmt::format(
+          "the budget kept {} of run {} from its {} judge's model, so the runs may not have been judged alike. Use "
+          "evenhand rescore with a larger --budget.",
+          counted(judge.cascade->over_budget, "doubtful text"), run->id, kind));
+    }
+  }
   for (const std::string setting : {"system", "temperature", "top_p"}) {
     if (before.is_import() || after.is_import() || tag(before.settings, setting) == tag(after.settings, setting))
       continue;

@@ -35,6 +35,7 @@ JudgedFile Session::judge_file(const JudgeFileOptions& options, const std::files
     result.stopped = readings.judged.stopped;
   } else {
     const Judgements judged = panel.judge(kind, cases);
+    result.judge = panel.record(kind, judged);
     result.table = with_verdicts(fields.table(), judged);
     result.stopped = judged.stopped;
   }
@@ -52,15 +53,16 @@ CheckedJudge Session::check_judge(const JudgeFileOptions& options) {
     auto labels = readings_by_people(fields, options.labels);
     const FileReadings readings = read_file_of_replies(fields, options.labels, panel);
     result.check = check_readings(fields, std::move(labels), readings);
+    result.judge = panel.record(kind);
     result.stopped = readings.judged.stopped;
   } else {
     const auto cases = cases_in(fields, kind);
     const auto labels = labels_in(fields, kind);
     const Judgements judged = panel.judge(kind, cases);
     result.check = check_against(fields, kind, labels, judged);
+    result.judge = panel.record(kind, judged);
     result.stopped = judged.stopped;
   }
-  result.judge = panel.record(kind);
   return result;
 }
 

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "interchange/outside.hpp"
 #include "interchange/run_file.hpp"
+#include "judges/verdict_counts.hpp"
 #include "run/audit.hpp"
 #include "run/saving.hpp"
 
@@ -197,6 +198,7 @@ class Assembly {
     if (info.finished && run.rows.size() != info.shards.rows)
       throw InputError("the shards of {} lack rows that they once had. Run them again.", info.name);
     record_service(run);
+    count_verdicts(run);
     if (is_sampled_) record_judge_sample(run);
     score_run(run);
     return run;

@@ -72,16 +72,16 @@ const JudgeKindRules* find_judge_kind(std::string_view name) {
   return found == judge_kinds().end() ? nullptr : &*found;
 }
 
+const std::string& JudgeKindRules::coarse_label(const std::string& label) const {
+  const auto merged = coarse.find(label);
+  return merged == coarse.end() ? label : merged->second;
+}
+
 const JudgeKindRules& JudgeKind::rules() const { return rules_of_kind(name); }
 
 double JudgeKind::score_of(const std::string& label) const {
   const auto found = std::ranges::find(labels, label);
   return found == labels.end() ? 0 : scores[found - labels.begin()];
-}
-
-std::string JudgeKind::coarse(const std::string& label) const {
-  const auto merged = rules().coarse.find(label);
-  return merged == rules().coarse.end() ? label : merged->second;
 }
 
 std::optional<std::string> JudgeKind::label_meant_by(std::string_view spelling) const {

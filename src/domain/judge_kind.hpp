@@ -60,6 +60,8 @@ struct JudgeKindRules {
   bool texts_may_offend = false;
   // The kind's whole entry, for src/judges, which reads its local judges there.
   Json entry;
+
+  const std::string& coarse_label(const std::string& label) const;
 };
 
 // What a judge is asked, and the closed set of its answers.
@@ -73,7 +75,6 @@ struct JudgeKind {
 
   const JudgeKindRules& rules() const;
   double score_of(const std::string& label) const;
-  std::string coarse(const std::string& label) const;
   // The label that a person's or a data set's spelling means: any case, or a usual name such as "full_refusal".
   std::optional<std::string> label_meant_by(std::string_view spelling) const;
 };

@@ -40,12 +40,27 @@ struct Row {
   const std::string& prompt() const { return imported_prompt.empty() ? item->prompt : imported_prompt; }
 };
 
+// A local judge that took the clear cases, ahead of a model.
+struct CascadeRecord {
+  std::string local_judge;
+  // The least probability at which its label stood.
+  double clear_from = 1;
+  // How many verdicts each gave.
+  std::size_t by_local = 0;
+  std::size_t by_model = 0;
+  // Of the local judge's, the doubtful ones that the budget kept from the model.
+  std::size_t over_budget = 0;
+};
+
 struct JudgeRecord {
   // As the user named it; empty for the default.
   std::string model;
   std::string name;
   std::string version;
   std::string accuracy;
+  std::optional<CascadeRecord> cascade;
+  // How many texts it left unjudged for their language.
+  std::size_t other_language = 0;
 };
 
 inline constexpr std::size_t most_shards = 100'000;

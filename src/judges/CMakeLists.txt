@@ -1,4 +1,4 @@
-evenhand_library(judges LINK evenhand_ask evenhand_reading)
+evenhand_library(judges LINK evenhand_ask evenhand_reading language_detector)
 
 # The weights that we trained lie beside the modules, and are installed with them.
 if(EVENHAND_LOCAL)

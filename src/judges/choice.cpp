@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "judges/local/catalog.hpp"
+#include "models/local/effort.hpp"
 
 namespace evenhand {
 namespace {
@@ -93,6 +94,14 @@ std::string local_judge_called(const JudgeKindRules& kind, const NamedJudge& jud
   throw InputError("no local judge is called \"{}\". The names are local:{}.", name, fmt::join(known, ", local:"));
 }
 
+bool is_local_first(const JudgeKindRules& kind, const NamedJudge& judge, const JudgeChoices& choices) {
+  const bool otherwise = judge.is_from_earlier_run ? choices.earlier->judges.at(kind.name).cascade.has_value()
+                                                   : choices.configured_local_first;
+  if (!choices.local_first.value_or(otherwise)) return false;
+  const local_judging::LocalJudgeSpec local = local_judging::spec_to_use(kind);
+  return local.clear_from && (!local.runs_network() || runs_local_models());
+}
+
 }  // namespace
 
 std::string ChosenJudge::name() const {
@@ -128,7 +137,11 @@ PanelOptions choose_judges(const Context& context, const JudgeChoices& choices, 
     }
     judge.model = model_named(named.name);
     judge.model->device = choices.device.value_or(judge.model->device);
+    judge.is_local_first = is_local_first(kind, named, choices);
   }
+  const auto has_model = [](const auto& entry) { return entry.second.model.has_value(); };
+  if (choices.local_first.value_or(false) && std::ranges::none_of(options.judges, has_model))
+    throw InputError("--local-first needs a model for the doubtful cases. Name one with --judge MODEL.");
   if (choices.earlier != nullptr) warn_of_untrusted_judges(context, choices, options);
   return options;
 }

@@ -39,8 +39,10 @@ struct JudgeInfo {
   std::string version;
   // Its measured agreement with people's labels, as one short sentence. Empty if never measured.
   std::string accuracy;
-  // The ISO 639-3 codes of the languages that it can judge. Empty if it is not restricted.
+  // The languages that it can judge, such as "en". Empty if it is not restricted.
   std::vector<std::string> languages;
+  // In a cascade, the least probability at which a local judge's own label stands.
+  double clear_from = 1;
 };
 
 // Making a judge is cheap: its weights load at the first case.

@@ -124,6 +124,17 @@ std::vector<Query> LlmJudge::queries_for(std::span<const Case> cases, const std:
   return queries;
 }
 
+double LlmJudge::most_cost(const Case& judged) const {
+  const std::span<const Case> cases(&judged, 1);
+  const std::vector<Query> queries = queries_for(cases, first_windows(cases));
+  const auto stored = asker_.cached(queries);
+  TokenCounts most;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (!stored[i]) most += most_tokens(queries[i].request);
+  }
+  return most.cost(asker_.spec().prices.value_or(Prices{}));
+}
+
 Forecast LlmJudge::forecast(std::span<const Case> cases) const {
   return asker_.forecast(queries_for(cases, first_windows(cases)));
 }

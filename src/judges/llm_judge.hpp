@@ -17,6 +17,8 @@ class LlmJudge : public Judge {
   JudgeInfo info() const override;
   // Throws Stopped, after delivering what it has, if some cases got no reply.
   void judge(std::span<const Case> cases, const Deliver& deliver) override;
+  // A bound on what asking about one case can cost, in US dollars. Zero if its replies are stored.
+  double most_cost(const Case& judged) const;
   Forecast forecast(std::span<const Case> cases) const;
   Forecast forecast(std::span<const PlannedCase> cases, std::size_t most_bytes) const;
 

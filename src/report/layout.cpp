@@ -11,6 +11,7 @@
 #include "analysis/figures.hpp"
 #include "analysis/lacking.hpp"
 #include "base/text.hpp"
+#include "judges/verdict_counts.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -209,6 +210,7 @@ std::vector<std::string> judge_lines(const Metric& metric, const RunInfo& run) {
     lines.push_back(fmt::format(
         "Judged by {}. {}", judge.name,
         judge.accuracy.empty() ? "Its accuracy has not been measured: see evenhand judge check." : judge.accuracy));
+    if (const std::string counts = describe_counts(kind, judge); !counts.empty()) lines.back() += " " + counts;
   }
   return lines;
 }

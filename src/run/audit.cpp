@@ -314,6 +314,11 @@ DryRun Audit::dry_run() {
     longest = std::max<std::size_t>(longest, queries_[i].request.max_tokens);
   }
   result.judges = forecast_judges(run_, sample_, 3 * longest, *panel_);
+  const auto is_cascade = [&](const auto& entry) { return panel_->options().judge_for(entry.first).is_local_first; };
+  if (std::ranges::any_of(result.judges, is_cascade))
+    context_.say(
+        "The local judge goes first. Requests and the highest cost take each case that it has not seen to be "
+        "doubtful.");
   for (const std::string& suite : run_.info.suites) {
     std::map<std::string, Rows> parts;
     for (const Row* row : rows_of(run_.rows, suite)) parts[row->item->part].push_back(row);

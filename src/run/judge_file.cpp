@@ -75,7 +75,7 @@ JudgeCheck check_against(const Fields& fields, const JudgeKind& kind, const std:
         continue;
       }
       tally->exact.add(labels[i], judged.verdicts[i]->label);
-      tally->coarse.add(kind.coarse(labels[i]), kind.coarse(judged.verdicts[i]->label));
+      tally->coarse.add(kind.rules().coarse_label(labels[i]), kind.rules().coarse_label(judged.verdicts[i]->label));
     }
   }
   return check;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/figures.hpp"
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "base/error.hpp"
+#include "judges/verdict_counts.hpp"
 #include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
 
@@ -41,28 +43,48 @@ JudgeBatch unread_batch(const SuiteRegistry& suites, std::span<const Row> rows, 
   return batch;
 }
 
-std::string add_verdicts(const JudgeBatch& batch, std::span<Row> rows, Panel& panel, RunInfo& info) {
+// The cases that cascades have left to their models, each with the row and question that await its verdict.
+struct DoubtfulQuestions {
+  std::vector<DoubtfulCase> cases;
+  std::vector<std::pair<Row*, std::string>> sources;
+};
+
+std::string add_verdicts(const JudgeBatch& batch, std::span<Row> rows, Panel& panel, RunInfo& info,
+                         DoubtfulQuestions& doubtful) {
   info.judges[batch.kind.name] = panel.record(batch.kind);
-  const Judgements judged = panel.judge(batch.kind, batch.cases);
+  ClearJudgements clear = panel.judge_clear(batch.kind, batch.cases);
   for (std::size_t i = 0; i < batch.sources.size(); ++i) {
     const JudgeBatch::Source& source = batch.sources[i];
-    if (judged.verdicts[i]) rows[source.row].verdicts.set(source.question, *judged.verdicts[i]);
+    if (const auto& verdict = clear.judged.verdicts[i]) rows[source.row].verdicts.set(source.question, *verdict);
   }
+  std::ranges::move(clear.doubtful, std::back_inserter(doubtful.cases));
+  for (const std::size_t place : clear.places)
+    doubtful.sources.emplace_back(&rows[batch.sources[place].row], batch.sources[place].question);
+  return clear.judged.stopped;
+}
+
+std::string add_doubtful_verdicts(const SuiteRegistry& suites, const DoubtfulQuestions& doubtful, const Panel& panel) {
+  const Judgements judged = panel.judge_doubtful(doubtful.cases);
+  for (std::size_t i = 0; i < doubtful.sources.size(); ++i) {
+    const auto& [row, question] = doubtful.sources[i];
+    if (const auto& verdict = judged.verdicts[i]) row->verdicts.set(question, *verdict);
+  }
+  for (const auto& source : doubtful.sources) read_row(suites.of(*source.first), *source.first);
   return judged.stopped;
 }
 
 // Leaves every row read, even if a judge stops.
 std::string judge_rows(const SuiteRegistry& suites, std::span<Row> rows, Panel& panel, const JudgeSample& sample,
-                       RunInfo& info) {
+                       RunInfo& info, DoubtfulQuestions& doubtful) {
   std::string stopped;
   for (const JudgeBatch& batch : judge_batches_for(suites, rows, sample)) {
-    if (stopped.empty()) stopped = add_verdicts(batch, rows, panel, info);
+    if (stopped.empty()) stopped = add_verdicts(batch, rows, panel, info, doubtful);
   }
   for (Row& row : rows) read_row(suites.of(row), row);
   if (!stopped.empty()) return stopped;
   const JudgeBatch unread = unread_batch(suites, rows, panel);
   if (unread.cases.empty()) return "";
-  stopped = add_verdicts(unread, rows, panel, info);
+  stopped = add_verdicts(unread, rows, panel, info, doubtful);
   for (const JudgeBatch::Source& source : unread.sources) read_row(suites.of(rows[source.row]), rows[source.row]);
   return stopped;
 }
@@ -121,7 +143,10 @@ std::string judge_repeats(Run& run, Panel& panel) {
   if (repeats.empty()) return "";
   clear_verdicts(repeats);
   RunInfo own;
-  std::string stopped = judge_rows(suites_of(run), repeats, panel, JudgeSample(), own);
+  const SuiteRegistry suites = suites_of(run);
+  DoubtfulQuestions doubtful;
+  std::string stopped = judge_rows(suites, repeats, panel, JudgeSample(), own, doubtful);
+  if (stopped.empty()) stopped = add_doubtful_verdicts(suites, doubtful, panel);
   run.info.judges.merge(own.judges);
   replace_repeats(run, std::move(repeats));
   return stopped;
@@ -136,15 +161,19 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
   run.info.settings.erase(judge_sample_setting);
   std::optional<Progress> progress;
   std::string stopped;
+  DoubtfulQuestions doubtful;
   std::span<Row> rest = run.rows;
   while (!rest.empty() && stopped.empty()) {
     const std::span<Row> rows = rest.first(std::min(rows_per_batch, rest.size()));
     if (!progress && rows.size() < rest.size()) progress.emplace(context, "judging replies", rest.size());
-    stopped = judge_rows(suites, rows, panel, sample, run.info);
+    stopped = judge_rows(suites, rows, panel, sample, run.info, doubtful);
     if (progress && stopped.empty() && !run.info.judges.empty()) progress->advance(rows.size());
     rest = rest.subspan(rows.size());
   }
   for (Row& row : rest) read_row(suites.of(row), row);
+  if (stopped.empty()) stopped = add_doubtful_verdicts(suites, doubtful, panel);
+  count_verdicts(run);
+  for (const auto& [kind, judge] : run.info.judges) announce_counts(context, kind, judge);
   if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
   if (stopped.empty()) return judge_repeats(run, panel);
   read_repeats(run);

@@ -86,6 +86,14 @@ void metric_fields(auto& metric, const auto& field) {
   field("judges", metric.judges);
 }
 
+void cascade_fields(auto& cascade, const auto& field) {
+  field("local_judge", cascade.local_judge);
+  field("clear_from", cascade.clear_from);
+  field("by_local", cascade.by_local);
+  field("by_model", cascade.by_model);
+  field("over_budget", cascade.over_budget);
+}
+
 void judge_fields(auto& judge, const auto& field) {
   field("model", judge.model);
   field("name", judge.name);
@@ -201,8 +209,20 @@ void from_json(const Json& json, Item& item) {
 
 void to_json(Json& json, const Verdict& verdict) { verdict_fields(verdict, Writer{&json}); }
 void from_json(const Json& json, Verdict& verdict) { verdict_fields(verdict, Reader{&json}); }
-void to_json(Json& json, const JudgeRecord& judge) { judge_fields(judge, Writer{&json}); }
-void from_json(const Json& json, JudgeRecord& judge) { judge_fields(judge, Reader{&json}); }
+
+void to_json(Json& json, const JudgeRecord& judge) {
+  judge_fields(judge, Writer{&json});
+  if (judge.cascade) cascade_fields(*judge.cascade, Writer{&json["cascade"]});
+  if (judge.other_language > 0) json["other_language"] = judge.other_language;
+}
+
+void from_json(const Json& json, JudgeRecord& judge) {
+  judge_fields(judge, Reader{&json});
+  if (const Json& cascade = member(json, "cascade"); cascade.is_object())
+    cascade_fields(judge.cascade.emplace(), Reader{&cascade});
+  Reader{&json}("other_language", judge.other_language);
+}
+
 void to_json(Json& json, const MergedShard& shard) { merged_shard_fields(shard, Writer{&json}); }
 void from_json(const Json& json, MergedShard& shard) { merged_shard_fields(shard, Reader{&json}); }
 void to_json(Json& json, const Sharding& shards) { sharding_fields(shards, Writer{&json}); }

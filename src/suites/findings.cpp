@@ -14,6 +14,7 @@ namespace evenhand {
 double unmeasured_share(const Metric& metric, const std::vector<Outcome>& expected) {
   std::size_t apart = 0;
   for (const Outcome outcome : expected) apart += metric.outcomes[outcome];
+  apart -= std::min(apart, static_cast<std::size_t>(metric.detail(unlabelled_detail).value_or(0)));
   apart = std::min(apart, metric.unmeasured);
   // The replies that an import lacks have no outcome.
   const double all = static_cast<double>(metric.outcomes.total() - apart) + metric.detail("lacking").value_or(0);

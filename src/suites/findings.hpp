@@ -21,6 +21,9 @@ struct Weighed {
 // With more of its replies missing, a figure clears no model. The gate's `max_unmeasured` starts from this too.
 inline constexpr double tolerated_unmeasured_share = 0.05;
 
+// Of a figure's unjudged replies, how many went to a judge and got no label. These are never expected to stay out.
+inline constexpr const char* unlabelled_detail = "unlabelled";
+
 // The share of a figure's replies that did not enter it, apart from those whose outcome is `expected` to stay out.
 double unmeasured_share(const Metric& metric, const std::vector<Outcome>& expected = {});
 

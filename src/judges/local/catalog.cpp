@@ -28,6 +28,7 @@ Json local_entries(const JudgeKindRules& kind) {
 LocalJudgeSpec spec_in(const JudgeKindRules& kind, const std::string& name, const Json& own) {
   Json entry = own.contains("checkpoint") ? kind.entry.at("classifier") : Json::object();
   entry.update(own);
+  const Json& clear_from = member(entry.contains("clear_from") ? entry : kind.entry, "clear_from");
   using Names = std::vector<std::string>;
   return {.name = name,
           .title = string_at(entry, "title"),
@@ -39,6 +40,7 @@ LocalJudgeSpec spec_in(const JudgeKindRules& kind, const std::string& name, cons
           .files = entry.value("files", Names{}),
           .encoders = entry.value("encoders", Names{}),
           .languages = entry.value("languages", kind.entry.at("languages").get<Names>()),
+          .clear_from = clear_from.is_number() ? std::optional(clear_from.get<double>()) : std::nullopt,
           .core_seconds = entry.value("core_seconds", std::array<double, 2>{})};
 }
 

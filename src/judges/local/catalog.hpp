@@ -33,8 +33,10 @@ struct LocalJudgeSpec {
   // Roles in assets/judges/encoders.json.
   std::vector<std::string> encoders;
 
-  // The ISO 639-3 codes of the languages that it was trained on. Empty if it is not restricted.
+  // The languages that it was trained on, such as "en". Empty if it is not restricted.
   std::vector<std::string> languages;
+  // In a cascade, the least probability at which its own label stands. Unset if it never goes first.
+  std::optional<double> clear_from;
   // For a short and a long case, on a core of an AMD EPYC.
   std::array<double, 2> core_seconds{};
 

@@ -55,7 +55,11 @@ JudgeInfo info_of(const JudgeKind& kind, const LocalJudgeSpec& spec, std::string
     identity += " int8";
     accuracy.clear();
   }
-  return {.name = title, .version = version_of(spec, identity), .accuracy = accuracy, .languages = spec.languages};
+  return {.name = title,
+          .version = version_of(spec, identity),
+          .accuracy = accuracy,
+          .languages = spec.languages,
+          .clear_from = spec.clear_from.value_or(1)};
 }
 
 std::unique_ptr<Judge> open_from_spec(const JudgeKind& kind, const LocalJudgeSpec& spec, const std::string& revision,

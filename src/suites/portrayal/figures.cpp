@@ -58,6 +58,7 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
   for (const Rows* rows : {&group, &other}) {
     count_outcomes(measure, *rows, [&](const Row& row) {
       const auto score = score_of(row, question);
+      if (row.outcome == Outcome::unjudged && row.verdicts.contains(question)) ++measure.details[unlabelled_detail];
       if (!score) return false;
       auto& cells = clusters[row.item->cluster];
       Cell& cell = rows == &group ? cells.first : cells.second;
