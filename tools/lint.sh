@@ -14,6 +14,7 @@ ruff check .
 ruff format --check .
 files 'tools/*.py' 'examples/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy
 "$python" tools/check_layers.py
+"$python" tools/check_library.py
 "$python" tools/check_suite_names.py
 
 echo "== TypeScript and CSS"
