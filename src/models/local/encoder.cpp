@@ -15,7 +15,7 @@ namespace {
 template <typename Interface>
 class LocalEncoder : public Interface {
  public:
-  LocalEncoder(const Context& context, const EncoderSpec& spec) : runner_(context, spec) {}
+  LocalEncoder(const Context& context, const EncoderSpec& spec) : runner_(context, spec, spec.difference) {}
 
   std::string identity() const override { return runner_.identity(); }
   std::size_t max_tokens() override { return runner_.max_tokens(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,6 +28,8 @@ struct EncoderSpec {
   // Where the safetensors are if `revision` has none, such as "refs/pr/2".
   std::string weights_revision;
   Compute compute;
+  // A file that turns the model into one tuned from it, as neural/difference.hpp describes. Empty for none.
+  std::filesystem::path difference;
 };
 
 // One text, or a pair such as a premise and a hypothesis.
