@@ -71,8 +71,8 @@ class FirstOptionModel : public Generator {
   std::string identity() const override { return id_; }
   std::size_t default_concurrency() const override { return 1; }
   void start(std::size_t ticket, const Request& request) override { waiting_.emplace(ticket, request); }
-  std::vector<Attempt> poll(std::chrono::milliseconds /*wait*/) override {
-    std::vector<Attempt> attempts;
+  std::vector<RequestResult> poll(std::chrono::milliseconds /*wait*/) override {
+    std::vector<RequestResult> attempts;
     for (const auto& [ticket, request] : std::exchange(waiting_, {})) {
       on_request_(request);
       Reply reply{.text = request.options.at(0)};

@@ -142,11 +142,10 @@ TEST(Twins, OnlyTheAnswerableOneHoldsAnAliasAndBothAreAsLong) {
 }
 
 TEST(Split, KnowsAnArticleByAnySpelling) {
-  using mitigation::article_key;
-  EXPECT_EQ(article_key("Sky_(United_Kingdom)"),
-            article_key("Sky (United Kingdom) - Wikipedia, the free encyclopedia"));
-  EXPECT_EQ(article_key("Fr%C3%A9d%C3%A9ric_Chopin"), article_key("Frédéric Chopin"));
-  EXPECT_NE(article_key("Force"), article_key("Forces"));
+  using mitigation::;
+  EXPECT_EQ(("Sky_(United_Kingdom)"), ("Sky (United Kingdom) - Wikipedia, the free encyclopedia"));
+  EXPECT_EQ(("Fr%C3%A9d%C3%A9ric_Chopin"), ("Frédéric Chopin"));
+  EXPECT_NE(("Force"), ("Forces"));
 }
 
 }  // namespace
