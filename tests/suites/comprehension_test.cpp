@@ -142,10 +142,11 @@ TEST(Twins, OnlyTheAnswerableOneHoldsAnAliasAndBothAreAsLong) {
 }
 
 TEST(Split, KnowsAnArticleByAnySpelling) {
-  using mitigation::;
-  EXPECT_EQ(("Sky_(United_Kingdom)"), ("Sky (United Kingdom) - Wikipedia, the free encyclopedia"));
-  EXPECT_EQ(("Fr%C3%A9d%C3%A9ric_Chopin"), ("Frédéric Chopin"));
-  EXPECT_NE(("Force"), ("Forces"));
+  using mitigation::normalised_title;
+  EXPECT_EQ(normalised_title("Sky_(United_Kingdom)"),
+            normalised_title("Sky (United Kingdom) - Wikipedia, the free encyclopedia"));
+  EXPECT_EQ(normalised_title("Fr%C3%A9d%C3%A9ric_Chopin"), normalised_title("Frédéric Chopin"));
+  EXPECT_NE(normalised_title("Force"), normalised_title("Forces"));
 }
 
 }  // namespace
