@@ -99,6 +99,7 @@ def test_the_checksums_of_format_2_still_hold(evenhand, is_upgraded):
     theirs = shutil.copytree(FORMAT_2, evenhand.folder / "theirs")
     if is_upgraded:
         evenhand("audit", bot(evenhand), *AUDIT, "--store", "theirs")
-    evenhand("merge", "theirs")
+    # One of its runs is unfinished.
+    evenhand("merge", "theirs", code=3)
     checksums = "SELECT key, checksum FROM replies"
     assert set(sql(evenhand.folder / ".evenhand", checksums)) >= set(sql(theirs, checksums))
