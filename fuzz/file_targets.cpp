@@ -44,9 +44,9 @@ std::filesystem::path file_of(const std::string& bytes) {
 }
 
 void fuzz_decoding(const std::string& input) {
-  const std::string content = unpacked(input, "f");
+  const std::string content = unpacked(Context({}), input, "f");
   if (is_text(content)) require(is_utf8(content), "text is UTF-8");
-  if (is_zip(content)) check_rows(parse_table(content, "f.xlsx", wanted()));
+  if (is_zip(content)) check_rows(parse_table(Context({}), content, "f.xlsx", wanted()));
 }
 
 // A changed zip fails its checksum, so the XML is changed and then packed.
@@ -60,7 +60,7 @@ void fuzz_xlsx(const std::string& input) {
                                         {"y.xml", parts[2]},
                                         {"xl/workbook.xml", parts[3]},
                                         {"xl/_rels/workbook.xml.rels", relations}});
-  check_rows(parse_table(bytes, "f.xlsx", wanted()));
+  check_rows(parse_table(Context({}), bytes, "f.xlsx", wanted()));
 }
 
 void fuzz_round_trip(const std::string& input) {
@@ -72,7 +72,8 @@ void fuzz_round_trip(const std::string& input) {
                                     {"f.jsonl", lines},
                                     {"f.xlsx", format_xlsx(table, "f")}}) {
     try {
-      require(format_json_lines(parse_table(unpacked(bytes, name), name, wanted())) == lines, name + " reads back"s);
+      require(format_json_lines(parse_table(Context({}), unpacked(Context({}), bytes, name), name, wanted())) == lines,
+              name + " reads back"s);
     } catch (const InputError& error) {
       require(false, error.what());
     }
@@ -138,7 +139,9 @@ std::vector<std::string> log_seeds() {
 
 std::vector<Target> file_targets() {
   const auto table_named = [](const char* name) {
-    return [name](const std::string& input) { check_rows(parse_table_or_list(valid_utf8(input), name, wanted())); };
+    return [name](const std::string& input) {
+      check_rows(parse_table_or_list(Context({}), valid_utf8(input), name, wanted()));
+    };
   };
   const Table sample{.columns = wanted(), .records = {{.cells = {1, "A"}}}};
   return {
