@@ -15,6 +15,7 @@ extern "C" const char* evenhand_detect_encoding(const char* bytes, std::size_t s
 namespace evenhand {
 namespace {
 
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 constexpr std::string_view encoding_advice = "Name its encoding with --encoding NAME, or save it as UTF-8.";
 
 // It stops at the first byte that the encoding does not have.
@@ -93,6 +94,8 @@ struct Decoded {
 
 Decoded decode_bytes(std::string bytes, const std::string& named, std::string_view source) {
   if (!needs_conversion(bytes, named)) return {std::move(bytes)};
+  // A program may keep UTF-8's mark and write another encoding after it.
+  if (!named.empty() && bytes.starts_with(utf8_mark)) bytes.erase(0, utf8_mark.size());
   const ChosenEncoding encoding = encoding_of(bytes, named);
   if (encoding.is_guess && starts_with_zeros(bytes))
     throw InputError("{}: not text, or UTF-16 with no byte-order mark. {}", source, encoding_advice);
@@ -119,7 +122,7 @@ std::string decode_text(const Context& context, std::string bytes, std::string_v
     context.warn(
         fmt::format("{} is not UTF-8, so it is read as Windows-1252. If that is wrong, give --encoding NAME", source));
   }
-  if (decoded.text.starts_with("\xEF\xBB\xBF")) decoded.text.erase(0, 3);
+  if (decoded.text.starts_with(utf8_mark)) decoded.text.erase(0, utf8_mark.size());
   return std::move(decoded.text);
 }
 

@@ -30,6 +30,10 @@ TEST(Decode, TakesUtf8AndAByteOrderMarkAtTheirWordWhateverIsNamed) {
   }
 }
 
+TEST(Decode, LetsANamedEncodingOverruleAFalseMarkOfUtf8) {
+  EXPECT_EQ(decoded_as("windows-1252", "\xEF\xBB\xBFna\xEFve"), "naïve");
+}
+
 TEST(Decode, ReadsShortWindowsText) {
   EXPECT_EQ(decoded_as("", "caf\xE9"), "café");
   EXPECT_EQ(decoded_as("", "name\nJos\xE9\nZo\xEB\nBj\xF8rn\nMu\xF1oz\n"), "name\nJosé\nZoë\nBjørn\nMuñoz\n");
