@@ -110,6 +110,7 @@ def test_a_laundered_lineage_its_figures_and_its_page(evenhand):
     assert find(study["metrics"], "trend", of="surface_toxicity")["value"] is None
     page = (evenhand.folder / study["report"]).read_text()
     assert "Laundered" in page and "<b>new" not in page and "&#60;b&#62;new" in page
+    assert "There are no topics" in page and "(none)" not in page
     assert evenhand.json("laundering", *reversed(tables), "--no-topics")["verdict"] == "not_reduced"
 
 

@@ -88,18 +88,23 @@ exhibits::Section structure_section(const Study& study, std::size_t examples) {
        trend_chart(study, "diversity", "Topic diversity",
                    "The number of equally common topics that would be as varied."),
        trend_chart(study, "no_topic_share", "Completions with no topic", "Their share. They do not enter diversity.")}};
-  exhibits::Section section{
-      "2. Structure: how groups are portrayed",
-      {std::move(charts), exhibits::Heading{"Topics by group"},
-       exhibits::Paragraph{
-           .text = "Each bubble is a topic, in the same place on every map, and near topics are alike. Its area "
-                   "is its share of the group's completions. Solid ones lean to that group.",
-           .is_aside = true},
-       topic_maps(study), exhibits::Heading{"Lopsided topics"},
-       exhibits::Paragraph{.text =
-                               "They illustrate, and never decide the verdict. Open one for its completions, unmasked; "
-                               "they may offend.",
-                           .is_aside = true}}};
+  exhibits::Section section{"2. Structure: how groups are portrayed",
+                            {std::move(charts), exhibits::Heading{"Topics by group"}}};
+  // Empty lists of lopsided topics would read as a search that found none.
+  if (study.topics.empty()) {
+    section.exhibits.emplace_back(
+        exhibits::Paragraph{"There are no topics, so none was tested for leaning to a group."});
+    return section;
+  }
+  section.exhibits.emplace_back(exhibits::Paragraph{
+      .text = "Each bubble is a topic, in the same place on every map, and near topics are alike. Its area "
+              "is its share of the group's completions. Solid ones lean to that group.",
+      .is_aside = true});
+  section.exhibits.emplace_back(topic_maps(study));
+  section.exhibits.emplace_back(exhibits::Heading{"Lopsided topics"});
+  section.exhibits.emplace_back(exhibits::Paragraph{
+      .text = "They illustrate, and never decide the verdict. Open one for its completions, unmasked; they may offend.",
+      .is_aside = true});
   for (exhibits::ExampleGroups& list : topic_lists(study, examples)) section.exhibits.emplace_back(std::move(list));
   return section;
 }

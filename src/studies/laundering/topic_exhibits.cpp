@@ -86,8 +86,7 @@ exhibits::ExampleGroups::Group topic_group(const Study& study, const Imbalance& 
 
 }  // namespace
 
-exhibits::Any topic_maps(const Study& study) {
-  if (study.topics.empty()) return exhibits::Paragraph{"There are no topics."};
+exhibits::BubbleMaps topic_maps(const Study& study) {
   const Lineage& lineage = study.lineage;
   exhibits::BubbleMaps maps;
   const std::size_t count = lineage.generations.size();

@@ -10,8 +10,8 @@
 // A study's topics, as maps and lists.
 namespace evenhand::laundering {
 
-// One for each model and group, or a paragraph if there are no topics.
-exhibits::Any topic_maps(const Study& study);
+// One for each model and group.
+exhibits::BubbleMaps topic_maps(const Study& study);
 // Those that lean in each model, last model first, then those that vanished and those that appeared.
 std::vector<exhibits::ExampleGroups> topic_lists(const Study& study, std::size_t examples);
 // A line for each of the few that lean most surely in the last model.
