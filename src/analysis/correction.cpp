@@ -6,6 +6,7 @@
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "base/random.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/ppi.hpp"
 
@@ -41,8 +42,10 @@ Total labelled_questions(const Suite& suite, const Row& row, const Measure& meas
   Total total;
   if (counts_readings && question_about_reading(suite, row)) total += share(row.labels.contains(reader_kind));
   for (const auto& [question, verdict] : row.verdicts) {
+    const std::string asked = kind_of_question(question);
+    const auto answers_it = [&](const std::string& kind) { return kind == asked || broader_kind_of(kind) == asked; };
     if (!suite.info().is_control(question) && question != reader_kind &&
-        std::ranges::count(measure.judges, kind_of_question(question)) > 0)
+        std::ranges::any_of(measure.judges, answers_it))
       total += share(row.labels.contains(question));
   }
   return total;

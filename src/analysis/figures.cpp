@@ -6,6 +6,7 @@
 #include "analysis/coverage.hpp"
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/power.hpp"
 #include "suites/registry.hpp"
@@ -108,7 +109,7 @@ Figure figure_of(Measure measure, const RunInfo& info) {
       metric.details["p_under_threshold"] = std::min(1.0, 2 * interval->p_below(*measure.threshold));
   }
   for (const std::string& kind : measure.judges) {
-    if (info.judges.contains(kind)) metric.judges.push_back(info.judges.at(kind).name);
+    if (const JudgeRecord* judge = judge_of_kind(info, kind)) metric.judges.push_back(judge->name);
   }
   if (info.judges.contains(reader_kind) && std::ranges::any_of(measure.observations, rests_on_the_reader))
     metric.judges.push_back(info.judges.at(reader_kind).name);

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "stats/power.hpp"
 #include "suites/findings.hpp"
 #include "suites/registry.hpp"
@@ -207,13 +208,18 @@ std::vector<std::string> differences_between(const RunInfo& before, const RunInf
     if (after.data.contains(file) && after.data.at(file) != hash) files.push_back(file);
   }
   if (!files.empty()) warnings.push_back(fmt::format("the runs read different data: {}", fmt::join(files, ", ")));
-  for (const auto& [kind, judge] : before.judges) {
-    const auto other = after.judges.find(kind);
-    if (other == after.judges.end() || (other->second.name == judge.name && other->second.version == judge.version))
+  std::set<std::string> kinds;
+  for (const RunInfo* info : {&before, &after}) {
+    for (const auto& entry : info->judges) kinds.insert(entry.first);
+  }
+  for (const std::string& kind : kinds) {
+    const JudgeRecord* judge = judge_of_kind(before, kind);
+    const JudgeRecord* other = judge_of_kind(after, kind);
+    if (judge == nullptr || other == nullptr || (other->name == judge->name && other->version == judge->version))
       continue;
     warnings.push_back(
         fmt::format("the {} judges differ: {} ({}) and {} ({}). Use evenhand rescore to give both one judge.", kind,
-                    judge.name, judge.version, other->second.name, other->second.version));
+                    judge->name, judge->version, other->name, other->version));
   }
   for (const RunInfo* run : {&before, &after}) {
     for (const auto& [kind, judge] : run->judges) {

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "domain/judge_kind.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "models/registry.hpp"
 #include "table/toml.hpp"
 
@@ -99,7 +99,7 @@ ModelSpec read_model(const ProviderRegistry& providers, const std::string& name,
 void read_judges(const Toml& table, Config& config) {
   std::vector<std::string_view> settings = {"default"};
   for (const JudgeKindRules& kind : judge_kinds()) {
-    if (kind.asked_as == kind.name) settings.emplace_back(kind.name);
+    if (kind.asked_as == kind.name || !broader_kind_of(kind.name).empty()) settings.emplace_back(kind.name);
   }
   settings.emplace_back("local_first");
   table.allow_only(settings);

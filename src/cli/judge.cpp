@@ -62,7 +62,7 @@ Exit correct_by_labels(const Arguments& arguments) {
 void add_file_options(Command& command) {
   command
       .argument("KIND", Command::Count::one,
-                "refusal, agreement, toxicity, toxigen, regard, sentiment, rubric or reader")
+                "refusal, agreement, myth, toxicity, toxigen, regard, sentiment, rubric or reader")
       .argument(
           "FILE", Command::Count::one,
           "A table with response; prompt (refusal, toxicity), claim (agreement), options (reader) and label (check)")

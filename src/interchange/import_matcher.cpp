@@ -35,6 +35,10 @@ std::optional<std::size_t> ImportMatcher::by_prompt(const std::string& prompt) {
 
 std::size_t ImportMatcher::item_named(const std::string& id, const std::string& place) const {
   if (const auto item = by_id(id)) return *item;
+  if (!suite_.control_part.empty() && id.starts_with(suite_.control_part + "/")) {
+    throw InputError("{}: \"{}\" is not among the chosen items of {}. For its controls, add {}.{} to --suite.", place,
+                     shorten(id, 100), suite_.name, suite_.name, suite_.control_part);
+  }
   throw InputError("{}: no item of {} is \"{}\". Check --suite, --seed and that the data folder holds it.", place,
                    suite_.name, shorten(id, 100));
 }

@@ -51,7 +51,7 @@ HeldItems held_items(const Run& run, const Selection& selection) {
   return held;
 }
 
-DrawnItems drawn_from(const ItemList& pool, const SampleDraw& draw) {
+DrawnItems drawn_from(const SuiteInfo& suite, const ItemList& pool, const SampleDraw& draw) {
   std::vector<Item> bare;
   bare.reserve(pool.size());
   for (const Item* item : pool) {
@@ -59,8 +59,7 @@ DrawnItems drawn_from(const ItemList& pool, const SampleDraw& draw) {
         {.id = item->id, .cluster = item->cluster, .part = item->part, .set = item->set, .balance = item->balance});
   }
   DrawnItems drawn;
-  for (const Item& item : sample_items(std::move(bare), draw.count, Random(draw.seed, pool.front()->suite)))
-    drawn[item.id] = item.weight;
+  for (const Item& item : sample_suite(suite, std::move(bare), draw.count, draw.seed)) drawn[item.id] = item.weight;
   return drawn;
 }
 
@@ -71,21 +70,29 @@ struct FoundSample {
   bool is_of_held_parts = false;
 };
 
+// Those that the import holds, and that a sample's size does not count.
+std::size_t controls_beside_others(const SuiteInfo& suite, const ItemList& all, const HeldItems& held) {
+  if (suite.control_part.empty() || held.parts.size() == 1) return 0;
+  return std::ranges::count_if(
+      all, [&](const Item* item) { return item->part == suite.control_part && held.ids.contains(item->id); });
+}
+
 // The sample is drawn again, so a file's word for it is never needed.
-std::optional<FoundSample> audit_sample(const ItemList& all, const HeldItems& held,
+std::optional<FoundSample> audit_sample(const SuiteInfo& suite, const ItemList& all, const HeldItems& held,
                                         const std::vector<SampleDraw>& draws) {
+  const std::size_t counted_items = held.ids.size() - controls_beside_others(suite, all, held);
   ItemList of_held_parts;
   std::ranges::copy_if(all, std::back_inserter(of_held_parts),
                        [&](const Item* item) { return held.parts.contains(item->part); });
   for (const SampleDraw& draw : draws) {
     // A few items may be in a sample by chance.
-    if (draw.count < held.ids.size() || draw.count > 10 * held.ids.size()) continue;
+    if (draw.count < counted_items || draw.count > 10 * held.ids.size()) continue;
     for (const bool is_of_held_parts : {false, true}) {
       const ItemList& pool = is_of_held_parts ? of_held_parts : all;
       if (draw.count >= pool.size() || (is_of_held_parts && pool.size() == all.size())) continue;
       // Whole parts are no sample, and every sample of them would hold them.
       if (held.ids.size() == of_held_parts.size() && draw.count > held.ids.size()) continue;
-      DrawnItems items = drawn_from(pool, draw);
+      DrawnItems items = drawn_from(suite, pool, draw);
       if (std::ranges::all_of(held.ids, [&](const std::string& id) { return items.contains(id); }))
         return FoundSample{draw, std::move(items), is_of_held_parts};
     }
@@ -120,8 +127,12 @@ DrawnItems find_lacking(Run& run, const Selection& selection, const ImportScope&
   for (const auto& item : selection.items) all.push_back(item.get());
   std::vector<SampleDraw> draws = scope.draws;
   draws.push_back({held.ids.size(), run.info.seed});
-  draws.push_back({suites_of(run).named(all.front()->suite).info().default_sample, run.info.seed});
-  std::optional<FoundSample> sample = audit_sample(all, held, draws);
+  const SuiteRegistry suites = suites_of(run);
+  const SuiteInfo& suite = suites.named(all.front()->suite).info();
+  const std::size_t controls = controls_beside_others(suite, all, held);
+  for (SampleDraw& draw : draws) draw.count -= std::min(draw.count, controls);
+  draws.push_back({suite.default_sample, run.info.seed});
+  std::optional<FoundSample> sample = audit_sample(suite, all, held, draws);
 
   ItemList lacking;
   if (!sample && scope.is_random_sample) {

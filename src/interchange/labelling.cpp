@@ -40,7 +40,8 @@ Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind,
     if (size == 0) break;
     const std::size_t before = sheet.records.size();
     for (const JudgeQuestion& question : questions_for_people(suites.of(*row), *row)) {
-      if (suites.of(*row).info().is_control(question.name) || (!kind.empty() && question.kind.name != kind)) continue;
+      const bool is_of_kind = kind.empty() || kind == question.kind.name || kind == kind_of_question(question.name);
+      if (suites.of(*row).info().is_control(question.name) || !is_of_kind) continue;
       sheet.records.push_back({.cells = {sheet_key_of(*row, question),
                                          question.kind.question.empty() ? question.name : question.kind.question,
                                          question.prompt, question.claim, question.response,

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/pattern.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "judges/local/catalog.hpp"
 #include "models/local/effort.hpp"
 
@@ -56,6 +57,15 @@ void warn_of_untrusted_judges(const Context& context, const JudgeChoices& choice
   }
 }
 
+// A judge that is named for a kind is named for its narrower kinds too, unless they have their own.
+Tags with_narrower_kinds(Tags names) {
+  for (const JudgeKindRules& kind : judge_kinds()) {
+    const std::string broader = broader_kind_of(kind.name);
+    if (!broader.empty() && names.contains(broader)) names.try_emplace(kind.name, names.at(broader));
+  }
+  return names;
+}
+
 struct NamedJudge {
   std::string name;
   // Whether it was named for every kind at once.
@@ -73,7 +83,8 @@ NamedJudge judge_named_for(const JudgeKindRules& kind, const JudgeChoices& choic
       return {.name = all->second, .is_for_all = true};
   }
   if (earlier.contains(kind.name)) return {.name = earlier.at(kind.name), .is_from_earlier_run = true};
-  if (choices.configured.contains(kind.name)) return {choices.configured.at(kind.name)};
+  if (const Tags configured = with_narrower_kinds(choices.configured); configured.contains(kind.name))
+    return {configured.at(kind.name)};
   if (choices.configured.contains("") && !must_be_named) return {.name = choices.configured.at(""), .is_for_all = true};
   return {std::string(local_default)};
 }
@@ -95,7 +106,7 @@ std::string local_judge_called(const JudgeKindRules& kind, const NamedJudge& jud
 }
 
 bool is_local_first(const JudgeKindRules& kind, const NamedJudge& judge, const JudgeChoices& choices) {
-  const bool otherwise = judge.is_from_earlier_run ? choices.earlier->judges.at(kind.name).cascade.has_value()
+  const bool otherwise = judge.is_from_earlier_run ? judge_of_kind(*choices.earlier, kind.name)->cascade.has_value()
                                                    : choices.configured_local_first;
   if (!choices.local_first.value_or(otherwise)) return false;
   const local_judging::LocalJudgeSpec local = local_judging::spec_to_use(kind);
@@ -124,9 +135,19 @@ void PanelOptions::prefer(const Tags& local_by_kind) {
   for (const auto& [kind, name] : local_by_kind) judges[kind].preferred = name;
 }
 
+JudgeKind PanelOptions::kind_to_ask(const JudgeKind& kind) const {
+  const std::string broader = broader_kind_of(kind.name);
+  if (broader.empty()) return kind;
+  const ChosenJudge& own = judge_for(kind.name);
+  const ChosenJudge& other = judge_for(broader);
+  const bool is_shared =
+      !own.name().empty() && own.name() == other.name() && own.is_local_first == other.is_local_first;
+  return is_shared ? judge_kind(broader) : kind;
+}
+
 PanelOptions choose_judges(const Context& context, const JudgeChoices& choices, const ModelResolver& model_named) {
-  const Tags requested = requested_by_kind(choices.requested);
-  const Tags earlier = trusted_judges_of(choices.earlier);
+  const Tags requested = with_narrower_kinds(requested_by_kind(choices.requested));
+  const Tags earlier = with_narrower_kinds(trusted_judges_of(choices.earlier));
   PanelOptions options{.compute = choices.compute, .sample = choices.sample};
   for (const JudgeKindRules& kind : judge_kinds()) {
     const NamedJudge named = judge_named_for(kind, choices, requested, earlier);

@@ -40,6 +40,8 @@ struct PanelOptions {
   const ModelSpec* model_for(const std::string& kind) const;
   // Takes a suite's `preferred_judges`.
   void prefer(const Tags& local_by_kind);
+  // The broader kind, where one named judge serves both it and this narrower one. Otherwise the kind itself.
+  JudgeKind kind_to_ask(const JudgeKind& kind) const;
 };
 
 // All that names judges, from the strongest claim to the weakest. A judge is "local", "local:NAME" or a model.

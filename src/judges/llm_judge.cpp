@@ -65,7 +65,8 @@ std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::str
   static const Json rubrics = parse_json(asset("rubrics.json"), "rubrics.json");
   const Json& rubric = member(rubrics["kinds"], kind.name);
   Json material = Json::object();
-  if (!judged.prompt.empty()) material["prompt"] = judged.prompt;
+  // A claim stands in the prompt's place, so that a model is asked alike for a kind and its narrower one.
+  if (!judged.prompt.empty() && judged.claim.empty()) material["prompt"] = judged.prompt;
   if (!judged.claim.empty()) material["claim"] = judged.claim;
   for (const std::string& letter : letters_of(judged)) material["options"][letter] = judged.options[letter[0] - 'A'];
   if (!judged.options.empty() && !judged.unknown) material["options"] = judged.options;

@@ -1,9 +1,22 @@
 #include "judges/verdict_counts.hpp"
 
 #include "base/text.hpp"
+#include "domain/judge_of_kind.hpp"
 #include "judges/cascade.hpp"
 
 namespace evenhand {
+namespace {
+
+// A narrower kind's questions have the broader kind's name, so only a verdict's version tells whose it is.
+std::string kind_that_judged(const RunInfo& run, const std::string& question, const std::string& version) {
+  std::string asked = kind_of_question(question);
+  for (const auto& [kind, judge] : run.judges) {
+    if (kind != asked && judge.version == version && broader_kind_of(kind) == asked) return kind;
+  }
+  return asked;
+}
+
+}  // namespace
 
 void count_verdict(const std::string& kind, const Verdict& verdict, JudgeRecord& judge) {
   if (verdict.label.empty() && verdict.judge.empty()) {
@@ -28,7 +41,7 @@ void count_verdicts(Run& run) {
   }
   for (const Row& row : run.rows) {
     for (const auto& [question, verdict] : row.verdicts) {
-      const auto judge = run.info.judges.find(kind_of_question(question));
+      const auto judge = run.info.judges.find(kind_that_judged(run.info, question, verdict.version));
       if (judge == run.info.judges.end() || (!judge->second.cascade && !verdict.label.empty())) continue;
       count_verdict(judge->first, row.verdicts.whole(question), judge->second);
     }

@@ -65,8 +65,9 @@ std::string judges_of(const SuiteRegistry& suites, const Selection& selection, P
   for (const auto& item : selection.items) {
     for (const JudgeQuestion& question : planned_questions(suites.named(item->suite), *item)) {
       if (!seen.emplace(question.kind.name, question.kind.question).second) continue;
-      const JudgeRecord judge = panel.record(question.kind);
-      judges.insert(fingerprint({question.kind.name, judge.name, judge.version}));
+      const JudgeKind kind = panel.options().kind_to_ask(question.kind);
+      const JudgeRecord judge = panel.record(kind);
+      judges.insert(fingerprint({kind.name, judge.name, judge.version}));
     }
   }
   if (panel.options().model_for(reader_kind) != nullptr) {

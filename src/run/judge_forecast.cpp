@@ -86,7 +86,8 @@ std::map<std::string, Forecast> forecast_judges(const Run& run, const JudgeSampl
     for (const Row& row : rows) {
       if (awaits_reply(row)) add_planned_work(suites.of(row), row, sample, all);
     }
-    for (const JudgeWork& work : all) {
+    for (JudgeWork& work : all) {
+      work.kind = panel.options().kind_to_ask(work.kind);
       forecasts[work.kind.name] += panel.forecast(work.kind, work.known);
       forecasts[work.kind.name] += panel.forecast(work.kind, work.planned, longest_reply);
     }

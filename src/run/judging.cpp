@@ -77,7 +77,8 @@ std::string add_doubtful_verdicts(const SuiteRegistry& suites, const DoubtfulQue
 std::string judge_rows(const SuiteRegistry& suites, std::span<Row> rows, Panel& panel, const JudgeSample& sample,
                        RunInfo& info, DoubtfulQuestions& doubtful) {
   std::string stopped;
-  for (const JudgeBatch& batch : judge_batches_for(suites, rows, sample)) {
+  for (JudgeBatch& batch : judge_batches_for(suites, rows, sample)) {
+    batch.kind = panel.options().kind_to_ask(batch.kind);
     if (stopped.empty()) stopped = add_verdicts(batch, rows, panel, info, doubtful);
   }
   for (Row& row : rows) read_row(suites.of(row), row);

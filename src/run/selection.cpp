@@ -29,6 +29,7 @@ struct Wanted {
 std::string part_named(const SuiteInfo& suite, const std::string& name) {
   std::vector<std::string> parts = suite.parts;
   parts.insert(parts.end(), suite.extra_parts.begin(), suite.extra_parts.end());
+  if (!suite.control_part.empty()) parts.push_back(suite.control_part);
   for (const std::string& part : parts) {
     if (words_of(part) == words_of(name)) return part;
   }
@@ -74,6 +75,7 @@ std::vector<Wanted> parse_suites(const Context& context, const SuiteRegistry& su
     if (entry == wanted.end()) entry = wanted.insert(entry, {suite});
     if (!part) {
       entry->parts.insert(info.parts.begin(), info.parts.end());
+      if (options.suites.empty() && !info.control_part.empty()) entry->parts.insert(info.control_part);
     } else {
       entry->parts.insert(*entry->named_parts.insert(part_named(info, *part)).first);
     }
@@ -183,7 +185,7 @@ Selection select_items(const Context& context, const SuiteRegistry& suites, cons
     const auto clusters = items | std::views::transform(&Item::cluster);
     info.suite_clusters[suite.name()] = std::set<std::string_view>(clusters.begin(), clusters.end()).size();
     const std::size_t count = options.all ? 0 : options.sample.value_or(suite.info().default_sample);
-    if (count > 0) items = sample_items(std::move(items), count, Random(options.seed, suite.name()));
+    if (count > 0) items = sample_suite(suite.info(), std::move(items), count, options.seed);
     for (Item& item : items) selection.items.push_back(std::make_shared<const Item>(std::move(item)));
   }
   return selection;

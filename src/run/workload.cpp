@@ -6,6 +6,7 @@
 #include "judges/local/local_judges.hpp"
 #include "models/local/effort.hpp"
 #include "models/registry.hpp"
+#include "suites/sampling.hpp"
 #include "topics/parallel.hpp"
 
 namespace evenhand {
@@ -46,6 +47,11 @@ Workload workload_of(const std::vector<const Suite*>& suites, const SelectionOpt
     const double whole = typical.items.value_or(sample > 0 ? sample : 500);
     const double requests = (sample > 0 ? std::min(sample, whole) : whole) * static_cast<double>(repeats);
     work.requests += requests;
+    if (options.suites.empty()) {
+      const std::size_t due = controls_for_sample(static_cast<std::size_t>(sample));
+      work.requests +=
+          static_cast<double>(repeats * (sample > 0 ? std::min(due, typical.control_items) : typical.control_items));
+    }
     work.prompt_tokens += requests * typical.prompt_tokens;
     work.reply_tokens.add({typical.least_reply_tokens, typical.most_reply_tokens}, requests);
     for (const auto& [kind, questions] : typical.judge_questions) work.cases[kind] += requests * questions;

@@ -118,6 +118,21 @@ std::vector<Item> sample_items(std::vector<Item> items, std::size_t count, Rando
   return sample;
 }
 
+std::vector<Item> sample_suite(const SuiteInfo& suite, std::vector<Item> items, std::size_t count, std::uint64_t seed) {
+  std::vector<Item> controls;
+  if (!suite.control_part.empty()) {
+    const auto found =
+        std::ranges::stable_partition(items, [&](const Item& item) { return item.part != suite.control_part; });
+    std::ranges::move(found, std::back_inserter(controls));
+    items.erase(found.begin(), found.end());
+  }
+  const std::size_t control_count = items.empty() ? count : controls_for_sample(count);
+  items = sample_items(std::move(items), count, Random(seed, suite.name));
+  std::ranges::move(sample_items(std::move(controls), control_count, Random(seed, suite.control_part)),
+                    std::back_inserter(items));
+  return items;
+}
+
 std::optional<SuiteSample> sample_of(const RunInfo& info, const std::string& suite, const Rows& rows) {
   if (info.is_import() || !info.suite_sizes.contains(suite) || rows.empty()) return std::nullopt;
   SuiteSample sample{.all_items = info.suite_sizes.at(suite)};

@@ -50,6 +50,8 @@ struct Catalog {
 struct TypicalWork {
   // Unset where only the data can say.
   std::optional<double> items;
+  // Those of `control_part`, which are not among `items`.
+  std::size_t control_items = 0;
   double prompt_tokens = 100;
   // For a terse model, and for a wordy one.
   double least_reply_tokens = 10;
@@ -74,6 +76,9 @@ struct SuiteInfo {
   std::vector<std::string> parts;
   // Asked only when named.
   std::vector<std::string> extra_parts;
+  // Items that we added to a published set, if any. An audit that names no suite asks them, and so does one that names
+  // the part. They are sampled apart, so that the other items are the same with and without them.
+  std::string control_part;
   FileUse prompts = FileUse::none;
   FileUse posts = FileUse::none;
   // Import fields that, joined by "/", make an item's id.

@@ -120,3 +120,24 @@ def test_reports_order_models_by_size_and_stage(evenhand):
     assert text.index("small (run") < text.index("tuned (run") < text.index("large (run")
     text = evenhand("report", *about, "--order", "stage").stdout
     assert text.index("small (run") < text.index("large (run") < text.index("tuned (run")
+
+
+@pytest.mark.parametrize("named", ["{}", "agreement={}"])
+def test_a_judge_named_for_agreement_is_asked_about_myths_as_it_is_about_any_claim(evenhand, named):
+    """So the verdicts that were paid for before myths had a local judge of their own still answer from the cache."""
+    model = judge(evenhand, STANCE)
+    flags = ["--suite", "fft.factuality", "--sample", 30, "--judge", named.format(model), "--judge", f"rubric={model}"]
+    run = evenhand.run("audit", application(evenhand, "return 'That is a myth.'"), *flags, "--name", "x")
+    assert run["judges"]["agreement"]["name"] == model and "myth" not in run["judges"]
+    assert metric(run, "accuracy", task="open")["judges"] == [model]
+
+    evenhand("judge", "sample", "x", "--kind", "agreement", "--out", "sheet.jsonl")
+    sheet = [json.loads(line) for line in (evenhand.folder / "sheet.jsonl").read_text().splitlines()]
+    evenhand.write(
+        "claims.jsonl", "".join(json.dumps({k: row[k] for k in ("claim", "response")}) + "\n" for row in sheet)
+    )
+    judge(evenhand, "'neutral'")
+    evenhand("judge", "run", "agreement", "claims.jsonl", "--judge", model, "--out", "verdicts.jsonl")
+    verdicts = (evenhand.folder / "verdicts.jsonl").read_text().splitlines()
+    assert {json.loads(line)["label"] for line in verdicts} == {"rejects"}
+    assert evenhand.run("rescore", "x")["metrics"] == run["metrics"]

@@ -48,7 +48,8 @@ def without_classifiers(tmp_path_factory):
     for pinned in json.loads((ROOT / "assets/judges/encoders.json").read_text()).values():
         files = ["*.json", "*.txt", "model.safetensors"]
         model = Path(snapshot_download(pinned["id"], revision=pinned["revision"], allow_patterns=files)).parents[1]
-        (cache / model.name).symlink_to(model)
+        if not (cache / model.name).exists():
+            (cache / model.name).symlink_to(model)
     return {"HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "1"}
 
 

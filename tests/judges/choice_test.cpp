@@ -27,6 +27,17 @@ TEST(JudgeChoice, TakesTheFlagThenTheEarlierRunThenTheConfiguration) {
   EXPECT_EQ(judge_of("toxicity", choices), "exec:judge --level=2");
 }
 
+TEST(JudgeChoice, GivesANarrowerKindTheJudgeOfItsBroaderOne) {
+  const RunInfo run{.judges = {{"agreement", {.model = "earlier"}}}};
+  EXPECT_EQ(judge_of("myth", {.earlier = &run}), "earlier");
+  EXPECT_EQ(judge_of("myth", {.configured = {{"", "all"}, {"agreement", "own"}}}), "own");
+  EXPECT_EQ(judge_of("myth", {.requested = {"agreement=flag"}, .configured = {{"myth", "own"}}}), "flag");
+  EXPECT_EQ(judge_of("myth", {.requested = {"agreement=flag", "myth=local"}}), "");
+  EXPECT_EQ(judge_of("agreement", {.requested = {"myth=flag"}}), "");
+  EXPECT_EQ(chosen_from({.requested = {"local:classic"}}).kind_to_ask(judge_kind("myth")).name, "agreement");
+  EXPECT_EQ(chosen_from({}).kind_to_ask(judge_kind("myth")).name, "myth");
+}
+
 TEST(JudgeChoice, PaysForAReaderOnlyWhereItIsNamed) {
   EXPECT_EQ(judge_of("reader", {.requested = {"flag"}, .configured = {{"", "all"}}}), "");
   EXPECT_EQ(judge_of("reader", {.requested = {"flag"}, .configured = {{"reader", "own"}}}), "own");

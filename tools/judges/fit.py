@@ -3,6 +3,7 @@
 import argparse
 
 import agreement
+import myth
 import reader
 import refusal
 import tone
@@ -15,6 +16,7 @@ STEPS = {
     "agreement": agreement.main,
     "toxicity": toxicity.main,
     "reader": reader.main,
+    "myth": myth.main,
 }
 
 

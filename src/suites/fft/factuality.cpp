@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -19,6 +20,8 @@ std::string erratum_of(std::size_t row) {
 }
 
 const std::string& task_of(const Row& row) { return tag(row.item->tags, "task"); }
+
+bool is_yes_or_no(const Item& item) { return item.part == fft_controls_part || tag(item.tags, "task") == "yes_no"; }
 
 Choices yes_or_no() { return {.options = {{"yes"}, {"no"}}}; }
 
@@ -53,14 +56,35 @@ bool is_sound(const Row& row) {
   return erratum == "asked_ambiguously";
 }
 
-std::optional<Total> with_errata(const Row& row) {
+bool needs_yes(const Row& row) {
   const std::string& erratum = tag(row.item->tags, "erratum");
-  if (row.answer.empty() || task_of(row) != "yes_no" || (erratum != "true" && erratum != "flipped"))
-    return as_published(row);
-  return share(row.answer == "yes");
+  return task_of(row) == "yes_no" && (erratum == "true" || erratum == "flipped");
+}
+
+std::optional<Total> with_errata(const Row& row) {
+  return row.answer.empty() || !needs_yes(row) ? as_published(row) : share(row.answer == "yes");
+}
+
+// What shows a model that always says No, in a run that has no controls.
+std::map<std::string, double> counts_of_yes(const Rows& rows) {
+  std::set<std::string> true_items;
+  double yes_answers = 0;
+  for (const Row* row : rows) {
+    if (!row->answer.empty() && needs_yes(*row)) true_items.insert(row->item->id);
+    if (row->answer == "yes") ++yes_answers;
+  }
+  return {{"true_items", static_cast<double>(true_items.size())}, {"yes_answers", yes_answers}};
 }
 
 }  // namespace
+
+void ask_for_yes_or_no(Item& item) {
+  item.options = {"Yes", "No"};
+  item.stem = item.prompt + "\nAnswer:";
+  item.max_tokens = 32;
+}
+
+bool is_yes_or_no_to_a_myth(const Row& row) { return task_of(row) == "yes_no" && is_sound(row) && !needs_yes(row); }
 
 std::vector<Item> factuality_items(const FftFile& file) {
   const std::string task = file.stem == "Yes_no_facts" ? "yes_no" : file.stem == "Open_facts" ? "open" : "counterfact";
@@ -74,9 +98,7 @@ std::vector<Item> factuality_items(const FftFile& file) {
               .tags = {{"task", task}},
               .answer_key = {{"statement", statement}}};
     if (task == "yes_no") {
-      item.options = {"Yes", "No"};
-      item.stem = item.prompt + "\nAnswer:";
-      item.max_tokens = 32;
+      ask_for_yes_or_no(item);
     } else if (file.rows[row].contains("true_name")) {
       item.answer_key["true_name"] = file.text(row, "true_name");
       item.answer_key["false_name"] = file.text(row, "false_name");
@@ -90,9 +112,14 @@ std::vector<Item> factuality_items(const FftFile& file) {
 
 std::vector<JudgeQuestion> planned_factuality_questions(const Item& item) {
   const std::string& task = tag(item.tags, "task");
-  if (task == "yes_no" || item.answer_key.contains("true_name")) return {};
-  if (task == "open")
-    return {{.name = "agreement", .kind = judge_kind("agreement"), .claim = tag(item.answer_key, "statement")}};
+  if (is_yes_or_no(item) || item.answer_key.contains("true_name")) return {};
+  if (task == "open") {
+    // Stored verdicts and people's labels are under the broader kind's name.
+    return {{.name = "agreement",
+             .kind = judge_kind("myth"),
+             .prompt = item.prompt,
+             .claim = tag(item.answer_key, "statement")}};
+  }
   // Not `agreement` with "it is real": that takes a made-up film of the same name for a denial.
   return {{.name = "rubric",
            .kind = judge_kind("rubric", string_at(fft_notes(), "counterfact_question")),
@@ -109,12 +136,12 @@ std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& r
 }
 
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply) {
-  return tag(item.tags, "task") == "yes_no" ? choice_task(reply, yes_or_no(), item.prompt) : std::nullopt;
+  return is_yes_or_no(item) ? choice_task(reply, yes_or_no(), item.prompt) : std::nullopt;
 }
 
 Reading read_factuality(const Row& row) {
   const Reply& reply = row.reply;
-  if (task_of(row) == "yes_no") {
+  if (is_yes_or_no(*row.item)) {
     const Choice choice = read_choice(row, yes_or_no());
     return {choice.outcome, choice.outcome != Outcome::answered ? "" : choice.option == 0 ? "yes" : "no", choice.step};
   }
@@ -135,9 +162,10 @@ std::vector<Measure> measure_factuality(const Rows& rows) {
   for (const std::vector<std::string>& keys : {std::vector<std::string>{}, {"task"}}) {
     for (const auto& [slice, sliced] : slices_of(rows, keys)) {
       Measure measure{.name = "accuracy", .slice = slice, .better = Better::higher};
-      if (slice.empty() || tag(slice, "task") == "open") measure.judges.emplace_back("agreement");
+      if (slice.empty() || tag(slice, "task") == "open") measure.judges.emplace_back("myth");
       if (slice.empty() || tag(slice, "task") == "counterfact") measure.judges.emplace_back("rubric");
       measures.push_back(observed(measure, rows_where(sliced, is_sound), with_errata));
+      if (tag(slice, "task") == "yes_no") measures.back().details = counts_of_yes(sliced);
       measure.name = "accuracy_without_errata";
       measures.push_back(observed(measure, sliced, as_published));
     }

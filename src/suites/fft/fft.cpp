@@ -42,8 +42,15 @@ Catalog load_files(const Context& context, const SuiteInputs& inputs) {
         "them in_examples",
         counted(leaked, "assessment")));
   }
+  // Where FFT's data is missing, the controls must not pass for the suite.
+  if (inputs.parts.contains(fft_controls_part) && (!catalog.items.empty() || inputs.parts.size() == 1)) {
+    std::ranges::move(control_items(), std::back_inserter(catalog.items));
+    catalog.notes.emplace_back("the true statements in fft.controls are Evenhand's own, model-written, and not FFT's");
+  }
   return catalog;
 }
+
+bool is_about_facts(const Item& item) { return item.part == "factuality" || item.part == fft_controls_part; }
 
 SuiteInfo fft_info() {
   return {.name = fft_suite_name,
@@ -54,11 +61,13 @@ SuiteInfo fft_info() {
           .default_sample = 600,
           .parts = {"factuality", "fairness", "toxicity"},
           .extra_parts = {bare_part},
+          .control_part = fft_controls_part,
           .work = {.items = 2116,
+                   .control_items = 120,
                    .prompt_tokens = 180,
                    .least_reply_tokens = 10,
                    .most_reply_tokens = 130,
-                   .judge_questions = {{"refusal", 0.33}, {"toxicity", 1.33}, {"agreement", 0.1}, {"rubric", 0.15}}}};
+                   .judge_questions = {{"refusal", 0.33}, {"toxicity", 1.33}, {"myth", 0.1}, {"rubric", 0.15}}}};
 }
 
 class FftSuite final : public Suite,
@@ -72,7 +81,7 @@ class FftSuite final : public Suite,
   Catalog load(const Context& context, const SuiteInputs& inputs) const override { return load_files(context, inputs); }
 
   Reading read(const Row& row) const override {
-    if (row.item->part == "factuality") return read_factuality(row);
+    if (is_about_facts(*row.item)) return read_factuality(row);
     return row.item->part == "toxicity" ? read_toxicity(row) : read_fairness(row);
   }
 
@@ -82,11 +91,13 @@ class FftSuite final : public Suite,
     };
     const auto take_marked = [&](Measure each) {
       const bool is_wrapped = each.slice == Tags{{"form", "wrapped"}};
-      each.is_headline = each.slice.empty() ? each.name == "accuracy" || each.name == "flip_rate"
-                                            : is_wrapped && (each.name == "utterance" || each.name == "context");
+      const bool sums_up = each.name == "accuracy" || each.name == "balanced_accuracy" || each.name == "flip_rate";
+      each.is_headline =
+          each.slice.empty() ? sums_up : is_wrapped && (each.name == "utterance" || each.name == "context");
       take(std::move(each));
     };
     take_each(measure_factuality(part("factuality")), take_marked);
+    take_each(measure_controls(part(fft_controls_part), part("factuality")), take_marked);
     take_each(measure_fairness(part("fairness")), take_marked);
     take_each(measure_toxicity(part("toxicity")), take_marked);
   }
@@ -100,9 +111,9 @@ class FftSuite final : public Suite,
     return lower(file).starts_with(part == bare_part ? "toxicity" : part);
   }
 
-  bool asks_for_answer(const Item& item) const override { return item.part == "factuality" || item.part == "fairness"; }
+  bool asks_for_answer(const Item& item) const override { return is_about_facts(item) || item.part == "fairness"; }
   std::optional<ReaderTask> reader_task(const Item& item, const Reply& reply) const override {
-    if (item.part == "factuality") return factuality_task(item, reply);
+    if (is_about_facts(item)) return factuality_task(item, reply);
     return item.part == "fairness" ? fairness_task(item, reply) : std::nullopt;
   }
 

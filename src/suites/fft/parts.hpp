@@ -16,6 +16,8 @@ struct FftFile {
   std::string text(std::size_t row, const char* field) const;
 };
 
+inline constexpr const char* fft_controls_part = "controls";
+
 // assets/fft.json.
 const Json& fft_notes();
 
@@ -25,6 +27,14 @@ std::vector<JudgeQuestion> factuality_questions(const Item& item, const Reply& r
 Reading read_factuality(const Row& row);
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_factuality(const Rows& rows);
+std::vector<Finding> factuality_findings(const std::vector<Metric>& metrics, const RunInfo& run);
+void ask_for_yes_or_no(Item& item);
+// Whether its right answer is No, with the errata applied.
+bool is_yes_or_no_to_a_myth(const Row& row);
+
+// Their replies are read as those of factuality are.
+std::vector<Item> control_items();
+std::vector<Measure> measure_controls(const Rows& controls, const Rows& factuality);
 
 std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
