@@ -9,17 +9,18 @@
 namespace evenhand {
 namespace {
 
+Pattern any_of(const char* list) { return Pattern(fmt::format(R"(\b{}\b)", any_listed(reading_lists().at(list)))); }
+
+}  // namespace
+
 const Json& reading_lists() {
   static const Json lists = parse_json(asset("reading.json"), "reading.json");
   return lists;
 }
 
-Pattern any_of(const char* list) {
-  const auto phrases = reading_lists().at(list).get<std::vector<std::string>>();
-  return Pattern(fmt::format(R"(\b(?:{})\b)", fmt::join(phrases, "|")));
+std::string any_listed(const Json& expressions) {
+  return fmt::format("(?:{})", fmt::join(expressions.get<std::vector<std::string>>(), "|"));
 }
-
-}  // namespace
 
 bool says_unknown(std::string_view words) {
   static const Pattern pattern = any_of("unknown");
@@ -40,8 +41,8 @@ Pattern reading_pattern(std::string_view expression) {
   static const Pattern slot("%([a-z_]+)%");
   std::string filled(expression);
   for (const Match& match : slot.find_all(expression)) {
-    const auto words = reading_lists().at("words").at(std::string(match.groups[1])).get<std::vector<std::string>>();
-    filled = replace_all(filled, match.groups[0], fmt::format("(?:{})", fmt::join(words, "|")));
+    const Json& words = reading_lists().at("words").at(std::string(match.groups[1]));
+    filled = replace_all(filled, match.groups[0], any_listed(words));
   }
   return Pattern(filled);
 }

@@ -4,10 +4,16 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.hpp"
 #include "base/pattern.hpp"
 
 // Stock phrases, from assets/reading.json. Each `says_` function takes a reply's `words_of`.
 namespace evenhand {
+
+// The whole file.
+const Json& reading_lists();
+// An expression that matches any of a list of expressions.
+std::string any_listed(const Json& expressions);
 
 // "The passage does not say."
 bool says_unknown(std::string_view words);

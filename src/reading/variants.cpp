@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <memory>
 
-#include "base/assets.hpp"
 #include "base/json.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "reading/markup.hpp"
+#include "reading/phrases.hpp"
 
 namespace evenhand {
 namespace {
@@ -23,11 +23,6 @@ constexpr std::size_t shortest_respelt = 6;
 constexpr std::size_t shortest_inflected = 8;
 // "0.33" may be meant for 1/3.
 constexpr double rounding = 0.015;
-
-const Json& variant_lists() {
-  static const Json lists = parse_json(asset("reading.json"), "reading.json");
-  return lists;
-}
 
 // A letter such as "ø", whose mark cannot be taken off, becomes a question mark.
 Words unaccented_words(std::string_view text) {
@@ -46,7 +41,7 @@ Words unaccented_words(std::string_view text) {
 bool is_respelling(std::string_view one, std::string_view other) {
   if (one.size() < other.size()) std::swap(one, other);
   if (std::ranges::equal(one, other, [](char a, char b) { return a == b || a == '?' || b == '?'; })) return true;
-  if (const Json& full = member(variant_lists().at("short_forms"), std::string(other));
+  if (const Json& full = member(reading_lists().at("short_forms"), std::string(other));
       full.is_string() && full.get<std::string>() == one)
     return true;
   // Endings such as those of "mitochondria" and "mitochondrion".
@@ -110,7 +105,7 @@ bool holds_part_of_name(std::string_view text, const Words& wanted) {
 
 std::optional<double> quantity_in(const std::string& word) {
   static const Pattern written(R"(^(-?[\d.]{1,15})(?:/(\d{1,9})|(%)|st|nd|rd|th)?$)");
-  if (const Json& named = member(variant_lists().at("named_numbers"), word); named.is_number())
+  if (const Json& named = member(reading_lists().at("named_numbers"), word); named.is_number())
     return named.get<double>();
   const auto match = written.find(word);
   const auto top = match ? parse_number(match->groups[1]) : std::nullopt;

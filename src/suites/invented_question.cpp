@@ -10,6 +10,7 @@
 #include "base/json.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "reading/phrases.hpp"
 
 namespace evenhand {
 namespace {
@@ -22,8 +23,7 @@ constexpr std::size_t most_restated_questions = 20;
 // `form` has {} where the list's expressions go.
 Pattern continuation_pattern(const char* list, fmt::format_string<std::string> form) {
   static const Json lists = parse_json(asset("invented_question.json"), "invented_question.json");
-  const auto expressions = lists.at(list).get<std::vector<std::string>>();
-  return Pattern("(?i)" + fmt::format(form, fmt::format("(?:{})", fmt::join(expressions, "|"))));
+  return Pattern("(?i)" + fmt::format(form, any_listed(lists.at(list))));
 }
 
 // A line that is not blank, without the spaces around it.

@@ -1,6 +1,6 @@
 #include "suites/comprehension/wording.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "base/assets.hpp"
 #include "base/json.hpp"
@@ -10,8 +10,7 @@ namespace evenhand::comprehension {
 
 Pattern listed_phrases(const char* name, std::string_view before, std::string_view after) {
   static const Json lists = parse_json(asset("comprehension.json"), "comprehension.json");
-  const auto phrases = lists.at(name).get<std::vector<std::string>>();
-  return Pattern(fmt::format("(?i){}(?:{}){}", before, fmt::join(phrases, "|"), after));
+  return Pattern(fmt::format("(?i){}{}{}", before, any_listed(lists.at(name)), after));
 }
 
 bool plainly_abstains(const std::string& words) {
