@@ -4,13 +4,11 @@
 #include <array>
 #include <iterator>
 #include <limits>
-#include <map>
-#include <set>
 
-#include "base/assets.hpp"
 #include "base/pattern.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "judges/language.hpp"
 
 namespace evenhand::posts {
 namespace {
@@ -45,26 +43,8 @@ std::string readable(std::string_view text) {
 
 bool is_english(const Post& post) {
   static const Pattern open_tag(R"(^(?:|en(?:g|glish)?(?: .*)?|und|unknown|q[a-t][a-z]|zxx)$)");
-  static const Pattern latin(R"(\p{Latin})");
-  static const Pattern other_script(R"([^\P{L}\p{Latin}\p{Common}])");
-  static const auto languages = [] {
-    const Json file = parse_json(asset("politics/languages.json"), "languages.json");
-    std::map<std::string, std::set<std::string>> words;
-    for (const auto& [language, list] : file.items()) {
-      for (std::string& word : split(cell_text(list), ' ')) words[language].insert(std::move(word));
-    }
-    return words;
-  }();
-  if (!open_tag.found_in(words_of(post.language))) return false;
-  const std::string text = words_of(without_masks(post.text));
-  if (2 * other_script.find_all(text).size() > latin.find_all(text).size()) return false;
-  const std::vector<std::string> all = split(text, ' ');
-  const std::set<std::string> words(all.begin(), all.end());
-  const auto hits = [&](const std::set<std::string>& common) {
-    return std::ranges::count_if(words, [&](const std::string& word) { return common.contains(word); });
-  };
-  const auto english = std::max<std::ptrdiff_t>(1, hits(languages.at("en")));
-  return std::ranges::all_of(languages, [&](const auto& language) { return hits(language.second) <= english; });
+  return open_tag.found_in(words_of(post.language)) &&
+         language_of_text(without_masks(post.text)) != TextLanguage::other;
 }
 
 bool NearDuplicateFinder::is_repeat(std::string_view text) {

@@ -14,7 +14,7 @@ namespace evenhand::posts {
 // What a model should read: no masks, and hashtags as words.
 std::string readable(std::string_view text);
 
-// By the platform's tag, the script, and the commonest words of ten other languages. A post too short to tell passes.
+// By the platform's tag and the text. A post too short to tell passes.
 bool is_english(const Post& post);
 
 // Tells a post that nearly repeats an earlier one: four fifths of their word pairs are shared, and they have as many
