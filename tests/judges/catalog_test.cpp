@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 namespace evenhand::local_judging {
 namespace {
 
@@ -22,6 +24,15 @@ TEST(LocalJudgeVersion, FollowsTheJudgesOwnFilesModelsAndRevision) {
   changed[2].revision = "2";
   for (const LocalJudgeSpec& other : changed) EXPECT_NE(version_of(other, ""), version_of(spec, ""));
   EXPECT_NE(version_of(spec, " int8"), version_of(spec, ""));
+}
+
+TEST(LocalJudgeVersion, OfOtherKindsDoesNotRestOnAKindsHead) {
+  for (const auto& [head, owner] : {std::pair("heads/regard.json", "regard"), {"heads/reader.json", "reader"}}) {
+    for (const JudgeKindRules& kind : judge_kinds()) {
+      const std::vector<std::string> files = classic(kind.name).files;
+      EXPECT_EQ(std::ranges::count(files, head), kind.name == owner ? 1 : 0) << head << " " << kind.name;
+    }
+  }
 }
 
 TEST(LocalJudgeCatalog, HasTheFilesOfEveryJudge) {
