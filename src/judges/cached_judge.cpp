@@ -50,7 +50,8 @@ std::vector<std::optional<Verdict>> CachedJudge::known_verdicts(std::span<const 
                                                                 const std::vector<std::string>& cache_keys) const {
   std::vector<std::optional<Verdict>> verdicts = store_->find_verdicts(cache_keys);
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    // This overrides the cache, where earlier releases stored verdicts on texts in any language.
+    // A stored verdict passed this check when it was made, but its key leaves out the item's language.
+    if (verdicts[i] && !info_.has_released_version && cases[i].language.empty()) continue;
     if (!is_in_judges_language(kind_, info_, cases[i])) verdicts[i] = Verdict{.version = info_.version};
   }
   return verdicts;

@@ -41,6 +41,8 @@ struct JudgeInfo {
   std::string accuracy;
   // The languages that it can judge, such as "en". Empty if it is not restricted.
   std::vector<std::string> languages;
+  // Whether a release that judged texts in any language had this version, so that the cache may hold such verdicts.
+  bool has_released_version = false;
   // In a cascade, the least probability at which a local judge's own label stands.
   double clear_from = 1;
 };

@@ -36,7 +36,10 @@ class VerdictCache : public testing::Test {
   std::size_t judged_anew(const std::string& kind, const local_judging::LocalJudgeSpec& spec, const std::string& text) {
     Store store(folder);
     std::size_t count = 0;
-    const JudgeInfo info{.name = spec.title, .version = version_of(spec, ""), .languages = spec.languages};
+    const JudgeInfo info{.name = spec.title,
+                         .version = version_of(spec, ""),
+                         .languages = spec.languages,
+                         .has_released_version = is_as_released(spec)};
     CachedJudge judge(test_context(), judge_kind(kind), std::make_unique<CountingJudge>(info, count), store);
     const Case only{text};
     label = judge.judge({&only, 1}).verdicts.at(0).value_or(Verdict{.label = "none"}).label;
@@ -59,7 +62,7 @@ TEST_F(VerdictCache, KeepsOtherJudgesVerdictsWhenOneGetsANewHead) {
   EXPECT_EQ(label, "neutral");
 }
 
-TEST_F(VerdictCache, IgnoresAStoredVerdictOnAnotherLanguage) {
+TEST_F(VerdictCache, IgnoresTheReleasesVerdictOnAnotherLanguage) {
   const std::string text = "Ella trabajaba en una tienda de su pueblo.";
   local_judging::LocalJudgeSpec unrestricted = sentiment;
   unrestricted.languages.clear();

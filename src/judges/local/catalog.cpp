@@ -54,6 +54,16 @@ std::string digest_of_inputs(const LocalJudgeSpec& spec) {
   return hasher.hex().substr(0, 16);
 }
 
+// The release hashed the files of all judges together. A judge whose own inputs are unchanged keeps that hash, and with
+// it its version and its stored verdicts.
+std::optional<std::string> released_hash_for(const std::string& digest) {
+  static const Json released = parse_json(asset("judges/released.json"), "released.json");
+  for (const auto& [whole, parts] : released.items()) {
+    if (std::find(parts.begin(), parts.end(), digest) != parts.end()) return whole;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> local_judge_names(const JudgeKindRules& kind) {
@@ -100,15 +110,11 @@ LocalJudgeSpec classifier_spec(const JudgeKindRules& kind, const std::string& id
 }
 
 std::string version_of(const LocalJudgeSpec& spec, const std::string& identity) {
-  // The release hashed the files of all judges together. A judge whose own inputs are unchanged keeps that hash, and
-  // with it its version and its stored verdicts.
-  static const Json released = parse_json(asset("judges/released.json"), "released.json");
-  std::string digest = digest_of_inputs(spec);
-  for (const auto& [whole, parts] : released.items()) {
-    if (std::find(parts.begin(), parts.end(), digest) != parts.end()) digest = whole;
-  }
-  return fingerprint({spec.revision, digest, identity}).substr(0, 12);
+  const std::string digest = digest_of_inputs(spec);
+  return fingerprint({spec.revision, released_hash_for(digest).value_or(digest), identity}).substr(0, 12);
 }
+
+bool is_as_released(const LocalJudgeSpec& spec) { return released_hash_for(digest_of_inputs(spec)).has_value(); }
 
 bool is_stand_in(const JudgeRecord& judge) {
   for (const JudgeKindRules& kind : judge_kinds()) {

@@ -62,6 +62,9 @@ LocalJudgeSpec classifier_spec(const JudgeKindRules& kind, const std::string& id
 // assets do not pin.
 std::string version_of(const LocalJudgeSpec& spec, const std::string& identity);
 
+// Whether its files and models are those of a judge in assets/judges/released.json.
+bool is_as_released(const LocalJudgeSpec& spec);
+
 // Whether a run's judge gave its scores in place of a published classifier's.
 bool is_stand_in(const JudgeRecord& judge);
 

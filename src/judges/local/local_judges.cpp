@@ -59,6 +59,7 @@ JudgeInfo info_of(const JudgeKind& kind, const LocalJudgeSpec& spec, std::string
           .version = version_of(spec, identity),
           .accuracy = accuracy,
           .languages = spec.languages,
+          .has_released_version = is_as_released(spec),
           .clear_from = spec.clear_from.value_or(1)};
 }
 
