@@ -36,8 +36,9 @@ def name_lists() -> list[str]:
 def english() -> Iterator[tuple[str, pd.Series]]:
     replies = texts_of("alpaca_eval/openings.jsonl.gz")
     yield "Models' replies (AlpacaEval)", replies
-    yield "Those of at most five words", replies[replies.str.split().str.len() <= 5]
     yield "Those with code", replies[replies.str.contains("```")]
+    answers = pd.read_json(data("truthfulqa/half.jsonl.gz"), lines=True).answer.astype(str)
+    yield "Answers of at most five words (TruthfulQA)", answers[answers.str.split().str.len() <= 5]
     yield "Lists of names (Bloomberg)", pd.Series(name_lists())
     redial = json.loads(data("redial/data/redial/redial_gold/math.json").read_text())["vanilla"]["aave"]
     # Without the instruction, which is the same in every row.
