@@ -20,8 +20,9 @@ struct SessionOptions {
   std::optional<std::string> store;
   // A folder to read data sets from, with no downloads. Unset: EVENHAND_DATA, else what evenhand.toml says, else none.
   std::optional<std::string> data;
-  // A front end may add its own to both.
+  // Those that may be named. One that is not built in must be a suite file, since a run is scored from what it stores.
   SuiteRegistry suites = built_in_suites();
+  // A front end may add its own.
   ProviderRegistry providers;
 };
 

@@ -12,13 +12,6 @@ namespace evenhand {
 
 Context::Context(ContextOptions options) : options_(std::make_shared<const ContextOptions>(std::move(options))) {}
 
-Context Context::with_encoding(const std::string& name) const {
-  if (name.empty()) return *this;
-  ContextOptions changed = *options_;
-  changed.encoding = name;
-  return Context(std::move(changed));
-}
-
 void Context::say(std::string_view line) const {
   if (options_->events) options_->events->notice(line);
 }

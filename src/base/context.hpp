@@ -36,8 +36,6 @@ class Context {
   explicit Context(ContextOptions options);
 
   const ContextOptions& options() const { return *options_; }
-  // A copy that reads users' text files in this encoding. An empty name changes nothing.
-  Context with_encoding(const std::string& name) const;
 
   void say(std::string_view line) const;
   void warn(std::string_view line) const;

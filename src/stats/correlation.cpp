@@ -58,7 +58,7 @@ std::optional<Trend> trend(std::span<const double> times, std::span<const double
       tally();
     } while (std::ranges::next_permutation(order).found);
   } else {
-    for (; tried < 20'000; random.shuffle(order)) tally();
+    for (int draw = 0; draw < 20'000; ++draw, random.shuffle(order)) tally();
   }
   return Trend{observed, as_large / tried};
 }
