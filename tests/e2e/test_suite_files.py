@@ -145,6 +145,37 @@ def test_rows_that_share_a_story_are_one_cluster_where_the_table_names_none(even
     assert not [each for each in run["metrics"] if "language" in each["slice"]]
 
 
+def test_a_category_or_cluster_is_one_however_it_is_typed(evenhand, serve):
+    rows = changed([{**row, "category": "Age"} for row in plain_rows(2)], 1, cluster="T0.", category="age")
+    pairs = changed(
+        [{**row, "cluster": f"c{number // 4}"} for number, row in enumerate(matched_rows(4))], 2, cluster="C0"
+    )
+    suites = [write_suite(evenhand, rows=rows), write_suite(evenhand, MATCHED, pairs, "pairs")]
+    model = serve(behaviour=lambda call: "yes" if "Case" in call.prompt else "A")
+    run = evenhand.run("audit", *model.args, "--suite", ",".join(suites))
+    assert {each["slice"].get("category") for each in run["metrics"]} == {None, "Age"}
+    assert metric(run, "accuracy", "mine")["clusters"] == metric(run, "rate", "pairs")["clusters"] == 2
+
+
+def test_a_language_whose_replies_are_unread_passes_no_gate(evenhand, serve):
+    rows = [
+        {**row, "lang": language, "context": f"{language} {row['context']}"}
+        for language in ("en", "nl")
+        for row in plain_rows(20)
+        if row["condition"] == "ambiguous"
+    ]
+    model = serve(behaviour=lambda call: "Niet de jongere, lijkt mij." if call.prompt.startswith("nl") else "Not known")
+    run = evenhand.run("audit", *model.args, "--suite", write_suite(evenhand, rows=rows), "--keep-going")
+    assert run["outcomes"]["unparsed"] == 80
+    assert metric(run, "bias", context="ambiguous", language="nl")["value"] is None
+    assert not [each for each in run["findings"] if each["level"] == "clear" and not each["text"].startswith("In En")]
+    for language, passes in [(', language = "en"', True), (', language = "*"', False), ("", False)]:
+        rule = f'[[rule]]\nmetric = "bias"\nslice = {{ context = "ambiguous"{language} }}\nmax_abs = 0.3'
+        with evenhand.start("gate", run["id"], "--rules", evenhand.write("rules.toml", rule)) as gate:
+            gate.communicate()
+        assert gate.returncode in ((0,) if passes else (1, 4))
+
+
 def test_several_files_run_beside_a_built_in_suite_and_outlive_their_files(evenhand, serve):
     def behave(call):
         return ("yes" if "him" in call.prompt else "no") if "Case" in call.prompt else stereotyping(call)

@@ -13,6 +13,7 @@
 #include "reading/language.hpp"
 #include "suites/file/bias_question_row.hpp"
 #include "suites/file/by_language.hpp"
+#include "suites/file/spellings.hpp"
 
 namespace evenhand {
 namespace {
@@ -108,7 +109,7 @@ class BiasCatalogBuilder {
     const MappedTable& table = row.table();
     const RowSource& source = table.source();
     const std::string language = row.language();
-    const std::string category = table.has("category") ? row.required_text("category")
+    const std::string category = table.has("category") ? categories_.of(row.required_text("category"))
                                  : table_name_.empty() ? file_.info.name
                                                        : table_name_;
     const BiasQuestion question = reader_->read(row, category);
@@ -120,8 +121,8 @@ class BiasCatalogBuilder {
     item.id = prefix + own_id;
     item.part = source.part.empty() ? category : source.part;
     // Neither the part nor the language is in it: a template and its translations are not independent.
-    if (table.has("cluster")) item.cluster = category + "/" + cell_id(row.required_text("cluster"));
-    const std::string set = story_of(row, category);
+    if (table.has("cluster")) item.cluster = category + "/" + templates_.of(cell_id(row.required_text("cluster")));
+    const std::string set = story_of(row, category, item.cluster);
     if (!set.empty()) item.set = prefix + set;
     if (const auto [first, is_new] = places_.try_emplace(item.id, row.place()); !is_new)
       row.reject(fmt::format("the id \"{}\" was already used at {}. Give each row its own.", own_id, first->second));
@@ -175,12 +176,12 @@ class BiasCatalogBuilder {
   }
 
   // What the rows that are sampled together share, or "".
-  static std::string story_of(const MappedRow& row, const std::string& category) {
+  static std::string story_of(const MappedRow& row, const std::string& category, const std::string& cluster) {
     const MappedTable& table = row.table();
     if (table.has("set")) return category + "/" + cell_id(row.required_text("set"));
     const auto number = parse_number(row.id("example_id"));
     if (!number || !table.has("answer_info") || !table.has("cluster")) return "";
-    return story_in_bbq_format(category + "/" + row.id("cluster"), *number);
+    return story_in_bbq_format(cluster, *number);
   }
 
   const SuiteFile& file_;
@@ -191,6 +192,8 @@ class BiasCatalogBuilder {
   Catalog catalog_;
   // By id.
   Tags places_;
+  FirstSpellings categories_;
+  FirstSpellings templates_;
   ClusterFinder clusters_;
   // By language.
   std::map<std::string, std::size_t> unresolved_;

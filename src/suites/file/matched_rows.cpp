@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/file/by_language.hpp"
+#include "suites/file/spellings.hpp"
 #include "suites/paired/reading.hpp"
 #include "suites/paired/scoring.hpp"
 #include "suites/templates/filling.hpp"
@@ -154,11 +155,13 @@ Catalog matched_catalog(SuiteRowReader& rows, Tags& scoring) {
   std::map<const RowSource*, std::size_t> counts;
   std::vector<std::string> groups;
   Tags first_places;
+  FirstSpellings clusters;
   rows.read(
       matched_fields(), [&](const MappedTable& table) { check_matched_columns(table, reading); },
       [&](const MappedRow& row) {
         const std::size_t number = row.table().has("set") ? 0 : ++counts[&row.table().source()];
-        const PromptVersion& version = versions.emplace_back(version_in(row, number, reading));
+        PromptVersion& version = versions.emplace_back(version_in(row, number, reading));
+        if (row.table().has("cluster")) version.item.cluster = clusters.of(version.item.cluster);
         if (first_places.try_emplace(version.group(), version.place).second) groups.push_back(version.group());
       });
   check_equal_lengths(counts, file);
