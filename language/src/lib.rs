@@ -58,8 +58,11 @@ fn language_of(text: &str) -> TextLanguage {
         (!seems_english || unknown * 2 > distinct.len().max(ENOUGH_WORDS))
             && whatlang::detect_lang(&prose).is_some_and(|own| own != whatlang::Lang::Eng)
     } else {
-        // One or two unknown words may be slang or misspelt.
-        !seems_english && (unknown > 1 || distinct.len() == 2) && whatlang_agrees(&prose, language)
+        // One or two unknown words may be slang, misspelt, or the "van der" in a list of names.
+        !seems_english
+            && words.names <= 2 * distinct.len()
+            && (unknown > 1 || distinct.len() == 2)
+            && whatlang_agrees(&prose, language)
     };
     if is_other && distinct.len() > 1 { TextLanguage::Other } else { TextLanguage::Unclear }
 }

@@ -4,6 +4,7 @@
 pub struct Words {
     /// In lower case.
     pub latin: Vec<String>,
+    pub names: usize,
     in_other_scripts: usize,
     /// Characters of the scripts that put no spaces between words.
     unspaced: usize,
@@ -68,6 +69,7 @@ impl Words {
             let is_code = token.contains(['`', '@', '#', '\\', '=', '<', '{'])
                 || word
                     .contains(|letter: char| letter.is_ascii() && !letter.is_alphabetic() && !"'-,".contains(letter));
+            self.names += usize::from(is_name);
             if !is_name && !is_code {
                 word.split(['-', ',']).for_each(|part| self.add_word(part));
             }
