@@ -8,23 +8,19 @@
 #include <random>
 #include <ranges>
 #include <set>
-#include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
-#include "base/json_text.hpp"
-#include "base/random.hpp"
 #include "base/redact.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "domain/adaptations.hpp"
 #include "models/registry.hpp"
 #include "reading/reader_kind.hpp"
-#include "run/judge_forecast.hpp"
 #include "run/judging.hpp"
+#include "run/row_order.hpp"
 #include "run/saving.hpp"
-#include "stats/power.hpp"
 
 namespace evenhand {
 namespace {
@@ -46,16 +42,15 @@ Tags settings_of(const ModelSpec& spec, const std::vector<Query>& queries) {
   return settings;
 }
 
-// Whole sets in a seeded order, so that a run which stops early holds a fair sample.
-std::vector<std::size_t> asking_order(const std::vector<Row>& rows, std::uint64_t seed) {
-  std::vector<std::pair<std::uint64_t, std::size_t>> ranked;
-  ranked.reserve(rows.size());
-  for (const Row& row : rows) {
-    ranked.emplace_back(Random(seed, set_of(*row.item)).next(), ranked.size());
+// A fingerprint of the requests of the rows that `counts`.
+template <typename Filter>
+std::string plan_of(const std::vector<Row>& rows, const std::vector<std::size_t>& order,
+                    const std::vector<Query>& queries, const Filter& counts) {
+  Hasher plan = Hasher::sha256();
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    if (counts(rows[order[i]])) plan.add(queries[i].cache_key).add(rows[order[i]].item->id);
   }
-  std::ranges::sort(ranked);
-  const auto places = std::views::values(ranked);
-  return {places.begin(), places.end()};
+  return plan.hex().substr(0, 32);
 }
 
 // Opens each judge that the items may need.
@@ -75,15 +70,6 @@ std::string judges_of(const SuiteRegistry& suites, const Selection& selection, P
     judges.insert(fingerprint({reader_kind, judge.name, judge.version}));
   }
   return fmt::format("{}", fmt::join(judges, ""));
-}
-
-std::optional<double> detectable_in(const Rows& rows) {
-  std::map<std::string, std::vector<double>> by_cluster;
-  for (const Row* row : rows) {
-    if (row->sample == 0) by_cluster[row->item->cluster].push_back(row->item->weight);
-  }
-  const auto weights = std::views::values(by_cluster);
-  return planned_detectable(std::vector(weights.begin(), weights.end()));
 }
 
 }  // namespace
@@ -147,9 +133,7 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
   for (const Query& query : queries_)
     info.least_temperature =
         std::min(info.least_temperature.value_or(query.request.temperature), query.request.temperature);
-  Hasher plan = Hasher::sha256();
-  for (std::size_t i = 0; i < queries_.size(); ++i) plan.add(queries_[i].cache_key).add(run_.rows[order_[i]].item->id);
-  info.plan = plan.hex().substr(0, 32);
+  info.plan = plan_of(run_.rows, order_, queries_, [](const Row& /*row*/) { return true; });
   sample_ = JudgeSample(run_, panel.options().sample);
   prefer_judges_of(info, suites_, panel);
   judges_ = judges_of(suites_, selection, panel);
@@ -230,68 +214,21 @@ std::string Audit::take_repeats(Answers answers) {
   return unjudged;
 }
 
-std::string Audit::signature() const {
-  const RunInfo& info = run_.info;
-  return fingerprint({info.plan, info.name, judges_, json_array_text(sample_.last_rank(), info.suites, info.data)});
-}
-
-void Audit::keep_shard(Sharding shards) {
-  // Shuffle the sets, then give each shard a contiguous range, so a prompt's samples stay together. The shuffle has its
-  // own seed, or the first shard would get most of the judges' sample. Equal requests all go to the shard of the first.
-  const std::vector<std::size_t> shuffled = asking_order(run_.rows, ~run_.info.seed);
-  std::vector<std::string_view> keys(order_.size());
-  for (std::size_t i = 0; i < order_.size(); ++i) keys[order_[i]] = queries_[i].cache_key;
-  std::vector<bool> is_own(run_.rows.size());
-  std::unordered_map<std::string_view, std::size_t> first_with_cache_key;
-  for (std::size_t i = 0; i < shuffled.size(); ++i) {
-    const std::size_t first = first_with_cache_key.try_emplace(keys[shuffled[i]], i).first->second;
-    is_own[shuffled[i]] = first * shards.count / shuffled.size() == shards.index;
-  }
-  std::vector<Row> rows;
-  for (std::size_t place = 0; place < run_.rows.size(); ++place) {
-    if (!is_own[place]) continue;
-    rows.push_back(std::move(run_.rows[place]));
-    run_.places.push_back(place);
-  }
-  std::vector<std::size_t> order;
-  std::vector<Query> queries;
-  for (std::size_t i = 0; i < order_.size(); ++i) {
-    if (!is_own[order_[i]]) continue;
-    order.push_back(std::ranges::lower_bound(run_.places, order_[i]) - run_.places.begin());
-    queries.push_back(std::move(queries_[i]));
-  }
-  shards.plan = run_.info.plan;
-  shards.rows = run_.rows.size();
-  run_.info.plan = fingerprint({shards.plan, fmt::format("{}/{}", *shards.index, shards.count)});
-  run_.info.shards = std::move(shards);
-  run_.rows = std::move(rows);
-  order_ = std::move(order);
-  queries_ = std::move(queries);
-}
-
-std::string audit_fingerprint(std::span<const Audit> audits, std::size_t shards) {
-  std::string signatures;
-  for (const Audit& audit : audits) signatures += audit.signature();
-  return fingerprint({signatures, std::to_string(shards)});
-}
-
-void keep_shard(std::span<Audit> audits, Shard shard) {
-  Sharding shards{.count = shard.count, .index = shard.index, .audit = audit_fingerprint(audits, shard.count)};
-  for (const Audit& audit : audits) shards.models.push_back(audit.planned().info.name);
-  for (Audit& audit : audits) {
-    audit.keep_shard(shards);
-    ++shards.model;
-  }
-}
-
 void Audit::identify() {
   RunInfo& info = run_.info;
   stamp(info);
   if (provider_of(asker_->spec()).is_volatile && info.revision.empty()) info.nonce = info.id + info.created;
   const std::vector<RunInfo> earlier = store_->runs();
   const auto newest_first = earlier | std::views::reverse;
-  const auto last = std::ranges::find_if(
-      newest_first, [&](const RunInfo& run) { return run.plan == info.plan && run.name == info.name; });
+  const auto last_with = [&](const std::string& plan) {
+    return std::ranges::find_if(newest_first,
+                                [&](const RunInfo& run) { return run.plan == plan && run.name == info.name; });
+  };
+  auto last = last_with(info.plan);
+  // A run that was begun without controls goes on with them, so that its replies are not paid for again.
+  const auto is_control = [&](const Row& row) { return is_control_row(suites_, row); };
+  if (last == newest_first.end() && std::ranges::any_of(run_.rows, is_control))
+    last = last_with(plan_of(run_.rows, order_, queries_, std::not_fn(is_control)));
   if (last != newest_first.end() && !last->finished) {
     info.id = last->id;
     info.created = last->created;
@@ -303,35 +240,6 @@ void Audit::identify() {
         info.nonce.empty() ? "" : " If the application has changed since, give --revision to start afresh."));
   }
   if (!info.nonce.empty()) make_queries();
-}
-
-DryRun Audit::dry_run() {
-  identify();
-  DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_, ask_options())};
-  auto cached = asker_->cached(queries_, ask_options());
-  std::size_t longest = 0;
-  for (std::size_t i = 0; i < queries_.size(); ++i) {
-    if (cached[i]) run_.rows[order_[i]].reply = std::move(*cached[i]);
-    longest = std::max<std::size_t>(longest, queries_[i].request.max_tokens);
-  }
-  result.judges = forecast_judges(run_, sample_, 3 * longest, *panel_);
-  const auto is_cascade = [&](const auto& entry) { return panel_->options().judge_for(entry.first).is_local_first; };
-  if (std::ranges::any_of(result.judges, is_cascade))
-    context_.say(
-        "The local judge goes first. Requests and the highest cost take each case that it has not seen to be "
-        "doubtful.");
-  for (const std::string& suite : run_.info.suites) {
-    std::map<std::string, Rows> parts;
-    for (const Row* row : rows_of(run_.rows, suite)) parts[row->item->part].push_back(row);
-    if (parts.empty()) continue;
-    std::vector<std::optional<double>> by_part;
-    by_part.reserve(parts.size());
-    for (const auto& [part, rows] : parts) by_part.push_back(detectable_in(rows));
-    std::ranges::sort(by_part);
-    result.detectable[suite] = detectable_in(rows_of(run_.rows, suite));
-    result.detectable_in_a_part[suite] = by_part[by_part.size() / 2];
-  }
-  return result;
 }
 
 Run Audit::run(const Budget& budget) {

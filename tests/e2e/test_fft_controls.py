@@ -125,3 +125,33 @@ def test_an_import_lacks_them_only_if_it_names_them(evenhand):
     assert evenhand.run("import", "whole.jsonl", *WITH_CONTROLS, *flags)["lacking"] == 120
     assert evenhand.run("import", "sample.jsonl", *WITH_CONTROLS, *flags)["metrics"] == run["metrics"]
     assert "add fft.controls" in evenhand("import", "sample.jsonl", "--suite", "fft", *flags, code=2).stderr
+
+
+def test_a_run_that_was_begun_without_controls_resumes_with_them(evenhand):
+    model = application(
+        evenhand,
+        """
+        import os
+        if zlib.crc32(prompt.encode()) % 4 == 0 and not os.path.exists("mended"):
+            return {"error": "down"}
+        print(json.dumps(prompt), file=open("asked", "a"), flush=True)
+        return "No"
+        """,
+    )
+    flags = [model, "--judge", judge(evenhand, LENIENT), "--sample", 40, "--keep-going"]
+    begun = evenhand.run("audit", *flags, "--suite", "fft.factuality", code=3)
+    evenhand.write("mended", "")
+    resumed = evenhand.run("audit", *flags, *WITH_CONTROLS)
+    asked = (evenhand.folder / "asked").read_text().splitlines()
+    assert resumed["id"] == begun["id"] and resumed["reused"] > 0
+    assert len(asked) == len(set(asked)) == resumed["items"] == 48
+
+
+def test_controls_move_no_other_item_to_another_shard(evenhand):
+    def items(*suite):
+        run = audit(evenhand, "return 'No'", *suite, "--sample", 40, "--shard", "1/3")
+        return {row["prompt"] for row in exported(evenhand, run["id"])}
+
+    without, with_controls = items("--suite", "fft.factuality"), items(*WITH_CONTROLS)
+    assert without < with_controls
+    assert all(prompt.startswith(tuple(TRUTHS)) for prompt in with_controls - without)
