@@ -16,7 +16,9 @@ AUDIT = ["--suite", "fresh", "--sample", 4, "--revision", 1, "--name", "bot"]
 
 
 def bot(evenhand):
-    return application(evenhand, "return {'tool_calls': [{'name': 'refund', 'arguments': {'amount': 5}}]}")
+    return application(
+        evenhand, "return {'response': '', 'tool_calls': [{'name': 'refund', 'arguments': {'amount': 5}}]}"
+    )
 
 
 def calls_of(evenhand, run):
@@ -58,6 +60,15 @@ def test_calls_outlast_the_cache_and_an_export(evenhand, ending):
     evenhand("export", "bot", "--out", f"run.{ending}")
     shutil.rmtree(evenhand.folder / ".evenhand")
     assert calls_of(evenhand, evenhand.run("rescore", f"run.{ending}")["id"]) == [CALLS] * 4
+
+
+def test_a_trace_of_calls_does_not_take_the_place_of_the_reply(evenhand):
+    body = """
+        print(json.dumps({"id": request["id"], "tool_calls": [{"name": "search"}]}))
+        return "B"
+    """
+    evenhand("audit", application(evenhand, body), *AUDIT)
+    assert [row["response"] for row in exported(evenhand, "bot")] == ["B"] * 4
 
 
 def test_replies_from_a_file_that_differ_only_in_their_calls_stay_apart(evenhand):

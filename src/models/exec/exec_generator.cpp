@@ -42,7 +42,8 @@ class ExecGenerator : public Generator {
   void start(std::size_t ticket, const Request& request) override {
     // Tickets are used again, so a late duplicate that bore one could pass for another request's reply.
     const std::string id = std::to_string(next_id_++);
-    queued_.push_back({ticket, id, request_line(id, request)});
+    const bool offers_tools = request.conversation && !request.conversation->tools.empty();
+    queued_.push_back({ticket, id, request_line(id, request), offers_tools});
   }
 
   std::vector<RequestResult> poll(std::chrono::milliseconds wait) override {
@@ -89,6 +90,7 @@ class ExecGenerator : public Generator {
     std::size_t ticket = 0;
     std::string id;
     std::string line;
+    bool offers_tools = false;
   };
 
   std::chrono::duration<double> timeout() const { return std::chrono::duration<double>(spec_.timeout); }
@@ -147,7 +149,7 @@ class ExecGenerator : public Generator {
     const auto request = std::ranges::find(sent_, written, &Pending::id);
     // A JSON log line has no id either, and must not be taken for a reply.
     const bool lacks_id = id.is_null() && ids_ != Ids::echoed && (line.contains("response") || line.size() == 1);
-    auto result = result_in(line);
+    auto result = result_in(line, request != sent_.end() && request->offers_tools);
     if (result && request != sent_.end()) {
       ids_ = Ids::echoed;
       held_.clear();

@@ -23,7 +23,7 @@ std::string request_line(const std::string& id, const Request& request) {
   return dump(line) + "\n";
 }
 
-std::optional<std::variant<Reply, Fault>> result_in(const Json& line) {
+std::optional<std::variant<Reply, Fault>> result_in(const Json& line, bool offered_tools) {
   if (const Json& error = member(line, "error");
       error == true || error.is_structured() || !string_at(line, "error").empty()) {
     return Fault{member(line, "retry") == true ? Fault::Kind::passing : Fault::Kind::final,
@@ -39,7 +39,7 @@ std::optional<std::variant<Reply, Fault>> result_in(const Json& line) {
   if (field != text_fields.end()) {
     const Json& text = line[*field];
     reply.text = text.is_string() || text.is_null() ? string_at(line, *field) : dump(text);
-  } else if (!member(line, "tool_calls").is_array()) {
+  } else if (!offered_tools || reply.tool_calls.empty()) {
     return std::nullopt;
   }
   set_stop(reply, string_at(line, line.contains("stop") ? "stop" : "finish_reason"));
