@@ -54,6 +54,7 @@ std::size_t Diagnosis::problems() const {
 
 Diagnosis diagnose(SessionOptions session, const DoctorOptions& options) {
   if (!options.online) session.context.environment["HF_HUB_OFFLINE"] = "1";
+  session.context.stop = session.stop.value_or(StopToken());
   const Context context(session.context);
   const ProviderRegistry& providers = session.providers;
   Diagnosis diagnosis;
@@ -89,7 +90,7 @@ Diagnosis diagnose(SessionOptions session, const DoctorOptions& options) {
 Diagnosis Session::doctor(const DoctorOptions& options) {
   const Call call(*this);
   SessionOptions session = options_;
-  session.context = call.context().options();
+  session.stop = call.context().options().stop;
   return diagnose(std::move(session), options);
 }
 

@@ -7,7 +7,7 @@ namespace evenhand::api {
 Session::Session(SessionOptions options)
     : options_(std::move(options)),
       config_(read_config(Context(options_.context), options_.providers)),
-      stop_(options_.context.stop) {
+      stop_(options_.stop.value_or(StopToken())) {
   store_folder_ =
       chosen_folder(context(), "--store", options_.store, "EVENHAND_STORE", config_.store).value_or(".evenhand");
 }

@@ -14,7 +14,7 @@
 namespace evenhand::api {
 
 struct SessionOptions {
-  // The event sink, the environment and the rest. Its stop token is the session's first.
+  // The event sink, the environment and the rest. Its stop token is not used, since copies of it are one token.
   ContextOptions context;
   // Where replies and runs are kept. Unset: EVENHAND_STORE, else what evenhand.toml says, else .evenhand.
   std::optional<std::string> store;
@@ -24,6 +24,8 @@ struct SessionOptions {
   SuiteRegistry suites = built_in_suites();
   // A front end may add its own.
   ProviderRegistry providers;
+  // A token that stops the session's first call, for a signal handler that is installed before there is a session.
+  std::optional<StopToken> stop;
 };
 
 // All that a user can do. Each call is one command: it checks its options, opens the store, has a budget of its own,

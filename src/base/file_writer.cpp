@@ -16,7 +16,8 @@ FileWriter::FileWriter(std::filesystem::path path) : path_(std::move(path)) {
   // Renaming over a link, a pipe or a device such as /dev/stdout would replace it.
   const auto status = std::filesystem::symlink_status(path_, ignored);
   if (!std::filesystem::exists(status) || std::filesystem::is_regular_file(status))
-    draft_ = fmt::format("{}.{}.part", path_.string(), getpid());
+    // The address tells apart the writers of one process.
+    draft_ = fmt::format("{}.{}-{:x}.part", path_.string(), getpid(), reinterpret_cast<std::uintptr_t>(this));
   file_ = std::fopen((draft_.empty() ? path_ : draft_).c_str(), "wb");
   if (file_ == nullptr) throw_write_error(path_, errno);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/process.hpp"
 
 namespace evenhand {
@@ -26,6 +27,7 @@ std::optional<bool> thinking_in(const Arguments& arguments) {
 
 api::SessionOptions session_options_in(const Arguments& arguments) {
   api::SessionOptions options{process_context(), arguments.text("--store"), arguments.text("--data")};
+  options.stop = interrupt_token();
   options.context.encoding = arguments.text("--encoding").value_or("");
   return options;
 }

@@ -9,6 +9,7 @@
 #include "api/mitigate.hpp"
 #include "api/test_session.hpp"
 #include "base/error.hpp"
+#include "base/file_writer.hpp"
 #include "base/text.hpp"
 
 namespace evenhand::api {
@@ -37,6 +38,28 @@ TEST_F(OneSession, ItsTokenStopsTheNextCallAndNoLaterOne) {
   EXPECT_FALSE(ann.session.audit(ann.audit_options()).is_finished);
   EXPECT_EQ(ann.asked.size(), 0);
   EXPECT_TRUE(ann.session.audit(ann.audit_options()).is_finished);
+}
+
+TEST_F(OneSession, CancellingItStopsNoOtherThatHasTheSameOptions) {
+  const SessionOptions options{{.environment = {{"HOME", folder.string()}}}};
+  Session one(options);
+  const Session other(options);
+  const Context running = one.context();
+  one.cancel();
+  EXPECT_TRUE(running.is_cancelled());
+  EXPECT_FALSE(other.context().is_cancelled());
+  EXPECT_FALSE(Session(options).context().is_cancelled());
+}
+
+TEST_F(OneSession, TwoWritersOfOneFileKeepTheirDraftsApart) {
+  FileWriter first(folder / "report.html");
+  FileWriter second(folder / "report.html");
+  first.add("the first");
+  second.add("2nd");
+  first.finish();
+  EXPECT_EQ(read_file(folder / "report.html"), "the first");
+  second.finish();
+  EXPECT_EQ(read_file(folder / "report.html"), "2nd");
 }
 
 TEST_F(OneSession, AnEstimateAsksAndStoresNothing) {
