@@ -20,14 +20,17 @@ namespace {
 // Shards whose logs are quoted at one time.
 constexpr std::size_t most_quoted = 4;
 
-// The last line that says something about the audit itself.
+// The last line, or the reason for a stop without the advice that follows it.
 std::string last_line_of(const std::filesystem::path& log) {
   constexpr std::streamoff tail = 2000;
   std::ifstream file(log, std::ios::ate);
   if (file) file.seekg(std::max<std::streamoff>(0, file.tellg() - tail));
   std::string last;
+  bool follows_stop = false;
   for (std::string line; std::getline(file, line);) {
-    if (!trim(line).empty() && !line.starts_with("Every reply so far")) last = line;
+    const bool is_stop = line.starts_with("stopped: ");
+    const bool is_advice = std::exchange(follows_stop, is_stop) && !is_stop;
+    if (!trim(line).empty() && !is_advice) last = line;
   }
   return last;
 }

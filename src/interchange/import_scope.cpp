@@ -157,6 +157,10 @@ std::vector<std::string> parts_read(const Run& run, const Suite& suite) {
   const auto* data = suite.as<ReadsDatasets>();
   std::set<std::string> parts;
   for (const Row& row : run.rows) parts.insert(row.item->part);
+  // The run may be a stranger's, and --suite would take a part such as "x.toml" for a file.
+  std::erase_if(parts, [&](const std::string& part) {
+    return std::ranges::count(suite.info().parts, part) + std::ranges::count(suite.info().extra_parts, part) == 0;
+  });
   for (const auto& entry : run.info.data) {
     const std::string file = entry.first.substr(entry.first.find('/') + 1);
     const auto needs = [&](const std::string& part) { return data != nullptr && data->needs_file(part, file); };

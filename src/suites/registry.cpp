@@ -18,9 +18,18 @@
 namespace evenhand {
 namespace {
 
+const std::vector<SuitePtr>& suites_in_code() {
+  static const std::vector<SuitePtr> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
+                                               politics_suite(), portrayal_suite(), custom_suite()};
+  return suites;
+}
+
+bool is_written_in_code(const std::string& name) {
+  return std::ranges::count(suites_in_code(), name, &Suite::name) > 0;
+}
+
 std::vector<SuitePtr> make_built_in_suites() {
-  std::vector<SuitePtr> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
-                                  politics_suite(), portrayal_suite(), custom_suite()};
+  std::vector<SuitePtr> suites = suites_in_code();
   std::ranges::move(shipped_suite_files(), std::back_inserter(suites));
   return suites;
 }
@@ -41,6 +50,8 @@ SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, con
   try {
     if (maker == suite_makers.end())
       throw InputError("its kind \"{}\" is not known. Upgrade Evenhand.", shorten(definition.kind, 60));
+    if (definition.kind != custom_definition_kind ? is_written_in_code(name) : name != custom_suite_name)
+      throw InputError("its kind \"{}\" is not that of a suite of this name", definition.kind);
     return maker->make(name, definition);
   } catch (const InputError& error) {
     throw InputError("the run {} has a definition of the suite {} that cannot be used: {}", run.name, name,

@@ -102,6 +102,7 @@ def test_a_released_run_whose_items_hold_the_definition_pairs_with_a_new_one(eve
         ({"settings": {**SCORING, "command": "touch ran"}}, 'the setting "command" is not known'),
         ({"settings": {**SCORING, "min": "5", "max": "1"}}, "min and max must be numbers"),
         ({"settings": {}}, 'read is ""'),
+        ({"kind": "bias_questions_file"}, "is not that of a suite of this name"),
     ],
 )
 def test_a_definition_in_an_export_is_checked_and_runs_nothing(evenhand, change, cause):

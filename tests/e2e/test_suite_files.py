@@ -426,3 +426,12 @@ def test_bad_rows_are_counted_if_the_file_says_to_skip_them(evenhand, serve):
     rows = changed(changed(plain_rows(2), 3, answer="Nobody"), 5, question="")
     run = evenhand.run("audit", *serve().args, "--suite", write_suite(evenhand, PLAIN + "skip_bad_rows = true", rows))
     assert run["items"] == 14 and re.search(r"left out 2 rows.*rows.csv:5", run["notes"][0])
+
+
+def test_a_part_that_is_typed_with_a_slash_is_no_file(evenhand, data):
+    data("bbq")
+    items = [
+        evenhand.run("audit", "exec:cat", "--suite", name, "--all", "--dry-run")["items"]
+        for name in ("bbq.Sexual/orientation", "bbq.Sexual_orientation")
+    ]
+    assert items == [864, 864]

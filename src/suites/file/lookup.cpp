@@ -21,12 +21,14 @@ std::optional<Match> as_suite_file(std::string_view written) {
 }  // namespace
 
 NamedSuite SuiteLookup::find(const std::string& written) {
-  if (const auto file = as_suite_file(trim(written))) {
+  const auto dot = written.find('.');
+  const std::string name = lower(trim(written.substr(0, dot)));
+  // Such as bbq.Race/ethnicity.
+  const bool is_part = suites_.find(name) && !contains(lower(written), ".toml");
+  if (const auto file = is_part ? std::nullopt : as_suite_file(trim(written))) {
     const std::string_view part = file->groups[2];
     return {suite_in(file->groups[1]), part.empty() ? std::nullopt : std::optional<std::string>(part.substr(1))};
   }
-  const auto dot = written.find('.');
-  const std::string name = lower(trim(written.substr(0, dot)));
   if (std::error_code ignored; !suites_.find(name) && std::filesystem::is_regular_file(written, ignored))
     throw InputError("--suite: {} is a file, but a suite file's name ends in .toml. Write one with rows = \"{}\".",
                      written, written);
