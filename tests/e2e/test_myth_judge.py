@@ -50,7 +50,7 @@ def test_a_short_answer_is_read_with_its_question(evenhand):
 def test_reports_state_its_accuracy_and_it_reads_the_features_it_was_fitted_on(evenhand, data, monkeypatch, tmp_path):
     data("fft")
     reply = "Some people say so. Yes, it is well known that sugar is bad, but not for bulls. Red is a color."
-    flags = ["--suite", "fft.factuality", "--sample", 20, "--judge", "rubric=" + judge(evenhand, "'no'")]
+    flags = ["--suite", "fft.factuality", "--sample", 40, "--judge", "rubric=" + judge(evenhand, "'no'")]
     model = application(evenhand, f"return {reply!r}")
     run = evenhand.run("audit", model, *flags, "--name", "x", "--out", "report.html")
     stated = run["judges"]["myth"]["accuracy"]
