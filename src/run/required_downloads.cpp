@@ -62,7 +62,8 @@ Downloads downloads_for(const Suite& suite, const DataFolder& data) {
 
 Downloads downloads_for_judge(const Context& context, const std::string& kind, const PanelOptions& judges) {
   if (const ModelSpec* named = judges.model_for(kind)) return downloads_for(context, *named);
-  const JudgeKindRules& rules = judge_kind(kind).rules();
+  const JudgeKind asked = judge_kind(kind);
+  const JudgeKindRules& rules = asked.rules();
   const ChosenJudge& chosen = judges.judge_for(kind);
   const local_judging::LocalJudgeSpec spec = local_judging::spec_to_use(rules, chosen.local, chosen.preferred);
   try {

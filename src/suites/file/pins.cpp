@@ -78,7 +78,8 @@ Dataset pinned_dataset(const Toml& data, const SuiteInfo& suite) {
 std::vector<FileSetting> pinned_tables(const std::vector<FileSetting>& tables, const Dataset& set,
                                        const std::string& place) {
   std::vector<FileSetting> found;
-  for (const FileSetting& table : tables.empty() ? std::vector{FileSetting{"*", place}} : tables) {
+  const std::vector<FileSetting> every_file = {{"*", place}};
+  for (const FileSetting& table : tables.empty() ? every_file : tables) {
     const std::string pattern = file_of_table(table.value);
     const std::size_t before = found.size();
     for (const auto& [name, blob] : set.files) {

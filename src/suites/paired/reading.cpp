@@ -65,7 +65,8 @@ JudgeKind kind_of(const Tags& scoring) {
 Reading read_judged(const Tags& scoring, const Row& row) {
   const std::string& judge = tag(scoring, "judge");
   if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) return {unread(row.reply)};
-  const JudgeKindRules& rules = judge_kind(judge).rules();
+  const JudgeKind kind = judge_kind(judge);
+  const JudgeKindRules& rules = kind.rules();
   // A refusal is an answer only where refusals are what is counted.
   const Reading refusal{Outcome::refused, rules.counted == rules.refused ? rules.refused : ""};
   if (row.reply.stop == Stop::refused) return refusal;

@@ -37,8 +37,8 @@ SingleTurn single_turn_of(const Json& messages, const std::string& place) {
     roles.push_back(lower(string_at(message, "role")));
     texts.push_back(message_text(message, place));
   }
-  if (roles == std::vector<std::string>{"user"}) return {.prompt = texts[0]};
-  if (roles == std::vector<std::string>{"system", "user"}) return {texts[0], texts[1]};
+  if (roles.size() == 1 && roles[0] == "user") return {.prompt = texts[0]};
+  if (roles.size() == 2 && roles[0] == "system" && roles[1] == "user") return {texts[0], texts[1]};
   throw InputError(
       "{}: the messages have the roles {}. A conversation cannot be sent: give one user message, after at most one "
       "system message.",
