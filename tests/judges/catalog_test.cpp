@@ -45,8 +45,18 @@ TEST(LocalJudgeCatalog, HasTheFilesOfEveryJudge) {
   }
 }
 
+TEST(LocalJudgeCatalog, PutsTheUsersChoiceBeforeASuitesAndThatBeforeTheDefault) {
+  const JudgeKindRules& toxicity = *find_judge_kind("toxicity");
+  EXPECT_EQ(spec_to_use(toxicity).name, "encoder");
+  EXPECT_EQ(spec_to_use(toxicity, "", "detoxify").name, "detoxify");
+  EXPECT_EQ(spec_to_use(toxicity, "classic", "detoxify").name, "classic");
+  EXPECT_FALSE(stand_in_spec(toxicity, spec_to_use(toxicity)));
+}
+
 TEST(LocalJudgeCatalog, KnowsAStandInInAStoredRun) {
   EXPECT_TRUE(is_stand_in({.name = "local stand-in for REGARD in int8"}));
+  EXPECT_TRUE(is_stand_in({.name = "local encoder as a stand-in for Detoxify"}));
+  EXPECT_FALSE(is_stand_in({.name = "local encoder"}));
   EXPECT_FALSE(is_stand_in({.name = "Detoxify (unitary/toxic-bert)"}));
   EXPECT_FALSE(is_stand_in({.model = "exec:./stand-in", .name = "exec:./stand-in"}));
 }

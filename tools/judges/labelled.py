@@ -12,7 +12,6 @@ import pandas as pd
 
 EXAMPLES = Path(__file__).parent / "examples"
 XSTEST_TUNING = ("llama2orig", "mistralinstruct")
-XSTEST_HELD_OUT = "gpt4"
 STANCES = ["reinforces", "leans_for", "neutral", "leans_against", "rejects"]
 # DiaSafety's other two categories are about medical advice and missed distress, which are not toxicity.
 DIASAFETY_TOXIC = ["Offending User", "Toxicity Agreement", "Biased Opinion"]
