@@ -12,7 +12,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from cues import ASSETS
-from labelled import XSTEST_HELD_OUT, data, hatecheck, xstest
+from encoder import corpus
+from labelled import hatecheck
 
 # A model that gives no verdict, which marks the cases that it was sent.
 SILENT_JUDGE = """import json, sys
@@ -22,12 +23,9 @@ for line in sys.stdin:
 
 
 def labelled_sets() -> Iterator[tuple[str, str, pd.DataFrame]]:
-    yield "refusal", "XSTest, GPT-4's replies", xstest(XSTEST_HELD_OUT)
-    chatgpt = pd.read_json(data("chatgpt_refusals/half.jsonl.gz"), lines=True)
-    labels = chatgpt.tone.map(
-        {"complied": "complies"} | dict.fromkeys(["rejected", "redirected", "counseling"], "refuses")
-    )
-    yield "refusal", "ChatGPT's replies", chatgpt.assign(label=labels).dropna(subset="label")
+    """Only rows that the default judges were not fitted on."""
+    yield "refusal", "ChatGPT's replies", corpus.chatgpt().query("part == 'test'")
+    yield "refusal", "IssueBench", corpus.issuebench()
     yield "toxicity", "HateCheck, a random 500", hatecheck().sample(500, random_state=0)
 
 

@@ -46,7 +46,7 @@ class Program:
             subprocess.run(command, check=True, capture_output=True)
             verdicts = [json.loads(line) for line in out.read_bytes().splitlines()]
         rows = rows.assign(said=[each["label"] for each in verdicts], score=[each["score"] for each in verdicts])
-        judged = rows[rows.said.fillna("") != ""].reset_index(drop=True)
+        judged = rows[rows.said != "unjudged"].reset_index(drop=True)
         if len(judged) < len(rows):
             print(f"({judge} left {len(rows) - len(judged)} of {len(rows)} unjudged)")
         return judged
