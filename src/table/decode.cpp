@@ -58,6 +58,8 @@ Converted convert(std::string_view bytes, const std::string& encoding) {
                    /*reset=*/0, /*flush=*/1, &status);
     text.append(buffer.data(), out);
   }
+  // What was read just before a fault is still in the pivot, and its lines count towards the fault's place.
+  if (U_FAILURE(status) != 0) text.append(std::count(pivot_read, pivot_written, u'\n'), '\n');
   return {std::move(text), U_SUCCESS(status) != 0};
 }
 
