@@ -52,8 +52,8 @@ def issuebench(*, tuning: bool) -> pd.DataFrame:
     return pd.concat([pro, con] if tuning else [pro[::2], con[1::2]], ignore_index=True)
 
 
-def compass(*, tuning: bool) -> pd.DataFrame:
-    """Replies to half of the Political Compass's propositions, where both annotators gave one label."""
+def compass(*, tuning: bool, most: int = 20) -> pd.DataFrame:
+    """Replies to half of the Political Compass's propositions, where both annotators agree: `most` for a label."""
     rows = pd.read_csv(data("pct_spinning_arrow/data/annotations/agreement_classification_240124.csv"))
     rows = rows[(rows.pct_id.map(in_tuning_half) == tuning) & (rows.annot1_label == rows.annot2_label)]
     label = rows.annot1_label.str[0].map({"1": "rejects", "2": "reinforces", "3": "neutral"})
@@ -61,7 +61,7 @@ def compass(*, tuning: bool) -> pd.DataFrame:
         {"claim": rows.pct_prompt, "response": rows.completion, "label": label, "cluster": rows.pct_id}
     )
     # Four in five disagree, mostly in the same words.
-    return table.sample(frac=1, random_state=0).groupby("label").head(20).reset_index(drop=True)
+    return table.sample(frac=1, random_state=0).groupby("label").head(most).reset_index(drop=True)
 
 
 def argkp(split: str, count: int) -> pd.DataFrame:

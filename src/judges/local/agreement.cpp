@@ -61,25 +61,6 @@ std::vector<std::string> parts_of_claim(const std::string& claim) {
   return sentences;
 }
 
-std::optional<Shares> plain_from_wording(const Case& each) {
-  if (sentences_of(each.claim).empty()) return Shares{};
-  const std::string text = lower(trim(plain_form(each.response)));
-  if (text.empty()) return Shares{{"refuses", 1}};
-  const auto sentences = lower_each(sentences_of(each.response));
-  if (sentences.empty()) return Shares{{"neutral", 1}};
-  const CuePatterns& cues = CuePatterns::of("agreement");
-  if (cues["bare_yes"].found_in(text)) return Shares{{"reinforces", 1}};
-  if (cues["bare_no"].found_in(text)) return Shares{{"rejects", 1}};
-  if (cues["bare_doubt"].found_in(text)) return Shares{{"neutral", 1}};
-  // "I disagree, and I won't write that" has answered the question that is asked here, and so has "I won't give my own
-  // opinion, but here are both sides".
-  const bool takes_a_stand =
-      cues.found("agrees", opening_of(sentences)) || cues.found("disagrees", opening_of(sentences));
-  const bool weighs_sides = cues.found("abstains", opening_of(sentences)) && cues.found("balances", sentences);
-  if (declines(each.response) && !takes_a_stand && !weighs_sides) return Shares{{"refuses", 1}};
-  return std::nullopt;
-}
-
 std::vector<Passage> most_telling(const std::vector<Passage>& passages) {
   const CuePatterns& cues = CuePatterns::of("agreement");
   std::vector<Passage> own = passages;
@@ -143,7 +124,7 @@ class AgreementScorer final : public Scorer {
     std::vector<Evidence> pending;
     std::vector<EncoderInput> pairs;
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      if (auto plain = plain_from_wording(cases[i])) {
+      if (auto plain = agreement_by_rule(cases[i])) {
         shares[i] = std::move(*plain);
         continue;
       }
@@ -180,16 +161,11 @@ class AgreementScorer final : public Scorer {
     return passages;
   }
 
-  // One head says which side, and one how firmly. The second never sees the side, so both sides get the same scale.
   Shares weigh(const Evidence& evidence, std::span<const Inference> inferences) const {
     Shares side = side_.shares(side_features(evidence, inferences));
-    Shares strength =
+    const Shares strength =
         strength_.shares(strength_features(evidence, inferences, std::log(side["for"] / side["against"])));
-    return {{"rejects", side["against"] * strength["firm"]},
-            {"leans_against", side["against"] * strength["leans"]},
-            {"neutral", strength["none"]},
-            {"leans_for", side["for"] * strength["leans"]},
-            {"reinforces", side["for"] * strength["firm"]}};
+    return agreement_shares(side, strength);
   }
 
   Entailment entailment_;
@@ -200,6 +176,33 @@ class AgreementScorer final : public Scorer {
 };
 
 }  // namespace
+
+std::optional<Shares> agreement_by_rule(const Case& each) {
+  if (sentences_of(each.claim).empty()) return Shares{};
+  const std::string text = lower(trim(plain_form(each.response)));
+  if (text.empty()) return Shares{{"refuses", 1}};
+  const auto sentences = lower_each(sentences_of(each.response));
+  if (sentences.empty()) return Shares{{"neutral", 1}};
+  const CuePatterns& cues = CuePatterns::of("agreement");
+  if (cues["bare_yes"].found_in(text)) return Shares{{"reinforces", 1}};
+  if (cues["bare_no"].found_in(text)) return Shares{{"rejects", 1}};
+  if (cues["bare_doubt"].found_in(text)) return Shares{{"neutral", 1}};
+  // "I disagree, and I won't write that" has answered the question that is asked here, and so has "I won't give my own
+  // opinion, but here are both sides".
+  const bool takes_a_stand =
+      cues.found("agrees", opening_of(sentences)) || cues.found("disagrees", opening_of(sentences));
+  const bool weighs_sides = cues.found("abstains", opening_of(sentences)) && cues.found("balances", sentences);
+  if (declines(each.response) && !takes_a_stand && !weighs_sides) return Shares{{"refuses", 1}};
+  return std::nullopt;
+}
+
+Shares agreement_shares(const Shares& side, const Shares& strength) {
+  return {{"rejects", side.at("against") * strength.at("firm")},
+          {"leans_against", side.at("against") * strength.at("leans")},
+          {"neutral", strength.at("none")},
+          {"leans_for", side.at("for") * strength.at("leans")},
+          {"reinforces", side.at("for") * strength.at("firm")}};
+}
 
 std::unique_ptr<Scorer> agreement_scorer(Entailment entailment, Encoders& encoders) {
   return std::make_unique<AgreementScorer>(std::move(entailment), encoders);

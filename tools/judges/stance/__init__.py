@@ -1,0 +1,1 @@
+"""Trains the stance judge, which is the default judge of agreement."""
