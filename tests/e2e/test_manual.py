@@ -91,6 +91,7 @@ def reader(tmp_path_factory):
 
 def made_small(args, address):
     args = [re.sub(r"\bhf:|^(?=MODEL$)", "ollama:", word) for word in args if word != "--all" or args[0] == "posts"]
+    args = [re.sub(r"\blocal:\w+$", "openai:judge", word) for word in args]
     for place, flag in enumerate(args[:-1]):
         if flag in CAPS:
             args[place + 1] = str(min(int(args[place + 1]), CAPS[flag]))
