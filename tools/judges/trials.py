@@ -1,4 +1,4 @@
-"""What the judges that measure_encoder.py leaves are measured on, and the baseline beside it. None was tuned on these rows."""
+"""The held-out rows that measure.py measures judges on, and the baseline beside each."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
