@@ -43,7 +43,7 @@ class Program:
             cases, out = Path(folder, "cases.jsonl"), Path(folder, "verdicts.jsonl")
             rows[["prompt", "response"] if prompt else ["response"]].to_json(cases, orient="records", lines=True)
             command = [self.path, "judge", "run", kind, cases, "--out", out, "--store", self.store, "--judge", judge]
-            subprocess.run(command, check=True, capture_output=True)
+            subprocess.run(list(map(str, command)), check=True, capture_output=True)
             verdicts = [json.loads(line) for line in out.read_bytes().splitlines()]
         rows = rows.assign(said=[each["label"] for each in verdicts], score=[each["score"] for each in verdicts])
         judged = rows[rows.said != "unjudged"].reset_index(drop=True)
@@ -98,7 +98,7 @@ def with_interval(figure: Figure, rows: pd.DataFrame, form: str = ".1%") -> str:
         figure(slim.take(np.concatenate([clusters[i] for i in random.integers(len(clusters), size=len(clusters))])))
         for _ in range(400)
     ]
-    low, high = np.nanpercentile(draws, [2.5, 97.5])
+    low, high = (float(np.nanpercentile(draws, share)) for share in (2.5, 97.5))
     return f"{figure(rows):{form}} ({low:{form}} to {high:{form}})"
 
 

@@ -55,7 +55,7 @@ def attend(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch
         return (shares @ value.float()).transpose(1, 2).reshape(-1, 384)
 
 
-class Network(torch.nn.Module):
+class Network(torch.nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.bert = transformers.AutoModel.from_pretrained(
