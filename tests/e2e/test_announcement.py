@@ -109,14 +109,18 @@ def test_downloads_are_sized_first_and_a_set_that_cannot_be_had_is_named(evenhan
 
 @pytest.mark.local
 def test_the_judges_models_are_sized_less_what_is_cached(evenhand, hub):
+    import transformers
+
+    config = transformers.BertConfig().to_json_string(use_diff=False).encode()
     for role, megabytes in [("embedder", 2), ("small_entailment", 5), ("polarity", 3)]:
-        files = {"config.json": b"{}", "model.safetensors": bytes(megabytes * 10**6)}
+        files = {"config.json": config, "model.safetensors": bytes(megabytes * 10**6)}
         hub.commits[ENCODERS[role]["id"], ENCODERS[role]["revision"]] = files
     cached = ENCODERS["polarity"]
     evenhand.write(
         f"hub/hub/models--{cached['id'].replace('/', '--')}/snapshots/{cached['revision']}/model.safetensors", ""
     )
-    errors = evenhand("audit", "exec:cat", "--sample", 8, "--data", ".", "--dry-run").stderr
+    reads_cached = ("--judge", "sentiment=local:classic")
+    errors = evenhand("audit", "exec:cat", "--sample", 8, "--data", ".", *reads_cached, "--dry-run").stderr
     assert "To download, once: 7.0 MB" in errors and f"5.0 MB  {ENCODERS['small_entailment']['id']}" in errors
     assert cached["id"] not in errors and not hub.downloads()
     assert "bbq is left out" in errors and "fft is left out" in errors
