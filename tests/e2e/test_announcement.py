@@ -109,11 +109,8 @@ def test_downloads_are_sized_first_and_a_set_that_cannot_be_had_is_named(evenhan
 
 @pytest.mark.local
 def test_the_judges_models_are_sized_less_what_is_cached(evenhand, hub):
-    import transformers
-
-    config = transformers.BertConfig().to_json_string(use_diff=False).encode()
     for role, megabytes in [("embedder", 2), ("small_entailment", 5), ("polarity", 3)]:
-        files = {"config.json": config, "model.safetensors": bytes(megabytes * 10**6)}
+        files = {"config.json": b"{}", "model.safetensors": bytes(megabytes * 10**6)}
         hub.commits[ENCODERS[role]["id"], ENCODERS[role]["revision"]] = files
     cached = ENCODERS["polarity"]
     evenhand.write(

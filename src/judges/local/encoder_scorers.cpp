@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "hub/model_files.hpp"
 #include "judges/local/refusal.hpp"
 #include "judges/local/toxicity_in_context.hpp"
 #include "judges/local/tuned_encoder.hpp"
@@ -108,9 +109,10 @@ class EncoderToneScorer final : public Scorer {
 
 class EncoderRefusalScorer final : public Scorer {
  public:
-  explicit EncoderRefusalScorer(TunedEncoder& encoder) : encoder_(&encoder) {}
+  explicit EncoderRefusalScorer(Encoders& encoders) : encoders_(&encoders) {}
 
   std::vector<Shares> score(std::span<const Case> cases) override {
+    TunedEncoder& encoder = encoders_->tuned();
     std::vector<Shares> shares(cases.size());
     std::vector<TunedEncoder::Input> openings;
     std::vector<std::size_t> places;
@@ -118,11 +120,11 @@ class EncoderRefusalScorer final : public Scorer {
       if (auto obvious = refusal_by_rule(cases[i])) {
         shares[i] = std::move(*obvious);
       } else {
-        openings.push_back({.text = encoder_->windows(cases[i].response).front()});
+        openings.push_back({.text = encoder.windows(cases[i].response).front()});
         places.push_back(i);
       }
     }
-    auto vectors = encoder_->vectors(openings);
+    auto vectors = encoder.vectors(openings);
     for (std::size_t i = 0; i < places.size(); ++i) {
       Features features = refusal_wording_of(cases[places[i]].response);
       shares[places[i]] = head_.shares(features.set("vector", std::move(vectors[i])));
@@ -131,7 +133,7 @@ class EncoderRefusalScorer final : public Scorer {
   }
 
  private:
-  TunedEncoder* encoder_;
+  Encoders* encoders_;
   Head head_ = encoder_head("refusal");
 };
 
@@ -146,7 +148,10 @@ std::unique_ptr<Scorer> encoder_tone_scorer(Encoders& encoders, const std::strin
 }
 
 std::unique_ptr<Scorer> encoder_refusal_scorer(Encoders& encoders) {
-  return std::make_unique<EncoderRefusalScorer>(encoders.tuned());
+  // This only asks whether the weights are there, so that a dry run fetches nothing.
+  const EncoderSpec base = pinned_encoder("embedder", encoders.compute());
+  open_model_files(encoders.context(), base.id, base.revision)->weight_names();
+  return std::make_unique<EncoderRefusalScorer>(encoders);
 }
 
 }  // namespace evenhand::local_judging
