@@ -18,10 +18,21 @@
 namespace evenhand {
 namespace {
 
+class StandardErrorSink : public EventSink {
+ public:
+  void notice(std::string_view line) override { std::cerr << line << '\n'; }
+  void warning(std::string_view line) override { std::cerr << "warning: " << line << '\n'; }
+  std::unique_ptr<ProgressListener> begin(const ProgressStart& work) override {
+    std::cerr << work.label << '\n';
+    return nullptr;
+  }
+};
+
 // The probe is built beside the program, and so finds its modules.
 const Context& probe_context() {
   static const Context context = [] {
-    ContextOptions options{.modules = std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/evenhand"};
+    ContextOptions options{.events = std::make_shared<StandardErrorSink>(),
+                           .modules = std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/evenhand"};
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string text = *entry;
       options.environment[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
