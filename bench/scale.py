@@ -85,7 +85,11 @@ def real_texts(folder: Path) -> list[list[Question]]:
         if row["question"] == "refusal":
             questions.append([])
         questions[-1].append(planted(row, judges[row["question"].split(".")[0]]))
-    return questions
+    # A few are not in English, and no planted verdict would be used for them.
+    printed(folder, "export", "t", "--out", "rows.jsonl")
+    exported = map(json.loads, (folder / "rows.jsonl").open())
+    foreign = {row["response"].removesuffix("(0)") for row in exported if row["outcome"] == "unjudged"}
+    return [own for own in questions if own[0].shown not in foreign]
 
 
 def replies(texts: list[list[Question]], size: int) -> Iterator[tuple[str, str, int, list[Question], str]]:
