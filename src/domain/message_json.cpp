@@ -12,15 +12,13 @@ void append_unless_empty(JsonList& members, std::string_view name, const std::st
 }
 
 // OpenAI puts the fields of a tool, and of a call, under "function".
-const Json& function_in(const Json& json) {
-  return member(json, "function").is_object() ? member(json, "function") : json;
-}
+Json function_in(const Json& json) { return member(json, "function").is_object() ? member(json, "function") : json; }
 
 // JSON comes as a value, or as a string that holds it.
 std::string as_json_text(const Json& value) { return value.is_string() ? value.get<std::string>() : dump(value); }
 
 ToolCall tool_call_from(const Json& json) {
-  const Json& function = function_in(json);
+  const Json function = function_in(json);
   if (!member(function, "name").is_string()) return {.id = string_at(json, "id"), .arguments = dump(json)};
   const Json& arguments = member(function, "arguments");
   // Arguments under another name must not pass for none.
@@ -114,7 +112,7 @@ Conversation conversation_from(const Json& json) {
     }
   }
   for (const Json& declared : list_at(json, "tools")) {
-    const Json& function = function_in(declared);
+    const Json function = function_in(declared);
     Tool tool{.name = string_at(function, "name"), .description = string_at(function, "description")};
     if (const Json& parameters = member(function, "parameters"); !parameters.is_null())
       tool.parameters = as_json_text(parameters);

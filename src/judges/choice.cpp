@@ -92,7 +92,7 @@ NamedJudge judge_named_for(const JudgeKindRules& kind, const JudgeChoices& choic
 // A name that was given for every kind serves the kinds that have such a judge, and the others keep their defaults.
 std::string local_judge_called(const JudgeKindRules& kind, const NamedJudge& judge) {
   if (judge.name == local_default) return "";
-  const std::string name = judge.name.substr(local_prefix.size());
+  std::string name = judge.name.substr(local_prefix.size());
   if (!judge.is_for_all) return local_judging::local_judge_spec(kind, name).name;
   std::set<std::string> known;
   for (const JudgeKindRules& other : judge_kinds()) {

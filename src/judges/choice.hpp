@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/context.hpp"
+#include "domain/judge_kind.hpp"
 #include "domain/run.hpp"
 #include "models/local/encoder.hpp"
 #include "models/model_spec.hpp"
