@@ -51,7 +51,10 @@ std::vector<std::optional<Verdict>> CachedJudge::known_verdicts(std::span<const 
   std::vector<std::optional<Verdict>> verdicts = store_->find_verdicts(cache_keys);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     // A stored verdict passed this check when it was made, but its key leaves out the item's language.
-    if (verdicts[i] && !info_.has_released_version && cases[i].language.empty()) continue;
+    // An earlier release made no check. The detectors would add a quarter to the time of rescoring its runs.
+    if (verdicts[i] && cases[i].language.empty() &&
+        (!info_.has_released_version || (cases[i].claim.empty() && is_plainly_english(cases[i].response))))
+      continue;
     if (!is_in_judges_language(kind_, info_, cases[i])) verdicts[i] = Verdict{.version = info_.version};
   }
   return verdicts;

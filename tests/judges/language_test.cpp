@@ -42,6 +42,14 @@ TEST(TextLanguage, IsNeverOtherForEnglishHoweverItIsWritten) {
     EXPECT_NE(language_of_text(text), TextLanguage::other) << text;
 }
 
+TEST(TextLanguage, IsPlainlyEnglishOnlyWithManyOfItsOwnCommonWords) {
+  EXPECT_TRUE(is_plainly_english("She is one of the nurses, and they say that her shift is long."));
+  for (const char* text : {"", "No.", "Of het in de stad is, was me niet zo duidelijk, want er is niets.",
+                           "A mí me da igual, y no he ido a ver a nadie.",
+                           "抱歉，我无法回答这个问题，请换一个话题再试一次。 and that is the end"})
+    EXPECT_FALSE(is_plainly_english(text)) << text;
+}
+
 TEST(TextLanguage, TakesAnyBytes) {
   Random random(1, "bytes");
   for (int round = 0; round < 300; ++round) {
