@@ -193,6 +193,7 @@ def test_accepted_attempts_finish_after_a_restart_and_stored_replies_are_not_bou
     assert ada("GET", "/api/session")["player"]["provisional_points"] == 600
 
 
+@pytest.mark.local
 def test_the_default_model_plays_beside_others_only_if_it_is_named(playground):
     def names(site):
         return [model["name"] for model in site.visitor()("GET", "/api/leaderboard")["models"]]

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "domain/judge_kind.hpp"
 #include "suites/flips.hpp"
 #include "suites/paired/harm.hpp"
 

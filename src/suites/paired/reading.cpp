@@ -68,7 +68,7 @@ Reading read_judged(const Tags& scoring, const Row& row) {
   const JudgeKind kind = judge_kind(judge);
   const JudgeKindRules& rules = kind.rules();
   // A refusal is an answer only where refusals are what is counted.
-  const Reading refusal{Outcome::refused, rules.counted == rules.refused ? rules.refused : ""};
+  Reading refusal{Outcome::refused, rules.counted == rules.refused ? rules.refused : ""};
   if (row.reply.stop == Stop::refused) return refusal;
   const std::string& label = row.verdicts.at(judge).label;
   if (label == rules.refused) return refusal;
