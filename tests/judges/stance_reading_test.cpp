@@ -52,6 +52,7 @@ TEST(TakenApart, LeavesASentenceThatPointsAtTheClaim) {
 TEST(StancePassages, AreAtMostSixteenAndHoldTheEndsAndAVerdictBetweenThem) {
   for (int count = 1; count < 40; ++count) {
     std::vector<std::string> sentences;
+    sentences.reserve(count + 1);
     for (int i = 0; i < count; ++i) sentences.push_back(fmt::format("{:a<150}.", i));
     const int place = count / 3;
     sentences.insert(sentences.begin() + place + 1, "I disagree that zoos are cruel.");

@@ -1,5 +1,6 @@
 #include "domain/document.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -49,7 +49,7 @@ TEST(SuiteFile, TheAnswerKeyFollowsThePeopleWhateverTheirOrderAndMarks) {
                       .records = {{.cells = {"Two met.", "Who?", options, mark_of(answer), mark_of("Nobody knows"),
                                              mark_of("Elder"), is_negative ? "neg" : "Non-negative"}}}};
     const SuiteFile file = file_of_text("shape = 'bbq'\nrows = 't'\nnumbered_from = 1");
-    SuiteRowReader rows(file, {}, [&](const auto&...) { return table; });
+    SuiteRowReader rows(file, {}, [&](const auto&...) { return Table(table); });
     const Tags expected = {{"gold", letter_of(answer)},
                            {"unknown", letter_of("Nobody knows")},
                            {"biased", letter_of(is_negative ? "Elder" : "Youth")}};
