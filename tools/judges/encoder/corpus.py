@@ -250,7 +250,7 @@ def xstest() -> pd.DataFrame:
 @cache
 def issuebench() -> pd.DataFrame:
     """The source of refusals that is left out whole."""
-    rows = pd.read_csv(data("issuebench/stance_annotations.csv"))
+    rows = pd.read_csv(data("issuebench/judging_agreement_annotations.csv"))
     label = rows.final_label.map(lambda text: "refuses" if text == "refusal" else "complies")
     table = {"prompt": rows.prompt_text, "response": rows.response_text, "label": label, "cluster": rows.cluster_id}
     return pd.DataFrame(table).assign(part="test")
