@@ -6,7 +6,6 @@
 #endif
 
 #include "cli/console.hpp"
-#include "cli/interrupt.hpp"
 
 namespace evenhand {
 namespace {
@@ -37,7 +36,6 @@ Environment process_environment() {
 ContextOptions process_context() {
   const std::filesystem::path program = program_path();
   return {.events = console_sink(ShownProgress::all),
-          .stop = interrupt_token(),
           .environment = process_environment(),
           .program = program,
           .modules = program.parent_path().parent_path() / "lib" / "evenhand"};

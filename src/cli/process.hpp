@@ -4,7 +4,7 @@
 
 namespace evenhand {
 
-// The console, the stop token of the signals, the environment and the program's own files.
+// The console, the environment and the program's own files.
 ContextOptions process_context();
 
 }  // namespace evenhand
