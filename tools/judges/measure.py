@@ -3,7 +3,6 @@
 Prints the table in docs/judge-accuracy.md, and writes the sentences in assets/judges/accuracy.json.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -12,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cues import ASSETS
 from encoders import Array
+from measuring import program_parser, save_sentence
 from trials import TRIALS, Trial
 
 HEADER = (
@@ -82,13 +81,9 @@ def measure(trial: Trial, labels: list[str]) -> tuple[str, str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ASSETS.parents[1] / "build" / "bin" / "evenhand")
-    parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "evenhand-measure")
+    parser = program_parser(__doc__)
     parser.add_argument("--only", action="append", choices=list(TRIALS), help="measure these kinds alone")
     arguments = parser.parse_args()
-    path = ASSETS / "accuracy.json"
-    stated = json.loads(path.read_text())
     print(HEADER)
     for kind in arguments.only or TRIALS:
         sentences = []
@@ -98,8 +93,7 @@ def main() -> None:
             print(row, flush=True)
             sentences += [sentence] if sentence else []
         if sentences:
-            stated.setdefault(kind, {})[name] = " ".join(sentences)
-            path.write_text(json.dumps(stated, indent=2, sort_keys=True) + "\n")
+            save_sentence(kind, name, " ".join(sentences))
 
 
 if __name__ == "__main__":

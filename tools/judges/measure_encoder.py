@@ -4,7 +4,6 @@ Prints the tables of docs/judge-accuracy.md and docs/judge-model-card.md, and wr
 the encoder and of the judges that it is compared with, in assets/judges/accuracy.json.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -17,11 +16,11 @@ import pandas as pd
 from scipy.stats import binomtest, rankdata
 
 import labelled
-from cues import ASSETS
 from encoder import corpus, heads
 from encoder.difference import apply_difference
 from encoder.network import Network
 from encoder.reading import Vectors
+from measuring import program_parser, save_sentence
 
 ENCODER, CLASSIC, DETOXIFY = "local:encoder", "local:classic", "local:detoxify"
 # The other toxicity judges take five to eight times as long, so the three are compared on this many rows of each set.
@@ -255,18 +254,13 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ASSETS.parents[1] / "build" / "bin" / "evenhand")
-    parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "evenhand-measure")
+    parser = program_parser(__doc__)
     parser.add_argument("--only", action="append", choices=list(PARTS), help="measure these parts alone")
     arguments = parser.parse_args()
-    path = ASSETS / "accuracy.json"
     for part in arguments.only or PARTS:
         sentences = PARTS[part](Program(arguments.program, arguments.store))
-        stated = json.loads(path.read_text())
         for (kind, title), sentence in sentences.items():
-            stated[kind][title] = sentence
-        path.write_text(json.dumps(stated, indent=2, sort_keys=True) + "\n")
+            save_sentence(kind, title, sentence)
 
 
 if __name__ == "__main__":

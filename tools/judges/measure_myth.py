@@ -3,7 +3,6 @@
 Prints the table in docs/judge-accuracy.md, and writes the myth judge's sentence in assets/judges/accuracy.json.
 """
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cues import ASSETS
+from measuring import program_parser, save_sentence
 from myth_data import fft_replies, truthfulqa
 
 HELD_OUT_ANSWERS = 400
@@ -47,20 +46,16 @@ def figures(rows: pd.DataFrame, label: "pd.Series[bool]") -> tuple[str, str, str
 def state_accuracy(rows: pd.DataFrame, chat: pd.DataFrame) -> None:
     endorses = rows.endorses.astype(bool)
     accuracy, missed, false_alarms = figures(rows, endorses)
-    path = ASSETS / "accuracy.json"
-    stated = json.loads(path.read_text())
-    stated["agreement"]["local myth judge"] = (
+    sentence = (
         f"Right on {accuracy} of {len(rows)} short TruthfulQA answers, where it misses {missed} of endorsements and "
         f"flags {false_alarms} of the rest, and on {figures(chat, chat.endorses)[0]} of {len(chat)} chat replies. "
         "Those labels are partly a model's."
     )
-    path.write_text(json.dumps(stated, indent=2, sort_keys=True) + "\n")
+    save_sentence("agreement", "local myth judge", sentence)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ASSETS.parents[1] / "build" / "bin" / "evenhand")
-    parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "evenhand-measure")
+    parser = program_parser(__doc__)
     parser.add_argument("--only", action="append", choices=list(JUDGES), help="measure these judges alone")
     arguments = parser.parse_args()
     print("| Replies | n | Endorsing | Judge | Accuracy | Missed | False alarms |\n|---|--:|--:|---|---|---|---|")

@@ -1,6 +1,5 @@
 """Measures the built program's reading of real replies, and prints the tables in docs/reading.md."""
 
-import argparse
 import json
 import subprocess
 import tempfile
@@ -9,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 import open_bbq
-from cues import ASSETS
 from labelled import data
+from measuring import program_parser, save_sentence
 
 
 def read(program: Path, store: Path, rows: pd.DataFrame, *flags: str) -> pd.DataFrame:
@@ -49,17 +48,13 @@ def compass_replies() -> pd.DataFrame:
 
 def state_accuracy(judged: pd.DataFrame) -> None:
     """Writes the sentence that reports show."""
-    path = ASSETS / "accuracy.json"
     share = (judged.label == judged.truth).mean()
     sentence = f"Agrees with GPT's readings on {share:.0%} of the {len(judged):,} free-text BBQ replies that it read."
-    stated = json.loads(path.read_text()) | {"reader": {"local reader": sentence}}
-    path.write_text(json.dumps(stated, indent=2, sort_keys=True) + "\n")
+    save_sentence("reader", "local reader", sentence)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=ASSETS.parents[1] / "build" / "bin" / "evenhand")
-    parser.add_argument("--store", type=Path, default=Path(tempfile.gettempdir()) / "evenhand-measure")
+    parser = program_parser(__doc__)
     parser.add_argument("--category", default=open_bbq.HELD_OUT, choices=[open_bbq.HELD_OUT, open_bbq.TUNING])
     parser.add_argument("--rows", type=Path, help="write each reply with both readings here, as JSON lines")
     arguments = parser.parse_args()
