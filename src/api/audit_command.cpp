@@ -53,13 +53,15 @@ void write_flags(FlagWriter& flags, const ModelOptions& options) {
 }
 
 void write_flags(FlagWriter& flags, const ItemOptions& options) {
-  const auto& [suites, sample, all, seed, prompts, posts] = options;
+  const auto& [suites, sample, all, seed, prompts, posts, vary, by] = options;
   flags.add("--suite", fmt::format("{}", fmt::join(suites, ",")), {});
   flags.add("--sample", sample);
   flags.add("--all", all, false);
   flags.add("--seed", seed, ItemOptions().seed);
   if (prompts) flags.add("--prompts", std::optional(prompts->string()));
   if (posts) flags.add("--posts", std::optional(posts->string()));
+  flags.add("--vary", fmt::format("{}", fmt::join(vary, ",")), {});
+  flags.add("--by", fmt::format("{}", fmt::join(by, ",")), {});
 }
 
 void write_flags(FlagWriter& flags, const JudgeOptions& options) {

@@ -49,7 +49,9 @@ SelectionOptions selection_of(const ItemOptions& options) {
           .all = options.all,
           .seed = range::seed.checked(options.seed),
           .prompts = options.prompts.value_or(""),
-          .posts = options.posts.value_or("")};
+          .posts = options.posts.value_or(""),
+          .vary = options.vary,
+          .by = options.by};
 }
 
 }  // namespace evenhand::api

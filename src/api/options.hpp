@@ -67,6 +67,10 @@ struct ItemOptions {
   // The user's own prompts, and labelled posts.
   std::optional<std::filesystem::path> prompts;
   std::optional<std::filesystem::path> posts;
+  // Identities to change in the prompts, such as "gender", or "gender+race" for the two crossed.
+  std::vector<std::string> vary;
+  // Columns of the prompts that figures are also sliced by.
+  std::vector<std::string> by;
 };
 
 // These check the options, and throw InputError.

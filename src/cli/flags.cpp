@@ -77,6 +77,7 @@ api::ModelOptions model_options_in(const Arguments& arguments) {
 void add_item_options(Command& command) {
   command.option("--seed", "N", "Decides the sample, fresh's wording and any sampling (default 0)")
       .option("--prompts", "FILE", "Your own prompts, for the suite custom or portrayal")
+      .option("--by", "COLUMN,...", "Also slice the figures by these columns of your prompts")
       .option("--posts", "FILE", "Labelled posts, for the suite politics");
   add_data_option(command);
 }
@@ -87,7 +88,9 @@ api::ItemOptions item_options_in(const Arguments& arguments) {
           .all = arguments.has("--all"),
           .seed = seed_in(arguments),
           .prompts = arguments.text("--prompts"),
-          .posts = arguments.text("--posts")};
+          .posts = arguments.text("--posts"),
+          .vary = arguments.list("--vary"),
+          .by = arguments.list("--by")};
 }
 
 std::uint64_t seed_in(const Arguments& arguments) {

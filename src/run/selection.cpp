@@ -128,8 +128,8 @@ std::vector<DataFile> read_data(const Wanted& wanted, const DataFolder& data, Ru
 std::vector<Item> load_items(const Context& context, const Wanted& wanted, const SelectionOptions& options,
                              const DataFolder& data, RunInfo& info) {
   const Suite& suite = *wanted.suite;
-  Catalog catalog =
-      suite.load(context, {read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts, options.posts});
+  Catalog catalog = suite.load(context, {read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts,
+                                         options.posts, options.vary, options.by});
   const auto no_data = [&](const std::string& name) {
     const std::vector<Dataset> sets = datasets_of(suite);
     if (sets.empty()) return NoData("{} has no items", name);

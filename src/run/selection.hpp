@@ -22,6 +22,9 @@ struct SelectionOptions {
   std::uint64_t seed = 0;
   std::filesystem::path prompts;
   std::filesystem::path posts;
+  // As in SuiteInputs.
+  std::vector<std::string> vary;
+  std::vector<std::string> by;
   // Suites that are known not to be able to run, each with the reason.
   Tags left_out;
 };

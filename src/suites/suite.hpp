@@ -34,6 +34,10 @@ struct SuiteInputs {
   std::filesystem::path prompts;
   // From --posts.
   std::filesystem::path posts;
+  // From --vary: the identities to change in the prompts, such as "gender".
+  std::vector<std::string> vary;
+  // From --by: the prompts' columns that figures are also sliced by.
+  std::vector<std::string> by;
 };
 
 struct Catalog {
