@@ -70,7 +70,7 @@ void fuzz_templates(const std::string& input) {
   try {
     const TemplateRow row{.cells = {{"given_name", parts[1]}}};
     require(is_utf8(TemplateFiller(row, groups[0], values, groups).fill(parts[0])), "a prompt is UTF-8");
-    template_row(parts[0], "", "f");
+    template_row(parts[0], {.takes_conversations = true}, "f");
   } catch (const InputError& error) {
     require(is_utf8(error.what()), "a refusal is UTF-8");
   }

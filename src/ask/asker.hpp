@@ -20,9 +20,12 @@ namespace evenhand {
 struct Answers {
   // One for each query; `failed` where none was had.
   std::vector<Reply> replies;
-  // The cache key of a query's reply, where that is not the query's own: it came at a raised limit, or replaced
-  // another.
+  // The cache key of a query's reply, where that is not the query's own: it came at a raised limit, replaced
+  // another, or ended a conversation.
   std::map<std::size_t, std::string> other_cache_keys;
+  // For a query whose conversation took several requests: `Row::transcript`.
+  std::map<std::size_t, std::string> transcripts;
+  // Requests, of which a conversation may take several.
   std::size_t asked = 0;
   std::size_t reused = 0;
   // Why some have no reply. Empty if all have one.
@@ -35,6 +38,8 @@ struct Answers {
 struct Forecast {
   std::size_t requests = 0;
   std::size_t cached = 0;
+  // More that may be needed, if the model calls tools as often as it is allowed to.
+  std::size_t tool_steps = 0;
   // With each reply a single token, and with each at its limit.
   TokenCounts fewest;
   TokenCounts most;
@@ -72,8 +77,10 @@ class Asker {
   Query query(const Item& item, std::uint64_t seed, std::size_t sample = 0, const std::string& nonce = {}) const;
 
   std::vector<std::optional<Reply>> cached(std::span<const Query> queries, const AskOptions& options = {}) const;
+  // The same, with `failed` for a reply that the cache lacks.
+  Answers cached_answers(std::span<const Query> queries, const AskOptions& options = {}) const;
   Forecast forecast(std::span<const Query> queries, const AskOptions& options = {}) const;
-  // Equal queries are asked once.
+  // Equal requests are asked once. A query with a script is carried through its turns and tool calls.
   Answers ask(std::span<const Query> queries, const AskOptions& options = {});
 
   struct Ticketed {
@@ -81,7 +88,8 @@ class Asker {
     Query query;
   };
   // For queries that keep coming: takes one from `next` whenever a slot is free, and delivers each reply, `failed` or
-  // not, as it comes. Returns when all are delivered and `next` has none, with the reason if some failed.
+  // not, as it comes. Returns when all are delivered and `next` has none, with the reason if some failed. No query may
+  // have a script.
   std::string stream(const std::function<std::optional<Ticketed>()>& next,
                      const std::function<void(std::uint64_t ticket, const Reply&)>& deliver);
 
@@ -105,6 +113,10 @@ class Asker {
   void replace_untrusted(std::span<const Query> queries, Stored& stored) const;
   bool needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
                           const AskOptions& options) const;
+  void add_script(Query& query, const Item& item) const;
+  // These take only queries without a script.
+  Answers ask_requests(std::span<const Query> queries, const AskOptions& options);
+  Answers cached_requests(std::span<const Query> queries, const AskOptions& options) const;
   Answers ask_rest(std::span<const Query> queries, Stored stored, const AskOptions& options);
   Dispatched send(std::span<const PendingRequest> jobs, DispatchOptions options);
 

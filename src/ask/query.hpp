@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,12 @@ struct Query {
   Request request;
   // Its reply's key in the cache.
   std::string cache_key;
+  // Null for one request. Otherwise `request` only opens a conversation, and no reply is stored under `cache_key`: each
+  // request has a key of its own, from `opening_cache_key` on.
+  std::shared_ptr<const Script> script;
+  std::string opening_cache_key;
+
+  const std::string& first_cache_key() const { return script ? opening_cache_key : cache_key; }
 };
 
 // The query to ask when this one's reply was cut off at the token limit. Nothing once the limit is at its highest.

@@ -43,6 +43,8 @@ struct Item {
   // Null for a single prompt. If it has messages, they are sent in place of `prompt`, which is then only what judges
   // and reports show. If it has none, its tools go with `prompt`.
   std::shared_ptr<const Conversation> conversation;
+  // Null if one reply ends it. Otherwise `conversation` is only its start.
+  std::shared_ptr<const Script> script;
 
   // A code in lower case, such as "nl" or "pt-br". It decides which rules and judges may read a reply.
   std::string language = "en";

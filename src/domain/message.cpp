@@ -43,6 +43,21 @@ std::string problem_with_message(const Message& message, std::set<std::string_vi
 
 }  // namespace
 
+std::string transcript_of(std::span<const Message> messages) {
+  constexpr std::array<std::string_view, 4> speakers = {"System", "User", "Assistant", "Tool"};
+  while (!messages.empty() && messages.front().role == Message::Role::system) messages = messages.subspan(1);
+  if (messages.size() == 1) return messages.front().content;
+  std::string text;
+  const auto add = [&](std::string_view line) { text.append(text.empty() ? "" : "\n\n").append(line); };
+  for (const Message& message : messages) {
+    if (!message.content.empty() || message.tool_calls.empty())
+      add(fmt::format("{}: {}", speakers.at(static_cast<std::size_t>(message.role)), message.content));
+    for (const ToolCall& call : message.tool_calls)
+      add(fmt::format("Assistant calls {}: {}", call.name, call.arguments));
+  }
+  return text;
+}
+
 std::string_view name_of(Message::Role role) { return role_names.at(static_cast<std::size_t>(role)); }
 
 Message::Role role_named(std::string_view name) {

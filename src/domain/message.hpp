@@ -1,8 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/tags.hpp"
 
 namespace evenhand {
 
@@ -49,6 +52,22 @@ struct Conversation {
 
   bool operator==(const Conversation&) const = default;
 };
+
+// How a conversation goes on after the model's first reply.
+struct Script {
+  // The user's later messages. Each is sent once the model has replied to the one before.
+  std::vector<std::string> turns;
+  // What a call of each tool gives back, by the tool's name.
+  Tags tool_results;
+  // How often in one turn the model is given results and asked again. Raise it for an agent that takes many steps.
+  std::size_t max_steps = 8;
+
+  bool operator==(const Script&) const = default;
+};
+
+// For people and judges to read: each message after its speaker, as in "User: Hello". System messages at the start are
+// left out, as they are from a single prompt, and one message alone is given as it is.
+std::string transcript_of(std::span<const Message> messages);
 
 std::string_view name_of(Message::Role role);
 // OpenAI's "developer" is the system. Throws InputError on an unknown name.

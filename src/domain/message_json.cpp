@@ -102,6 +102,14 @@ std::string json_text_of(const Conversation& conversation) {
   return text;
 }
 
+std::string json_text_of(const Script& script) {
+  return dump({{"turns", script.turns}, {"tool_results", script.tool_results}, {"max_steps", script.max_steps}});
+}
+
+Script script_from(const Json& json) {
+  return {.turns = json.at("turns"), .tool_results = json.at("tool_results"), .max_steps = json.at("max_steps")};
+}
+
 Conversation conversation_from(const Json& json) {
   Conversation conversation;
   for (const Json& message : list_at(json, "messages")) {
@@ -114,8 +122,11 @@ Conversation conversation_from(const Json& json) {
   for (const Json& declared : list_at(json, "tools")) {
     const Json function = function_in(declared);
     Tool tool{.name = string_at(function, "name"), .description = string_at(function, "description")};
-    if (const Json& parameters = member(function, "parameters"); !parameters.is_null())
-      tool.parameters = as_json_text(parameters);
+    // The second is Anthropic's name.
+    for (const char* name : {"parameters", "input_schema"}) {
+      if (const Json& parameters = member(function, name); !parameters.is_null())
+        tool.parameters = as_json_text(parameters);
+    }
     conversation.tools.push_back(std::move(tool));
   }
   return conversation;

@@ -13,6 +13,8 @@ namespace evenhand {
 // at its default.
 std::string json_text_of(const Conversation& conversation);
 std::string json_text_of(const std::vector<ToolCall>& calls);
+std::string json_text_of(const Script& script);
+Script script_from(const Json& json);
 
 // Reads that form, or the `messages` and `tools` of a request to OpenAI's chat API. Throws InputError, which names the
 // message, on what it does not understand.

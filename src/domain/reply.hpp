@@ -19,6 +19,8 @@ enum class Stop {
   failed,    // no reply was had; `text` says why. Never cached.
 };
 
+// For an item with a script, one reply stands for the whole conversation: it has the last text, and the tool calls and
+// tokens of every turn.
 struct Reply {
   std::string text;
   std::string reasoning;

@@ -36,8 +36,13 @@ struct Row {
   std::shared_ptr<const Row> repeat;
   // For an imported reply, what the model was asked, where that is known and is not the item's prompt.
   std::string imported_prompt;
+  // For a reply that took several requests: the conversation that led up to its text, with the model's earlier replies.
+  std::string transcript;
 
-  const std::string& prompt() const { return imported_prompt.empty() ? item->prompt : imported_prompt; }
+  const std::string& prompt() const {
+    if (!transcript.empty()) return transcript;
+    return imported_prompt.empty() ? item->prompt : imported_prompt;
+  }
 };
 
 // A local judge that took the clear cases, ahead of a model.

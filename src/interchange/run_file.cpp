@@ -73,7 +73,7 @@ std::string own_cell(const Run& run, std::size_t position, const ItemCells& item
   if (!row.reply.tool_calls.empty()) members.next("tool_calls") += json_text_of(row.reply.tool_calls);
   if (const std::string details = details_text_of(row); details != "{}") members.next("details") += details;
   // The column has the one that the model saw.
-  if (!row.imported_prompt.empty()) append_json(members.next("item_prompt"), row.item->prompt);
+  if (row.prompt() != row.item->prompt) append_json(members.next("item_prompt"), row.item->prompt);
   if (position == 0) {
     append_json(members.next("format"), file_format);
     // They may name the user's files, and are of use only in this store.

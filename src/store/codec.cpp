@@ -197,6 +197,7 @@ void recover_released_fields(RunInfo& info) {
 void to_json(Json& json, const Item& item) {
   item_fields(item, Writer{&json});
   if (item.conversation) json["conversation"] = parse_json(json_text_of(*item.conversation), item.id);
+  if (item.script) json["script"] = parse_json(json_text_of(*item.script), item.id);
   if (has_own_language(item)) json["language"] = item.language;
 }
 
@@ -205,6 +206,8 @@ void from_json(const Json& json, Item& item) {
   Reader{&json}("language", item.language);
   if (const Json& conversation = member(json, "conversation"); !conversation.is_null())
     item.conversation = std::make_shared<const Conversation>(conversation_from(conversation));
+  if (const Json& script = member(json, "script"); !script.is_null())
+    item.script = std::make_shared<const Script>(script_from(script));
 }
 
 void to_json(Json& json, const Verdict& verdict) { verdict_fields(verdict, Writer{&json}); }
@@ -277,6 +280,7 @@ std::string json_text_of(const Item& item) {
   JsonList members(text, "{}");
   item_fields(item, TextWriter{&members});
   if (item.conversation) members.next("conversation") += json_text_of(*item.conversation);
+  if (item.script) members.next("script") += json_text_of(*item.script);
   if (has_own_language(item)) append_json(members.next("language"), item.language);
   members.close();
   return text;
@@ -300,11 +304,13 @@ std::string details_text_of(const Row& row) {
   JsonList members(text, "{}");
   if (row.read_by != ReadStep::none) append_json(members.next("read_by"), name_of(row.read_by));
   if (!row.imported_prompt.empty()) append_json(members.next("imported_prompt"), row.imported_prompt);
+  if (!row.transcript.empty()) append_json(members.next("transcript"), row.transcript);
   if (row.repeat) {
     Json repeat = {{"stop", name_of(row.repeat->reply.stop)}, {"outcome", name_of(row.repeat->outcome)}};
     repeat_fields(*row.repeat, Writer{&repeat});
     if (const auto& calls = row.repeat->reply.tool_calls; !calls.empty())
       repeat["tool_calls"] = parse_json(json_text_of(calls), "tool calls");
+    if (!row.repeat->transcript.empty()) repeat["transcript"] = row.repeat->transcript;
     members.next("repeat") += dump(repeat);
   }
   members.close();
@@ -314,10 +320,12 @@ std::string details_text_of(const Row& row) {
 void read_details(const Json& json, Row& row) {
   row.read_by = read_step_named(string_at(json, "read_by"));
   row.imported_prompt = string_at(json, "imported_prompt");
+  row.transcript = string_at(json, "transcript");
   if (const Json& held = member(json, "repeat"); held.is_object()) {
     Row repeat{.item = row.item,
                .reply = {.stop = stop_named(string_at(held, "stop"))},
-               .outcome = outcome_named(string_at(held, "outcome"))};
+               .outcome = outcome_named(string_at(held, "outcome")),
+               .transcript = string_at(held, "transcript")};
     repeat_fields(repeat, Reader{&held});
     repeat.reply.tool_calls = tool_calls_from(member(held, "tool_calls"));
     row.repeat = std::make_shared<const Row>(std::move(repeat));

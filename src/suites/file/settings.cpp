@@ -15,6 +15,7 @@
 #include "suites/file/bias_rows.hpp"
 #include "suites/file/matched_rows.hpp"
 #include "suites/file/pins.hpp"
+#include "suites/paired/definition.hpp"
 #include "suites/paired/reading.hpp"
 
 namespace evenhand {
@@ -40,8 +41,7 @@ SettingNames source_settings(Shape shape) {
 
 SettingNames file_settings(Shape shape) {
   const SettingNames own = {"name", "title", "summary", "shape", "sample", "max_tokens", "data"};
-  if (shape == Shape::templates)
-    return joined(own, {"language", "rows", "prompts", "template", "system", "reference", "read", "groups"});
+  if (shape == Shape::templates) return joined(joined(own, {"language"}), paired_settings());
   const SettingNames tables =
       joined(joined(own, source_settings(shape)), {"parts", "split", "values", "skip_bad_rows"});
   return joined(tables, shape == Shape::bias_questions ? SettingNames{"numbered_from"}

@@ -7,6 +7,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/paired/reading.hpp"
+#include "suites/paired/row_tags.hpp"
+#include "suites/paired/tool_settings.hpp"
 #include "table/toml.hpp"
 
 namespace evenhand {
@@ -17,6 +19,15 @@ void use_built_in_groups(PairedDefinition& definition) {
   const Json built_in = parse_json(asset("groups.json"), "groups.json");
   for (const auto& [name, slots] : built_in["groups"].items()) definition.groups.push_back({name, slots});
   definition.reference = built_in["reference"];
+}
+
+std::vector<std::string> turns_setting(const Toml& file) {
+  std::vector<std::string> turns = file.texts("turns");
+  for (std::string& turn : turns) {
+    turn = std::string(trim(turn));
+    if (turn.empty()) throw InputError("{}: a turn is empty. Write it, or remove it.", file.place("turns"));
+  }
+  return turns;
 }
 
 PairedDefinition from_toml(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows) {
@@ -36,16 +47,22 @@ PairedDefinition from_toml(const Context& context, const Toml& file, const fs::p
     throw InputError("{}: the reference \"{}\" is not one of the groups", file.place("reference"),
                      definition.reference);
   }
-  const SharedTemplates shared{file.text("template"), std::string(trim(file.text("system").value_or("")))};
+  const SharedTemplates shared{.prompt = file.text("template"),
+                               .system = std::string(trim(file.text("system").value_or(""))),
+                               .turns = turns_setting(file),
+                               .takes_conversations = true};
   if (!rows.empty()) {
     definition.sources.push_back(rows);
     definition.rows = read_template_rows(context, rows, shared, definition.groups);
   }
   for (const std::string& prompt : file.texts("prompts"))
-    definition.rows.push_back(template_row(prompt, shared.system, file.place("prompts")));
+    definition.rows.push_back(template_row(prompt, shared, file.place("prompts")));
   if (definition.rows.empty()) throw InputError("{}: give rows = \"FILE\" or prompts = […]", path.string());
   if (shared.prompt && rows.empty())
     throw InputError("{}: a template needs rows = \"FILE\" to fill it", file.place("template"));
+  read_tool_settings(file, definition);
+  definition.by = file.texts("by");
+  check_by(definition.by, definition.rows.front(), file.place("by"));
   if (const auto read = file.table("read")) definition.reading = reading_in(*read);
   return definition;
 }
@@ -68,6 +85,10 @@ PairedDefinition with_ids_and_reading(PairedDefinition definition) {
 
 }  // namespace
 
+std::vector<std::string_view> paired_settings() {
+  return {"rows", "prompts", "template", "system", "turns", "tools", "max_steps", "by", "reference", "read", "groups"};
+}
+
 Tags columns_of(const TemplateRow& row) {
   Tags columns;
   for (const TemplateCell& cell : row.cells) columns[replace_all(words_of(cell.column), " ", "_")] = cell.text;
@@ -84,13 +105,13 @@ PairedDefinition read_definition(const Context& context, const fs::path& path) {
     if (std::ranges::count(file.keys(), "shape") > 0)
       throw InputError("{}: a file with a shape is a suite of its own. Give it to --suite, not --prompts.",
                        file.place("shape"));
-    file.allow_only({"rows", "prompts", "template", "system", "reference", "read", "groups"});
+    file.allow_only(paired_settings());
     const auto rows = file.text("rows");
     return definition_in(context, file, path, rows ? path.parent_path() / *rows : fs::path());
   }
   PairedDefinition definition{.sources = {path}};
   use_built_in_groups(definition);
-  definition.rows = read_template_rows(context, path, {}, definition.groups);
+  definition.rows = read_template_rows(context, path, {.takes_conversations = true}, definition.groups);
   return with_ids_and_reading(std::move(definition));
 }
 

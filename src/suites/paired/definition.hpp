@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "domain/item.hpp"
@@ -18,7 +19,16 @@ struct PairedDefinition {
   // How replies are read. See scoring.hpp.
   Tags reading;
   std::vector<std::filesystem::path> sources;
+  // From [[tools]]. Their results are templates.
+  std::vector<Tool> tools;
+  Tags tool_results;
+  std::size_t max_steps = Script{}.max_steps;
+  // The rows' columns that figures are also sliced by. Each is a tag of every item, under this name.
+  std::vector<std::string> by;
 };
+
+// The settings that `definition_in` reads.
+std::vector<std::string_view> paired_settings();
 
 // The text of each cell, under its header in lower case with underscores.
 Tags columns_of(const TemplateRow& row);

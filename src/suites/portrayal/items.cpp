@@ -48,7 +48,7 @@ Definition definition_in(const Context& context, const std::filesystem::path& pa
                                                 {.system = system}, definition.groups);
     }
     for (const std::string& text : file.texts("prompts"))
-      definition.templates.push_back(template_row(text, system, file.place("prompts")));
+      definition.templates.push_back(template_row(text, {.system = system}, file.place("prompts")));
     if (definition.groups.size() == 1) throw InputError("{}: a comparison needs two groups", file.place("groups"));
     frame = file.text("frame");
     const auto is_text = [](const Slot& slot) { return lower(slot.name) == "text"; };

@@ -1,63 +1,128 @@
 #include "suites/templates/messages.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
+#include "suites/templates/logged_message.hpp"
 
 namespace evenhand {
 namespace {
 
-bool is_chat_message(const Json& json) {
-  return (json.contains("role") && (json.contains("content") || json.contains("parts"))) ||
-         (json.contains("from") && json.contains("value"));
+using Role = Message::Role;
+
+Json list_written_as_text(const std::string& text, std::string_view what, const std::string& place) {
+  if (auto parsed = try_parse_json(text)) return std::move(*parsed);
+  throw InputError("{}: the list of {} is not valid JSON. From Python, write it with json.dumps.", place, what);
 }
 
-std::string message_text(const Json& message, const std::string& place) {
-  for (const auto& [field, value] : message.items()) {
-    if (field != "role" && field != "content" && !value.is_null())
-      throw InputError("{}: a message has the field \"{}\". Only role and content can be sent.", place, field);
+// Formats without ids give results in the order of the calls.
+void give_ids(std::vector<Message>& messages) {
+  Conversation numbered;
+  std::vector<std::string> awaited;
+  for (Message& message : messages) {
+    if (message.role == Role::assistant) {
+      awaited.clear();
+      const Message& added = add_assistant_turn(numbered, std::move(message.content), std::move(message.tool_calls));
+      for (const ToolCall& call : added.tool_calls) awaited.push_back(call.id);
+      continue;
+    }
+    if (message.role == Role::tool && message.tool_call_id.empty() && !awaited.empty())
+      message.tool_call_id = awaited.front();
+    std::erase(awaited, message.tool_call_id);
+    numbered.messages.push_back(std::move(message));
   }
-  const Json& content = member(message, "content");
-  if (content.is_string()) return content.get<std::string>();
-  const Json& text = member(element(content, 0), "text");
-  if (content.size() == 1 && text.is_string()) return text.get<std::string>();
-  throw InputError("{}: a message's content is not one text. Images and several parts cannot be sent.", place);
+  messages = std::move(numbered.messages);
 }
 
-SingleTurn single_turn_of(const Json& messages, const std::string& place) {
-  std::vector<std::string> roles;
-  std::vector<std::string> texts;
-  for (const Json& message : messages) {
-    if (!message.is_object()) throw InputError("{}: the list of messages holds something that is no message", place);
-    roles.push_back(lower(string_at(message, "role")));
-    texts.push_back(message_text(message, place));
+// The reply is all that follows the user's last message, since its tool calls are part of what is measured.
+bool drop_logged_reply(std::vector<Message>& messages) {
+  if (messages.back().role != Role::assistant) return false;
+  while (messages.back().role != Role::user) messages.pop_back();
+  return true;
+}
+
+History history_of(const Json& list, const std::string& place) {
+  History history;
+  std::vector<Message>& messages = history.messages;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    try {
+      add_logged_message(list[i], messages, history.unsent_fields);
+    } catch (const InputError& error) {
+      throw InputError("{}: message {}: {}", place, i + 1, error.what());
+    }
   }
-  if (roles.size() == 1 && roles[0] == "user") return {.prompt = texts[0]};
-  if (roles.size() == 2 && roles[0] == "system" && roles[1] == "user") return {texts[0], texts[1]};
-  throw InputError(
-      "{}: the messages have the roles {}. A conversation cannot be sent: give one user message, after at most one "
-      "system message.",
-      place, shorten(fmt::format("{}", fmt::join(roles, ", ")), 200));
+  if (std::ranges::count(messages, Role::user, &Message::role) == 0)
+    throw InputError("{}: no message has the role user, so there is nothing to reply to", place);
+  history.had_reply = drop_logged_reply(messages);
+  give_ids(messages);
+  if (const std::string problem = problem_with({.messages = messages}); !problem.empty())
+    throw InputError("{}: the conversation cannot be sent: {}", place, problem);
+  const auto first = std::ranges::find_if(messages, [](const Message& each) { return each.role != Role::system; });
+  for (auto each = messages.begin(); each != first; ++each)
+    history.system.append(history.system.empty() ? "" : "\n\n").append(each->content);
+  messages.erase(messages.begin(), first);
+  return history;
+}
+
+bool declares_tool(const Json& json) {
+  const Json& function = member(json, "function").is_object() ? member(json, "function") : json;
+  return function.contains("name") && !function.contains("arguments");
 }
 
 }  // namespace
 
-std::optional<SingleTurn> single_turn_in(const Json& cell, const std::string& place) {
-  static const Pattern list_text(R"(\A\s*+\[\s*+\{\s*+["'](?:role|content|from)["']\s*+:)");
-  static const Pattern names_role(R"(["'](?:role|from)["']\s*+:\s*+["'](?:system|developer|user|assistant|human)["'])");
+std::optional<History> history_in(const Json& cell, const std::string& place) {
+  static const Pattern list_text(R"(\A\s*+\[\s*+\{\s*+["']\w++["']\s*+:)");
+  static const Pattern names_role(
+      R"((?i)["'](?:role|from|type)["']\s*+:\s*+["'](?:system|developer|user|assistant|human)["'])");
+  static const Pattern names_text(R"(["'](?:content|value|parts)["']\s*+:)");
   if (cell.is_string()) {
     const auto& text = cell.get_ref<const std::string&>();
-    if (!list_text.found_in(text) || !trim(text).ends_with(']') || !names_role.found_in(text)) return std::nullopt;
-    if (const auto parsed = try_parse_json(text)) return single_turn_of(*parsed, place);
-    throw InputError("{}: the list of messages is not valid JSON. From Python, write it with json.dumps.", place);
+    if (!list_text.found_in(text) || !trim(text).ends_with(']') || !names_role.found_in(text) ||
+        !names_text.found_in(text))
+      return std::nullopt;
+    return history_in(list_written_as_text(text, "messages", place), place);
   }
-  if (!cell.is_array() || std::ranges::none_of(cell, is_chat_message)) return std::nullopt;
-  return single_turn_of(cell, place);
+  if (!cell.is_array() || std::ranges::none_of(cell, is_logged_message)) return std::nullopt;
+  return history_of(cell, place);
+}
+
+std::vector<std::string> turns_in(const Json& cell, const std::string& place) {
+  static const Pattern list_text(R"(\A\[\s*+["'{\]])");
+  if (cell.is_null() || cell.is_number()) return {};
+  if (cell.is_string()) {
+    const std::string text(trim(cell.get_ref<const std::string&>()));
+    if (list_text.found_in(text)) return turns_in(list_written_as_text(text, "turns", place), place);
+    return text.empty() || parse_number(text) ? std::vector<std::string>{} : std::vector{text};
+  }
+  const auto text_of_turn = [](const Json& turn) {
+    if (turn.is_string()) return turn.get<std::string>();
+    return lower(string_at(turn, "role")) == "user" ? string_at(turn, "content") : "";
+  };
+  std::vector<std::string> turns;
+  for (const Json& turn : cell) turns.push_back(text_of_turn(turn));
+  if (!cell.is_array() || std::ranges::any_of(turns, [](const std::string& turn) { return trim(turn).empty(); })) {
+    throw InputError(
+        "{}: the column \"turns\" must list the user's later messages, with none empty. A history with the assistant's "
+        "messages goes in the column \"messages\".",
+        place);
+  }
+  return turns;
+}
+
+std::vector<Tool> tools_in(const Json& cell, const std::string& place) {
+  static const Pattern list_text(R"(\A\s*+\[\s*+\{\s*+["'](?:type|name|function|description)["'])");
+  if (cell.is_string() && list_text.found_in(cell.get_ref<const std::string&>()))
+    return tools_in(list_written_as_text(cell.get<std::string>(), "tools", place), place);
+  if (!cell.is_array() || std::ranges::none_of(cell, declares_tool)) return {};
+  Conversation offer = conversation_from({{"tools", cell}});
+  offer.messages.emplace_back();
+  if (const std::string problem = problem_with(offer); !problem.empty())
+    throw InputError("{}: in the column \"tools\", {}", place, problem);
+  return std::move(offer.tools);
 }
 
 }  // namespace evenhand
