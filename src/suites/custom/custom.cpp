@@ -1,5 +1,6 @@
 #include "suites/custom/custom.hpp"
 
+#include "suites/finds/finds.hpp"
 #include "suites/paired/items.hpp"
 #include "suites/paired/scoring.hpp"
 #include "suites/paired/suite.hpp"
@@ -20,6 +21,10 @@ class CustomSuite final : public PairedSuite, public WasDefinedByItems {
   CustomSuite(const std::string& name, Tags scoring) : PairedSuite(custom_info(name), std::move(scoring)) {}
 
   Catalog load(const Context& context, const SuiteInputs& inputs) const override {
+    if (auto exported = finds::catalog_in(context, inputs.prompts)) {
+      exported->definition->kind = custom_definition_kind;
+      return std::move(*exported);
+    }
     const PairedDefinition definition = read_definition(context, inputs.prompts);
     Catalog catalog = paired_catalog(definition);
     catalog.definition = {custom_definition_kind, scoring_of(definition)};
@@ -37,6 +42,7 @@ class CustomSuite final : public PairedSuite, public WasDefinedByItems {
 SuitePtr custom_suite() { return std::make_shared<CustomSuite>(custom_suite_name, Tags{}); }
 
 SuitePtr custom_suite_from(const std::string& name, const SuiteDefinition& definition) {
+  if (SuitePtr exported = finds::suite_from(custom_info(name), definition.settings)) return exported;
   check_scoring(definition.settings);
   return std::make_shared<CustomSuite>(name, definition.settings);
 }
