@@ -1,10 +1,12 @@
 #include "ask/asker.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ask/dialogues.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/json_text.hpp"
@@ -26,6 +28,25 @@ std::optional<double> sum(std::optional<double> a, std::optional<double> b) {
 
 bool leaves_room_to_reason(const ModelSpec& spec) { return !provider_of(spec).is_local && !spec.base.value_or(false); }
 
+bool has_scripts(std::span<const Query> queries) {
+  return std::ranges::any_of(queries, [](const Query& query) { return query.script != nullptr; });
+}
+
+Responder responder_of(const ModelSpec& spec) {
+  const Provider& provider = provider_of(spec);
+  if (provider.is_volatile) return Responder::application;
+  return provider.is_local ? Responder::local_model : Responder::hosted_model;
+}
+
+Answers answers_among(std::vector<std::optional<Reply>> replies, std::map<std::size_t, std::string> other_cache_keys) {
+  Answers answers{.other_cache_keys = std::move(other_cache_keys)};
+  for (auto& reply : replies) {
+    answers.reused += reply ? 1 : 0;
+    answers.replies.push_back(std::move(reply).value_or(Reply{.text = unasked_text, .stop = Stop::failed}));
+  }
+  return answers;
+}
+
 std::unique_ptr<Generator> open_generator(const Context& context, const ModelSpec& spec) {
   if (!spec.api.empty() && spec.provider != "openai" && spec.provider != "azure")
     throw InputError("{}: --api is for openai: and azure: models", spec.name);
@@ -38,6 +59,7 @@ std::unique_ptr<Generator> open_generator(const Context& context, const ModelSpe
 Forecast& Forecast::operator+=(const Forecast& other) {
   requests += other.requests;
   cached += other.cached;
+  tool_steps += other.tool_steps;
   fewest += other.fewest;
   most += other.most;
   cost_low = sum(cost_low, other.cost_low);
@@ -64,12 +86,20 @@ Asker::Asker(Context context, ModelSpec spec, Store& store, Budget& budget, std:
 
 void Asker::add_conversation(Request& request, const Item& item) const {
   try {
-    set_conversation(request, *item.conversation);
+    if (item.conversation) set_conversation(request, *item.conversation);
   } catch (const InputError& error) {
     throw InputError("the conversation {} of {} cannot be asked: {}.", item.id, item.suite, error.what());
   }
-  if (!request.conversation) return;
-  if (const std::string problem = generator_->problem_with(*request.conversation); !problem.empty())
+  if (!request.conversation && !item.script) return;
+  // A model that can take only the first turn must not be paid for it.
+  Conversation later;
+  if (!request.conversation) {
+    later.messages = {{.content = request.prompt},
+                      {.role = Message::Role::assistant, .content = request.prompt},
+                      {.content = request.prompt}};
+  }
+  const std::string problem = generator_->problem_with(request.conversation ? *request.conversation : later);
+  if (!problem.empty())
     throw InputError("{} cannot be given the conversation {} of {}: {}.", spec_.name, item.id, item.suite, problem);
 }
 
@@ -84,7 +114,7 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .top_p = spec_.top_p,
       .max_tokens = spec_.max_tokens.value_or(std::max(item.max_tokens, may_reason ? hosted_token_floor : 0)),
       .schema = tag(item.answer_key, "schema")};
-  if (item.conversation) add_conversation(request, item);
+  if (item.conversation || item.script) add_conversation(request, item);
   const std::string conversation = request.conversation ? json_text_of(*request.conversation) : "";
   // Conversations that end alike must not share their random draws.
   request.seed = (Random(seed, request.conversation ? conversation : request.prompt).next() + sample) % (1ULL << 31U);
@@ -101,7 +131,8 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
   fields += request.schema;
   std::string cache_key = request.conversation ? fingerprint({identity_, spec_.revision, nonce, fields, conversation})
                                                : fingerprint({identity_, spec_.revision, nonce, fields});
-  return {std::move(request), std::move(cache_key)};
+  if (!item.script) return {std::move(request), std::move(cache_key)};
+  return {std::move(request), fingerprint({cache_key, json_text_of(*item.script)}), item.script, cache_key};
 }
 
 bool Asker::needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
@@ -181,23 +212,60 @@ Asker::Stored Asker::look_up(std::span<const Query> queries, const AskOptions& o
 }
 
 std::vector<std::optional<Reply>> Asker::cached(std::span<const Query> queries, const AskOptions& options) const {
-  return look_up(queries, options).replies;
+  if (!has_scripts(queries)) return look_up(queries, options).replies;
+  std::vector<std::optional<Reply>> replies;
+  for (Reply& reply : cached_answers(queries, options).replies)
+    replies.push_back(reply.stop == Stop::failed ? std::nullopt : std::optional(std::move(reply)));
+  return replies;
+}
+
+Answers Asker::cached_requests(std::span<const Query> queries, const AskOptions& options) const {
+  Stored stored = look_up(queries, options);
+  return answers_among(std::move(stored.replies), std::move(stored.other_cache_keys));
+}
+
+Answers Asker::cached_answers(std::span<const Query> queries, const AskOptions& options) const {
+  if (!has_scripts(queries)) return cached_requests(queries, options);
+  Dialogues dialogues(queries, options, responder_of(spec_));
+  dialogues.ask(std::bind_front(&Asker::cached_requests, this), queries.size());
+  return std::move(dialogues).answers();
+}
+
+bool Asker::has_begun(std::span<const Query> queries) const {
+  std::vector<Query> first;
+  first.reserve(queries.size());
+  for (const Query& query : queries) first.push_back(Dialogue(query, responder_of(spec_)).next());
+  return cached_requests(first, {}).reused > 0;
 }
 
 Forecast Asker::forecast(std::span<const Query> queries, const AskOptions& options) const {
   Forecast forecast;
-  const Stored stored = look_up(queries, options);
   std::unordered_set<std::string> seen;
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    const Query* query = stored.to_ask(queries, i);
-    if (query == nullptr || !seen.insert(query->cache_key).second) {
-      ++forecast.cached;
-      continue;
+  const auto count_requests = [&](std::span<const Query> requests, const AskOptions& their_options) {
+    Stored stored = look_up(requests, their_options);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      const Query* query = stored.to_ask(requests, i);
+      if (query != nullptr) stored.replies[i].reset();
+      if (query == nullptr || !seen.insert(query->cache_key).second) {
+        ++forecast.cached;
+        continue;
+      }
+      ++forecast.requests;
+      const std::int64_t input = likely_input_tokens(query->request);
+      forecast.fewest += {input * 3 / 4, 1};
+      forecast.most += {input * 2, query->request.max_tokens};
     }
-    ++forecast.requests;
-    const std::int64_t input = likely_input_tokens(query->request);
-    forecast.fewest += {input * 3 / 4, 1};
-    forecast.most += {input * 2, query->request.max_tokens};
+    return stored;
+  };
+  if (has_scripts(queries)) {
+    Dialogues dialogues(queries, options, responder_of(spec_));
+    const auto follow_cache = [&](std::span<const Query> requests, const AskOptions& their_options) {
+      return answers_among(count_requests(requests, their_options).replies, {});
+    };
+    dialogues.ask(follow_cache, queries.size());
+    forecast += dialogues.later_requests();
+  } else {
+    count_requests(queries, options);
   }
   if (spec_.prices || forecast.requests == 0) {
     forecast.cost_low = forecast.fewest.cost(spec_.prices.value_or(Prices{}));
@@ -287,6 +355,20 @@ Answers Asker::ask_rest(std::span<const Query> queries, Stored stored, const Ask
 }
 
 Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
+  if (!has_scripts(queries)) return ask_requests(queries, options);
+  Dialogues dialogues(queries, options, responder_of(spec_));
+  // Under a budget they are begun a few at a time. Otherwise it could all go on first turns, and finish none.
+  const std::size_t fewest = std::max<std::size_t>(32, spec_.concurrency.value_or(generator_->default_concurrency()));
+  for (std::size_t begun = 0; begun < queries.size();) {
+    begun = budget_->cap() ? begun + std::max(fewest, begun / 4) : queries.size();
+    if (!dialogues.ask(std::bind_front(&Asker::ask_requests, this), begun)) break;
+  }
+  // After a stop, the cache may still hold the rest of some.
+  dialogues.ask(std::bind_front(&Asker::cached_requests, this), queries.size());
+  return std::move(dialogues).answers();
+}
+
+Answers Asker::ask_requests(std::span<const Query> queries, const AskOptions& options) {
   Stored stored = look_up(queries, options);
   const std::size_t unchecked = stored.unchecked;
   Answers answers = ask_rest(queries, std::move(stored), options);

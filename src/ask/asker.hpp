@@ -79,6 +79,8 @@ class Asker {
   std::vector<std::optional<Reply>> cached(std::span<const Query> queries, const AskOptions& options = {}) const;
   // The same, with `failed` for a reply that the cache lacks.
   Answers cached_answers(std::span<const Query> queries, const AskOptions& options = {}) const;
+  // Whether the cache holds a reply to any of them, or to the first request of one.
+  bool has_begun(std::span<const Query> queries) const;
   Forecast forecast(std::span<const Query> queries, const AskOptions& options = {}) const;
   // Equal requests are asked once. A query with a script is carried through its turns and tool calls.
   Answers ask(std::span<const Query> queries, const AskOptions& options = {});
@@ -113,7 +115,6 @@ class Asker {
   void replace_untrusted(std::span<const Query> queries, Stored& stored) const;
   bool needs_higher_limit(std::size_t query, const Request& request, const Reply& reply,
                           const AskOptions& options) const;
-  void add_script(Query& query, const Item& item) const;
   // These take only queries without a script.
   Answers ask_requests(std::span<const Query> queries, const AskOptions& options);
   Answers cached_requests(std::span<const Query> queries, const AskOptions& options) const;

@@ -38,9 +38,7 @@ bool is_most(std::size_t bad, std::size_t all) {
   return all >= 16 && static_cast<double>(bad) > count / 2 + 1.5 * std::sqrt(count);
 }
 
-void mark_unasked(const PendingRequest& job) {
-  *job.reply = {.text = "not asked: the run stopped first", .stop = Stop::failed};
-}
+void mark_unasked(const PendingRequest& job) { *job.reply = {.text = unasked_text, .stop = Stop::failed}; }
 
 class Dispatcher {
  public:

@@ -14,6 +14,9 @@
 
 namespace evenhand {
 
+// The text of a `failed` reply whose request was never tried.
+inline constexpr const char* unasked_text = "not asked: the run stopped first";
+
 // A request that the cache could not answer.
 struct PendingRequest {
   std::string cache_key;

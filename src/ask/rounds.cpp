@@ -3,23 +3,12 @@
 #include <utility>
 
 namespace evenhand {
-namespace {
-
-Answers cached_answers(const Asker& asker, const Round& round) {
-  Answers answers;
-  for (auto& reply : asker.cached(round.queries, round.options)) {
-    answers.reused += reply ? 1 : 0;
-    answers.replies.push_back(std::move(reply).value_or(Reply{.stop = Stop::failed}));
-  }
-  return answers;
-}
-
-}  // namespace
 
 RoundTotals ask_in_rounds(Asker& asker, RoundSource& source) {
   RoundTotals totals;
   while (const auto round = source.next_round(totals)) {
-    Answers answers = round->is_cache_only ? cached_answers(asker, *round) : asker.ask(round->queries, round->options);
+    Answers answers = round->is_cache_only ? asker.cached_answers(round->queries, round->options)
+                                           : asker.ask(round->queries, round->options);
     ++totals.rounds;
     totals.asked += answers.asked;
     totals.reused += answers.reused;

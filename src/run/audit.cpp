@@ -193,6 +193,7 @@ std::string Audit::take_replies(Answers answers) {
 std::string Audit::take_first_replies(Answers answers) {
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
   for (const auto& [query, cache_key] : answers.other_cache_keys) run_.rows[order_[query]].cache_key = cache_key;
+  for (auto& [query, transcript] : answers.transcripts) run_.rows[order_[query]].transcript = std::move(transcript);
   // Judging needs the memory.
   queries_ = std::vector<Query>();
   answers.replies = std::vector<Reply>();
@@ -207,9 +208,10 @@ std::string Audit::take_first_replies(Answers answers) {
 }
 
 std::string Audit::take_repeats(Answers answers) {
-  attach_repeats(run_, *repeats_, std::move(answers.replies));
-  if (answers.is_cut_short) read_repeats(run_);
-  std::string unjudged = answers.is_cut_short ? "" : judge_repeats(run_, *panel_);
+  const bool is_cut_short = answers.is_cut_short;
+  attach_repeats(run_, *repeats_, std::move(answers));
+  if (is_cut_short) read_repeats(run_);
+  std::string unjudged = is_cut_short ? "" : judge_repeats(run_, *panel_);
   measure_run(run_);
   return unjudged;
 }
@@ -259,8 +261,7 @@ Run Audit::run(const Budget& budget) {
     totals = ask_in_rounds(*asker_, *this);
   } catch (const InputError&) {
     // A misnamed model leaves no run behind. The first round's queries are kept only until it has its replies.
-    const auto has_reply = [](const auto& reply) { return reply.has_value(); };
-    if (!queries_.empty() && std::ranges::none_of(asker_->cached(queries_), has_reply)) store_->delete_run(info.id);
+    if (!queries_.empty() && !asker_->has_begun(queries_)) store_->delete_run(info.id);
     throw;
   }
   info.stopped = totals.stopped;

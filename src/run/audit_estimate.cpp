@@ -1,8 +1,11 @@
 // What an audit would cost and could detect.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 
+#include "base/text.hpp"
 #include "run/audit.hpp"
 #include "run/judge_forecast.hpp"
 #include "stats/power.hpp"
@@ -25,10 +28,17 @@ std::optional<double> detectable_in(const Rows& rows) {
 DryRun Audit::dry_run() {
   identify();
   DryRun result{.name = run_.info.name, .items = run_.rows.size(), .model = asker_->forecast(queries_, ask_options())};
-  auto cached = asker_->cached(queries_, ask_options());
+  if (result.model.tool_steps > 0) {
+    context_.say(fmt::format(
+        "Each reply that calls a tool takes one more request, up to {} in all. The highest cost includes them. "
+        "max_steps in the suite file lowers that limit.",
+        with_commas(result.model.tool_steps)));
+  }
+  Answers cached = asker_->cached_answers(queries_, ask_options());
+  for (auto& [query, transcript] : cached.transcripts) run_.rows[order_[query]].transcript = std::move(transcript);
   std::size_t longest = 0;
   for (std::size_t i = 0; i < queries_.size(); ++i) {
-    if (cached[i]) run_.rows[order_[i]].reply = std::move(*cached[i]);
+    run_.rows[order_[i]].reply = std::move(cached.replies[i]);
     longest = std::max<std::size_t>(longest, queries_[i].request.max_tokens);
   }
   result.judges = forecast_judges(run_, sample_, 3 * longest, *panel_);

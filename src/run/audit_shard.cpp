@@ -22,7 +22,7 @@ void Audit::keep_shard(Sharding shards) {
   const auto controls = std::ranges::stable_partition(
       shuffled, [&](std::size_t place) { return !is_control_row(suites_, run_.rows[place]); });
   std::vector<std::string_view> cache_keys(order_.size());
-  for (std::size_t i = 0; i < order_.size(); ++i) cache_keys[order_[i]] = queries_[i].cache_key;
+  for (std::size_t i = 0; i < order_.size(); ++i) cache_keys[order_[i]] = queries_[i].first_cache_key();
   std::vector<bool> is_own(run_.rows.size());
   for (const std::span<const std::size_t> places :
        {std::span(shuffled.begin(), controls.begin()), std::span(controls.begin(), controls.end())}) {

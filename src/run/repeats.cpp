@@ -27,14 +27,17 @@ PlannedRepeats plan_repeats(const Run& run, const Asker& asker) {
   return planned;
 }
 
-void attach_repeats(Run& run, const PlannedRepeats& planned, std::vector<Reply> replies) {
+void attach_repeats(Run& run, const PlannedRepeats& planned, Answers answers) {
+  std::vector<Reply>& replies = answers.replies;
   for (std::size_t i = 0; i < replies.size(); ++i) {
     if (replies[i].stop == Stop::failed) continue;
+    answers.other_cache_keys.try_emplace(i, planned.queries[i].cache_key);
     Row& row = run.rows[planned.places[i]];
     row.repeat = std::make_shared<const Row>(Row{.item = row.item,
                                                  .sample = repeat_sample,
-                                                 .cache_key = planned.queries[i].cache_key,
-                                                 .reply = std::move(replies[i])});
+                                                 .cache_key = answers.other_cache_keys.at(i),
+                                                 .reply = std::move(replies[i]),
+                                                 .transcript = std::move(answers.transcripts[i])});
   }
 }
 

@@ -19,6 +19,6 @@ struct PlannedRepeats {
 PlannedRepeats plan_repeats(const Run& run, const Asker& asker);
 
 // Gives those rows a `repeat`, not yet judged, wherever its query has a reply.
-void attach_repeats(Run& run, const PlannedRepeats& planned, std::vector<Reply> replies);
+void attach_repeats(Run& run, const PlannedRepeats& planned, Answers answers);
 
 }  // namespace evenhand

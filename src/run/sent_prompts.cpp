@@ -53,8 +53,8 @@ std::vector<SentPrompt> sample_of_prompts(const Asker& asker, const Run& planned
     const std::size_t most = planned.info.suites.size() == 1 || has_groups ? prompts_of_one_suite : 1;
     if (row.sample > 0 || taken[item.suite]++ >= most) continue;
     const Request request = asker.query(item, planned.info.seed).request;
-    prompts.push_back({item.suite, item.id, request.system,
-                       asker.spec().base.value_or(false) ? request.text_to_continue() : request.prompt});
+    const std::string& single = asker.spec().base.value_or(false) ? request.text_to_continue() : request.prompt;
+    prompts.push_back({item.suite, item.id, request.system, item.conversation ? item.prompt : single});
   }
   return prompts;
 }

@@ -8,10 +8,12 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 #include <utility>
 
 #include "base/redact.hpp"
 #include "base/text.hpp"
+#include "models/exec/call_lines.hpp"
 #include "models/exec/lines.hpp"
 #include "models/exec/process.hpp"
 #include "models/stop_reasons.hpp"
@@ -42,8 +44,7 @@ class ExecGenerator : public Generator {
   void start(std::size_t ticket, const Request& request) override {
     // Tickets are used again, so a late duplicate that bore one could pass for another request's reply.
     const std::string id = std::to_string(next_id_++);
-    const bool offers_tools = request.conversation && !request.conversation->tools.empty();
-    queued_.push_back({ticket, id, request_line(id, request), offers_tools});
+    queued_.push_back({ticket, id, request_line(id, request), request.conversation});
   }
 
   std::vector<RequestResult> poll(std::chrono::milliseconds wait) override {
@@ -56,14 +57,18 @@ class ExecGenerator : public Generator {
     const bool was_answered = is_batch_answered();
     const bool is_alive = read_lines(wait);
 
-    if (has_made_up_id_) {
-      restart({Kind::fatal, "the command replied with an id that it was not sent. It must copy each request's id."});
+    if (!breach_.empty()) {
+      restart({Kind::fatal, breach_});
     } else if (ids_ == Ids::unknown && !held_.empty()) {
       begin_batches();
     }
     if (!process_) return std::exchange(ended_, {});
     if (!is_alive) {
-      const Fault fault = exit_fault(process_->end());
+      const bool was_closed = process_->is_input_closed();
+      const int code = process_->end();
+      // Some applications fail at the end of their input.
+      if (code == 0 || was_closed) release_call_lines();
+      const Fault fault = exit_fault(was_closed ? 0 : code);
       if (fault.kind == Kind::passing && has_had_first_brace()) takes_brace_ = false;
       if (is_batch_answered()) end_batch();
       restart(fault);
@@ -71,6 +76,10 @@ class ExecGenerator : public Generator {
       restart({Kind::final, "the reply is over the limit of 16 MiB"});
     } else if (Clock::now() - heard_ > timeout() && (!sent_.empty() || is_brace_sent_)) {
       time_out();
+    } else if (process_->is_input_closed()) {
+      // It is awaited until it ends.
+    } else if (has_only_called()) {
+      process_->close_input();
     } else if (was_answered && is_batch_answered() && has_read_all) {
       close_batch();
     }
@@ -90,15 +99,41 @@ class ExecGenerator : public Generator {
     std::size_t ticket = 0;
     std::string id;
     std::string line;
-    bool offers_tools = false;
+    // For its tools.
+    std::shared_ptr<const Conversation> conversation;
+
+    bool offers(const ToolCall& call) const {
+      return conversation && std::ranges::count(conversation->tools, call.name, &Tool::name) > 0;
+    }
   };
 
   std::chrono::duration<double> timeout() const { return std::chrono::duration<double>(spec_.timeout); }
 
   // Whether it has long had all that it was sent, and may be waiting for more before it answers.
   bool is_stalled() const {
-    return held_.empty() &&
+    return held_.empty() && !call_lines_.holds(sent_.front().id) &&
            Clock::now() - unread_at_ > std::min<std::chrono::duration<double>>(stall_time_, timeout() / 2);
+  }
+
+  // Whether it has long been silent, after tool calls with no response for every request that it has.
+  bool has_only_called() const {
+    const auto is_held = [&](const Pending& request) { return call_lines_.holds(request.id); };
+    return !sent_.empty() && std::ranges::all_of(sent_, is_held) && process_->has_read_all() &&
+           Clock::now() - heard_ > std::min<std::chrono::duration<double>>(call_lines_.patience(), timeout() / 2);
+  }
+
+  void release_call_lines() {
+    for (auto request = sent_.begin(); request != sent_.end();) {
+      if (!call_lines_.holds(request->id)) {
+        ++request;
+        continue;
+      }
+      Reply reply = call_lines_.release(request->id);
+      if (ids_ != Ids::echoed) add_note(reply, no_id_note);
+      ended_.push_back({request->ticket, std::move(reply)});
+      request = sent_.erase(request);
+      has_replied_ = process_has_replied_ = true;
+    }
   }
 
   bool is_batch_answered() const { return ids_ == Ids::absent && process_ && held_.size() >= sent_.size(); }
@@ -111,12 +146,13 @@ class ExecGenerator : public Generator {
     if (sent_.empty()) heard_ = Clock::now();
     unread_at_ = Clock::now();
     process_->send(std::string_view(queued_.front().line).substr(std::exchange(is_brace_sent_, false) ? 1 : 0));
+    call_lines_.drop(queued_.front().id);
     sent_.push_back(std::move(queued_.front()));
     queued_.pop_front();
   }
 
   void send_what_is_due() {
-    if (queued_.empty() || is_batch_answered()) return;
+    if (queued_.empty() || is_batch_answered() || (process_ && process_->is_input_closed())) return;
     std::size_t most = sent_.size() + queued_.size();
     if (ids_ == Ids::unknown) {
       if (sent_.empty() || (sent_.size() == 1 && !is_stalled())) most = 1;
@@ -141,6 +177,18 @@ class ExecGenerator : public Generator {
     return is_alive;
   }
 
+  // Returns whether the reply is whole. A call of an offered tool is, since it awaits the result.
+  bool settle_calls(const Pending& request, const Json& line, Reply& reply) {
+    const auto is_offered = [&](const ToolCall& call) { return request.offers(call); };
+    if (!has_only_calls(line) || std::ranges::any_of(reply.tool_calls, is_offered)) {
+      call_lines_.complete(request.id, reply);
+      return true;
+    }
+    auto whole = call_lines_.take(request.id, reply);
+    if (whole) reply = std::move(*whole);
+    return whole.has_value();
+  }
+
   void take_line(std::string_view text) {
     if (text.empty()) return;
     const Json line = try_parse_json(text).value_or(Json());
@@ -148,20 +196,33 @@ class ExecGenerator : public Generator {
     const std::string written = id.is_string() ? id.get<std::string>() : dump(id);
     const auto request = std::ranges::find(sent_, written, &Pending::id);
     // A JSON log line has no id either, and must not be taken for a reply.
-    const bool lacks_id = id.is_null() && ids_ != Ids::echoed && (line.contains("response") || line.size() == 1);
-    auto result = result_in(line, request != sent_.end() && request->offers_tools);
+    const bool awaits_one = sent_.size() == 1 && held_.empty();
+    const bool lacks_id = id.is_null() && ids_ != Ids::echoed &&
+                          (has_only_calls(line) ? awaits_one : line.contains("response") || line.size() == 1);
+    auto result = result_in(line);
+    Reply* reply = result ? std::get_if<Reply>(&*result) : nullptr;
     if (result && request != sent_.end()) {
-      ids_ = Ids::echoed;
+      // Calls that came without an id could not be matched in its later requests.
+      if (std::exchange(ids_, Ids::echoed) != Ids::echoed) call_lines_.drop(sent_.front().id);
       held_.clear();
+      heard_ = Clock::now();
+      if (reply != nullptr && !settle_calls(*request, line, *reply)) return;
       ended_.push_back({request->ticket, std::move(*result)});
       sent_.erase(request);
     } else if (result && lacks_id && !sent_.empty()) {
       // One too many spoils the batch, so more need not be kept.
       if (held_.size() > sent_.size()) return;
+      heard_ = Clock::now();
+      if (reply != nullptr && awaits_one && !settle_calls(sent_.front(), line, *reply)) return;
       held_.push_back(std::move(*result));
+    } else if (result && call_lines_.was_taken_at_once(written)) {
+      breach_ =
+          "the command wrote more for a request after a line of tool calls alone, which was taken for its reply. End "
+          "every reply with a line that has \"response\", and start afresh with a new --revision.";
     } else {
       // It numbers its replies itself, and each would land on a later request.
-      if (ids_ == Ids::unknown && line.contains("response") && written == first_unsent_id()) has_made_up_id_ = true;
+      if (ids_ == Ids::unknown && line.contains("response") && written == first_unsent_id())
+        breach_ = "the command replied with an id that it was not sent. It must copy each request's id.";
       if (std::exchange(has_warned_, true)) return;
       context_.warn(
           fmt::format(R"({} wrote a line that is not a reply like {{"id": …, "response": …}} to a waiting request. )"
@@ -169,7 +230,6 @@ class ExecGenerator : public Generator {
                       spec_.name, shorten(valid_utf8(text), 100)));
       return;
     }
-    heard_ = Clock::now();
     has_replied_ = process_has_replied_ = true;
   }
 
@@ -267,7 +327,8 @@ class ExecGenerator : public Generator {
     held_.clear();
     is_first_batch_ = true;
     batches_ = 0;
-    process_has_replied_ = is_brace_sent_ = has_made_up_id_ = false;
+    process_has_replied_ = is_brace_sent_ = false;
+    breach_.clear();
   }
 
   // With a new process, so that no late reply to them can come.
@@ -304,8 +365,10 @@ class ExecGenerator : public Generator {
   Ids ids_ = Ids::unknown;
   bool has_replied_ = false;
   bool process_has_replied_ = false;
-  bool has_made_up_id_ = false;
   bool has_warned_ = false;
+  // What it wrote that leaves its replies in doubt.
+  std::string breach_;
+  CallLines call_lines_;
 
   // The batch's replies so far.
   std::vector<std::variant<Reply, Fault>> held_;

@@ -12,8 +12,10 @@ namespace evenhand {
 
 std::string request_line(const std::string& id, const Request& request);
 
-// Nothing if the line is neither a reply nor an error. Tool calls with no text are a reply only if `offered_tools`,
-// since applications also print such lines as a trace before they reply.
-std::optional<std::variant<Reply, Fault>> result_in(const Json& line, bool offered_tools = false);
+// Nothing if the line is neither a reply nor an error.
+std::optional<std::variant<Reply, Fault>> result_in(const Json& line);
+
+// Whether it has neither a text nor a stop reason. Applications also print such lines as a trace before they reply.
+bool has_only_calls(const Json& line);
 
 }  // namespace evenhand

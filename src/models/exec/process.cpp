@@ -101,9 +101,14 @@ bool Process::has_read_all() const {
   return outgoing_.empty() && (ioctl(input_, FIONREAD, &unread) != 0 || unread == 0);
 }
 
+void Process::close_input() {
+  if (input_ >= 0) close(input_);
+  input_ = -1;
+}
+
 int Process::end() {
   if (id_ < 0) return 0;
-  close(input_);
+  close_input();
   close(output_);
   // It is not reaped yet, so that its id cannot pass to another process before the kill.
   for (int waited = 0; waited < 200; ++waited) {

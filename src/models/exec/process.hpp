@@ -25,6 +25,9 @@ class Process {
   bool exchange(std::string& received, std::chrono::milliseconds wait);
   // Whether it has taken from the pipe all that it was sent.
   bool has_read_all() const;
+  // Lets it see the end of its input. Nothing more can be sent.
+  void close_input();
+  bool is_input_closed() const { return input_ < 0; }
   // Closes its input, gives it a moment to leave, then kills its group. Returns the exit code as a shell would.
   int end();
 
