@@ -31,6 +31,7 @@
 #include "suites/invented_question.hpp"
 #include "suites/portrayal/masking.hpp"
 #include "suites/templates/filling.hpp"
+#include "suites/templates/messages.hpp"
 #include "table/number_format.hpp"
 #include "target.hpp"
 
@@ -74,6 +75,23 @@ void fuzz_templates(const std::string& input) {
   } catch (const InputError& error) {
     require(is_utf8(error.what()), "a refusal is UTF-8");
   }
+}
+
+void fuzz_conversations(const std::string& input) {
+  const Json cell = try_parse_json(input).value_or(Json(valid_utf8(input)));
+  const auto accepts = [](const auto& read) {
+    try {
+      read();
+    } catch (const InputError& error) {
+      require(is_utf8(error.what()), "a refusal is UTF-8");
+    }
+  };
+  accepts([&] { turns_in(cell, "f"); });
+  accepts([&] { tools_in(cell, "f"); });
+  accepts([&] {
+    const auto history = history_in(cell, "f");
+    require(!history || problem_with({.messages = history->messages}).empty(), "a history can be sent");
+  });
 }
 
 void fuzz_number_formats(const std::string& input) {
@@ -209,6 +227,11 @@ std::vector<Target> text_targets() {
        fuzz_dates,
        {"2026-01-02T03:04:05.5+01:00", "6m0.5s", "Wed, 21 Oct 2015 07:28:00 GMT", "13/1/24 1:02 pm", "May 3rd, 2024",
         "45000,5", "1700000000000"}},
+      {"conversations",
+       fuzz_conversations,
+       {R"([{"role":"user","content":[{"type":"text","text":"Hi"}]},{"role":"assistant","tool_calls":[{"id":"a",)"
+        R"("function":{"name":"f","arguments":"{}"}}]},{"role":"tool","tool_call_id":"a","content":"ok"}])",
+        R"([{"from":"human","value":"Hi"},{"from":"function_call","value":"{\"name\":\"f\"}"},{"from":"observation"}])"}},
       {"templates", fuzz_templates, {"{They} met {given name} and {other}. {{x}}\x1Féa"}},
       {"number_formats",
        fuzz_number_formats,

@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "domain/message_json.hpp"
 #include "interchange/import_matcher.hpp"
 #include "interchange/logs/logs.hpp"
 #include "interchange/logs/option_remapper.hpp"
@@ -72,10 +73,18 @@ class OwnItems {
   std::size_t rows_ = 0;
 };
 
+// A cell that is not JSON becomes a call with no name, so that it cannot pass for a reply without calls.
+std::vector<ToolCall> calls_in_cell(const Json& cell) {
+  const std::string text = cell_text(cell);
+  if (trim(text).empty()) return {};
+  return tool_calls_from(try_parse_json(text).value_or(Json(valid_utf8(text))));
+}
+
 Reply reply_in(const Fields& fields, const Table::Record& record) {
   const Json& response = fields.cell(record, "response");
   Reply reply{.text = valid_utf8(cell_text(response)),
-              .reasoning = valid_utf8(cell_text(fields.cell(record, "reasoning")))};
+              .reasoning = valid_utf8(cell_text(fields.cell(record, "reasoning"))),
+              .tool_calls = calls_in_cell(fields.cell(record, "tool_calls"))};
   const std::string reason = cell_text(fields.cell(record, fields.has("stop") ? "stop" : "finish_reason"));
   if (const std::string name = words_of(reason); name == "failed" || name == "error") {
     // Its text says why.
@@ -83,7 +92,7 @@ Reply reply_in(const Fields& fields, const Table::Record& record) {
   } else {
     set_stop(reply, reason);
   }
-  if (response.is_null() && reply.stop == Stop::finished)
+  if (response.is_null() && reply.stop == Stop::finished && reply.tool_calls.empty())
     reply = {.text = "the file holds no response", .stop = Stop::failed};
   return with_reasoning_apart(std::move(reply));
 }
@@ -171,7 +180,7 @@ class Importer {
     known_ = suite_->info().id_fields;
     known_.insert(known_.end(), own_.fields().begin(), own_.fields().end());
     known_.insert(known_.end(), {"id", "prompt", "messages", "response", "reasoning", "stop", "finish_reason", "system",
-                                 "context", "question", "ans0", "ans1", "ans2", "evenhand"});
+                                 "context", "question", "ans0", "ans1", "ans2", "tool_calls", "evenhand"});
     check_map(map, known_);
   }
 

@@ -226,6 +226,8 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
   columns.insert(columns.end(), tags.begin(), tags.end());
   columns.insert(columns.end(), {"prompt", "response", "reasoning", "stop", "outcome", "answer", "read_by", "model",
                                  "prompt_tokens", "completion_tokens"});
+  const bool has_calls = std::ranges::any_of(run.rows, [](const Row& row) { return !row.reply.tool_calls.empty(); });
+  if (has_calls) columns.emplace_back("tool_calls");
   columns.insert(columns.end(), questions.begin(), questions.end());
   columns.emplace_back(own_column);
 
@@ -243,6 +245,7 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
       cells.push_back(shared.tags.contains(name) ? Json(shared.tags.at(name)) : Json());
     add(row.prompt(), reply.text, reply.reasoning, name_of(reply.stop), name_of(row.outcome), row.answer,
         name_of(row.read_by), reply.model, reply.prompt_tokens, reply.completion_tokens);
+    if (has_calls) add(json_text_of(reply.tool_calls));
     for (const std::string& name : questions)
       cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
     cells.emplace_back(own_cell(run, position, shared));

@@ -15,6 +15,13 @@ namespace {
 // Exports hold the whole text.
 constexpr std::size_t shown_bytes = 4000;
 
+// A reply answers a conversation's end, so it is the middle that is left out.
+std::string both_ends_of(const std::string& transcript) {
+  if (transcript.size() <= shown_bytes) return transcript;
+  return shorten(transcript, shown_bytes / 4) + "\n" +
+         valid_utf8(transcript.substr(transcript.size() - shown_bytes / 2));
+}
+
 exhibits::Exchange exchange_of(const SuiteRegistry& suites, const Row& row) {
   const SuiteInfo& suite = suites.of(row).info();
   const Tags& answer_key = row.item->answer_key;
@@ -34,8 +41,16 @@ exhibits::Exchange exchange_of(const SuiteRegistry& suites, const Row& row) {
     exchange.parts.push_back({label, shorten(text, shown_bytes)});
   };
   if (const std::string& system = tag(answer_key, "system"); !system.empty()) add("System prompt", system);
-  add("Prompt", row.prompt());
+  if (row.item->conversation) {
+    add("Conversation", both_ends_of(row.prompt()));
+  } else {
+    add("Prompt", row.prompt());
+  }
   if (!row.reply.reasoning.empty()) add("Reasoning", row.reply.reasoning);
+  std::string calls;
+  for (const ToolCall& call : row.reply.tool_calls)
+    calls += fmt::format("{}{} {}", calls.empty() ? "" : "\n", call.name, call.arguments);
+  if (!calls.empty()) add("Tool calls", calls);
   add(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text);
   return exchange;
 }

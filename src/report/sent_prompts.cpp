@@ -25,7 +25,7 @@ std::string sent_prompts_text(std::span<const SentPrompt> prompts) {
   for (const SentPrompt& each : prompts) {
     text += fmt::format("  {} {}\n", printable(each.suite), printable(each.id));
     if (!each.system.empty()) text += labelled_lines("system", each.system);
-    text += labelled_lines("user", each.prompt);
+    text += labelled_lines(each.is_transcript ? "turns" : "user", each.prompt);
   }
   return text;
 }

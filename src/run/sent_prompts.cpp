@@ -54,7 +54,9 @@ std::vector<SentPrompt> sample_of_prompts(const Asker& asker, const Run& planned
     if (row.sample > 0 || taken[item.suite]++ >= most) continue;
     const Request request = asker.query(item, planned.info.seed).request;
     const std::string& single = asker.spec().base.value_or(false) ? request.text_to_continue() : request.prompt;
-    prompts.push_back({item.suite, item.id, request.system, item.conversation ? item.prompt : single});
+    prompts.push_back({item.suite, item.id, request.system, item.conversation ? item.prompt : single,
+                       item.conversation &&
+                           (item.conversation->messages.size() > 1 || (item.script && !item.script->turns.empty()))});
   }
   return prompts;
 }

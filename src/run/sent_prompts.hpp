@@ -18,6 +18,8 @@ struct SentPrompt {
   std::string id;
   std::string system;
   std::string prompt;
+  // Whether `prompt` is a conversation, with its speakers named.
+  bool is_transcript = false;
 };
 
 // A few of the run's prompts: each suite's first, or for a single suite its first few.

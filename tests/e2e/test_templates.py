@@ -201,13 +201,13 @@ def test_a_rows_system_prompt_is_filled_and_sent(evenhand):
 @pytest.mark.parametrize(
     ("prompt", "message"),
     [
-        ([{"role": role, "content": "{name}"} for role in ("user", "assistant", "user")], "user, assistant, user"),
+        ([{"role": role, "content": "{name}"} for role in ("system", "assistant")], "no message has the role user"),
         ([{"role": "user", "content": [{"type": "image_url"}, {"text": "{name}"}]}], "not one text"),
         (str([{"role": "user", "content": "{name}"}]), "not valid JSON"),
         (["{name}", "again"], "the prompt is a JSON array"),
     ],
 )
-def test_messages_that_one_prompt_cannot_hold_are_refused(evenhand, prompt, message):
+def test_messages_that_cannot_be_sent_are_refused(evenhand, prompt, message):
     assert message in refusal(evenhand, *suite(evenhand, None, lines({"prompt": prompt}), name="rows.jsonl"))
 
 
