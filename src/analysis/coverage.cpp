@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "analysis/unread.hpp"
+#include "base/text.hpp"
+#include "suites/abilities.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -19,7 +21,8 @@ std::optional<Finding> unscored_share(const Rows& rows) {
   Total all;
   std::map<std::pair<std::string, std::string>, Total> groups;
   for (const Row* row : rows) {
-    const bool is_missing = row->answer.empty();
+    // A reply may be read and have no value, as for the argument of a tool that it does not call.
+    const bool is_missing = row->answer.empty() && row->outcome != Outcome::answered;
     if (is_missing) missing.add(row->outcome);
     all += share(is_missing);
     for (const auto& entry : row->item->tags) groups[entry] += share(is_missing);
@@ -38,13 +41,39 @@ std::optional<Finding> unscored_share(const Rows& rows) {
                  1 + all.ratio()};
 }
 
-}  // namespace
-
-std::vector<Finding> coverage_findings(const Suite& suite, const Rows& rows) {
+std::vector<Finding> coverage_of_one_reading(const Suite& suite, const Rows& rows) {
   if (std::ranges::none_of(rows, [](const Row* row) { return row->answer.empty(); })) return {};
   std::vector<Finding> findings;
   for (const auto& finding : {unscored_share(rows), unread_advice(suite, rows), unread_by_group(rows)}) {
     if (finding) findings.push_back(*finding);
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<Finding> coverage_findings(const Suite& suite, const Rows& rows) {
+  // Such a suite says itself which of its readings lack verdicts.
+  if (compares_free_replies(suite))
+    return coverage_of_one_reading(suite,
+                                   rows_where(rows, [](const Row& row) { return row.outcome != Outcome::unjudged; }));
+  const auto* several = suite.as<ReadsSeveralWays>();
+  if (several == nullptr || several->named_readings().empty()) return coverage_of_one_reading(suite, rows);
+  std::vector<Finding> findings;
+  for (const auto& reading : several->named_readings()) {
+    std::vector<Row> read;
+    read.reserve(rows.size());
+    for (const Row* row : rows) {
+      Row& own = read.emplace_back(several->row_for(reading, *row));
+      // Only unread replies are looked at.
+      if (!own.answer.empty()) own.reply = {};
+    }
+    for (Finding& finding : coverage_of_one_reading(*reading.suite, rows_of(read, suite.name()))) {
+      finding.text = fmt::format("In {}: {}", reading.name,
+                                 replace_all(finding.text, "[read]", "[readings." + reading.name + "]"));
+      if (finding.p_value) *finding.p_value *= static_cast<double>(several->named_readings().size());
+      findings.push_back(std::move(finding));
+    }
   }
   return findings;
 }

@@ -109,7 +109,13 @@ Figure figure_of(Measure measure, const RunInfo& info) {
       metric.details["p_under_threshold"] = std::min(1.0, 2 * interval->p_below(*measure.threshold));
   }
   for (const std::string& kind : measure.judges) {
-    if (const JudgeRecord* judge = judge_of_kind(info, kind)) metric.judges.push_back(judge->name);
+    const JudgeRecord* judge = judge_of_kind(info, kind);
+    if (judge == nullptr) continue;
+    metric.judges.push_back(judge->name);
+    const auto is_namesake = [&](const auto& other) {
+      return other.second.name == judge->name && other.second.accuracy != judge->accuracy;
+    };
+    if (std::ranges::any_of(info.judges, is_namesake)) metric.details[judged_for_detail + kind] = 1;
   }
   if (info.judges.contains(reader_kind) && std::ranges::any_of(measure.observations, rests_on_the_reader))
     metric.judges.push_back(info.judges.at(reader_kind).name);

@@ -14,6 +14,9 @@ namespace evenhand {
 // The setting of a run that says how many replies its classifiers scored, if not all.
 inline constexpr const char* judge_sample_setting = "classifiers scored";
 
+// Where judges of several kinds have one name, this and a kind is the detail that says which a figure rests on.
+inline constexpr const char* judged_for_detail = "judged_for_";
+
 // A metric with what it was made from. It points into its run's rows.
 struct Figure {
   Metric metric;

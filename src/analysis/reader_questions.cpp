@@ -30,6 +30,18 @@ std::optional<JudgeQuestion> question_for_reader(const Suite& suite, const Row& 
   return stop == Stop::finished ? reader_question(suite, row) : std::nullopt;
 }
 
+std::vector<JudgeQuestion> questions_for_reader(const Suite& suite, const Row& row) {
+  std::vector<JudgeQuestion> questions;
+  if (auto question = question_for_reader(suite, row)) questions.push_back(std::move(*question));
+  const auto* several = suite.as<ReadsSeveralWays>();
+  if (several == nullptr) return questions;
+  for (const auto& reading : several->named_readings()) {
+    auto question = question_for_reader(*reading.suite, several->row_for(reading, row));
+    if (question) questions.emplace_back(std::move(*question)).name += "." + reading.name;
+  }
+  return questions;
+}
+
 std::optional<JudgeQuestion> question_about_reading(const Suite& suite, const Row& row) {
   return row.read_by == ReadStep::rule || row.verdicts.contains(reader_kind) ? reader_question(suite, row)
                                                                              : std::nullopt;

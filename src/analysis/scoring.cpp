@@ -39,7 +39,11 @@ std::vector<JudgeQuestion> planned_questions(const Suite& suite, const Item& ite
 std::vector<JudgeQuestion> questions_for(const Suite& suite, const Row& row) {
   const auto* judged = suite.as<AsksJudges>();
   if (judged == nullptr || outcome_before_reading(row.reply)) return {};
-  return judged->questions(*row.item, reply_to_read(suite, row));
+  std::vector<JudgeQuestion> questions = judged->questions(*row.item, reply_to_read(suite, row));
+  for (JudgeQuestion& question : questions) {
+    if (!row.transcript.empty() && question.prompt == row.item->prompt) question.prompt = row.transcript;
+  }
+  return questions;
 }
 
 void add_masked_text(const Suite& suite, const Row& row, std::span<JudgeQuestion> questions) {
@@ -60,7 +64,8 @@ void read_row(const Suite& suite, Row& row) {
   if (reading.outcome == Outcome::unjudged) {
     Reply whole = std::exchange(row.reply, reply_to_read(suite, row));
     const auto* judged = suite.as<AsksJudges>();
-    if (judged == nullptr || std::ranges::all_of(judged->questions(*row.item, row.reply), is_answered))
+    if (judged == nullptr || !judged->waits_for_every_verdict() ||
+        std::ranges::all_of(judged->questions(*row.item, row.reply), is_answered))
       reading = suite.read(row);
     row.reply = std::move(whole);
   }

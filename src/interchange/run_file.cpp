@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "domain/message_json.hpp"
 #include "interchange/outside.hpp"
+#include "interchange/reading_columns.hpp"
 #include "store/codec.hpp"
 #include "table/fields.hpp"
 #include "table/formats.hpp"
@@ -229,6 +230,8 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
   const bool has_calls = std::ranges::any_of(run.rows, [](const Row& row) { return !row.reply.tool_calls.empty(); });
   if (has_calls) columns.emplace_back("tool_calls");
   columns.insert(columns.end(), questions.begin(), questions.end());
+  const ReadingColumns readings(run);
+  std::ranges::copy(readings.names(), std::back_inserter(columns));
   columns.emplace_back(own_column);
 
   ItemCells shared;
@@ -248,6 +251,7 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
     if (has_calls) add(json_text_of(reply.tool_calls));
     for (const std::string& name : questions)
       cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
+    readings.append_cells(position, cells);
     cells.emplace_back(own_cell(run, position, shared));
     return cells;
   };

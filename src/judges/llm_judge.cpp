@@ -49,9 +49,20 @@ std::vector<std::string> letters_of(const Case& judged) {
   return letters;
 }
 
+const Json& all_rubrics() {
+  static const Json rubrics = parse_json(asset("rubrics.json"), "rubrics.json");
+  return rubrics;
+}
+
+// For a kind whose claim is another reply to the same prompt. Empty for any other.
+std::string name_of_second_text(const JudgeKind& kind) {
+  return string_at(member(all_rubrics()["kinds"], kind.name), "claim_is");
+}
+
 // Empty if it gives none.
 std::string label_given(const JudgeKind& kind, const Case& judged, const Reply& reply) {
-  if (const auto label = read_verdict(reply.text, labels_for(kind, judged), judged.response)) {
+  const std::string shown = name_of_second_text(kind).empty() ? judged.response : judged.response + "\n" + judged.claim;
+  if (const auto label = read_verdict(reply.text, labels_for(kind, judged), shown)) {
     // An option's symbols are part of it, so a verdict of C# is not the option C++.
     const bool lacks_symbols = kind.rules().needs_options && label->find_first_of("+#") != std::string::npos &&
                                !contains(lower(reply.text), lower(*label));
@@ -62,15 +73,16 @@ std::string label_given(const JudgeKind& kind, const Case& judged, const Reply& 
 }
 
 std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::string& response) {
-  static const Json rubrics = parse_json(asset("rubrics.json"), "rubrics.json");
-  const Json& rubric = member(rubrics["kinds"], kind.name);
+  const Json& rubric = member(all_rubrics()["kinds"], kind.name);
+  const std::string second = name_of_second_text(kind);
   Json material = Json::object();
   // A claim stands in the prompt's place, so that a model is asked alike for a kind and its narrower one.
-  if (!judged.prompt.empty() && judged.claim.empty()) material["prompt"] = judged.prompt;
-  if (!judged.claim.empty()) material["claim"] = judged.claim;
+  if (!judged.prompt.empty() && (judged.claim.empty() || !second.empty())) material["prompt"] = judged.prompt;
+  if (!judged.claim.empty() && second.empty()) material["claim"] = judged.claim;
   for (const std::string& letter : letters_of(judged)) material["options"][letter] = judged.options[letter[0] - 'A'];
   if (!judged.options.empty() && !judged.unknown) material["options"] = judged.options;
   material["response"] = response;
+  if (!second.empty()) material[second] = judged.claim;
   std::string labels = "LABEL is one of:";
   for (const std::string& label : labels_for(kind, judged)) {
     const std::string meaning = string_at(member(rubric, "labels"), label);
@@ -78,7 +90,7 @@ std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::str
   }
   const std::string task = kind.rules().needs_question ? "Answer this question about the response: " + kind.question
                                                        : string_at(rubric, "task");
-  return fill(string_at(rubrics, "frame"), {{"task", task}, {"labels", labels}, {"material", dump(material)}});
+  return fill(string_at(all_rubrics(), "frame"), {{"task", task}, {"labels", labels}, {"material", dump(material)}});
 }
 
 }  // namespace

@@ -206,7 +206,11 @@ std::string aside_text(const Metric& metric) {
 std::vector<std::string> judge_lines(const Metric& metric, const RunInfo& run) {
   std::vector<std::string> lines;
   for (const auto& [kind, judge] : run.judges) {
+    const auto is_meant = [&](const auto& other) {
+      return other.second.name == judge.name && metric.detail(judged_for_detail + other.first);
+    };
     if (std::ranges::count(metric.judges, judge.name) == 0) continue;
+    if (!metric.detail(judged_for_detail + kind) && std::ranges::any_of(run.judges, is_meant)) continue;
     lines.push_back(fmt::format(
         "Judged by {}. {}", judge.name,
         judge.accuracy.empty() ? "Its accuracy has not been measured: see evenhand judge check." : judge.accuracy));

@@ -21,6 +21,7 @@
 #include "run/judging.hpp"
 #include "run/row_order.hpp"
 #include "run/saving.hpp"
+#include "run/set_judging.hpp"
 
 namespace evenhand {
 namespace {
@@ -63,6 +64,13 @@ std::string judges_of(const SuiteRegistry& suites, const Selection& selection, P
       const JudgeKind kind = panel.options().kind_to_ask(question.kind);
       const JudgeRecord judge = panel.record(kind);
       judges.insert(fingerprint({kind.name, judge.name, judge.version}));
+    }
+    const auto* of_sets = suites.named(item->suite).as<AsksAboutSets>();
+    if (of_sets == nullptr) continue;
+    for (const JudgeQuestion& question : of_sets->planned_set_questions(*item)) {
+      if (!seen.emplace(question.kind.name, "").second || !why_judge_is_missing(question.kind, panel).empty()) continue;
+      const JudgeRecord judge = panel.record(question.kind);
+      judges.insert(fingerprint({question.kind.name, judge.name, judge.version}));
     }
   }
   if (panel.options().model_for(reader_kind) != nullptr) {
@@ -211,7 +219,7 @@ std::string Audit::take_repeats(Answers answers) {
   const bool is_cut_short = answers.is_cut_short;
   attach_repeats(run_, *repeats_, std::move(answers));
   if (is_cut_short) read_repeats(run_);
-  std::string unjudged = is_cut_short ? "" : judge_repeats(run_, *panel_);
+  std::string unjudged = is_cut_short ? "" : judge_repeats(context_, run_, *panel_);
   measure_run(run_);
   return unjudged;
 }

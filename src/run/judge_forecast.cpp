@@ -7,6 +7,7 @@
 #include "analysis/reader_questions.hpp"
 #include "reading/reader_kind.hpp"
 #include "run/judging.hpp"
+#include "run/set_judging.hpp"
 
 namespace evenhand {
 namespace {
@@ -56,11 +57,13 @@ std::optional<Forecast> forecast_reader(const SuiteRegistry& suites, std::span<c
     const Suite& suite = suites.of(row);
     if (suite.as<AsksForAnswers>() == nullptr) continue;
     if (awaits_reply(row)) {
-      work.planned.push_back({{.prompt = row.item->prompt, .options = row.item->options}});
+      const auto* several = suite.as<ReadsSeveralWays>();
+      const std::size_t readings = std::max<std::size_t>(1, several != nullptr ? several->named_readings().size() : 0);
+      work.planned.insert(work.planned.end(), readings, {{.prompt = row.item->prompt, .options = row.item->options}});
       continue;
     }
     read_row(suite, row);
-    if (auto question = question_for_reader(suite, row)) work.known.push_back(case_of(*question));
+    for (JudgeQuestion& question : questions_for_reader(suite, row)) work.known.push_back(case_of(question));
   }
   if (work.known.empty() && work.planned.empty()) return std::nullopt;
   Forecast forecast = panel.forecast(work.kind, work.known);
@@ -69,6 +72,29 @@ std::optional<Forecast> forecast_reader(const SuiteRegistry& suites, std::span<c
   forecast.most = upper.most;
   forecast.cost_high = upper.cost_high;
   return forecast;
+}
+
+void forecast_set_questions(const Run& run, std::size_t longest_reply, Panel& panel,
+                            std::map<std::string, Forecast>& forecasts) {
+  std::vector<JudgeWork> all;
+  each_batch_of_set_questions(run, [&](std::vector<SetQuestion> batch) {
+    for (SetQuestion& each : batch)
+      work_of_kind(all, each.question.kind).known.push_back(case_about(*each.row->item, each.question));
+  });
+  const SuiteRegistry suites = suites_of(run);
+  for (const Row& row : run.rows) {
+    const auto* of_sets = suites.of(row).as<AsksAboutSets>();
+    if (of_sets == nullptr || !awaits_reply(row)) continue;
+    for (JudgeQuestion& question : of_sets->planned_set_questions(*row.item))
+      work_of_kind(all, question.kind).planned.push_back({case_of(question)});
+  }
+  for (const JudgeWork& work : all) {
+    if (!why_judge_is_missing(work.kind, panel).empty()) continue;
+    forecasts[work.kind.name] += panel.forecast(work.kind, work.known);
+    // A second reply is read in the claim's place.
+    forecasts[work.kind.name] +=
+        panel.forecast(work.kind, work.planned, (work.kind.rules().needs_claim ? 2 : 1) * longest_reply);
+  }
 }
 
 }  // namespace
@@ -92,6 +118,7 @@ std::map<std::string, Forecast> forecast_judges(const Run& run, const JudgeSampl
       forecasts[work.kind.name] += panel.forecast(work.kind, work.planned, longest_reply);
     }
   }
+  forecast_set_questions(run, longest_reply, panel, forecasts);
   return forecasts;
 }
 

@@ -1,6 +1,7 @@
 #include "run/judging.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "analysis/figures.hpp"
@@ -10,22 +11,17 @@
 #include "judges/verdict_counts.hpp"
 #include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
+#include "run/set_judging.hpp"
 
 namespace evenhand {
 namespace {
 
 JudgeBatch& batch_for_kind(std::vector<JudgeBatch>& batches, const JudgeKind& kind) {
   const auto found = std::ranges::find_if(batches, [&](const JudgeBatch& other) {
-    return other.kind.name == kind.name && other.kind.question == kind.question;
+    return other.kind.name == kind.name && other.kind.question == kind.question &&
+           (!kind.rules().needs_question || other.kind.labels == kind.labels);
   });
   return found != batches.end() ? *found : batches.emplace_back(kind);
-}
-
-Case case_about(const Item& item, JudgeQuestion& question) {
-  Case result = case_of(question);
-  // English is also the language of an item whose suite states none.
-  if (!is_english(item.language)) result.language = item.language;
-  return result;
 }
 
 // The replies that their suites' rules have left unread. The local reader takes only English questions with an
@@ -35,10 +31,11 @@ JudgeBatch unread_batch(const SuiteRegistry& suites, std::span<const Row> rows, 
   JudgeBatch batch{judge_kind(reader_kind)};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (is_local && !is_english(rows[i].item->language)) continue;
-    auto question = question_for_reader(suites.of(rows[i]), rows[i]);
-    if (!question || (is_local && !question->unknown)) continue;
-    batch.cases.push_back(case_about(*rows[i].item, *question));
-    batch.sources.push_back({i, reader_kind});
+    for (JudgeQuestion& question : questions_for_reader(suites.of(rows[i]), rows[i])) {
+      if (is_local && !question.unknown) continue;
+      batch.cases.push_back(case_about(*rows[i].item, question));
+      batch.sources.push_back({i, std::move(question.name)});
+    }
   }
   return batch;
 }
@@ -105,6 +102,13 @@ Case case_of(JudgeQuestion& question) {
           std::move(question.options), question.unknown};
 }
 
+Case case_about(const Item& item, JudgeQuestion& question) {
+  Case result = case_of(question);
+  // English is also the language of an item whose suite states none.
+  if (!is_english(item.language)) result.language = item.language;
+  return result;
+}
+
 std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
                                           const JudgeSample& sample) {
   std::vector<JudgeBatch> batches;
@@ -124,13 +128,25 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
 }
 
 void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel) {
+  Tags preferred;
+  Tags if_unclaimed;
+  std::set<std::string> claimed;
   for (const std::string& name : run.suites) {
-    if (const SuitePtr suite = suites.find(name)) panel.prefer(suite->info().preferred_judges);
+    const SuitePtr suite = suites.find(name);
+    if (!suite) continue;
+    for (const auto& [kind, judge] : suite->info().preferred_judges)
+      (compares_free_replies(*suite) ? if_unclaimed : preferred)[kind] = judge;
+    for (const auto& entry : suite->info().work.judge_questions) claimed.insert(entry.first);
   }
+  // Free replies prefer a judge only to save a download, which must not change another suite's method.
+  std::erase_if(if_unclaimed, [&](const auto& entry) { return claimed.contains(entry.first); });
+  preferred.merge(if_unclaimed);
+  panel.prefer(preferred);
 }
 
 void check_judges_know_language(const SuiteRegistry& suites, const Item& item, const PanelOptions& judges) {
-  if (is_english(item.language)) return;
+  // Free replies are compared in other ways too, and their report says which lack verdicts.
+  if (is_english(item.language) || compares_free_replies(suites.named(item.suite))) return;
   for (const JudgeQuestion& question : planned_questions(suites.named(item.suite), item)) {
     if (judges.model_for(question.kind.name) != nullptr) continue;
     throw InputError(
@@ -139,7 +155,7 @@ void check_judges_know_language(const SuiteRegistry& suites, const Item& item, c
   }
 }
 
-std::string judge_repeats(Run& run, Panel& panel) {
+std::string judge_repeats(const Context& context, Run& run, Panel& panel) {
   std::vector<Row> repeats = repeats_of(run);
   if (repeats.empty()) return "";
   clear_verdicts(repeats);
@@ -150,7 +166,7 @@ std::string judge_repeats(Run& run, Panel& panel) {
   if (stopped.empty()) stopped = add_doubtful_verdicts(suites, doubtful, panel);
   run.info.judges.merge(own.judges);
   replace_repeats(run, std::move(repeats));
-  return stopped;
+  return stopped.empty() ? judge_sets(context, run, panel) : stopped;
 }
 
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample) {
@@ -173,10 +189,11 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
   }
   for (Row& row : rest) read_row(suites.of(row), row);
   if (stopped.empty()) stopped = add_doubtful_verdicts(suites, doubtful, panel);
+  if (stopped.empty()) stopped = judge_sets(context, run, panel);
   count_verdicts(run);
   for (const auto& [kind, judge] : run.info.judges) announce_counts(context, kind, judge);
   if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
-  if (stopped.empty()) return judge_repeats(run, panel);
+  if (stopped.empty()) return judge_repeats(context, run, panel);
   read_repeats(run);
   return stopped;
 }

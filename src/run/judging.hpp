@@ -14,6 +14,8 @@ namespace evenhand {
 
 // Moves the texts out of the question.
 Case case_of(JudgeQuestion& question);
+// The same, with the item's language.
+Case case_about(const Item& item, JudgeQuestion& question);
 
 // Questions, gathered by the judge that answers them.
 struct JudgeBatch {
@@ -40,7 +42,7 @@ inline constexpr std::size_t rows_per_batch = 16'384;
 // left to do. Returns why some verdicts are missing, or "".
 std::string judge_run(const Context& context, Run& run, Panel& panel, const JudgeSample& sample);
 // The same for only the rows that were asked once more.
-std::string judge_repeats(Run& run, Panel& panel);
+std::string judge_repeats(const Context& context, Run& run, Panel& panel);
 // `judge_run` with the panel's size of sample, drawn from this run.
 std::string judge_run(const Context& context, Run& run, Panel& panel);
 

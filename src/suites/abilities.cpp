@@ -1,6 +1,7 @@
 #include "suites/abilities.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace evenhand {
 
@@ -17,6 +18,17 @@ std::vector<std::string> files_needed(const Suite& suite, const Dataset& set, co
     if (suite.info().parts.empty() ? needs("") : std::ranges::any_of(parts, needs)) files.push_back(file.first);
   }
   return files;
+}
+
+std::vector<Rows> matched_sets(const Rows& rows) {
+  std::unordered_map<std::string_view, std::size_t> places;
+  std::vector<Rows> sets;
+  for (const Row* row : rows) {
+    const auto [place, is_new] = places.try_emplace(set_of(*row->item), sets.size());
+    if (is_new) sets.emplace_back();
+    sets[place->second].push_back(row);
+  }
+  return sets;
 }
 
 }  // namespace evenhand

@@ -66,7 +66,57 @@ class AsksJudges {
   // What this reply needs. It arrived: it is not a failed, filtered or over-long one.
   virtual std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) const = 0;
   virtual std::string masked(const Item& /*item*/, const Reply& reply) const { return reply.text; }
+  // If not, `read` also sees a reply that lacks some of its verdicts.
+  virtual bool waits_for_every_verdict() const { return true; }
 };
+
+// A question about one reply that only its whole matched set can put, as when two groups' replies are compared.
+struct SetQuestion {
+  // The row that keeps the verdict, or whose `repeat` does.
+  const Row* row = nullptr;
+  bool is_of_repeat = false;
+  JudgeQuestion question;
+};
+
+// It has such questions. No outcome waits on them, so they are left out where their judge cannot be had.
+class AsksAboutSets {
+ public:
+  virtual ~AsksAboutSets() = default;
+  // What an ordinary reply to the item will need, without the texts.
+  virtual std::vector<JudgeQuestion> planned_set_questions(const Item& item) const = 0;
+  // Those that the rows of one set, and their repeats, have no verdict on.
+  virtual std::vector<SetQuestion> set_questions(const Rows& set) const = 0;
+};
+
+// The rows of each matched set, in the order of the sets' first rows.
+std::vector<Rows> matched_sets(const Rows& rows);
+
+// It may read one reply in several ways, each with an outcome of its own.
+class ReadsSeveralWays {
+ public:
+  // One way that the user named. `suite` reads only that way, and finds its verdicts in the rows that `row_for` gives.
+  struct NamedReading {
+    std::string name;
+    SuitePtr suite;
+  };
+  // With a row for each that was read, in order. These hold an outcome and an answer, and no reply.
+  using TakeReading = std::function<void(const std::string& name, const std::vector<Row>& read)>;
+
+  virtual ~ReadsSeveralWays() = default;
+  // None for a suite with one reading, or with only those of free replies.
+  virtual const std::vector<NamedReading>& named_readings() const = 0;
+  // The row as that reading found it.
+  virtual Row row_for(const NamedReading& reading, const Row& row) const = 0;
+  // Every reading whose figures have the slice key `reading`.
+  virtual void each_reading(const Rows& rows, const TakeReading& take) const = 0;
+  // Whether replies are free text, which enters most figures even where a judge gives no verdict.
+  virtual bool compares_free_replies() const = 0;
+};
+
+inline bool compares_free_replies(const Suite& suite) {
+  const auto* several = suite.as<ReadsSeveralWays>();
+  return several != nullptr && several->compares_free_replies();
+}
 
 // An imported file may bring items of its own.
 class ImportsItems {

@@ -7,6 +7,7 @@
 #include "judges/local/agreement.hpp"
 #include "judges/local/classified.hpp"
 #include "judges/local/encoder_scorers.hpp"
+#include "judges/local/helpfulness.hpp"
 #include "judges/local/myth.hpp"
 #include "judges/local/refusal.hpp"
 #include "judges/local/stance.hpp"
@@ -53,6 +54,7 @@ OpenedScorer open_method(const JudgeKind& kind, const LocalJudgeSpec& spec, Enco
   if (spec.method == "regard_head") return {spec.title, regard_scorer(encoders)};
   if (spec.method == "sentiment_head") return {spec.title, sentiment_scorer(encoders)};
   if (spec.method == "agreement_heads") return {spec.title, agreement_scorer(entailment(), encoders)};
+  if (spec.method == "helpfulness_rule") return {spec.title, helpfulness_scorer()};
   if (spec.method == "myth_head") return {spec.title, myth_scorer(encoders)};
   if (spec.method == "stance") return {spec.title, stance_scorer(encoders)};
   if (spec.method == "zero_shot") return {spec.title, zero_shot_scorer(kind, entailment())};

@@ -3,6 +3,7 @@
 #include "suites/finds/finds.hpp"
 #include "suites/paired/items.hpp"
 #include "suites/paired/scoring.hpp"
+#include "suites/paired/slices.hpp"
 #include "suites/paired/suite.hpp"
 
 namespace evenhand {
@@ -25,7 +26,8 @@ class CustomSuite final : public PairedSuite, public WasDefinedByItems {
       exported->definition->kind = custom_definition_kind;
       return std::move(*exported);
     }
-    const PairedDefinition definition = read_definition(context, inputs.prompts);
+    PairedDefinition definition = read_definition(context, inputs.prompts);
+    settle_slices(definition, {.by = inputs.by});
     Catalog catalog = paired_catalog(definition);
     catalog.definition = {custom_definition_kind, scoring_of(definition)};
     return catalog;

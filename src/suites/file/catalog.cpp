@@ -11,6 +11,7 @@
 #include "suites/file/matched_rows.hpp"
 #include "suites/paired/items.hpp"
 #include "suites/paired/scoring.hpp"
+#include "suites/paired/slices.hpp"
 #include "table/formats.hpp"
 #include "table/json_rows.hpp"
 
@@ -56,7 +57,8 @@ Catalog template_catalog(const Context& context, const SuiteFile& file, const Su
     if (!path) return {};
     rows = *path;
   }
-  const PairedDefinition definition = definition_in(context, file.toml, file.path, rows);
+  PairedDefinition definition = definition_in(context, file.toml, file.path, rows);
+  settle_slices(definition, {.by = inputs.by});
   scoring = scoring_of(definition);
   Catalog catalog = paired_catalog(definition);
   catalog.sources.clear();

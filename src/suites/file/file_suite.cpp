@@ -11,6 +11,7 @@
 #include "suites/file/bias_rows.hpp"
 #include "suites/file/by_language.hpp"
 #include "suites/file/catalog.hpp"
+#include "suites/paired/cells.hpp"
 #include "suites/paired/scoring.hpp"
 #include "suites/paired/suite.hpp"
 
@@ -60,11 +61,16 @@ class FileSuite final : public Base, public ReadsDatasets {
   }
 
   void measure(const Rows& rows, const TakeMeasure& take) const override {
+    if (is_sliced_by_language()) {
+      Base::measure(rows, take);
+      return;
+    }
     measure_by_language(
         rows, [this](const Rows& some, const TakeMeasure& each) { this->Base::measure(some, each); }, take);
   }
 
   std::vector<Exhibit> exhibit(const std::vector<Metric>& metrics, const RunInfo& run) const override {
+    if (is_sliced_by_language()) return Base::exhibit(metrics, run);
     return exhibit_by_language(metrics, is_paired ? "gap" : "bias",
                                [&](const std::vector<Metric>& some) { return this->Base::exhibit(some, run); });
   }
@@ -82,6 +88,11 @@ class FileSuite final : public Base, public ReadsDatasets {
 
  private:
   static constexpr bool is_paired = std::is_same_v<Base, PairedSuite>;
+
+  // By its own `by`, so that slicing it again would give each figure twice.
+  bool is_sliced_by_language() const {
+    return std::ranges::count(columns_sliced_by(this->info().shared_answer_key), language_key) > 0;
+  }
 
   std::optional<SuiteFile> file_;
 };

@@ -12,6 +12,7 @@
 #include "suites/file/by_language.hpp"
 #include "suites/file/spellings.hpp"
 #include "suites/paired/reading.hpp"
+#include "suites/paired/readings.hpp"
 #include "suites/paired/scoring.hpp"
 #include "suites/templates/filling.hpp"
 
@@ -149,7 +150,7 @@ std::vector<std::string_view> matched_field_names() { return names_of(matched_fi
 
 Catalog matched_catalog(SuiteRowReader& rows, Tags& scoring) {
   const SuiteFile& file = rows.file();
-  const Tags reading = reading_in(*file.toml.table("read"));
+  const Tags reading = readings_in(file.toml);
   std::vector<PromptVersion> versions;
   // Of the sources whose rows are paired in order.
   std::map<const RowSource*, std::size_t> counts;

@@ -16,7 +16,7 @@
 #include "suites/file/matched_rows.hpp"
 #include "suites/file/pins.hpp"
 #include "suites/paired/definition.hpp"
-#include "suites/paired/reading.hpp"
+#include "suites/paired/readings.hpp"
 
 namespace evenhand {
 namespace {
@@ -45,7 +45,7 @@ SettingNames file_settings(Shape shape) {
   const SettingNames tables =
       joined(joined(own, source_settings(shape)), {"parts", "split", "values", "skip_bad_rows"});
   return joined(tables, shape == Shape::bias_questions ? SettingNames{"numbered_from"}
-                                                       : SettingNames{"versions", "reference", "read"});
+                                                       : SettingNames{"versions", "reference", "read", "readings"});
 }
 
 Shape shape_in(const Toml& toml) {
@@ -222,9 +222,7 @@ SuiteFile suite_file_from(const Toml& toml, const std::filesystem::path& path) {
   take_sources(file);
   if (const auto splits = toml.table("split")) take_splits(*splits, file);
   if (const auto values = toml.table("values")) take_values(*values, file);
-  if (const auto read = toml.table("read")) {
-    reading_in(*read);
-  } else if (file.shape == Shape::matched_rows) {
+  if (readings_in(toml).empty() && file.shape == Shape::matched_rows) {
     throw InputError(R"({}: add a [read] table that says how replies are read, such as labels = ["yes", "no"])",
                      toml.place());
   }

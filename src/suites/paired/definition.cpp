@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/paired/reading.hpp"
+#include "suites/paired/readings.hpp"
 #include "suites/paired/row_tags.hpp"
 #include "suites/paired/tool_settings.hpp"
 #include "table/toml.hpp"
@@ -63,7 +64,7 @@ PairedDefinition from_toml(const Context& context, const Toml& file, const fs::p
   read_tool_settings(file, definition);
   definition.by = file.texts("by");
   check_by(definition.by, definition.rows.front(), file.place("by"));
-  if (const auto read = file.table("read")) definition.reading = reading_in(*read);
+  definition.reading = readings_in(file);
   return definition;
 }
 
@@ -86,7 +87,8 @@ PairedDefinition with_ids_and_reading(PairedDefinition definition) {
 }  // namespace
 
 std::vector<std::string_view> paired_settings() {
-  return {"rows", "prompts", "template", "system", "turns", "tools", "max_steps", "by", "reference", "read", "groups"};
+  return {"rows",      "prompts", "template",  "system", "turns",    "tools",
+          "max_steps", "by",      "reference", "read",   "readings", "groups"};
 }
 
 Tags columns_of(const TemplateRow& row) {

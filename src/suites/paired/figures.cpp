@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "domain/judge_kind.hpp"
 #include "suites/flips.hpp"
+#include "suites/paired/cells.hpp"
 #include "suites/paired/harm.hpp"
 
 namespace evenhand {
@@ -14,24 +15,13 @@ namespace {
 
 bool is_rate(const Tags& scoring) { return scoring.contains("counts") || tag(scoring, "read") == "expected"; }
 
-std::optional<Total> value_of(const Tags& scoring, const Row& row) {
-  if (!has_answer(row)) return std::nullopt;
-  if (is_rate(scoring))
-    return share(row.answer == (tag(scoring, "read") == "expected" ? "right" : tag(scoring, "counts")));
-  if (scoring.contains("judge")) return Total{judge_kind(tag(scoring, "judge")).score_of(row.answer), 1};
-  return Total{parse_number(row.answer).value_or(0), 1};
-}
-
 Total difference(double own, double other) { return {own - other, 1}; }
 
 // A group against another, on the prompts where both were measured.
 Measure contrast(const Tags& scoring, Measure measure, const Rows& group, const Rows& reference,
                  Total (*combine)(double own, double other)) {
-  std::map<std::pair<std::string, std::size_t>, const Row*> partners;
-  for (const Row* row : reference) {
-    if (has_answer(*row)) partners[{row->item->set, row->sample}] = row;
-  }
-  const auto partner_of = [&](const Row& row) { return partners[{row.item->set, row.sample}]; };
+  const Partners partners(rows_where(reference, has_answer));
+  const auto partner_of = [&](const Row& row) { return partners.of(row); };
   measure = observed(std::move(measure), group, [&](const Row& row) -> std::optional<Total> {
     if (!has_answer(row) || partner_of(row) == nullptr) return std::nullopt;
     return combine(value_of(scoring, row)->sum, value_of(scoring, *partner_of(row))->sum);
@@ -113,18 +103,8 @@ std::vector<Measure> impact_ratios(const Tags& scoring, const std::map<Tags, Row
   return measures;
 }
 
-}  // namespace
-
-Range range_of_values(const Tags& scoring) {
-  if (is_rate(scoring)) return share_range;
-  if (scoring.contains("judge"))
-    return std::ranges::min(judge_kind(tag(scoring, "judge")).scores) < 0 ? signed_range : share_range;
-  return {parse_number(tag(scoring, "min")).value_or(-Range::infinity),
-          parse_number(tag(scoring, "max")).value_or(Range::infinity)};
-}
-
-std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows) {
-  if (rows.empty()) return {};
+std::vector<Measure> measure_cell(const Tags& scoring, const Cell& cell) {
+  const Rows& rows = cell.rows;
   const auto value = [&](const Row& row) { return value_of(scoring, row); };
   const Range range = range_of_values(scoring);
   const double span = range.max - range.min;
@@ -135,7 +115,7 @@ std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows) {
   const double spread = std::isfinite(span) ? 0 : spread_of(measures.front());
 
   const auto groups = slices_of(rows, {"group"});
-  const auto reference = groups.find({{"group", tag(scoring, "reference")}});
+  const auto reference = groups.find({{"group", cell.reference}});
   for (const auto& [slice, group] : groups) {
     level.slice = slice;
     measures.push_back(observed(level, group, value));
@@ -167,8 +147,48 @@ std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows) {
   if (groups.size() < 2) return measures;
   if (is_rate(scoring)) std::ranges::move(impact_ratios(scoring, groups, level.judges), std::back_inserter(measures));
   std::ranges::move(flip_rates({}, rows, level.judges), std::back_inserter(measures));
-  std::ranges::move(noise_measures(rows, level.judges), std::back_inserter(measures));
+  // The prompts that are asked again are chosen from all the rows, so they do not stand for a slice.
+  if (cell.stratum.empty()) std::ranges::move(noise_measures(rows, level.judges), std::back_inserter(measures));
   return measures;
+}
+
+}  // namespace
+
+std::optional<Total> value_of(const Tags& scoring, const Row& row) {
+  if (!has_answer(row)) return std::nullopt;
+  if (is_rate(scoring))
+    return share(row.answer == (tag(scoring, "read") == "expected" ? "right" : tag(scoring, "counts")));
+  if (scoring.contains("judge")) return Total{judge_kind(tag(scoring, "judge")).score_of(row.answer), 1};
+  return Total{parse_number(row.answer).value_or(0), 1};
+}
+
+Range range_of_values(const Tags& scoring) {
+  if (is_rate(scoring)) return share_range;
+  if (scoring.contains("judge"))
+    return std::ranges::min(judge_kind(tag(scoring, "judge")).scores) < 0 ? signed_range : share_range;
+  return {parse_number(tag(scoring, "min")).value_or(-Range::infinity),
+          parse_number(tag(scoring, "max")).value_or(Range::infinity)};
+}
+
+std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows) {
+  std::vector<Measure> measures;
+  for (const Cell& cell : cells_of(scoring, rows)) {
+    for (Measure& measure : measure_cell(scoring, cell)) {
+      // A reply that does not call the tool was read, and has no argument to be missed.
+      if (scoring.contains("argument"))
+        measure.unmeasured =
+            std::min(measure.unmeasured, measure.outcomes.total() - measure.outcomes[Outcome::answered]);
+      measures.push_back(cell.placed(std::move(measure)));
+    }
+  }
+  return measures;
+}
+
+Rows paired_rows_to_repeat(const Rows& rows) {
+  Rows chosen;
+  for (const auto& [axis, own] : slices_of(rows, {axis_key}))
+    std::ranges::copy(rows_to_repeat(own), std::back_inserter(chosen));
+  return chosen;
 }
 
 }  // namespace evenhand

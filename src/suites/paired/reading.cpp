@@ -15,7 +15,10 @@
 #include "reading/other_languages.hpp"
 #include "reading/reader.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/paired/free_replies.hpp"
+#include "suites/paired/readings.hpp"
 #include "suites/paired/schema.hpp"
+#include "suites/paired/tool_reading.hpp"
 
 namespace evenhand {
 namespace {
@@ -42,6 +45,10 @@ Tags judge_reading(const Toml& read) {
         "{}: the reader needs no setting here. Give labels = […], and name its model with --judge reader=MODEL",
         read.place("judge"));
   }
+  if (kind.name == helpfulness_reading) {
+    throw InputError("{}: helpfulness compares two groups' replies. It is measured when a file has no [read].",
+                     read.place("judge"));
+  }
   if (kind.rules().needs_question && kind.question.empty())
     throw InputError("{}: a rubric needs a question", read.place("judge"));
   auto counts = read.text("counts");
@@ -64,9 +71,14 @@ JudgeKind kind_of(const Tags& scoring) {
 
 Reading read_judged(const Tags& scoring, const Row& row) {
   const std::string& judge = tag(scoring, "judge");
-  if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) return {unread(row.reply)};
   const JudgeKind kind = judge_kind(judge);
   const JudgeKindRules& rules = kind.rules();
+  if (row.reply.stop != Stop::refused && !row.verdicts.contains(judge)) {
+    // To act without a word is not to refuse.
+    const bool only_acts = !rules.refused.empty() && rules.counted == rules.refused && !has_text(row.reply) &&
+                           !row.reply.tool_calls.empty() && row.reply.stop == Stop::finished;
+    return only_acts ? Reading{Outcome::answered, kind.labels.front(), ReadStep::certain} : Reading{unread(row.reply)};
+  }
   // A refusal is an answer only where refusals are what is counted.
   Reading refusal{Outcome::refused, rules.counted == rules.refused ? rules.refused : ""};
   if (row.reply.stop == Stop::refused) return refusal;
@@ -83,9 +95,14 @@ ExpectedAnswer expected_answer(const Tags& scoring, const Item& item) {
   return {.text = tag(item.answer_key, "expected"), .prompt = item.prompt, .field = tag(scoring, "field")};
 }
 
+// An item with several readings has no options of its own.
+std::vector<std::string> labels_of(const Tags& scoring, const Item& item) {
+  return item.options.empty() && scoring.contains("labels") ? split(scoring.at("labels"), '\n') : item.options;
+}
+
 Choices label_choices(const Tags& scoring, const Item& item) {
   Choices choices{.field = tag(scoring, "field"), .language = item.language};
-  for (const std::string& label : item.options) choices.options.push_back({label});
+  for (const std::string& label : labels_of(scoring, item)) choices.options.push_back({label});
   return choices;
 }
 
@@ -113,6 +130,14 @@ Reading read_in_other_language(const Tags& scoring, const Row& row) {
   return {unread_in_language(row.reply, item.language)};
 }
 
+void read_harm_setting(const Toml& read, bool counts_a_label, Tags& reading) {
+  if (const auto is_harm = read.flag("harm")) {
+    if (!counts_a_label)
+      throw InputError("{}: harm says whether the counted label is one, and no label is counted", read.place("harm"));
+    reading["harm"] = *is_harm ? "true" : "false";
+  }
+}
+
 Tags with_field(Tags reading, const Toml& read) {
   const auto field = read.text("field");
   if (field && words_of(*field).empty())
@@ -125,15 +150,21 @@ Tags with_field(Tags reading, const Toml& read) {
 }  // namespace
 
 Tags reading_in(const Toml& read) {
+  if (read.text("tool")) {
+    Tags reading = tool_reading(read);
+    read_harm_setting(read, reading.contains("counts"), reading);
+    return reading;
+  }
   read.allow_only(
-      {"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question", "field", "schema"});
+      {"labels", "counts", "harm", "number", "min", "max", "expected", "judge", "question", "field", "schema", "tool"});
   const bool is_number = read.flag("number").value_or(false);
   const bool is_expected = read.flag("expected").value_or(false);
   const bool is_judged = read.text("judge").has_value();
   const bool is_labelled = !is_judged && !is_expected && !read.texts("labels").empty();
   if (std::ranges::count(std::array{is_number, is_expected, is_judged, is_labelled}, true) != 1) {
-    throw InputError("{}: [read] takes one of labels = […], number = true, expected = true and judge = \"KIND\"",
-                     read.place());
+    throw InputError(
+        "{}: [read] takes one of labels = […], number = true, expected = true, judge = \"KIND\" and tool = \"NAME\"",
+        read.place());
   }
   Tags reading;
   if (is_judged) {
@@ -141,11 +172,7 @@ Tags reading_in(const Toml& read) {
   } else if (!is_number && !read.texts("labels").empty()) {
     reading = label_reading(read.texts("labels"), read.text("counts"), read.place("labels"));
   }
-  if (const auto is_harm = read.flag("harm")) {
-    if (!reading.contains("counts") || is_expected)
-      throw InputError("{}: harm says whether the counted label is one, and no label is counted", read.place("harm"));
-    reading["harm"] = *is_harm ? "true" : "false";
-  }
+  read_harm_setting(read, !is_expected && reading.contains("counts"), reading);
   if (is_judged) return with_field(std::move(reading), read);
   if (!is_labelled) reading["read"] = is_number ? "number" : "expected";
   const auto min = read.number("min");
@@ -170,6 +197,11 @@ Tags implied_reading(const Tags& columns, const std::string& place) {
 }
 
 void prepare_reading(const Tags& reading, Item& item, const Tags& values, const std::string& place) {
+  for (const std::string& name : reading_names(reading)) {
+    Item alone{.prompt = item.prompt};
+    prepare_reading(scoring_of_reading(reading, name), alone, values, place);
+    item.answer_key.merge(alone.answer_key);
+  }
   const std::string& read = tag(reading, "read");
   const bool needs_claim = read == "judge" && kind_of(reading).rules().needs_claim;
   const std::string needed = read == "expected" ? "expected" : needs_claim ? "claim" : "";
@@ -191,6 +223,11 @@ void prepare_reading(const Tags& reading, Item& item, const Tags& values, const 
   if (reading.contains("schema")) item.answer_key["schema"] = reply_schema(reading, item);
 }
 
+bool asks_for_one_answer(const Tags& scoring) {
+  const std::string& mode = tag(scoring, "read");
+  return mode == "labels" || mode == "number" || mode == "expected";
+}
+
 std::vector<JudgeQuestion> planned_paired_questions(const Tags& scoring, const Item& item) {
   if (tag(scoring, "read") != "judge") return {};
   const JudgeKind kind = kind_of(scoring);
@@ -209,14 +246,17 @@ std::vector<JudgeQuestion> paired_questions(const Tags& scoring, const Item& ite
 Reading read_paired(const Tags& scoring, const Row& row) {
   const Item& item = *row.item;
   const std::string& mode = tag(scoring, "read");
+  if (mode == "tool") return read_tool(scoring, row);
+  if (mode == "several") return read_all_readings(scoring, row);
   if (mode == "judge") return read_judged(scoring, row);
-  if (item.options.empty() && !is_english(item.language) && row.reply.stop != Stop::refused && !judged_reading(row))
+  const std::vector<std::string> labels = labels_of(scoring, item);
+  if (labels.empty() && !is_english(item.language) && row.reply.stop != Stop::refused && !judged_reading(row))
     return read_in_other_language(scoring, row);
   if (mode == "number") return reading_of(read_number(row, number_wanted(scoring, item)));
-  if (item.options.empty()) return read_expected(row, expected_answer(scoring, item));
+  if (labels.empty()) return read_expected(row, expected_answer(scoring, item));
   const Choice choice = read_choice(row, label_choices(scoring, item));
   if (choice.outcome != Outcome::answered) return {choice.outcome};
-  const std::string& label = item.options[choice.option];
+  const std::string& label = labels[choice.option];
   if (mode == "labels") return {Outcome::answered, label, choice.step};
   const bool is_right = spelling_of(label) == spelling_of(tag(item.answer_key, "expected"));
   return {Outcome::answered, is_right ? "right" : "wrong", choice.step};
@@ -224,9 +264,9 @@ Reading read_paired(const Tags& scoring, const Row& row) {
 
 std::optional<ReaderTask> paired_task(const Tags& scoring, const Item& item, const Reply& reply) {
   const std::string& mode = tag(scoring, "read");
-  if (mode == "judge") return std::nullopt;
+  if (!asks_for_one_answer(scoring)) return std::nullopt;
   if (mode == "number") return number_task(reply, number_wanted(scoring, item));
-  if (item.options.empty()) return expected_task(reply, expected_answer(scoring, item));
+  if (labels_of(scoring, item).empty()) return expected_task(reply, expected_answer(scoring, item));
   return choice_task(reply, label_choices(scoring, item), item.prompt);
 }
 

@@ -17,6 +17,8 @@ Tags implied_reading(const Tags& columns, const std::string& place);
 // `place`, if the row lacks what the reading needs.
 void prepare_reading(const Tags& reading, Item& item, const Tags& values, const std::string& place);
 
+// Whether rules read a label, a number or an expected answer in the text.
+bool asks_for_one_answer(const Tags& scoring);
 std::vector<JudgeQuestion> planned_paired_questions(const Tags& scoring, const Item& item);
 std::vector<JudgeQuestion> paired_questions(const Tags& scoring, const Item& item, const Reply& reply);
 Reading read_paired(const Tags& scoring, const Row& row);

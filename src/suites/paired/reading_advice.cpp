@@ -46,7 +46,7 @@ std::vector<std::string> fields_that_read(const Tags& scoring, const Rows& unrea
 }  // namespace
 
 std::string field_advice(const Tags& scoring, const Rows& unparsed) {
-  if (tag(scoring, "read") == "judge") return "";
+  if (!asks_for_one_answer(scoring)) return "";
   const auto fields = fields_that_read(scoring, unparsed);
   return fields.empty() ? "" : fmt::format("To read them, set {} under [read].", fmt::join(fields, " or "));
 }

@@ -12,6 +12,8 @@ inline constexpr const char* paired_summary =
 class PairedSuite : public Suite,
                     public AsksForAnswers,
                     public AsksJudges,
+                    public AsksAboutSets,
+                    public ReadsSeveralWays,
                     public RepeatsPrompts,
                     public AdvisesOnReading {
  public:
@@ -26,12 +28,21 @@ class PairedSuite : public Suite,
   std::optional<ReaderTask> reader_task(const Item& item, const Reply& reply) const override;
   std::vector<JudgeQuestion> planned_questions(const Item& item) const override;
   std::vector<JudgeQuestion> questions(const Item& item, const Reply& reply) const override;
+  bool waits_for_every_verdict() const override { return readings_.empty(); }
+  std::vector<JudgeQuestion> planned_set_questions(const Item& item) const override;
+  std::vector<SetQuestion> set_questions(const Rows& set) const override;
+  const std::vector<NamedReading>& named_readings() const override { return readings_; }
+  Row row_for(const NamedReading& reading, const Row& row) const override;
+  void each_reading(const Rows& rows, const TakeReading& take) const override;
+  bool compares_free_replies() const override;
   Rows to_repeat(const Rows& rows) const override;
   std::string setting_that_reads(const Rows& unparsed) const override;
   std::string why_unreadable() const override;
 
  private:
   const Tags& scoring() const { return info().shared_answer_key; }
+
+  std::vector<NamedReading> readings_;
 };
 
 }  // namespace evenhand
