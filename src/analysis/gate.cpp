@@ -190,7 +190,8 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
       explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
   }
   const auto may_be_reversed = [](const Check& check) {
-    return check.decision == Decision::pass && check.metric.detail("ratio_if_a_harm").value_or(1) < check.rule.limit;
+    return check.decision == Decision::pass &&
+           check.metric.detail("ratio_if_a_harm").value_or(Range::infinity) < check.rule.limit;
   };
   if (const auto check = std::ranges::find_if(gate.checks, may_be_reversed); check != gate.checks.end()) {
     gate.warnings.push_back(fmt::format(
