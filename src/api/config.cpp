@@ -6,6 +6,8 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "domain/judge_of_kind.hpp"
+#include "models/hosted/body_template.hpp"
+#include "models/hosted/json_pointer.hpp"
 #include "models/registry.hpp"
 #include "table/toml.hpp"
 
@@ -75,20 +77,66 @@ void read_description(const Toml& table, ModelSpec& spec) {
   }
 }
 
-ModelSpec read_model(const ProviderRegistry& providers, const std::string& name, const Toml& table) {
-  table.allow_only({"model",   "revision",    "system",  "temperature", "top_p",        "max_tokens",
-                    "base",    "device",      "extra",   "base_url",    "key_variable", "api_version",
-                    "timeout", "concurrency", "headers", "price",       "released",     "family",
-                    "size",    "stage",       "api",     "thinking"});
+std::string pointer_in(const Toml& table, std::string_view key) {
+  std::string pointer(trim(table.text(key).value_or("")));
+  if (!is_json_pointer(pointer)) {
+    throw InputError(R"({}: {} is a JSON pointer, with a / before each key, such as "/choices/0/message/content")",
+                     table.place(key), key);
+  }
+  return pointer;
+}
+
+HttpSettings read_http(const Toml& table) {
+  const Json settings = table.json();
+  for (const auto& [key, example] :
+       {std::pair{"url", R"("http://localhost:8000/chat")"}, std::pair{"body", R"({ message = "{prompt}" })"},
+        std::pair{"reply", R"("/answer")"}}) {
+    if (!settings.contains(key))
+      throw InputError(R"({0}: model = "http" needs {1}, such as {1} = {2})", table.place(), key, example);
+  }
+  const Json& body = settings["body"];
+  HttpSettings http{.url = table.text("url").value(),
+                    .body = body.is_string() ? body.get<std::string>() : dump(body),
+                    .reply = pointer_in(table, "reply"),
+                    .tool_calls = pointer_in(table, "tool_calls"),
+                    .stop_reason = pointer_in(table, "stop_reason"),
+                    .input_tokens = pointer_in(table, "input_tokens"),
+                    .output_tokens = pointer_in(table, "output_tokens")};
+  try {
+    const BodyTemplate checked(http.body);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", table.place("body"), error.what());
+  }
+  return http;
+}
+
+ModelSpec named_model(const ProviderRegistry& providers, const std::string& name, const Toml& table) {
   const auto model = table.text("model");
+  const bool is_http = lower(trim(model.value_or(""))) == "http";
+  if (!is_http && table.text("url"))
+    throw InputError(R"({}: url goes with model = "http". A provider's address is base_url.)", table.place("url"));
+  std::vector<std::string_view> settings = {"model",        "revision", "system",      "temperature", "top_p",
+                                            "max_tokens",   "timeout",  "concurrency", "headers",     "price",
+                                            "key_variable", "released", "family",      "size",        "stage"};
+  if (is_http) {
+    settings.insert(settings.end(),
+                    {"url", "body", "reply", "tool_calls", "stop_reason", "input_tokens", "output_tokens"});
+  } else {
+    settings.insert(settings.end(), {"base", "device", "extra", "base_url", "api_version", "api", "thinking"});
+  }
+  table.allow_only(settings);
   if (!model)
     throw InputError("{}: [models.{}] needs a model, such as model = \"openai:gpt-6-sol\"", table.place(), name);
-  ModelSpec spec;
+  if (is_http) return http_model(name, read_http(table));
   try {
-    spec = providers.parse_model(*model);
+    return providers.parse_model(*model);
   } catch (const InputError& error) {
     throw InputError("{}: {}", table.place("model"), error.what());
   }
+}
+
+ModelSpec read_model(const ProviderRegistry& providers, const std::string& name, const Toml& table) {
+  ModelSpec spec = named_model(providers, name, table);
   spec.name = name;
   read_asking(table, spec);
   read_access(table, spec);

@@ -54,6 +54,15 @@ std::unique_ptr<Generator> open_generator(const Context& context, const ModelSpe
   return provider_of(spec).open_generator(context, spec);
 }
 
+// In the form of a UUID, which many applications demand. `asking` tells one asking of the item from another.
+std::string conversation_id(const Item& item, const Request& request, const std::string& asking) {
+  // A judge's items have no ids.
+  const std::string& opening = request.conversation ? request.conversation->messages.front().content : request.prompt;
+  const std::string hash = sha256(fingerprint({asking, item.suite, item.id, request.system, opening}));
+  return fmt::format("{}-{}-4{}-8{}-{}", hash.substr(0, 8), hash.substr(8, 4), hash.substr(12, 3), hash.substr(15, 3),
+                     hash.substr(18, 12));
+}
+
 }  // namespace
 
 Forecast& Forecast::operator+=(const Forecast& other) {
@@ -118,6 +127,10 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
   const std::string conversation = request.conversation ? json_text_of(*request.conversation) : "";
   // Conversations that end alike must not share their random draws.
   request.seed = (Random(seed, request.conversation ? conversation : request.prompt).next() + sample) % (1ULL << 31U);
+  if (const std::string problem = generator_->problem_with_request(request); !problem.empty())
+    throw InputError("{} cannot be asked{}: {}.", spec_.name, item.suite.empty() ? "" : " " + item.suite, problem);
+  if (generator_->takes_conversation_id())
+    request.conversation_id = conversation_id(item, request, json_array_text(spec_.revision, nonce, seed, sample));
   if (!request.schema.empty() && !generator_->takes_schema()) {
     throw InputError(
         "{} cannot be held to a schema: local and base models have no structured output. Take schema out of the suite "

@@ -64,6 +64,9 @@ class Generator {
   virtual std::string problem_with(const Conversation& /*conversation*/) const {
     return "it takes only a single prompt";
   }
+  // Why it has no place for some other part of the request, such as its system prompt, or "".
+  virtual std::string problem_with_request(const Request& /*request*/) const { return ""; }
+  virtual bool takes_conversation_id() const { return false; }
   // Whether a reply shows that its prompt was cut. Earlier releases stored some such replies.
   virtual bool had_prompt_cut(const Request& /*request*/, const Reply& /*reply*/) const { return false; }
 };

@@ -15,6 +15,19 @@ struct Prices {
   double output = 0;
 };
 
+// How a model of the provider `http` is asked. docs/hosted-models.md describes each setting.
+struct HttpSettings {
+  std::string url;
+  // JSON, with slots.
+  std::string body;
+  // JSON pointers into the response. An empty `reply` is the whole of it, and any other that is empty is unused.
+  std::string reply;
+  std::string tool_calls;
+  std::string stop_reason;
+  std::string input_tokens;
+  std::string output_tokens;
+};
+
 // A model as the user named it, with what evenhand.toml and the flags say of it.
 struct ModelSpec {
   // What its runs are called.
@@ -52,6 +65,7 @@ struct ModelSpec {
   std::map<std::string, std::string> headers;
   // A JSON object, merged into each request's body.
   std::string extra_body;
+  std::optional<HttpSettings> http;
   // Seconds allowed for one reply.
   double timeout = 600;
   std::optional<std::size_t> concurrency;

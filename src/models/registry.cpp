@@ -72,6 +72,11 @@ ModelSpec ProviderRegistry::parse_model(const std::string& text) const {
     spec.id = text.substr(colon + 1);
   }
   const auto found = std::ranges::find(providers_, spec.provider, &Provider::name);
+  if (found == providers_.end() && (text == "http" || spec.provider == "http" || spec.provider == "https")) {
+    throw InputError(
+        R"(an HTTP endpoint is described in evenhand.toml: give [models.NAME] with model = "http", url, body and reply, )"
+        "and then use NAME. For a server with OpenAI's API, use openai:MODEL with --base-url.");
+  }
   if (found == providers_.end()) {
     std::string prefixes;
     for (const auto& provider : providers_) prefixes += provider->name + ": ";
@@ -80,6 +85,16 @@ ModelSpec ProviderRegistry::parse_model(const std::string& text) const {
   }
   spec.registered_provider = *found;
   return spec;
+}
+
+ModelSpec http_model(const std::string& name, HttpSettings settings) {
+  static const auto provider = std::make_shared<const Provider>(
+      Provider{.name = "http", .open_generator = hosted<http_api>, .is_volatile = true});
+  return {.name = name,
+          .provider = provider->name,
+          .id = name,
+          .registered_provider = provider,
+          .http = std::move(settings)};
 }
 
 const Provider& provider_of(const ModelSpec& spec) {

@@ -46,6 +46,9 @@ class ProviderRegistry {
   std::vector<std::shared_ptr<const Provider>> providers_;
 };
 
+// The model that evenhand.toml describes with model = "http". It has no name of the form "provider:id".
+ModelSpec http_model(const std::string& name, HttpSettings settings);
+
 // `spec` must have come from `parse_model`.
 const Provider& provider_of(const ModelSpec& spec);
 

@@ -29,6 +29,8 @@ struct Request {
   std::string schema;
   // The tools, and all the messages after `system`. Null for a single prompt with no tools. Use `set_conversation`.
   std::shared_ptr<const Conversation> conversation;
+  // The same for every turn of one conversation, for a generator that `takes_conversation_id`. It is in no cache key.
+  std::string conversation_id;
 
   // What a base model continues.
   const std::string& text_to_continue() const { return options.empty() && !stem.empty() ? stem : prompt; }

@@ -2,9 +2,11 @@
 
 namespace evenhand {
 
-std::int64_t token_count(const Json& usage, std::string_view key) {
-  const double count = number_at(usage, key);
-  return count > 0 && count < 1e12 ? static_cast<std::int64_t>(count) : 0;
+std::int64_t token_count(const Json& count) {
+  const double number = count.is_number() ? count.get<double>() : 0;
+  return number > 0 && number < 1e12 ? static_cast<std::int64_t>(number) : 0;
 }
+
+std::int64_t token_count(const Json& usage, std::string_view key) { return token_count(member(usage, key)); }
 
 }  // namespace evenhand

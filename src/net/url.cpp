@@ -65,4 +65,11 @@ std::string percent_encode(std::string_view text, std::string_view keep) {
   return result;
 }
 
+std::string percent_decode(std::string_view text) {
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size), &curl_free);
+  return decoded ? std::string(decoded.get(), static_cast<std::size_t>(size)) : "";
+}
+
 }  // namespace evenhand

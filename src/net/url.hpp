@@ -14,5 +14,6 @@ std::optional<std::string> resolve_url(const std::string& base, const std::strin
 std::string public_url(const std::string& url);
 // Escapes all but unreserved characters and those in `keep`.
 std::string percent_encode(std::string_view text, std::string_view keep = {});
+std::string percent_decode(std::string_view text);
 
 }  // namespace evenhand

@@ -40,4 +40,12 @@ std::string Endpoint::url(const std::string& version, const std::string& path) c
   return base + (base.ends_with(version) ? "" : version) + path + query;
 }
 
+std::variant<Reply, Fault> ChatApi::result(const HttpResponse& response, const Json& body) const {
+  auto read = reply(body);
+  if (!read)
+    return Fault{.message = "the response is not a reply: " + valid_utf8(trim(response.body)), .maybe_billed = true};
+  if (read->stop == Stop::failed) return Fault{.message = read->text, .maybe_billed = true};
+  return std::move(*read);
+}
+
 }  // namespace evenhand

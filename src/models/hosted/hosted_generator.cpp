@@ -65,7 +65,7 @@ class HostedGenerator : public Generator {
 
   void start(std::size_t ticket, const Request& request) override {
     ChatApi::Call call = api_->call(request, extra_);
-    std::string adapted = unsupported_.apply(call.body);
+    std::string adapted = api_->has_own_body() ? "" : unsupported_.apply(call.body);
     pool_->start(ticket, {.method = "POST",
                           .url = call.url,
                           .headers = headers_,
@@ -104,6 +104,10 @@ class HostedGenerator : public Generator {
 
   bool takes_schema() const override { return api_->takes_schema(); }
   std::string problem_with(const Conversation& conversation) const override { return api_->problem_with(conversation); }
+  std::string problem_with_request(const Request& request) const override {
+    return api_->problem_with_request(request);
+  }
+  bool takes_conversation_id() const override { return api_->takes_conversation_id(); }
   bool had_prompt_cut(const Request& request, const Reply& reply) const override {
     return api_->had_prompt_cut(request, reply);
   }
@@ -120,7 +124,8 @@ class HostedGenerator : public Generator {
     const Json body = try_parse_json(response.body).value_or(Json());
     if (const auto error = error_in(response, body)) {
       if (auto fault = api_->reroute(*error, sent.call.url)) return std::move(*fault);
-      if (unsupported_.learn(*error, sent.call.body)) return Fault{Fault::Kind::adapted, error->message};
+      if (!api_->has_own_body() && unsupported_.learn(*error, sent.call.body))
+        return Fault{Fault::Kind::adapted, error->message};
       if (!sent.request.schema.empty() && rejects_schema(*error)) {
         return Fault{Fault::Kind::misnamed,
                      "it cannot be held to a schema. Take schema out of the suite file's [read]. " + error->message};
@@ -134,12 +139,10 @@ class HostedGenerator : public Generator {
       }
       return result;
     }
-    auto reply = api_->reply(body);
-    if (!reply)
-      return Fault{.message = "the response is not a reply: " + valid_utf8(trim(response.body)), .maybe_billed = true};
-    if (reply->stop == Stop::failed) return Fault{.message = reply->text, .maybe_billed = true};
-    if (had_prompt_cut(sent.request, *reply)) reply->stop = Stop::too_long;
-    return std::move(*reply);
+    auto result = api_->result(response, body);
+    if (auto* reply = std::get_if<Reply>(&result); reply != nullptr && had_prompt_cut(sent.request, *reply))
+      reply->stop = Stop::too_long;
+    return result;
   }
 
   Context context_;

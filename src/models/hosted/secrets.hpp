@@ -1,11 +1,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/pattern.hpp"
 #include "models/hosted/chat_api.hpp"
 
 namespace evenhand {
+
+// Whether a header, variable or parameter of that name is likely to hold a key.
+bool sounds_secret(std::string_view name);
+
+// Finds ${VARIABLE}.
+const Pattern& variable_pattern();
 
 // A model's credentials, wherever the user put them: the key, headers, or the base URL.
 class Secrets {
@@ -15,7 +23,7 @@ class Secrets {
 
   // The user's headers, with each ${VARIABLE} filled in.
   const Headers& headers() const { return headers_; }
-  // The headers and query that are not secret, which may decide a reply. A new key leaves this the same.
+  // The headers, query and settings that are not secret, which may decide a reply. A new key leaves this the same.
   const std::string& routing() const { return routing_; }
   // A server may echo a key in an error or a reply.
   std::string redact(std::string text) const;
