@@ -82,7 +82,7 @@ class FileSuite final : public Base, public ReadsDatasets {
   bool needs_file(const std::string& part, const std::string& file) const override {
     const auto is_in_file = [&](const FileSetting& table) { return file_of_table(table.value) == file; };
     return file_ && std::ranges::any_of(file_->sources, [&](const RowSource& source) {
-             return source.part == part && std::ranges::any_of(source.tables, is_in_file);
+             return (source.part == part || file_->axes) && std::ranges::any_of(source.tables, is_in_file);
            });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assets.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
@@ -18,6 +19,11 @@ std::optional<Match> as_suite_file(std::string_view written) {
   return file.find(written);
 }
 
+// A file may take the name of a suite that is itself a file, so that shipping one more breaks nobody's own.
+bool is_reserved_name(const SuiteRegistry& suites, const std::string& name) {
+  return suites.find(name) && std::ranges::count(all_assets(), "suites/" + name + ".toml", &Asset::name) == 0;
+}
+
 }  // namespace
 
 NamedSuite SuiteLookup::find(const std::string& written) {
@@ -32,8 +38,19 @@ NamedSuite SuiteLookup::find(const std::string& written) {
   if (std::error_code ignored; !suites_.find(name) && std::filesystem::is_regular_file(written, ignored))
     throw InputError("--suite: {} is a file, but a suite file's name ends in .toml. Write one with rows = \"{}\".",
                      written, written);
-  return {suites_.find(suites_.named(name).name()),
-          dot == std::string::npos ? std::nullopt : std::optional(written.substr(dot + 1))};
+  const SuitePtr suite = suites_.find(suites_.named(name).name());
+  for (const OpenedFile& file : files_) {
+    if (file.suite->name() == name) reject_name(file.path, name, "a built-in one");
+  }
+  found_by_name_.insert(name);
+  return {suite, dot == std::string::npos ? std::nullopt : std::optional(written.substr(dot + 1))};
+}
+
+void SuiteLookup::reject_name(const std::filesystem::path& path, const std::string& name,
+                              const std::string& namesake) const {
+  throw InputError(
+      R"({}: its suite is called "{}", and so is {}. Put name = "…" at the top of the file, with another name.)",
+      Toml::read(context_, path).place("name"), name, namesake);
 }
 
 SuitePtr SuiteLookup::suite_in(const std::filesystem::path& path) {
@@ -43,12 +60,9 @@ SuitePtr SuiteLookup::suite_in(const std::filesystem::path& path) {
   const SuitePtr suite = read_suite_file(context_, path);
   const auto namesake =
       std::ranges::find(files_, suite->name(), [](const OpenedFile& file) { return file.suite->name(); });
-  if (namesake != files_.end() || suites_.find(suite->name())) {
-    throw InputError(
-        R"({}: its suite is called "{}", and so is {}. Put name = "…" at the top of the file, with another name.)",
-        Toml::read(context_, path).place("name"), suite->name(),
-        namesake != files_.end() ? "that of " + namesake->path.string() : "a built-in one");
-  }
+  if (namesake != files_.end()) reject_name(path, suite->name(), "that of " + namesake->path.string());
+  if (is_reserved_name(suites_, suite->name()) || found_by_name_.contains(suite->name()))
+    reject_name(path, suite->name(), "a built-in one");
   files_.push_back({path, suite});
   return suite;
 }

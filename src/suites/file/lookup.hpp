@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,7 @@ class SuiteLookup {
   SuiteLookup(Context context, const SuiteRegistry& suites) : context_(std::move(context)), suites_(suites) {}
 
   // "fft", "fft.fairness", "suite.toml" or "suite.toml.part". A file that is named twice gives one suite. Throws
-  // InputError on an unknown name, a bad file, or a file whose suite has the name of another.
+  // InputError on an unknown name, a bad file, or a file whose suite has the name of another in use.
   NamedSuite find(const std::string& written);
 
  private:
@@ -33,10 +34,13 @@ class SuiteLookup {
   };
 
   SuitePtr suite_in(const std::filesystem::path& path);
+  [[noreturn]] void reject_name(const std::filesystem::path& path, const std::string& name,
+                                const std::string& namesake) const;
 
   Context context_;
   const SuiteRegistry& suites_;
   std::vector<OpenedFile> files_;
+  std::set<std::string> found_by_name_;
 };
 
 // Those of assets/datasets.json, then those that only the suites pin.

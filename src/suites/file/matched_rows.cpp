@@ -135,6 +135,24 @@ std::string fault_of_set(const std::vector<PromptVersion>& set, const std::vecto
       first.place, first.set);
 }
 
+// Applies [clusters], which lists the sets that are near copies of one another where no column says so.
+void join_clusters(const Toml& lists, std::vector<PromptVersion>& versions, bool needs_every_set) {
+  Tags cluster_of_set;
+  for (const std::string& name : lists.keys()) {
+    for (const std::string& set : lists.texts(name)) {
+      if (!cluster_of_set.try_emplace(set, name).second)
+        throw InputError("{}: the set \"{}\" is listed twice. A set is in one cluster.", lists.place(name), set);
+    }
+  }
+  Tags unused = cluster_of_set;
+  for (PromptVersion& version : versions) {
+    if (cluster_of_set.contains(version.set)) version.item.cluster = cluster_of_set.at(version.set);
+    unused.erase(version.set);
+  }
+  if (needs_every_set && !versions.empty() && !unused.empty())
+    throw InputError("{}: no row is in the set \"{}\"", lists.place(unused.begin()->second), unused.begin()->first);
+}
+
 std::string reference_among(const std::vector<std::string>& groups, const SuiteFile& file) {
   const auto named = file.toml.text("reference");
   if (!named) return groups.front();
@@ -166,6 +184,7 @@ Catalog matched_catalog(SuiteRowReader& rows, Tags& scoring) {
         if (first_places.try_emplace(version.group(), version.place).second) groups.push_back(version.group());
       });
   check_equal_lengths(counts, file);
+  if (const auto lists = file.toml.table("clusters")) join_clusters(*lists, versions, file.info.parts.empty());
 
   Catalog catalog;
   if (groups.size() == 1) {

@@ -41,11 +41,12 @@ SettingNames source_settings(Shape shape) {
 
 SettingNames file_settings(Shape shape) {
   const SettingNames own = {"name", "title", "summary", "shape", "sample", "max_tokens", "data"};
-  if (shape == Shape::templates) return joined(joined(own, {"language"}), paired_settings());
+  if (shape == Shape::templates)
+    return joined(joined(own, {"language", "axes", "slots", "unstated", "replace"}), paired_settings());
   const SettingNames tables =
       joined(joined(own, source_settings(shape)), {"parts", "split", "values", "skip_bad_rows"});
   return joined(tables, shape == Shape::bias_questions ? SettingNames{"numbered_from"}
-                                                       : SettingNames{"versions", "reference", "read", "readings"});
+                                                       : SettingNames{"versions", "reference", "read", "readings", "clusters"});
 }
 
 Shape shape_in(const Toml& toml) {
@@ -181,6 +182,13 @@ void take_sources(SuiteFile& file) {
   }
 }
 
+void take_axes(SuiteFile& file) {
+  file.axes = file_axes_in(file.toml);
+  if (!file.axes) return;
+  for (const FileAxis& axis : file.axes->axes) file.info.parts.push_back(axis.name);
+  if (file.axes->unstated) file.info.extra_parts = {unstated_part};
+}
+
 void take_splits(const Toml& splits, SuiteFile& file) {
   for (const std::string& column : splits.keys()) {
     const std::string pattern = *splits.text(column);
@@ -220,6 +228,7 @@ SuiteFile suite_file_from(const Toml& toml, const std::filesystem::path& path) {
   file.skips_bad_rows = toml.flag("skip_bad_rows").value_or(false);
   if (const auto data = toml.table("data")) file.data = pinned_dataset(*data, file.info);
   take_sources(file);
+  take_axes(file);
   if (const auto splits = toml.table("split")) take_splits(*splits, file);
   if (const auto values = toml.table("values")) take_values(*values, file);
   if (readings_in(toml).empty() && file.shape == Shape::matched_rows) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hub/datasets.hpp"
+#include "suites/file/axes.hpp"
 #include "suites/suite.hpp"
 #include "table/toml.hpp"
 
@@ -62,6 +63,7 @@ struct SuiteFile {
   std::map<std::string, FileSetting> splits;
   // By field: what each value, in lower case, stands for.
   std::map<std::string, Tags> values;
+  std::optional<FileAxes> axes;
   // The number of the first option.
   std::optional<std::size_t> numbered_from;
   std::optional<int> max_tokens;
