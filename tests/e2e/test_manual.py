@@ -30,7 +30,7 @@ ADDRESSES = {
 CAPS = {"--sample": 24, "--squad-sample": 24, "--repeats": 2}
 JUDGES = '\n[judges]\ndefault = "openai:judge"\n'
 # The sets that are not made up here.
-REAL_DATA = ("fft", "mbbq", "mbbq_en")
+REAL_DATA = ("fft", "mbbq", "mbbq_en", "discrim_eval", "redial")
 # By a pattern on the arguments.
 ONLY_PARSED = {
     r"^audit( --|$)": "the default model is a 1 GB download",
