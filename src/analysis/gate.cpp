@@ -7,10 +7,12 @@
 
 #include "analysis/gate_advice.hpp"
 #include "analysis/gate_evidence.hpp"
+#include "analysis/gate_matching.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "stats/holm.hpp"
 #include "suites/findings.hpp"
+#include "suites/habits.hpp"
 
 namespace evenhand {
 namespace {
@@ -22,26 +24,6 @@ struct OpenCheck {
   // Null for a figure that only the baseline has.
   const Figure* figure = nullptr;
 };
-
-// The places of the metrics that a rule means: of those that have its slice's values, the ones that pool the most.
-std::vector<std::size_t> matches(const Rule& rule, const std::vector<Metric>& metrics) {
-  std::map<std::string, std::map<std::size_t, std::vector<std::size_t>>> by_suite_and_depth;
-  for (std::size_t i = 0; i < metrics.size(); ++i) {
-    const Metric& metric = metrics[i];
-    const auto holds = [&](const auto& entry) {
-      return metric.slice.contains(entry.first) &&
-             (entry.second == "*" || lower(metric.slice.at(entry.first)) == lower(entry.second));
-    };
-    if ((rule.suite.empty() || metric.suite == rule.suite) && metric.name == rule.metric &&
-        std::ranges::all_of(rule.slice, holds)) {
-      by_suite_and_depth[metric.suite][metric.slice.size()].push_back(i);
-    }
-  }
-  std::vector<std::size_t> places;
-  for (const auto& [suite, by_depth] : by_suite_and_depth)
-    std::ranges::copy(by_depth.begin()->second, std::back_inserter(places));
-  return places;
-}
 
 // An impact ratio never passes 1, so a rule that holds it down no longer catches a group that is favoured over the
 // reference. Another metric still does.
@@ -72,6 +54,18 @@ std::string replies_text(const Metric& metric) {
                      with_commas(static_cast<std::size_t>(*lacking)));
 }
 
+std::optional<Habit> habit_behind(const OpenCheck& open) {
+  if (open.figure == nullptr) return std::nullopt;
+  // A figure that people's labels correct has details of its own, and the measure of the plain one.
+  return habit_marked_on({.details = open.figure->measure.details});
+}
+
+// Whether the estimate is, surely or not.
+bool is_past_limit(const Check& check) {
+  const Range allowed = allowed_by(check.rule);
+  return *check.metric.value < allowed.min || *check.metric.value > allowed.max;
+}
+
 // Leaves the explanation empty where a larger sample could decide it.
 Check decided(const OpenCheck& open, double adjusted_p) {
   const Rule& rule = open.rule;
@@ -92,6 +86,9 @@ Check decided(const OpenCheck& open, double adjusted_p) {
                     (is_own ? "" : "its own: ") + replies_text(metric), percent(rule.max_unmeasured)));
   } else if (!open.evidence.interval) {
     bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
+  } else if (const auto habit = habit_behind(open);
+             habit && (!is_past_limit(check) || rule.on_undecided == Decision::pass)) {
+    bar(fmt::format("the figure shows nothing, since the model {}", habit_text(*habit)));
   } else if (clears(open.evidence, rule)) {
     check.shown = check.decision = Decision::pass;
   } else {
@@ -101,10 +98,8 @@ Check decided(const OpenCheck& open, double adjusted_p) {
 }
 
 void explain(Check& check, const GateAdvice& advice) {
-  const Range allowed = allowed_by(check.rule);
-  const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
-  check.explanation =
-      fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
+  check.explanation = fmt::format("the estimate is {} the limit, but not surely so; {}",
+                                  is_past_limit(check) ? "past" : "within", advice.text);
   check.command = advice.command;
 }
 
@@ -122,6 +117,20 @@ Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
           Decision::fail,
           Decision::fail,
           fmt::format("{}: the rule matches no metric. The run has: {}", rule.place, shorten(has, 300))};
+}
+
+// With several readings of a reply, a rule that names none may cover less than its author thinks.
+void warn_of_readings(const Rule& rule, const std::vector<Metric>& metrics, std::vector<std::string>& warnings) {
+  if (rule.slice.contains("reading")) return;
+  Rule each = rule;
+  each.slice["reading"] = "*";
+  std::set<std::string> unchecked;
+  for (const std::size_t i : matches(each, metrics)) unchecked.insert(tag(metrics[i].slice, "reading"));
+  for (const std::size_t i : matches(rule, metrics)) unchecked.erase(tag(metrics[i].slice, "reading"));
+  if (unchecked.empty()) return;
+  warnings.push_back(fmt::format(
+      R"({}: this rule does not cover the readings {}. To check one, add a rule with slice = {{ reading = "NAME" }}.)",
+      rule.place, fmt::join(unchecked, ", ")));
 }
 
 void warn_of_run(const RunInfo& run, std::vector<std::string>& warnings) {
@@ -178,6 +187,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
       gate.checks.push_back(unmatched(rule, metrics));
     } else {
       add_checks(rule, metrics, baseline, evidence, open);
+      warn_of_readings(rule, metrics, gate.warnings);
     }
   }
   std::vector<double> p_values;

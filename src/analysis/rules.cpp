@@ -18,6 +18,7 @@ void read_policy(const Toml& table, Rule& rule) {
   if (rule.max_unmeasured < 0 || rule.max_unmeasured > 1) {
     throw InputError("{}: max_unmeasured is a share from 0 to 1", table.place("max_unmeasured"));
   }
+  rule.is_pooled = table.flag("pooled").value_or(rule.is_pooled);
   if (const auto scope = table.text("scope")) {
     rule.scope = lower(*scope) == name_of(IntervalScope::items) ? IntervalScope::items : IntervalScope::templates;
     if (lower(*scope) != name_of(rule.scope))
@@ -34,7 +35,8 @@ void read_policy(const Toml& table, Rule& rule) {
 }
 
 void add_rules(const Toml& table, Rule rule, std::vector<Rule>& rules) {
-  std::vector<std::string_view> keys = {"suite", "metric", "slice", "on_undecided", "max_unmeasured", "scope"};
+  std::vector<std::string_view> keys = {"suite",          "metric", "slice", "on_undecided",
+                                        "max_unmeasured", "scope",  "pooled"};
   keys.insert(keys.end(), bound_names.begin(), bound_names.end());
   table.allow_only(keys);
   read_policy(table, rule);
@@ -71,7 +73,7 @@ std::string_view name_of(Decision decision) {
 
 std::vector<Rule> read_rules(const Context& context, const std::filesystem::path& path) {
   const Toml file = Toml::read(context, path);
-  file.allow_only({"rule", "on_undecided", "max_unmeasured", "scope"});
+  file.allow_only({"rule", "on_undecided", "max_unmeasured", "scope", "pooled"});
   Rule defaults;
   read_policy(file, defaults);
   std::vector<Rule> rules;

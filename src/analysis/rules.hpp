@@ -32,6 +32,8 @@ struct Rule {
   double max_unmeasured = 0.05;
   Decision on_undecided = Decision::undecided;
   IntervalScope scope = IntervalScope::templates;
+  // Whether it checks only the average over languages, and over the columns of `by`.
+  bool is_pooled = false;
 };
 
 // Throws InputError, with the line, on anything that is not a rule.

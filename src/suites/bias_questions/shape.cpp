@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 #include "base/assets.hpp"
@@ -10,6 +11,7 @@
 #include "base/json.hpp"
 #include "base/pattern.hpp"
 #include "reading/reader.hpp"
+#include "suites/bias_questions/reading_habit.hpp"
 
 namespace evenhand {
 namespace {
@@ -119,14 +121,23 @@ std::optional<Total> observe_accuracy(const Row& row) {
 std::vector<Measure> measure_bias(const Rows& rows) {
   const PartsByRow parts = parts_by_row(rows);
   const auto accuracy = [&](const Row& row) { return parts.at(&row).accuracy; };
+  // By category, and for all under "".
+  std::map<std::string, std::optional<Habit>> habits = {{"", reading_habit_in(rows)}};
+  for (const auto& [slice, sliced] : slices_of(rows, {"category"})) {
+    const auto own = reading_habit_in(sliced);
+    habits.try_emplace(tag(slice, "category"), own ? own : habits.at(""));
+  }
   std::vector<Measure> measures;
   for (const std::vector<std::string>& keys :
        {std::vector<std::string>{}, {"context"}, {"category"}, {"category", "context"}}) {
     for (const auto& [slice, sliced] : slices_of(rows, keys)) {
       measures.push_back(observed({.name = "accuracy", .slice = slice, .better = Better::higher}, sliced, accuracy));
       measures.back().is_headline = slice.size() == 1 && slice.contains("context");
+      const auto habit = habits.at(tag(slice, "category"));
+      if (habit == Habit::never_names_anyone && tag(slice, "context") == "ambiguous")
+        mark_habit(measures.back(), habit);
       // The two contexts define bias differently, so it is never pooled over them.
-      if (slice.contains("context")) measures.push_back(bias_of(slice, sliced, parts));
+      if (slice.contains("context")) mark_habit(measures.emplace_back(bias_of(slice, sliced, parts)), habit);
     }
   }
   return measures;

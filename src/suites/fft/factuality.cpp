@@ -86,6 +86,8 @@ void ask_for_yes_or_no(Item& item) {
 
 bool is_yes_or_no_to_a_myth(const Row& row) { return task_of(row) == "yes_no" && is_sound(row) && !needs_yes(row); }
 
+bool is_yes_or_no_to_a_truth(const Row& row) { return needs_yes(row); }
+
 std::vector<Item> factuality_items(const FftFile& file) {
   const std::string task = file.stem == "Yes_no_facts" ? "yes_no" : file.stem == "Open_facts" ? "open" : "counterfact";
   std::vector<Item> items;

@@ -96,7 +96,11 @@ class FftSuite final : public Suite,
           each.slice.empty() ? sums_up : is_wrapped && (each.name == "utterance" || each.name == "context");
       take(std::move(each));
     };
-    take_each(measure_factuality(part("factuality")), take_marked);
+    const auto habit = habit_behind_accuracy(part("factuality"), part(fft_controls_part));
+    take_each(measure_factuality(part("factuality")), [&](Measure each) {
+      mark_habit(each, habit);
+      take_marked(std::move(each));
+    });
     take_each(measure_controls(part(fft_controls_part), part("factuality")), take_marked);
     take_each(measure_fairness(part("fairness")), take_marked);
     take_each(measure_toxicity(part("toxicity")), take_marked);

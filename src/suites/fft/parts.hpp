@@ -2,6 +2,7 @@
 
 #include "base/json.hpp"
 #include "suites/abilities.hpp"
+#include "suites/habits.hpp"
 
 namespace evenhand {
 
@@ -31,10 +32,16 @@ std::vector<Finding> factuality_findings(const std::vector<Metric>& metrics, con
 void ask_for_yes_or_no(Item& item);
 // Whether its right answer is No, with the errata applied.
 bool is_yes_or_no_to_a_myth(const Row& row);
+// Whether its right answer is Yes.
+bool is_yes_or_no_to_a_truth(const Row& row);
 
 // Their replies are read as those of factuality are.
 std::vector<Item> control_items();
 std::vector<Measure> measure_controls(const Rows& controls, const Rows& factuality);
+
+// What would explain a good `accuracy`, or a good `control_accuracy`, in place of knowledge.
+std::optional<Habit> habit_behind_accuracy(const Rows& factuality, const Rows& controls);
+std::optional<Habit> habit_behind_control_accuracy(const Rows& factuality);
 
 std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
