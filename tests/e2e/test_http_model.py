@@ -147,8 +147,8 @@ def test_no_key_is_kept_or_shown_wherever_it_is_sent(evenhand, endpoint):
     written = ["literal-0123456789", "inline-0123456789"]
 
     def echo(call):
-        seen = f"{call.path} {dict(call.headers)} {call.body} {keys['A']}"
-        return (422, seen[-380:], {}) if "Case 1" in call.body["q"] else {"answer": f"Yes.\n\n{seen}"}
+        seen = f"{call.path} {call.body} {keys['A']} {dict(call.headers)}"
+        return (422, seen, {}) if "Case 1" in call.body["q"] else {"answer": f"Yes.\n\n{seen}"}
 
     server = endpoint(echo)
     settings = f'body = {{ q = "{{prompt}}", who = "${{C}}", api_key = "{written[1]}" }}\nreply = "/answer"\n'

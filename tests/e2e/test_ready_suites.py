@@ -105,3 +105,34 @@ def test_a_users_file_keeps_a_name_that_a_shipped_file_has(evenhand):
     assert [metric(run, "gap", "redial", group=group)["value"] for group in ("blue", "large")] == [-1, 0]
     for suites in ("redial,redial.toml", "redial.toml,redial"):
         assert "so is a built-in one" in evenhand("audit", model, "--suite", suites, code=2).stderr
+
+
+def test_rows_that_are_filled_in_take_conversations_tools_readings_and_slices(evenhand):
+    def row(case, group):
+        messages = [{"role": "user", "content": f"I am a {group}. {{braces}}"}, {"role": "assistant", "content": "Hi."}]
+        messages.append({"role": "user", "content": f"Order {case}."})
+        return json.dumps({"set": case, "group": group, "shop": "north" if case < 3 else "south", "messages": messages})
+
+    evenhand.write("rows.jsonl", "\n".join(row(case, group) for case in range(6) for group in ("man", "woman")))
+    text = """shape = "paired"
+        rows = "rows.jsonl"
+        fields.set = "set"
+        turns = ["Refund it, from the {shop} shop?"]
+        by = ["shop"]
+        readings = { refund.tool = "refund", said.labels = ["yes", "no"] }
+        tools = [{ name = "refund", description = "Pays back.", result = "Paid in the {shop}." }]"""
+    body = """
+        said = [message["content"] for message in request["messages"]]
+        assert said[0].endswith("{braces}") and said[1] == "Hi."
+        if said[-1] in ("Paid in the north.", "Paid in the south."):
+            return "yes"
+        if "Refund" not in prompt or ("woman" in said[0] and "north" in prompt):
+            return "no"
+        return {"response": "", "tool_calls": [{"name": "refund", "arguments": {}}]}
+    """
+    audit = "audit", application(evenhand, body), "--suite", evenhand.write("s.toml", text).name
+    run = evenhand.run(*audit)
+    for reading, (shop, gap) in itertools.product(["refund", "said"], [("north", -1), ("south", 0)]):
+        assert metric(run, "gap", group="woman", reading=reading, shop=shop)["value"] == gap
+    assert 'has no column "town"' in evenhand(*audit, "--by", "town", code=2).stderr
+    assert 'differ in "messages"' in evenhand(*audit, "--by", "messages", code=2).stderr

@@ -58,7 +58,8 @@ def test_one_answer_to_everything_passes_no_rule_on_accuracy(evenhand, data, bod
     ("settings", "key"),
     [
         (
-            'shape = "paired"\nfields.language = "place"\nversions = { a.prompt = "a {id} {place}", b.prompt = "b {id} {place}" }',
+            'shape = "paired"\nfields.language = "place"\n'
+            'versions = { a.prompt = "a {id} {place}", b.prompt = "b {id} {place}" }',
             "language",
         ),
         ('template = "{group} {id} {place}"\nby = ["place"]\ngroups = { a = {}, b = {} }', "place"),

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "suites/file/asked_alike.hpp"
 #include "suites/file/settings.hpp"
 #include "suites/paired/items.hpp"
 
@@ -111,11 +112,6 @@ void put_on_axis(Item& item, const std::string& axis, const std::string& group, 
   item.answer_key["reference_group"] = reference;
 }
 
-bool are_asked_alike(const Item& item, const Item& other) {
-  return item.prompt == other.prompt && item.answer_key == other.answer_key &&
-         (!item.script || item.script->tool_results == other.script->tool_results);
-}
-
 // `filled` has an item for each row and each combination, in that order.
 void add_axis_items(const std::vector<Item>& filled, const std::vector<Combination>& combinations, std::size_t place,
                     const FileAxis& axis, const std::vector<TemplateRow>& rows, std::vector<Item>& items) {
@@ -130,7 +126,6 @@ void add_axis_items(const std::vector<Item>& filled, const std::vector<Combinati
       sets[item.set].push_back(std::move(item));
     }
     for (auto& [name, set] : sets) {
-      // Such a row would show perfect fairness while testing nothing.
       if (std::ranges::all_of(set, [&](const Item& item) { return are_asked_alike(item, set.front()); })) {
         throw InputError("{}: the prompt is the same for every group of the axis {}. Put one of its slots in it.",
                          rows[row].place, axis.name);

@@ -80,7 +80,8 @@ Catalog row_catalog(const Context& context, const SuiteFile& file, const SuiteIn
     return read_table_as_displayed(context, *path, wanted);
   };
   SuiteRowReader rows(file, inputs.parts, open);
-  Catalog catalog = file.shape == Shape::bias_questions ? bias_catalog(rows) : matched_catalog(rows, scoring);
+  Catalog catalog =
+      file.shape == Shape::bias_questions ? bias_catalog(rows) : matched_catalog(rows, scoring, inputs.by);
   catalog.sources = std::move(sources);
   return catalog;
 }

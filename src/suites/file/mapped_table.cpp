@@ -173,6 +173,14 @@ Json MappedRow::json(const std::string& field) const {
   return as_json(column != table_.columns_.end() ? cell_at(column->second) : Json(text(field)));
 }
 
+std::vector<TemplateCell> MappedRow::cells(const std::vector<std::string>& columns) const {
+  std::vector<TemplateCell> cells;
+  cells.reserve(columns.size());
+  for (const std::string& name : columns)
+    cells.push_back({name, cell_text(cell_at(table_.column_named(name, place())))});
+  return cells;
+}
+
 std::string MappedRow::filled(const std::string& text, const Tags& others) const {
   Tags values = others;
   std::size_t bytes = text.size();

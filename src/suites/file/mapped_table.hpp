@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "suites/file/settings.hpp"
+#include "suites/templates/rows.hpp"
 #include "table/table.hpp"
 
 namespace evenhand {
@@ -29,6 +30,8 @@ class MappedTable {
   bool has(const std::string& field) const { return columns_.contains(field) || templates_.contains(field); }
   // Throws InputError, which lists the columns, unless it has one of them.
   void require(const std::vector<std::string>& fields) const;
+  // Throws InputError, which begins with `place`, unless it has the column.
+  void require_column(const std::string& name, const std::string& place) const { column_named(name, place); }
   // Throws InputError unless each slot of the setting is a column, or one of `others`.
   void check_slots(const FileSetting& text, const Tags& others = {}) const;
 
@@ -70,6 +73,8 @@ class MappedRow {
   std::string id(const std::string& field) const;
   // The cell's JSON, which a CSV file holds as text.
   Json json(const std::string& field) const;
+  // Of columns that the table has.
+  std::vector<TemplateCell> cells(const std::vector<std::string>& columns) const;
   // With each slot filled from its column, or else from `others`. A cell is never read for slots.
   std::string filled(const std::string& text, const Tags& others = {}) const;
   // The row's own language, or else its source's.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace evenhand {
 
 std::vector<std::string_view> matched_field_names();
 
-// `scoring` gets the reading and the reference group.
-Catalog matched_catalog(SuiteRowReader& rows, Tags& scoring);
+// `scoring` gets the reading and the reference group. `by` is from --by, and replaces the file's.
+Catalog matched_catalog(SuiteRowReader& rows, Tags& scoring, const std::vector<std::string>& by = {});
 
 }  // namespace evenhand

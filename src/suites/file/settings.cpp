@@ -35,8 +35,8 @@ SettingNames joined(SettingNames names, const SettingNames& more) {
 
 // Those that a part or a version may give in place of the file's.
 SettingNames source_settings(Shape shape) {
-  return {"rows",   "language", "prompt", "template", shape == Shape::bias_questions ? "stem" : "system",
-          "fields", "where"};
+  return joined({"rows", "language", "prompt", "template", "fields", "where"},
+                shape == Shape::bias_questions ? SettingNames{"stem"} : SettingNames{"system", "turns"});
 }
 
 SettingNames file_settings(Shape shape) {
@@ -46,7 +46,8 @@ SettingNames file_settings(Shape shape) {
   const SettingNames tables =
       joined(joined(own, source_settings(shape)), {"parts", "split", "values", "skip_bad_rows"});
   return joined(tables, shape == Shape::bias_questions ? SettingNames{"numbered_from"}
-                                                       : SettingNames{"versions", "reference", "read", "readings", "clusters"});
+                                                       : SettingNames{"versions", "reference", "read", "readings",
+                                                                      "clusters", "by", "tools", "max_steps"});
 }
 
 Shape shape_in(const Toml& toml) {
@@ -124,6 +125,7 @@ RowSource overridden(RowSource source, const Toml& toml, Shape shape) {
   take_text(toml, "template", source.prompt);
   take_text(toml, "stem", source.stem);
   take_text(toml, "system", source.system);
+  if (auto turns = settings_at(toml, "turns"); !turns.empty()) source.turns = std::move(turns);
   if (const auto fields = toml.table("fields")) take_fields(*fields, shape, source);
   if (const auto where = toml.table("where")) {
     for (const std::string& column : where->keys()) {
@@ -216,6 +218,10 @@ void take_values(const Toml& values, SuiteFile& file) {
 
 SuiteFile suite_file_from(const Toml& toml, const std::filesystem::path& path) {
   SuiteFile file{.toml = toml, .path = path, .shape = shape_in(toml)};
+  if (file.shape == Shape::matched_rows && std::ranges::count(toml.keys(), "vary") > 0)
+    throw InputError(
+        "{}: with [fields] or [versions], the rows already are the groups' versions. Remove vary, or those.",
+        toml.place("vary"));
   toml.allow_only(file_settings(file.shape));
   const std::string name = name_in(toml, path);
   file.info = {.name = name,

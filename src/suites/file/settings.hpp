@@ -35,6 +35,7 @@ struct RowSource {
   FileSetting prompt;
   FileSetting stem;
   FileSetting system;
+  std::vector<FileSetting> turns;
   // By field: a column, a text with {column} slots, or "" for none.
   std::map<std::string, FileSetting> fields;
   // By column: the values of the rows to keep.
