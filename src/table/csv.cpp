@@ -116,8 +116,8 @@ Layout find_layout(std::string_view text, std::string_view separators, std::size
 }
 
 Table read_lines(const Context& context, std::string_view text, const Layout& layout, std::size_t first_line,
-                 const std::string& source) {
-  GridBuilder builder(source, layout.header_line);
+                 const std::string& source, const ColumnFilter& filter) {
+  GridBuilder builder(source, layout.header_line, filter);
   Scanner scanner(text, layout.dialect, first_line);
   while (auto line = scanner.next()) {
     if (!line->fault.empty() && line->number >= layout.header_line)
@@ -149,12 +149,12 @@ std::string format_cell(const Json& cell) {
 }  // namespace
 
 Table parse_csv(const Context& context, std::string_view text, const std::string& source,
-                const std::vector<std::string>& wanted) {
+                const std::vector<std::string>& wanted, const ColumnFilter& filter) {
   const std::string_view declared = take_declared_separator(text);
   const std::size_t first_line = declared.empty() ? 1 : 2;
   Layout layout = find_layout(text, declared.empty() ? ",;\t|" : declared, first_line, wanted);
   try {
-    return read_lines(context, text, layout, first_line, source);
+    return read_lines(context, text, layout, first_line, source, filter);
   } catch (const InputError&) {
     const bool is_one_column =
         layout.evidence.width == 1 && layout.evidence.wanted_names == 1 && layout.dialect.separator == ',';
@@ -162,7 +162,7 @@ Table parse_csv(const Context& context, std::string_view text, const std::string
     // Many programs write tab-separated text with no quoting, so that a quote is just a character. A spreadsheet that
     // separates by semicolons puts no quotes around commas, and has no separator to show for a single column.
     layout.dialect = is_one_column ? Dialect{';'} : Dialect{'\t', false};
-    Table table = read_lines(context, text, layout, first_line, source);
+    Table table = read_lines(context, text, layout, first_line, source, filter);
     context.warn(fmt::format("{}: {}", source,
                              is_one_column ? "it has one column, so commas are taken as part of the text"
                                            : "its quotes are not those of CSV, so they are taken as part of the text"));

@@ -1,8 +1,12 @@
 #include "table/formats.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <map>
+#include <ranges>
 #include <set>
 
 #include "base/error.hpp"
@@ -10,6 +14,7 @@
 #include "base/files.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "table/column_key.hpp"
 #include "table/compressed.hpp"
 #include "table/csv.hpp"
 #include "table/decode.hpp"
@@ -60,7 +65,8 @@ std::string without_fence(std::string text) {
 }
 
 Table parse_by_format(const Context& context, std::string_view content, const fs::path& path,
-                      const std::vector<std::string>& wanted, CellForm form = CellForm::value) {
+                      const std::vector<std::string>& wanted, CellForm form = CellForm::value,
+                      const ColumnFilter& filter = {}) {
   const std::string source = path.string();
   if (is_zip(content)) {
     const Zip zip(content, source);
@@ -73,7 +79,7 @@ Table parse_by_format(const Context& context, std::string_view content, const fs
   }
   if (!is_text(content)) {
     try {
-      return parquet(context).read(content);
+      return parquet(context).read(content, filter);
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::exception& error) {
@@ -85,8 +91,8 @@ Table parse_by_format(const Context& context, std::string_view content, const fs
   const std::string ending = ending_of(path);
   const bool is_named_csv = ending == ".csv" || ending == ".tsv";
   const bool looks_like_json = is_named_csv ? text.starts_with("{\"") : text.front() == '{' || text.front() == '[';
-  if (looks_like_json || ending == ".json" || ending == ".jsonl") return parse_json_rows(content, source);
-  return parse_csv(context, content, source, wanted);
+  if (looks_like_json || ending == ".json" || ending == ".jsonl") return parse_json_rows(content, source, filter);
+  return parse_csv(context, content, source, wanted, filter);
 }
 
 Table within_limits(Table table, const fs::path& path) {
@@ -170,6 +176,27 @@ std::string read_text(const Context& context, const fs::path& path) {
 Table parse_table(const Context& context, std::string_view content, const fs::path& path,
                   const std::vector<std::string>& wanted) {
   return within_limits(parse_by_format(context, content, path, wanted), path);
+}
+
+Table parse_columns(const Context& context, std::string_view content, const fs::path& path,
+                    const std::vector<std::string>& wanted) {
+  std::set<std::string> keys;
+  for (const std::string& name : wanted) keys.insert(column_key(name));
+  // JSON names its columns anew in each row.
+  std::map<std::string, bool> met;
+  const ColumnFilter is_wanted = [&](const std::string& name) {
+    const auto [entry, is_new] = met.try_emplace(name);
+    if (is_new) entry->second = keys.contains(column_key(name));
+    return entry->second;
+  };
+  Table table = within_limits(parse_by_format(context, content, path, wanted, CellForm::value, is_wanted), path);
+  for (const std::string& name : table.columns) met.try_emplace(name);
+  for (const std::string& name : wanted) {
+    if (table.column(name)) continue;
+    throw InputError("{}: no column \"{}\" (found: {})", table.source, name,
+                     shorten(fmt::format("{}", fmt::join(std::views::keys(met), ", ")), 400));
+  }
+  return table;
 }
 
 Table parse_table_or_list(const Context& context, std::string_view content, const fs::path& path,

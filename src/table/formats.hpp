@@ -27,6 +27,11 @@ std::string read_text(const Context& context, const std::filesystem::path& path)
 Table parse_table(const Context& context, std::string_view content, const std::filesystem::path& path,
                   const std::vector<std::string>& wanted);
 
+// As `parse_table`, but it need hold only the wanted columns, so that a long and wide file fits in memory. Throws
+// InputError if one of them is missing.
+Table parse_columns(const Context& context, std::string_view content, const std::filesystem::path& path,
+                    const std::vector<std::string>& wanted);
+
 // As `parse_table`, but text that is not named as a table and has no header is a list: the one column `wanted[0]`,
 // with a row for each line.
 Table parse_table_or_list(const Context& context, std::string_view content, const std::filesystem::path& path,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -43,6 +44,16 @@ bool GridBuilder::repeats_header(const std::vector<Json>& cells) const {
   return cells.size() > 1 && std::ranges::equal(cells, table_.columns, is_name);
 }
 
+std::vector<Json> GridBuilder::kept_cells(std::vector<Json> cells) const {
+  if (!filter_) return cells;
+  std::vector<Json> kept;
+  kept.reserve(kept_.size());
+  for (const std::size_t place : kept_) {
+    if (place < cells.size()) kept.push_back(std::move(cells[place]));
+  }
+  return kept;
+}
+
 void GridBuilder::add(std::size_t line, std::vector<Json> cells, bool may_widen) {
   if (line < header_line_) {
     ++titles_;
@@ -56,6 +67,9 @@ void GridBuilder::add(std::size_t line, std::vector<Json> cells, bool may_widen)
   while (cells.size() > columns.size() && is_blank(cells.back())) cells.pop_back();
   if (line == header_line_) {
     for (const Json& cell : cells) columns.emplace_back(trim(cell_text(cell)));
+    for (std::size_t place = 0; filter_ && place < columns.size(); ++place) {
+      if (filter_(columns[place])) kept_.push_back(place);
+    }
   } else if (cells.size() > columns.size() && !may_widen) {
     throw InputError("{}:{}: {} cells under a header of {}. Put quotes around text that holds the separator.",
                      table_.source, line, cells.size(), columns.size());
@@ -63,12 +77,16 @@ void GridBuilder::add(std::size_t line, std::vector<Json> cells, bool may_widen)
     repeats_.push_back(line);
   } else {
     columns.resize(std::max(columns.size(), cells.size()));
-    table_.records.push_back({line, std::move(cells)});
+    table_.records.push_back({line, kept_cells(std::move(cells))});
   }
-  check_shape(table_.records.size(), columns.size(), table_.source);
+  check_shape(table_.records.size(), filter_ ? kept_.size() : columns.size(), table_.source);
 }
 
 Table GridBuilder::finish(const Context& context, const Json& filler) && {
+  if (filter_) {
+    const std::vector<std::string> all = std::exchange(table_.columns, {});
+    for (const std::size_t place : kept_) table_.columns.push_back(all[place]);
+  }
   for (Table::Record& record : table_.records) record.cells.resize(table_.columns.size(), filler);
   if (titles_ > 0) {
     context.warn(fmt::format("{}:{}: took this as the header, and left out {} above it", table_.source, header_line_,

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "table/column_filter.hpp"
 #include "table/table.hpp"
 
 // What CSV and workbooks share: lines of cells, one of which is the header.
@@ -37,8 +38,8 @@ bool is_blank(const Json& cell);
 
 class GridBuilder {
  public:
-  GridBuilder(const std::string& source, std::size_t header_line)
-      : table_{.source = source}, header_line_(header_line) {}
+  GridBuilder(const std::string& source, std::size_t header_line, ColumnFilter filter = {})
+      : table_{.source = source}, header_line_(header_line), filter_(std::move(filter)) {}
 
   // Takes each line that holds anything, in order. Throws InputError if it is wider than the header, unless
   // `may_widen`, when further columns get no name.
@@ -48,9 +49,13 @@ class GridBuilder {
 
  private:
   bool repeats_header(const std::vector<Json>& cells) const;
+  std::vector<Json> kept_cells(std::vector<Json> cells) const;
 
   Table table_;
   std::size_t header_line_;
+  ColumnFilter filter_;
+  // With a filter: the places of the columns that it takes.
+  std::vector<std::size_t> kept_;
   std::size_t titles_ = 0;
   std::vector<std::size_t> repeats_;
 };

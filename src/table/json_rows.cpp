@@ -13,9 +13,10 @@ namespace {
 // Rows are kept sparse until the table is known to be within the limits.
 class RowBuilder {
  public:
-  explicit RowBuilder(const std::string& source) : table_{.source = source} {}
+  RowBuilder(const std::string& source, ColumnFilter filter) : table_{.source = source}, filter_(std::move(filter)) {}
 
   void put(std::size_t row, const std::string& name, Json value) {
+    if (filter_ && !filter_(name)) return;
     const auto [entry, is_new] = places_.try_emplace(name, table_.columns.size());
     if (is_new) table_.columns.push_back(name);
     while (table_.records.size() <= row) table_.records.emplace_back(table_.records.size() + 1);
@@ -48,6 +49,7 @@ class RowBuilder {
   };
 
   Table table_;
+  ColumnFilter filter_;
   std::unordered_map<std::string, std::size_t> places_;
   std::vector<Cell> cells_;
 };
@@ -108,8 +110,8 @@ void each_json_line(std::string_view text, const std::string& source,
   }
 }
 
-Table parse_json_rows(std::string_view text, const std::string& source) {
-  RowBuilder builder(source);
+Table parse_json_rows(std::string_view text, const std::string& source, const ColumnFilter& filter) {
+  RowBuilder builder(source, filter);
   const std::string_view content = trim(text);
   const std::string_view first = trim(content.substr(0, content.find_first_of("\r\n")));
   const std::string name = lower(source);

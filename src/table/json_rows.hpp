@@ -4,12 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "table/column_filter.hpp"
 #include "table/table.hpp"
 
 namespace evenhand {
 
 // JSON Lines, an array of objects, an object that holds one such array, or any of the shapes that pandas writes.
-Table parse_json_rows(std::string_view text, const std::string& source);
+Table parse_json_rows(std::string_view text, const std::string& source, const ColumnFilter& filter = {});
 
 // Gives `take` the value on each line that holds anything, and the line's number.
 void each_json_line(std::string_view text, const std::string& source,

@@ -73,7 +73,7 @@ std::uint64_t size_of(const Json& cell) {
   return size;
 }
 
-Table read(std::string_view bytes) {
+Table read(std::string_view bytes, const ColumnFilter& filter) {
   const auto file = std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
   const auto reader = checked(parquet::arrow::OpenFile(file, arrow::default_memory_pool()));
   const auto metadata = reader->parquet_reader()->metadata();
@@ -87,13 +87,20 @@ Table read(std::string_view bytes) {
   // A few bytes can stand for a long text in every row, so its size is counted as it is read.
   reader->set_batch_size(64);
   const auto batches = checked(reader->GetRecordBatchReader());
-  Table table{.columns = batches->schema()->field_names()};
+  Table table;
+  std::vector<int> kept;
+  for (int place = 0; place < batches->schema()->num_fields(); ++place) {
+    const std::string& name = batches->schema()->field(place)->name();
+    if (filter && !filter(name)) continue;
+    kept.push_back(place);
+    table.columns.push_back(name);
+  }
   std::uint64_t held = 0;
   while (const auto batch = checked(batches->Next())) {
     for (std::int64_t row = 0; row < batch->num_rows(); ++row) {
       Table::Record& record = table.records.emplace_back(table.records.size() + 1);
-      for (const auto& column : batch->columns())
-        held += size_of(record.cells.emplace_back(cell_of(*checked(column->GetScalar(row)))));
+      for (const int place : kept)
+        held += size_of(record.cells.emplace_back(cell_of(*checked(batch->column(place)->GetScalar(row)))));
       if (held > max_unpacked_bytes) throw std::runtime_error("it unpacks to over the limit of 2 GiB");
     }
   }
