@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "stats/counts.hpp"
 #include "stats/padded_ratio.hpp"
 
 namespace evenhand {
@@ -62,17 +63,23 @@ struct Rival {
   double p_below(double limit) const { return limit <= 0 ? 1 : p_beyond(-upper.at(limit).center, upper.at(limit)); }
 };
 
-double p_below_any(const std::vector<Rival>& rivals, double limit) {
+double p_below_any(const auto& rivals, double limit) {
   if (limit > 1) return 0;
   double least = 1;
-  for (const Rival& rival : rivals) least = std::min(least, static_cast<double>(rivals.size()) * rival.p_below(limit));
+  for (const auto& rival : rivals) least = std::min(least, static_cast<double>(rivals.size()) * rival.p_below(limit));
   return least;
 }
 
-double p_above_all(const std::vector<Rival>& rivals, double limit) {
+double p_above_all(const auto& rivals, double limit) {
   double most = limit >= 1 ? 1 : 0;
-  for (const Rival& rival : rivals) most = std::max(most, rival.p_above(limit));
+  for (const auto& rival : rivals) most = std::max(most, rival.p_above(limit));
   return most;
+}
+
+Interval interval_against(const auto& rivals, double value) {
+  const auto above = [rivals](double limit) { return p_above_all(rivals, limit); };
+  const auto below = [rivals](double limit) { return p_below_any(rivals, limit); };
+  return Interval::from_tests(above, below, value, share_range);
 }
 
 // That the earlier ratio is under some value, and the later over that value and the limit, each with half the error.
@@ -191,10 +198,29 @@ Estimate estimate_impact_ratio(std::span<const GroupClusters> groups, std::size_
   const GroupRatios ratios = ratios_of(groups, own, 0.5, design);
   Estimate estimate = value_of_ratio(ratios);
   if (!estimate.reason.empty()) return estimate;
-  const std::vector<Rival> rivals = ratios.rivals(design);
-  const auto above = [rivals](double limit) { return p_above_all(rivals, limit); };
-  const auto below = [rivals](double limit) { return p_below_any(rivals, limit); };
-  estimate.interval = Interval::from_tests(above, below, *estimate.value, share_range);
+  estimate.interval = interval_against(ratios.rivals(design), *estimate.value);
+  return estimate;
+}
+
+Estimate estimate_impact_ratio_of_counts(std::span<const Total> groups, std::size_t own) {
+  Estimate estimate{.clusters = static_cast<std::size_t>(groups[own].count)};
+  std::vector<CountedRatio> rivals;
+  double highest = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].count <= 0) continue;
+    highest = std::max(highest, groups[i].ratio());
+    if (i != own) rivals.push_back({groups[own], groups[i]});
+  }
+  if (estimate.clusters == 0) {
+    estimate.reason = "no case entered this figure";
+  } else if (rivals.empty()) {
+    estimate.reason = "no other group was measured";
+  } else if (highest == 0) {
+    estimate.reason = "every group's rate is 0";
+  } else {
+    estimate.value = groups[own].ratio() / highest;
+    estimate.interval = interval_against(rivals, *estimate.value);
+  }
   return estimate;
 }
 

@@ -19,6 +19,9 @@ std::optional<double> impact_ratio_of(std::span<const GroupClusters> groups, std
 // limits. A group with no replies is passed over.
 Estimate estimate_impact_ratio(std::span<const GroupClusters> groups, std::size_t own, const Design& design);
 
+// The same limits for groups of independent cases, from score tests. Each group is how many succeeded, of how many.
+Estimate estimate_impact_ratio_of_counts(std::span<const Total> groups, std::size_t own);
+
 // Fieller's tests of one rate over another, which hold even where the other has no cases. It has no limits of its own.
 std::optional<Interval> test_rate_ratio(const GroupClusters& own, const GroupClusters& other, const Design& design);
 
