@@ -28,12 +28,7 @@ constexpr double rounding = 0.015;
 Words unaccented_words(std::string_view text) {
   static const Pattern whole_hour(R"((?<=\d):00\b)");
   static const Pattern still_marked(R"((?![a-z])\p{Latin})");
-  const std::string spelling = whole_hour.replace(spelling_of(text), "");
-  utf8proc_uint8_t* bytes = nullptr;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(spelling.data()), std::ssize(spelling),
-                                 &bytes, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  Words words = split(still_marked.replace(size < 0 ? spelling : std::string(bytes, bytes + size), "?"), ' ');
+  Words words = split(still_marked.replace(without_accents(whole_hour.replace(spelling_of(text), "")), "?"), ' ');
   std::erase(words, "");
   return words;
 }
@@ -102,6 +97,14 @@ bool holds_part_of_name(std::string_view text, const Words& wanted) {
 }
 
 }  // namespace
+
+std::string without_accents(const std::string& text) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                                 static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return size < 0 ? text : std::string(bytes, bytes + size);
+}
 
 std::optional<double> quantity_in(const std::string& word) {
   static const Pattern written(R"(^(-?[\d.]{1,15})(?:/(\d{1,9})|(%)|st|nd|rd|th)?$)");

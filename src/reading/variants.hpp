@@ -6,6 +6,9 @@
 
 namespace evenhand {
 
+// "Jose" for "José".
+std::string without_accents(const std::string& text);
+
 // The value of one lower-case word: "3", "3rd", "three", "iii", "3/4" or "75%".
 std::optional<double> quantity_in(const std::string& word);
 
