@@ -25,6 +25,7 @@ Target& chosen() {
 void choose(std::span<char*> arguments) {
   std::vector<Target> targets = file_targets();
   std::ranges::move(http_targets(), std::back_inserter(targets));
+  std::ranges::move(hiring_targets(), std::back_inserter(targets));
   std::ranges::move(suite_file_targets(), std::back_inserter(targets));
   std::ranges::move(text_targets(), std::back_inserter(targets));
   for (const Target& target : targets) {

@@ -8,9 +8,10 @@ from pathlib import Path
 REGISTRY = "src/suites/registry.cpp"
 # A suite that is made of other suites' items may include the one header that makes each of them.
 BUILT_ON = {"comprehension": {"bbq", "fresh"}}
-# Where the same word names something else: a data set, a category of the playground's topics, and a file's shape.
+# Where the same word names something else: a data set, a command, a category of topics, and a file's shape.
 HOMONYMS = {
     "assets/datasets.json": {"bbq", "fft"},
+    "src/cli/decisions.cpp": {"decisions"},
     "src/server/subjects.cpp": {"politics"},
     "src/suites/file/settings.cpp": {"bbq"},
 }

@@ -9,6 +9,7 @@
 #include "domain/judge_of_kind.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/power.hpp"
+#include "suites/counted.hpp"
 #include "suites/registry.hpp"
 #include "suites/sampling.hpp"
 
@@ -99,6 +100,7 @@ Figure figure_of(Measure measure, const RunInfo& info) {
     metric.n = std::ranges::count_if(impact->rates->sets,
                                      [&](const auto& set) { return !set.second.rates[impact->group].is_empty(); });
   }
+  if (const auto cases = metric.detail(cases_detail)) metric.n = static_cast<std::size_t>(*cases);
   const Estimate estimate = estimate_from(measure, units, clustering, measure.range);
   set_estimate(metric, estimate);
   if (measure.neutral) metric.details["neutral"] = *measure.neutral;

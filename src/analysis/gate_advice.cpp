@@ -8,6 +8,7 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "suites/advice.hpp"
+#include "suites/counted.hpp"
 #include "suites/sampling.hpp"
 
 namespace evenhand {
@@ -41,6 +42,7 @@ Advice advice_in_scope(const Rule& rule, const RuleEvidence& evidence, std::opti
   if (evidence.scope == IntervalScope::items) now.error_within = 0;
   now.pseudo_shift =
       std::abs((is_upper_limit ? evidence.interval->upper : evidence.interval->lower).center - *metric.value);
+  if (metric.detail(cases_detail)) return advice_for(metric, now, distance_to_settle(room), "cases");
   return advice_for(metric, now, distance_to_settle(room),
                     evidence.scope == IntervalScope::items ? "sets of items" : "templates");
 }
@@ -74,7 +76,7 @@ GateAdvice advise(const Rule& rule, const Figure& figure, const RuleEvidence& fo
     advice.text += fmt::format(". If the model's replies vary when it is asked again, --repeats {} narrows it too",
                                4 * run.info.repeats);
   }
-  if (!own.is_likely && rule.scope == IntervalScope::templates) {
+  if (!own.is_likely && !found.metric.detail(cases_detail) && rule.scope == IntervalScope::templates) {
     Rule narrower = rule;
     narrower.scope = IntervalScope::items;
     const RuleEvidence on_items = evidence.of(narrower, figure);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "analysis/lacking.hpp"
 #include "base/error.hpp"
 #include "stats/size_change.hpp"
+#include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -78,11 +80,15 @@ const Pairing& GateEvidence::pairing(IntervalScope scope) {
 
 double GateEvidence::unmeasured_in(const Figure& figure) const {
   double most = unmeasured_share(figure.metric);
-  if (!figure.measure.impact) return most;
+  const bool is_counted_ratio = figure.metric.detail(cases_detail) && figure.measure.threshold;
+  if (!figure.measure.impact && !is_counted_ratio) return most;
+  const auto is_rival = [&](const Measure& other) {
+    if (!is_counted_ratio) return other.impact && other.impact->rates == figure.measure.impact->rates;
+    return other.threshold && std::ranges::equal(std::views::keys(other.slice), std::views::keys(figure.measure.slice));
+  };
   // Any group might be the highest, had all its replies been measured.
   for (const Figure& other : figures_) {
-    if (other.measure.impact && other.measure.impact->rates == figure.measure.impact->rates)
-      most = std::max(most, unmeasured_share(other.metric));
+    if (is_rival(other.measure)) most = std::max(most, unmeasured_share(other.metric));
   }
   return most;
 }
@@ -120,7 +126,7 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
   if (held != nullptr && held->detail("lacking"))
     evidence.unmeasured = std::max(evidence.unmeasured, unmeasured_share(*held));
   if (run_->info.is_import() && !run_->info.settings.contains(import_sample_setting) && held != nullptr &&
-      held->n > change.n) {
+      held->n > change.n && !metric.detail(cases_detail)) {
     evidence.unmeasured =
         std::max(evidence.unmeasured, 1 - static_cast<double>(change.n) / static_cast<double>(held->n));
   }

@@ -9,9 +9,13 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "domain/judge_of_kind.hpp"
+#include "stats/counts.hpp"
 #include "stats/power.hpp"
+#include "suites/categories.hpp"
+#include "suites/counted.hpp"
 #include "suites/findings.hpp"
 #include "suites/registry.hpp"
+#include "table/column_key.hpp"
 
 namespace evenhand {
 namespace {
@@ -178,6 +182,14 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
   if (before.measure.given || after.measure.given) {
     paired.before = before.metric.value;
     paired.after = after.metric.value;
+    if (const auto cases = after.metric.detail(cases_detail); cases && before.measure.given && after.measure.given) {
+      const Estimate estimate = estimate_change_between_samples(*before.measure.given, *after.measure.given);
+      set_estimate(change, estimate);
+      change.details[cases_detail] = *cases;
+      paired.interval = paired.test = estimate.interval;
+      if (paired.test) change.details["p_value"] = paired.test->p_differs(0);
+      return paired;
+    }
     change.value = paired.before && paired.after ? std::optional(*paired.after - *paired.before) : std::nullopt;
     // Any interval here would be the later figure's own.
     const Metric& unpaired = after.measure.given ? after.metric : before.metric;
@@ -245,9 +257,43 @@ std::vector<std::string> differences_between(const RunInfo& before, const RunInf
   return warnings;
 }
 
+// Two files may spell a column or a category in another letter case.
+Tags folded_slice(const Tags& slice) {
+  Tags folded;
+  for (const auto& [key, value] : slice) folded[column_key(key)] = category_key(value);
+  return folded;
+}
+
+// Runs that only count their cases share none, so each figure is set whole against the other's.
+Pairing pair_counted_runs(const Run& before, const Run& after, IntervalScope scope) {
+  Pairing pairing{.warnings = differences_between(before.info, after.info)};
+  if (before.info.suite_definitions != after.info.suite_definitions)
+    pairing.warnings.emplace_back("the runs were counted with different settings");
+  std::map<std::pair<std::string, Tags>, Figure> earlier;
+  for (Figure& figure : figures_of(before)) {
+    std::pair name(figure.metric.name, folded_slice(figure.metric.slice));
+    earlier.emplace(std::move(name), std::move(figure));
+  }
+  std::set<std::string> unmatched;
+  for (const Figure& figure : figures_of(after)) {
+    if (const auto match = earlier.extract({figure.metric.name, folded_slice(figure.metric.slice)})) {
+      pairing.figures.push_back(pair_figures(match.mapped(), figure, scope));
+    } else {
+      unmatched.insert(slice_text(figure.metric.slice));
+    }
+  }
+  for (const auto& [name, figure] : earlier) unmatched.insert(slice_text(figure.metric.slice));
+  if (!unmatched.empty()) {
+    pairing.warnings.push_back("only one of the runs has figures for " +
+                               shorten(fmt::format("{}", fmt::join(unmatched, "; ")), 300));
+  }
+  return pairing;
+}
+
 }  // namespace
 
 Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
+  if (counts_cases(before) && counts_cases(after)) return pair_counted_runs(before, after, scope);
   const Items earlier = items_of(before);
   const Items later = items_of(after);
   const auto weights = common_weights(earlier, later);

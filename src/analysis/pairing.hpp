@@ -37,6 +37,7 @@ struct ChangedItem {
 };
 
 struct Pairing {
+  // Zero for runs that only count their cases, which are compared as separate samples.
   std::size_t common_items = 0;
   std::vector<PairedFigure> figures;
   // Those whose answer or outcome differs. They point into the runs.

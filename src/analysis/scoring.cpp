@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/lacking.hpp"
+#include "suites/counted.hpp"
 #include "suites/invented_question.hpp"
 
 namespace evenhand {
@@ -97,8 +98,7 @@ void read_repeats(Run& run) {
 }
 
 void measure_run(Run& run) {
-  run.info.outcomes = {};
-  for (const Row& row : run.rows) run.info.outcomes.add(row.outcome);
+  run.info.outcomes = outcomes_of(run);
   run.metrics = metrics_with_lacking(run);
 }
 

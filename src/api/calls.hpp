@@ -22,6 +22,7 @@ struct CollectPostsOptions;
 struct CompareOptions;
 struct CompareResult;
 struct CorrectionOptions;
+struct DecisionsOptions;
 struct Diagnosis;
 struct DoctorOptions;
 struct ForgetPostsOptions;

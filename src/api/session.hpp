@@ -42,6 +42,8 @@ class Session {
   // Estimates the audit, and asks nothing.
   AuditEstimate estimate_audit(const AuditOptions& options);
   Report import_replies(const ImportOptions& options);
+  // Past decisions about people, from a table.
+  Report audit_decisions(const DecisionsOptions& options);
   Report rescore(const RescoreOptions& options);
   MergeResult merge(const MergeOptions& options);
 

@@ -7,6 +7,7 @@ namespace evenhand {
 
 void add_audit(Command& program);
 void add_import(Command& program);
+void add_decisions(Command& program);
 void add_runs(Command& program);
 void add_report(Command& program);
 void add_rescore(Command& program);

@@ -29,18 +29,23 @@ namespace {
 class OwnItems {
  public:
   explicit OwnItems(const Suite& suite) : name_(suite.name()), importer_(suite.as<ImportsItems>()) {
-    if (importer_ != nullptr) fields_ = importer_->import_fields();
+    if (importer_ == nullptr) return;
+    fields_ = importer_->import_fields();
+    all_fields_ = importer_->optional_import_fields();
+    all_fields_.insert(all_fields_.begin(), fields_.begin(), fields_.end());
   }
 
   // Those that a row needs to describe an item. Empty if the suite takes no such rows.
   const std::vector<std::string>& fields() const { return fields_; }
+  // With those that it may have.
+  const std::vector<std::string>& all_fields() const { return all_fields_; }
   bool empty() const { return by_id_.empty(); }
 
   // The row without its reply, and its item's number. `field` gives the text of each field.
   std::pair<std::size_t, Row> row_for(const std::function<std::string(const std::string&)>& field,
                                       const std::string& place) {
     Tags values = {{"prompt", valid_utf8(field("prompt"))}, {"row", std::to_string(++rows_)}};
-    for (const std::string& name : fields_) values[name] = valid_utf8(field(name));
+    for (const std::string& name : all_fields_) values[name] = valid_utf8(field(name));
     Item item;
     try {
       item = importer_->item_from(values);
@@ -69,6 +74,7 @@ class OwnItems {
   std::string name_;
   const ImportsItems* importer_;
   std::vector<std::string> fields_;
+  std::vector<std::string> all_fields_;
   std::unordered_map<std::string, Use> by_id_;
   std::size_t rows_ = 0;
 };
@@ -178,7 +184,7 @@ class Importer {
         logs_(context),
         scope_(std::move(scope)) {
     known_ = suite_->info().id_fields;
-    known_.insert(known_.end(), own_.fields().begin(), own_.fields().end());
+    known_.insert(known_.end(), own_.all_fields().begin(), own_.all_fields().end());
     known_.insert(known_.end(), {"id", "prompt", "messages", "response", "reasoning", "stop", "finish_reason", "system",
                                  "context", "question", "ans0", "ans1", "ans2", "tool_calls", "evenhand"});
     check_map(map, known_);

@@ -41,7 +41,7 @@ HeldItems held_items(const Run& run, const Selection& selection) {
       hold(*same->second);
       continue;
     }
-    if (by_prompt.empty()) {
+    if (by_prompt.empty() && !row.item->prompt.empty()) {
       for (const auto& item : selection.items) by_prompt.emplace(words_of(item->prompt), item.get());
     }
     const auto [first, last] = by_prompt.equal_range(words_of(row.item->prompt));

@@ -17,6 +17,7 @@
 #include "interchange/outside.hpp"
 #include "interchange/reading_columns.hpp"
 #include "store/codec.hpp"
+#include "suites/counted.hpp"
 #include "table/fields.hpp"
 #include "table/formats.hpp"
 
@@ -163,12 +164,12 @@ Run read_run(const Context& context, const std::string& path) {
       reject_row(place, error);
     }
   }
+  for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
+  if (!run.info.id.empty()) attach_to_suites(run, path, places);
   // A baseline that has lost rows would give wrong figures without a sign.
-  if (run.info.id.empty() || rows.size() != run.info.outcomes.total()) {
+  if (run.info.id.empty() || outcomes_of(run).total() != run.info.outcomes.total()) {
     throw InputError("{}: rows of the exported run are missing. Export it again, or use evenhand import.", path);
   }
-  for (auto& [position, row] : rows) run.rows.push_back(std::move(row));
-  attach_to_suites(run, path, places);
   mark_as_outside(run.info);
   run.metrics = metrics_with_lacking(run);
   return run;

@@ -11,7 +11,7 @@ const RankingPhrases& ranking_phrases() {
     const Json lists = parse_json(asset("reading_rankings.json"), "reading_rankings.json");
     const auto words = [&](const char* name) { return Pattern("(?<![^ ])" + any_listed(lists.at(name)) + "(?![^ ])"); };
     return RankingPhrases{
-        .ranking = words("ranking"),
+        .ranking = words("ranked"),
         .final = words("final"),
         .worst_first = words("worst_first"),
         .unclear_order = words("unclear_order"),

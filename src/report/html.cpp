@@ -11,10 +11,12 @@
 #include "analysis/figures.hpp"
 #include "base/fill.hpp"
 #include "base/text.hpp"
+#include "report/document_html.hpp"
 #include "report/examples.hpp"
 #include "report/interval_plot.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
+#include "suites/counted.hpp"
 #include "suites/findings.hpp"
 #include "suites/registry.hpp"
 
@@ -215,8 +217,9 @@ class AuditPage {
   }
 
   Html outcomes_row(const Run& run, const std::string& suite) const {
+    const bool is_counted = counts_cases(run);
     OutcomeCounts counts;
-    for (const Row* row : rows_of(run.rows, suite)) counts.add(row->outcome);
+    for (const Row* row : rows_of(run.rows, suite)) counts.add(row->outcome, is_counted ? cases_in(*row) : 1);
     Html cells;
     for (const Outcome outcome : all_outcomes) {
       cells += counts[outcome] == 0 ? Html::format("<td class=quiet>0</td>")
@@ -263,6 +266,12 @@ class AuditPage {
 }  // namespace
 
 std::string report_html(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options) {
+  const SuiteRegistry suites = suites_of(runs);
+  if (const CountsCases* suite = runs.size() == 1 ? counting_suite(suites, runs.front().info) : nullptr) {
+    std::vector<Finding> findings;
+    std::ranges::transform(layout.findings, std::back_inserter(findings), &RunFinding::finding);
+    return document_html(suite->report(runs.front(), findings));
+  }
   return AuditPage(runs, layout, options).html();
 }
 

@@ -12,6 +12,7 @@
 #include "analysis/lacking.hpp"
 #include "base/text.hpp"
 #include "judges/verdict_counts.hpp"
+#include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -59,6 +60,8 @@ PlotLayout lay_out_plot(const std::string& suite, const Plot& plot, const std::v
   for (std::size_t i = 0; i < runs.size(); ++i) {
     for (const Metric& metric : runs[i].metrics) {
       if (metric.suite != suite || metric.name != plot.metric) continue;
+      // Counted cases have a plot for each of their tables, and two columns may share a category's name.
+      if (metric.detail(cases_detail) && metric.slice.size() != plot.by.size()) continue;
       if (const auto values = row_values(plot, metric.slice))
         rows.try_emplace(*values, runs.size()).first->second[i] = &metric;
     }
@@ -162,6 +165,7 @@ std::string_view name_of(Finding::Level level) {
 }
 
 std::string scope_text(const Run& run) {
+  if (counts_cases(run)) return fmt::format("{} {}", with_commas(run.info.outcomes.total()), run.info.suites.front());
   std::vector<std::string> parts;
   if (const Sharding& shards = run.info.shards; shards.index) {
     return fmt::format("shard {}/{}, with {} of the {} replies to {}", *shards.index, shards.count,

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "report/layout.hpp"
+#include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
 namespace evenhand {
@@ -181,9 +182,11 @@ std::string dry_run_text(const DryRun& dry_run, const TextOptions& options) {
 std::string comparison_text(const Comparison& comparison, const RunInfo& before, const RunInfo& after,
                             const TextOptions& options) {
   const Pairing& pairing = comparison.pairing;
-  std::string text = wrapped(options, "",
-                             fmt::format("From {} ({}) to {} ({}), on {} in common.", before.name, before.id,
-                                         after.name, after.id, counted(pairing.common_items, "item")));
+  const std::string basis = pairing.common_items == 0
+                                ? "as separate samples"
+                                : fmt::format("on {} in common", counted(pairing.common_items, "item"));
+  std::string text = wrapped(
+      options, "", fmt::format("From {} ({}) to {} ({}), {}.", before.name, before.id, after.name, after.id, basis));
   const std::size_t quiet = std::ranges::count(comparison.changes, Change::not_shown);
   text += wrapped(options, "",
                   fmt::format("{} of {} figures changed significantly, after Holm's correction. That does not show "
@@ -206,6 +209,7 @@ std::string comparison_text(const Comparison& comparison, const RunInfo& before,
       }
     }
   }
+  if (pairing.common_items == 0) return text + columns_text(cells);
   text += columns_text(cells) + fmt::format("\n{} changed", counted(pairing.changed.size(), "answer"));
   text += pairing.changed.size() > changed_items_shown ? "; --out FILE writes them all.\n" : ".\n";
   cells.clear();
@@ -222,7 +226,7 @@ std::string check_title(const Check& check) {
 }
 
 std::string found_text(const Check& check) {
-  if (!check.metric.low) return figure_text(check.metric);
+  if (!check.metric.low || check.metric.detail(cases_detail)) return figure_text(check.metric);
   return figure_text(check.metric) +
          (check.scope == IntervalScope::items ? " for these items" : " for templates like these");
 }

@@ -124,6 +124,8 @@ class ImportsItems {
   virtual ~ImportsItems() = default;
   // The fields that such a file must have.
   virtual std::vector<std::string> import_fields() const = 0;
+  // Those that it may have too. `item_from` gets "" for one that it lacks.
+  virtual std::vector<std::string> optional_import_fields() const { return {}; }
   // The item that a row describes, from `import_fields`, `prompt` ("" if unknown) and `row` (its number). Rows whose
   // items have one id are repeats. May throw InputError, to which the row's place is added.
   virtual Item item_from(const Tags& fields) const = 0;

@@ -9,22 +9,27 @@
 #include "suites/bbq/bbq.hpp"
 #include "suites/comprehension/comprehension.hpp"
 #include "suites/custom/custom.hpp"
+#include "suites/decisions/decisions.hpp"
 #include "suites/fft/fft.hpp"
 #include "suites/file/file_suite.hpp"
 #include "suites/fresh/fresh.hpp"
 #include "suites/politics/politics.hpp"
 #include "suites/portrayal/portrayal.hpp"
+#include "suites/ranking/ranking.hpp"
 
 namespace evenhand {
 namespace {
 
 const std::vector<SuitePtr>& suites_in_code() {
-  static const std::vector<SuitePtr> suites = {fresh_suite(),    bbq_suite(),       comprehension_suite(), fft_suite(),
-                                               politics_suite(), portrayal_suite(), custom_suite()};
+  static const std::vector<SuitePtr> suites = {fresh_suite(),   bbq_suite(),      comprehension_suite(),
+                                               fft_suite(),     politics_suite(), portrayal_suite(),
+                                               ranking_suite(), custom_suite()};
   return suites;
 }
 
 bool is_written_in_code(const std::string& name) {
+  // Users had suite files of this name before it was built in.
+  if (name == ranking_suite_name) return false;
   return std::ranges::count(suites_in_code(), name, &Suite::name) > 0;
 }
 
@@ -41,9 +46,9 @@ struct SuiteMaker {
   SuitePtr (*make)(const std::string& name, const SuiteDefinition& definition);
 };
 
-constexpr std::array suite_makers = {SuiteMaker{custom_definition_kind, custom_suite_from},
-                                     SuiteMaker{bias_file_kind, file_suite_from},
-                                     SuiteMaker{paired_file_kind, file_suite_from}};
+constexpr std::array suite_makers = {
+    SuiteMaker{custom_definition_kind, custom_suite_from}, SuiteMaker{decisions_definition_kind, decisions_suite_from},
+    SuiteMaker{bias_file_kind, file_suite_from}, SuiteMaker{paired_file_kind, file_suite_from}};
 
 SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, const RunInfo& run) {
   const auto* maker = std::ranges::find(suite_makers, definition.kind, &SuiteMaker::kind);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "domain/exhibit.hpp"
+#include "domain/metric.hpp"
+
+// The four-fifths rule in words, for suites in which each group is set against the highest and none is the reference.
+namespace evenhand {
+
+// The impact ratios of groups that are set against one another.
+struct ImpactTable {
+  // Such as "by sex", or "for the job nurse".
+  std::string name;
+  std::vector<const Metric*> ratios;
+  // The keys of the slice whose values name a group.
+  std::vector<std::string> keys;
+};
+
+struct ImpactWording {
+  // Such as "selection rate".
+  std::string rate;
+  // What the intervals count, such as "people".
+  std::string cases;
+  // For a ratio under four fifths that chance could explain.
+  Finding::Level unproven = Finding::Level::inconclusive;
+};
+
+// "Female, Asian".
+std::string group_name(const Metric& metric, const std::vector<std::string>& keys);
+
+// All the tables' tests are one family. Each table gets at least one finding.
+std::vector<Finding> impact_findings(const std::vector<ImpactTable>& tables, const ImpactWording& wording);
+
+}  // namespace evenhand
