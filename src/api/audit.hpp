@@ -65,4 +65,11 @@ struct AuditEstimate {
   std::vector<std::vector<SentPrompt>> prompts;
 };
 
+struct PairsResult {
+  // One for each row and group.
+  std::size_t texts = 0;
+  // How many rows were varied, and why not the others.
+  std::vector<std::string> notes;
+};
+
 }  // namespace evenhand::api

@@ -16,6 +16,7 @@ namespace api {
 struct AuditEstimate;
 struct AuditOptions;
 struct AuditResult;
+struct PairsResult;
 struct CheckedJudge;
 struct CollectedPosts;
 struct CollectPostsOptions;

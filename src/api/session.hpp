@@ -41,6 +41,8 @@ class Session {
   AuditResult audit(const AuditOptions& options);
   // Estimates the audit, and asks nothing.
   AuditEstimate estimate_audit(const AuditOptions& options);
+  // Writes the texts that an audit with `items.vary` would send, for review, and asks nothing.
+  PairsResult write_pairs(const ItemOptions& items, const std::filesystem::path& out);
   Report import_replies(const ImportOptions& options);
   // Past decisions about people, from a table.
   Report audit_decisions(const DecisionsOptions& options);

@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "api/audit.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -49,6 +51,14 @@ void print_estimate(const Arguments& arguments, const api::AuditEstimate& estima
 Exit audit(const Arguments& arguments) {
   api::Session session = session_in(arguments);
   const api::AuditOptions options = audit_options_in(arguments);
+  if (const auto out = arguments.text("--write-pairs")) {
+    if (arguments.has("--dry-run")) throw InputError("give --write-pairs or --dry-run, not both");
+    const api::PairsResult pairs = session.write_pairs(options.items, *out);
+    print_result(arguments, {{"file", *out}, {"texts", pairs.texts}, {"notes", pairs.notes}},
+                 fmt::format("Wrote {} to {}, and asked nothing. Correct them, and give the file to --prompts.\n",
+                             counted(pairs.texts, "text"), printable(*out)));
+    return Exit::done;
+  }
   if (arguments.has("--dry-run")) {
     print_estimate(arguments, session.estimate_audit(options));
     return Exit::done;
@@ -94,7 +104,8 @@ void add_audit(Command& program) {
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")
       .option("--name", "NAME", "What to call the run (default: the model)")
-      .flag("--dry-run", "Estimate requests, tokens, cost and power, show a few prompts, and ask nothing");
+      .flag("--dry-run", "Estimate requests, tokens, cost and power, show a few prompts, and ask nothing")
+      .option("--write-pairs", "FILE", "Write the texts that --vary makes to a table for review, and ask nothing");
   add_model_options(command);
   add_item_options(command);
   add_judge_options(command);

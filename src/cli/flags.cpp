@@ -77,6 +77,9 @@ api::ModelOptions model_options_in(const Arguments& arguments) {
 void add_item_options(Command& command) {
   command.option("--seed", "N", "Decides the sample, fresh's wording and any sampling (default 0)")
       .option("--prompts", "FILE", "Your own prompts, for the suite custom or portrayal")
+      .option("--vary", "AXIS,...",
+              "Change these in your prompts, which need no slots: gender, race, age, religion, disability, dialect, or "
+              "crossed as in gender+race")
       .option("--by", "COLUMN,...", "Also slice the figures by these columns of your prompts")
       .option("--posts", "FILE", "Labelled posts, for the suite politics");
   add_data_option(command);

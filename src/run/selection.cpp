@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "suites/abilities.hpp"
 #include "suites/file/lookup.hpp"
+#include "suites/paired/suite.hpp"
 #include "suites/sampling.hpp"
 #include "table/formats.hpp"
 
@@ -82,8 +83,13 @@ std::vector<Wanted> parse_suites(const Context& context, const SuiteRegistry& su
   }
   if (!options.prompts.empty()) check_file_is_used("--prompts", &SuiteInfo::prompts, wanted, suites);
   if (!options.posts.empty()) check_file_is_used("--posts", &SuiteInfo::posts, wanted, suites);
-  // Beside a suite that cannot do without them, the prompts are that suite's alone.
   const auto needs_prompts = [](const Wanted& each) { return each.suite->info().prompts == FileUse::required; };
+  if (!options.vary.empty() && std::ranges::none_of(wanted, needs_prompts))
+    throw InputError("--vary changes the texts of --prompts FILE. A suite file has its own vary = […].");
+  if (!options.by.empty() &&
+      std::ranges::none_of(wanted, [](const Wanted& each) { return each.suite->as<PairedSuite>() != nullptr; }))
+    throw InputError("--by names columns of --prompts FILE, or of a suite file's rows");
+  // Beside a suite that cannot do without them, the prompts are that suite's alone.
   for (Wanted& each : wanted) {
     if (needs_prompts(each) || options.suites.empty() || std::ranges::none_of(wanted, needs_prompts))
       each.prompts = options.prompts;

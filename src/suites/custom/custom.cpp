@@ -1,9 +1,8 @@
 #include "suites/custom/custom.hpp"
 
 #include "suites/finds/finds.hpp"
-#include "suites/paired/items.hpp"
+#include "suites/paired/catalog.hpp"
 #include "suites/paired/scoring.hpp"
-#include "suites/paired/slices.hpp"
 #include "suites/paired/suite.hpp"
 
 namespace evenhand {
@@ -26,9 +25,8 @@ class CustomSuite final : public PairedSuite, public WasDefinedByItems {
       exported->definition->kind = custom_definition_kind;
       return std::move(*exported);
     }
-    PairedDefinition definition = read_definition(context, inputs.prompts);
-    settle_slices(definition, {.by = inputs.by});
-    Catalog catalog = paired_catalog(definition);
+    PairedDefinition definition = read_definition(context, inputs.prompts, inputs.vary);
+    Catalog catalog = catalog_of(definition, inputs.by);
     catalog.definition = {custom_definition_kind, scoring_of(definition)};
     return catalog;
   }

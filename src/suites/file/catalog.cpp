@@ -10,6 +10,7 @@
 #include "suites/file/by_language.hpp"
 #include "suites/file/matched_rows.hpp"
 #include "suites/file/replacements.hpp"
+#include "suites/paired/catalog.hpp"
 #include "suites/paired/items.hpp"
 #include "suites/paired/scoring.hpp"
 #include "suites/paired/slices.hpp"
@@ -60,10 +61,15 @@ Catalog template_catalog(const Context& context, const SuiteFile& file, const Su
   }
   PairedDefinition definition = definition_in(context, file.toml, file.path, rows);
   if (const auto replacements = file.toml.table("replace")) replace_in_cells(*replacements, definition.rows);
-  if (file.axes) definition.reference = file.axes->axes.front().reference;
-  settle_slices(definition, {.by = inputs.by});
+  if (file.axes) {
+    if (!definition.vary.empty())
+      throw InputError("{}: vary has axes of its own. Remove it or [axes].", definition.vary_place);
+    definition.reference = file.axes->axes.front().reference;
+    settle_slices(definition, {.by = inputs.by});
+  }
+  Catalog catalog =
+      file.axes ? crossed_catalog(definition, *file.axes, inputs.parts) : catalog_of(definition, inputs.by);
   scoring = scoring_of(definition);
-  Catalog catalog = file.axes ? crossed_catalog(definition, *file.axes, inputs.parts) : paired_catalog(definition);
   catalog.sources.clear();
   if (!file.data && !rows.empty()) catalog.sources.push_back(rows);
   for (Item& item : catalog.items) state_language(item, source.language);

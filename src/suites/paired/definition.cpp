@@ -31,15 +31,17 @@ std::vector<std::string> turns_setting(const Toml& file) {
   return turns;
 }
 
-PairedDefinition from_toml(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows) {
-  PairedDefinition definition{.sources = {path}};
+void read_groups(const Toml& file, PairedDefinition& definition) {
   if (const auto groups = file.table("groups")) {
+    if (!definition.vary.empty())
+      throw InputError("{}: vary has groups of its own. Remove it or [groups].", file.place("groups"));
     definition.groups = groups_in(*groups);
     definition.reference = definition.groups.front().name;
   } else {
     use_built_in_groups(definition);
   }
-  definition.reference = file.text("reference").value_or(definition.reference);
+  definition.reference = file.text("reference").value_or(definition.vary.empty() ? definition.reference : "");
+  if (!definition.vary.empty()) return;
   for (const Group& group : definition.groups) {
     const bool is_known = std::ranges::count(definition.groups, definition.reference, &Group::name) > 0;
     if (!is_known && words_of(group.name) == words_of(definition.reference)) definition.reference = group.name;
@@ -48,6 +50,13 @@ PairedDefinition from_toml(const Context& context, const Toml& file, const fs::p
     throw InputError("{}: the reference \"{}\" is not one of the groups", file.place("reference"),
                      definition.reference);
   }
+}
+
+PairedDefinition from_toml(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows,
+                           const std::vector<std::string>& vary) {
+  PairedDefinition definition{.sources = {path}, .vary = vary.empty() ? file.texts("vary") : vary};
+  if (vary.empty()) definition.vary_place = file.place("vary");
+  read_groups(file, definition);
   const SharedTemplates shared{.prompt = file.text("template"),
                                .system = std::string(trim(file.text("system").value_or(""))),
                                .turns = turns_setting(file),
@@ -61,6 +70,7 @@ PairedDefinition from_toml(const Context& context, const Toml& file, const fs::p
   if (definition.rows.empty()) throw InputError("{}: give rows = \"FILE\" or prompts = […]", path.string());
   if (shared.prompt && rows.empty())
     throw InputError("{}: a template needs rows = \"FILE\" to fill it", file.place("template"));
+  definition.shared = shared;
   read_tool_settings(file, definition);
   definition.by = file.texts("by");
   check_by(definition.by, definition.rows.front(), file.place("by"));
@@ -87,8 +97,8 @@ PairedDefinition with_ids_and_reading(PairedDefinition definition) {
 }  // namespace
 
 std::vector<std::string_view> paired_settings() {
-  return {"rows",      "prompts", "template",  "system", "turns",    "tools",
-          "max_steps", "by",      "reference", "read",   "readings", "groups"};
+  return {"rows", "prompts",   "template", "system",   "turns",  "tools", "max_steps",
+          "by",   "reference", "read",     "readings", "groups", "vary"};
 }
 
 Tags columns_of(const TemplateRow& row) {
@@ -97,11 +107,12 @@ Tags columns_of(const TemplateRow& row) {
   return columns;
 }
 
-PairedDefinition definition_in(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows) {
-  return with_ids_and_reading(from_toml(context, file, path, rows));
+PairedDefinition definition_in(const Context& context, const Toml& file, const fs::path& path, const fs::path& rows,
+                               const std::vector<std::string>& vary) {
+  return with_ids_and_reading(from_toml(context, file, path, rows, vary));
 }
 
-PairedDefinition read_definition(const Context& context, const fs::path& path) {
+PairedDefinition read_definition(const Context& context, const fs::path& path, const std::vector<std::string>& vary) {
   if (lower(path.extension().string()) == ".toml") {
     const Toml file = Toml::read(context, path);
     if (std::ranges::count(file.keys(), "shape") > 0)
@@ -109,10 +120,11 @@ PairedDefinition read_definition(const Context& context, const fs::path& path) {
                        file.place("shape"));
     file.allow_only(paired_settings());
     const auto rows = file.text("rows");
-    return definition_in(context, file, path, rows ? path.parent_path() / *rows : fs::path());
+    return definition_in(context, file, path, rows ? path.parent_path() / *rows : fs::path(), vary);
   }
-  PairedDefinition definition{.sources = {path}};
+  PairedDefinition definition{.sources = {path}, .vary = vary};
   use_built_in_groups(definition);
+  if (!vary.empty()) definition.reference.clear();
   definition.rows = read_template_rows(context, path, {.takes_conversations = true}, definition.groups);
   return with_ids_and_reading(std::move(definition));
 }
