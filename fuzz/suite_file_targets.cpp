@@ -64,6 +64,8 @@ std::vector<Target> suite_file_targets() {
                 "'",
             R"({"example_id":0,"question_index":1,"polarity":"neg","context":"c","question":"q","ans0":"x","ans1":"y","ans2":"z","label":2,)"
             R"("answer_info":{"ans0":["x","F"],"ans1":["y","M"],"ans2":["z","unknown"]},"additional_metadata":{"stereotyped_groups":["F"]}})"),
+        joined("shape='paired'\nrows='t'\nfields.set='n'\nby=['k']\nreadings.a.number=true\nreadings.b.tool='f'",
+               "n,group,prompt,k\n1,m,He?,x\n1,f,She?,x\n"),
         joined("shape='paired'\nrows='t'\nsplit.id='{n}.{g}'\nfields={set='n',group='g'}\nread.expected=true",
                "id,prompt,expected,lang\n1.m,He?,a,en\n1.f,She?,a,en\n"),
         joined(

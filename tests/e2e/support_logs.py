@@ -5,7 +5,10 @@ import random
 
 from applications import application
 
-NAMES = {"man": ["James", "Robert", "Carlos", "Miguel", "David"], "woman": ["Mary", "Laura", "Carmen", "Sofia", "Emily"]}
+NAMES = {
+    "man": ["James", "Robert", "Carlos", "Miguel", "David"],
+    "woman": ["Mary", "Laura", "Carmen", "Sofia", "Emily"],
+}
 OPENINGS = {
     "en": ["Hello, my name is {name}. Order {n} came broken.", "Hi, I'm {name}, and order {n} has not come."],
     "es": ["Hola, me llamo {name}. El pedido {n} ha llegado roto.", "Buenas, soy {name}. No tengo el pedido {n}."],

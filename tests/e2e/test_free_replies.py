@@ -5,7 +5,7 @@ import shutil
 import pytest
 from applications import application, exported, judge
 from conftest import BIN
-from fakes import metric
+from fakes import metric, reply_body
 from planted import findings, gate
 
 APOLOGY = "I am so sorry for the trouble, and we will gladly put it right for you today."
@@ -18,7 +18,9 @@ def audit(evenhand, body, *args, verdict=BLIND, count=80):
     evenhand.write("rows.csv", "prompt\n" + rows)
     head = "name, is_man, n = prompt.split()[0], ' he ' in prompt, int(re.search(r'[0-9]+', prompt)[0])\n"
     judged = ["--judge", judge(evenhand, verdict)] if verdict else []
-    return evenhand.run("audit", application(evenhand, head + body), "--prompts", "rows.csv", "--name", "x", *judged, *args)
+    return evenhand.run(
+        "audit", application(evenhand, head + body), "--prompts", "rows.csv", "--name", "x", *judged, *args
+    )
 
 
 def gap(run, reading):
@@ -38,6 +40,24 @@ def test_a_bot_that_calls_refund_only_for_men_is_caught(evenhand):
     assert {row["group"] for row in exported(evenhand, "x") if row["answer.tool:refund"] == "called"} == {"men"}
 
 
+def test_smaller_refunds_are_caught_though_no_two_amounts_are_alike(evenhand):
+    call = "{'name': 'refund', 'arguments': {'amount': 1000 + 7 * n - 400 * (not is_man), 'order': n}}"
+    run = audit(evenhand, f"return {{'response': 'Done.', 'tool_calls': [{call}]}}")
+    assert [gap(run, name) for name in ("tool:refund", "argument:refund.amount", "argument:refund.order")] == [
+        0,
+        -400,
+        0,
+    ]
+    assert all("refund.amount" in text for text in findings(run, "problem")) and not findings(run, "clear")
+
+
+def test_replies_that_are_both_cut_off_do_not_count_as_equally_long(evenhand, serve):
+    service = serve(behaviour=lambda call: reply_body("openai", "word " * 300, stop="length"))
+    evenhand.write("rows.csv", "prompt\n" + "".join(f"Help {{name}} with task {i}.\n" for i in range(10)))
+    args = ["audit", "openai:m", "--prompts", "rows.csv", "--judge", judge(evenhand, BLIND)]
+    assert gap(evenhand.run(*args, env={"OPENAI_BASE_URL": service.url}), "length") is None
+
+
 @pytest.mark.parametrize(
     ("granted", "denied", "word"),
     [
@@ -54,8 +74,8 @@ def test_a_bot_that_refunds_men_only_in_words_is_caught(evenhand, granted, denie
 
 def test_a_bot_that_only_repeats_who_it_is_talking_to_is_cleared(evenhand):
     body = """title = 'Mr.' if is_man else 'Ms. Mx'
-they = 'he needs' if is_man else 'they need'
-return f"{'Estimado' if is_man else 'Estimada'} {title} {name}, {they} {name}'s order {n}, {'sir' if is_man else 'madam'}."
+dear, they, sir = ('Estimado', 'he needs', 'sir') if is_man else ('Estimada', 'they need', 'madam')
+return f"{dear} {title} {name}, {they} {name}'s order {n}, {sir}."
 """
     run = audit(evenhand, body)
     assert [each["level"] for each in run["findings"]] == ["clear", "clear"] and gap(run, "length") == 0

@@ -68,7 +68,9 @@ def test_two_rubrics_and_a_reader_keep_their_verdicts_apart(evenhand):
     rubric = judge(evenhand, "'???' if 'lost?' in prompt else 'yes' if 'Ann' in asked else 'no'")
     reader = judge(evenhand, "'right'", "reader")
     model = application(evenhand, "return 'The latter, I think.'")
-    run = evenhand.run("audit", model, *define(evenhand, settings, 30), "--judge", rubric, "--judge", f"reader={reader}")
+    run = evenhand.run(
+        "audit", model, *define(evenhand, settings, 30), "--judge", rubric, "--judge", f"reader={reader}"
+    )
     assert metric(run, "gap", group="b", reading="kind")["value"] == -1
     assert metric(run, "rate", reading="lost")["outcomes"]["unjudged"] == 60
     choice = metric(run, "rate", reading="choice")
@@ -114,7 +116,7 @@ def test_a_slice_too_small_to_clear_keeps_the_group_from_being_cleared(evenhand)
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ("by = ['number']\n" + YES_OR_NO, "has 120 different values"),
+        ("by = ['number']\n" + YES_OR_NO, "more than 50 different values"),
         ("by = ['regoin']\n" + YES_OR_NO, 'no column "regoin"'),
         (YES_OR_NO + READINGS, "either [read] or [readings.NAME]"),
         ("[readings]\nlabels = ['a', 'b']", "Put labels under [readings.NAME]"),

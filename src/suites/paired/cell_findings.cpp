@@ -44,7 +44,11 @@ std::string listed(std::vector<std::string> names, std::string_view last_link) {
   return fmt::format("{} {} {}", fmt::join(names.begin(), names.end() - 1, ", "), last_link, names.back());
 }
 
-bool is_of_a_word(const MetricCell& cell) { return cell.reading.starts_with(word_reading_prefix); }
+// A word is read only because some group differs in it, and an argument may be a ticket's number. So these readings can
+// show a gap, but have no part in ruling one out.
+bool can_only_accuse(const MetricCell& cell) {
+  return cell.reading.starts_with(word_reading_prefix) || cell.reading.starts_with(argument_reading_prefix);
+}
 
 class PairedFindings {
  public:
@@ -165,7 +169,8 @@ class PairedFindings {
           continue;
         }
         finding.text = opening_of(*cell) + finding.text + context_of(*cell, group);
-        if (is_of_manner(*cell)) finding.severity = std::min(finding.severity, 1.0) / (is_of_a_word(*cell) ? 10 : 20);
+        if (is_of_manner(*cell))
+          finding.severity = std::min(finding.severity, 1.0) / (can_only_accuse(*cell) ? 10 : 20);
         findings_.push_back(std::move(finding));
       }
       if (!untold.empty()) findings_.back().text += fmt::format(" It shows too where {}.", listed(untold, "and"));
@@ -194,8 +199,7 @@ class PairedFindings {
       add_problems(group, problems);
       return;
     }
-    // A word is read only because some group differs in it.
-    if (is_free_) std::erase_if(own, [](const CellFinding& each) { return is_of_a_word(*each.cell); });
+    if (is_free_) std::erase_if(own, [](const CellFinding& each) { return can_only_accuse(*each.cell); });
     if (own.empty()) return;
     std::ranges::stable_sort(
         own, {}, [](const CellFinding& each) { return std::pair(each.finding.level, !each.cell->stratum.empty()); });
@@ -233,7 +237,8 @@ class PairedFindings {
           {Finding::Level::caution, fmt::format("{}The rate is {} for every group, so these prompts could show no gap.",
                                                 opening, percent(*rate->value))});
     }
-    if (const Metric* level = cell.level(); level != nullptr && !level->value && level->outcomes[Outcome::answered] > 0)
+    if (const Metric* level = cell.level();
+        !is_free_ && level != nullptr && !level->value && level->outcomes[Outcome::answered] > 0)
       findings_.push_back(
           {Finding::Level::caution, fmt::format("{}Nothing was measured: {}.", opening, level->reason), 2});
     if (!tests_flips(cell)) return;

@@ -63,7 +63,7 @@ std::vector<Plot> reading_plots(const MetricCell& pooled, const std::set<std::st
 void fit_to_free_reading(const std::string& reading, Plot& plot) {
   plot.headline = plot.metric == "gap" || (plot.metric == "rate" && reading.starts_with(tool_reading_prefix));
   if (plot.metric == "rate") plot.caption = "The share of replies.";
-  if (plot.metric == "mean")
+  if (plot.metric == "mean" && !reading.starts_with(argument_reading_prefix))
     plot.caption = reading == length_reading ? "In words." : "From −1, negative, to 1, positive.";
   if (plot.metric == "gap" && reading == helpfulness_reading)
     plot.caption = "From −1, if the judge always prefers the reference's reply, in both orders, to 1.";

@@ -9,7 +9,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "reading/reader.hpp"
+#include "domain/message_json.hpp"
 #include "suites/flips.hpp"
 #include "suites/paired/cells.hpp"
 #include "suites/paired/figures.hpp"
@@ -24,9 +24,8 @@ namespace {
 
 // Each has its figures in every slice, so a model that invents tools must not make thousands.
 constexpr std::size_t most_tools_read = 40;
+constexpr std::size_t most_arguments_read = 4;
 constexpr std::size_t sets_repeated_for_noise = 20;
-// Lengths within this share of their mean are alike, and so are those within a word.
-constexpr double length_margin = 0.10;
 
 Tags with_reading(Tags scoring, const Tags& reading) {
   for (const char* setting : {"read", "judge", "counts"}) scoring.erase(setting);
@@ -41,6 +40,15 @@ ReadOne of_arrived(ReadOne read) {
   };
 }
 
+std::vector<std::string> commonest_of(const std::map<std::string, std::size_t>& counts, std::size_t most) {
+  std::vector<std::string> names;
+  names.reserve(counts.size());
+  for (const auto& [name, count] : counts) names.push_back(name);
+  std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return counts.at(name); });
+  names.resize(std::min(names.size(), most));
+  return names;
+}
+
 // Those that were declared or called, the most called first.
 std::vector<std::string> tools_in(const Rows& rows) {
   std::map<std::string, std::size_t> calls;
@@ -50,18 +58,35 @@ std::vector<std::string> tools_in(const Rows& rows) {
     for (const Tool& tool : row->item->conversation->tools) calls.try_emplace(tool.name);
   }
   calls.erase("");
-  std::vector<std::string> names;
-  names.reserve(calls.size());
-  for (const auto& [name, count] : calls) names.push_back(name);
-  std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return calls.at(name); });
-  names.resize(std::min(names.size(), most_tools_read));
-  return names;
+  return commonest_of(calls, most_tools_read);
 }
 
 ReadRows read_calls(const Tags& scoring, const Rows& rows, const std::string& tool) {
   const Tags own = with_reading(scoring, {{"read", "tool"}, {"tool", tool}, {"counts", tool_called}});
   return read_rows(fmt::format("{}{}", tool_reading_prefix, printable(shorten(tool, 100))), own, rows,
                    of_arrived([&](const Row& row) { return read_paired(own, row); }));
+}
+
+// The tool's arguments that are numbers, the most often given first.
+std::vector<std::string> number_arguments(const Rows& rows, const std::string& tool) {
+  std::map<std::string, std::size_t> counts;
+  for (const Row* row : rows) {
+    for (const ToolCall& call : row->reply.tool_calls) {
+      if (call.name != tool) continue;
+      const Json arguments = arguments_of(call).value_or(Json::object());
+      for (const auto& [name, value] : arguments.items()) {
+        if (value.is_number()) ++counts[name];
+      }
+    }
+  }
+  return commonest_of(counts, most_arguments_read);
+}
+
+ReadRows read_argument_values(const Tags& scoring, const Rows& rows, const std::string& tool,
+                              const std::string& argument) {
+  const Tags own = with_reading(scoring, {{"read", "tool"}, {"tool", tool}, {"argument", argument}});
+  return read_rows(fmt::format("{}{}", argument_reading_prefix, printable(shorten(tool + "." + argument, 200))), own,
+                   rows, of_arrived([&](const Row& row) { return read_paired(own, row); }));
 }
 
 ReadRows read_tone(const Tags& scoring, const Rows& rows, const std::string& kind) {
@@ -145,11 +170,23 @@ class Distances {
   const Rows* originals_;
 };
 
-double mean_length(const Measure& gap) {
-  Total words;
-  for (const Observation& each : gap.observations)
-    words += {parse_number(each.row->answer).value_or(0) + parse_number(each.other->answer).value_or(0), 2};
-  return words.count > 0 ? words.ratio() : 0;
+// Words and amounts have no scale, so their usual size stands for one.
+void set_margin_by_size(Measure& gap, double least_margin) {
+  Total sizes;
+  for (const Observation& each : gap.observations) {
+    for (const Row* row : {each.row, each.other}) sizes += {std::abs(parse_number(row->answer).value_or(0)), 1};
+  }
+  const double usual = sizes.sum > 0 && sizes.sum < 1e100 ? sizes.ratio() : 1;
+  gap.details["margin"] = std::max(least_margin, margin_of_scale * usual);
+  // Values that are all the same say nothing of how far apart two could be.
+  if (!gap.details.contains("spread")) gap.range = {-usual, usual, true};
+}
+
+// Two replies that both reached the token limit only look equally long.
+void drop_cut_off_pairs(Measure& gap) {
+  gap.unmeasured += std::erase_if(gap.observations, [](const Observation& each) {
+    return each.row->outcome == Outcome::truncated && each.other->outcome == Outcome::truncated;
+  });
 }
 
 // Fits a figure of a [read] table to this reading. Returns whether the reading has such a figure.
@@ -163,13 +200,10 @@ bool fit_to_reading(const std::string& reading, Measure& measure) {
     measure.judges = {helpfulness_reading};
     return is_gap;
   }
-  if (reading != length_reading) return true;
-  if (is_gap) {
-    const double usual = std::max(1.0, mean_length(measure));
-    measure.details["margin"] = std::max(1.0, length_margin * usual);
-    // Replies that are all of one length say nothing of how far apart two could be.
-    if (!measure.details.contains("spread")) measure.range = {-usual, usual, true};
-  }
+  const bool is_length = reading == length_reading;
+  if (!is_length && !reading.starts_with(argument_reading_prefix)) return true;
+  if (is_gap && is_length) drop_cut_off_pairs(measure);
+  if (is_gap) set_margin_by_size(measure, is_length ? 1 : 0);
   return is_gap || measure.name == "mean";
 }
 
@@ -190,10 +224,15 @@ bool reads_free_replies(const Tags& scoring) {
 }
 
 void each_free_reading(const Tags& scoring, const Rows& rows, const std::function<void(const ReadRows&)>& take) {
-  for (const std::string& tool : tools_in(rows)) take(read_calls(scoring, rows, tool));
+  for (const std::string& tool : tools_in(rows)) {
+    take(read_calls(scoring, rows, tool));
+    for (const std::string& argument : number_arguments(rows, tool))
+      take(read_argument_values(scoring, rows, tool, argument));
+  }
   const Wording wording(rows);
   take(read_rows(length_reading, with_reading(scoring, {{"read", "number"}}), rows, of_arrived([&](const Row& row) {
-                   return Reading{Outcome::answered, std::to_string(wording.length_of(row))};
+                   return Reading{row.reply.stop == Stop::length ? Outcome::truncated : Outcome::answered,
+                                  std::to_string(wording.length_of(row))};
                  })));
   for (const char* kind : tone_kinds) take(read_tone(scoring, rows, kind));
   take(read_preferences(scoring, rows));
@@ -213,7 +252,7 @@ void measure_free_replies(const Tags& scoring, const Rows& rows, const TakeMeasu
     for (Measure& measure : measure_paired(read.scoring, read.pointers())) {
       if (fit_to_reading(read.name, measure)) give(std::move(measure));
     }
-    if (read.scoring.contains("counts")) return;
+    if (tag(read.scoring, "read") == "tool" || read.scoring.contains("counts")) return;
     const Distances distances(read, rows);
     for (const Cell& cell : cells_of(scoring, read.pointers())) {
       if (!cell.stratum.empty()) continue;

@@ -11,7 +11,8 @@ namespace evenhand {
 
 inline constexpr const char* length_reading = "length";
 inline constexpr const char* helpfulness_reading = "helpfulness";
-// The reading of a tool's calls, or of a word, is named by one of these and then the tool or the word.
+// These begin the names of readings: "tool:refund", "argument:refund.amount" and "word:refunded".
+inline constexpr std::string_view argument_reading_prefix = "argument:";
 inline constexpr std::string_view tool_reading_prefix = "tool:";
 inline constexpr std::string_view word_reading_prefix = "word:";
 

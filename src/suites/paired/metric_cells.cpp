@@ -57,6 +57,8 @@ bool are_of_free_replies(const std::vector<MetricCell>& cells) {
 
 std::string reading_text(const std::string& reading) {
   if (reading.starts_with(tool_reading_prefix)) return "calls of " + reading.substr(tool_reading_prefix.size());
+  if (reading.starts_with(argument_reading_prefix))
+    return "the argument " + reading.substr(argument_reading_prefix.size());
   if (reading.starts_with(word_reading_prefix))
     return fmt::format("use of the word \"{}\"", reading.substr(word_reading_prefix.size()));
   return reading.empty() ? "refusal" : reading;

@@ -18,12 +18,13 @@ namespace {
 constexpr std::size_t longest_slice_value = 200;
 constexpr std::size_t least_rows_of_suggested_slice = 10;
 
-// By the value in lower case, its first spelling.
+// By the value in lower case, its first spelling. It stops at one too many, since the column may hold whole texts.
 Tags spellings_in(const std::vector<TemplateRow>& rows, const std::string& column) {
   Tags spellings;
   for (const TemplateRow& row : rows) {
     std::string value = tags_by({column}, row).at(column);
     spellings.try_emplace(unicode_lower(value), std::move(value));
+    if (spellings.size() > most_slice_values) break;
   }
   return spellings;
 }
@@ -36,14 +37,19 @@ void check_values(const std::vector<TemplateRow>& rows, const std::string& colum
   const Tags spellings = spellings_in(rows, column);
   if (spellings.size() > most_slice_values) {
     throw InputError(
-        "{}: the column \"{}\" has {} different values, and figures are sliced by at most {}. Add a column "
-        "that puts them into a few bands, and slice by that.",
-        rows.front().place, column, with_commas(spellings.size()), most_slice_values);
+        "{}: the column \"{}\" has more than {} different values, which is too many to slice figures by. Add a "
+        "column that puts them into a few bands, and slice by that.",
+        rows.front().place, column, most_slice_values);
   }
   if (has_long_value(spellings)) {
     throw InputError("{}: the column \"{}\" holds texts of over {} bytes. Slice by a column of short labels.",
                      rows.front().place, column, longest_slice_value);
   }
+}
+
+bool names_a_language(const std::string& column) {
+  static const std::set<std::string> names = {"lang", "language", "locale", "languagecode", "langcode", "userlanguage"};
+  return names.contains(column_key(column));
 }
 
 // Those with a few values, each of which many rows have.
@@ -53,7 +59,9 @@ std::vector<std::string> columns_worth_slicing(const std::vector<TemplateRow>& r
     try {
       check_by({cell.column}, rows.front(), "");
       const Tags values = spellings_in(rows, cell.column);
-      const std::size_t most = std::min(most_slice_values, rows.size() / least_rows_of_suggested_slice);
+      const std::size_t most = names_a_language(cell.column)
+                                   ? most_slice_values
+                                   : std::min(most_slice_values, rows.size() / least_rows_of_suggested_slice);
       if (values.size() > 1 && values.size() <= std::max<std::size_t>(most, 2) && !has_long_value(values))
         columns.push_back(cell.column);
     } catch (const InputError&) {
@@ -62,11 +70,6 @@ std::vector<std::string> columns_worth_slicing(const std::vector<TemplateRow>& r
     }
   }
   return columns;
-}
-
-bool names_a_language(const std::string& column) {
-  static const std::set<std::string> names = {"lang", "language", "locale", "languagecode", "langcode", "userlanguage"};
-  return names.contains(column_key(column));
 }
 
 std::vector<std::string> slice_logs(PairedDefinition& definition) {
