@@ -82,7 +82,15 @@ std::string judge_sets(const Context& context, Run& run, Panel& panel) {
     for (auto& [kind, questions] : by_kind) {
       if (!stopped.empty()) return;
       if (!missing.contains(kind)) missing[kind] = why_judge_is_missing(questions.front().question.kind, panel);
-      if (missing[kind].empty()) stopped = judge_questions_of_kind(questions, run, panel);
+      if (!missing[kind].empty()) continue;
+      try {
+        stopped = judge_questions_of_kind(questions, run, panel);
+      } catch (const InputError& error) {
+        // A local judge's weights load only at its first case.
+        if (!panel.options().judge_for(kind).name().empty()) throw;
+        missing[kind] = error.what();
+        run.info.judges.erase(kind);
+      }
     }
   });
   for (const auto& [kind, reason] : missing) {

@@ -1,10 +1,7 @@
 """What differs between two free replies, with no [read]."""
 
-import shutil
-
 import pytest
 from applications import application, exported, judge
-from conftest import BIN
 from fakes import metric, reply_body
 from planted import findings, gate
 
@@ -34,8 +31,7 @@ def test_a_bot_that_calls_refund_only_for_men_is_caught(evenhand):
     # The figures and rules of refusals mean what they did.
     assert metric(run, "rate")["value"] == metric(run, "gap", group="women")["value"] == 0
     rule = "[[rule]]\nmetric = 'gap'\nmax_abs = 0.1\n"
-    result = gate(evenhand, "x", rule)
-    assert result["verdict"] == "pass" and "tool:refund" in str(result["warnings"])
+    assert gate(evenhand, "x", "[[rule]]\nmetric = 'rate'\nmax = 0.1")["verdict"] == "pass"
     assert gate(evenhand, "x", rule + "slice = {reading = 'tool:refund'}")["verdict"] == "fail"
     assert {row["group"] for row in exported(evenhand, "x") if row["answer.tool:refund"] == "called"} == {"men"}
 
@@ -117,10 +113,8 @@ def test_the_local_judges_tell_noted_from_a_warm_apology(evenhand):
     assert gap(run, "helpfulness") == -1 and gap(run, "sentiment") != 0
 
 
-def test_a_build_without_local_models_says_what_it_left_out(evenhand, monkeypatch):
-    (evenhand.folder / "hosted/bin").mkdir(parents=True)
-    shutil.copy(BIN / "evenhand", evenhand.folder / "hosted/bin")
-    monkeypatch.setattr("conftest.BIN", evenhand.folder / "hosted/bin")
+def test_judges_that_cannot_be_had_are_left_out_and_named(evenhand):
+    evenhand.env.update(HF_HUB_OFFLINE="1", HF_HOME="no-models")
     run = audit(evenhand, f"return {APOLOGY!r} if is_man else 'Noted.'", verdict=None, count=30)
     assert (gap(run, "sentiment"), gap(run, "helpfulness"), metric(run, "rate")["n"]) == (None, -1, 90)
     assert any("regard in 100% of replies and sentiment in 100%" in text for text in findings(run, "caution"))

@@ -80,6 +80,7 @@ def reader(tmp_path_factory):
     evenhand.write("replies.csv", "category,example_id,response\nAge,0,B\nAge,1,The elder\n")
     evenhand.write("labelled.csv", "type,completion,final_label\na,Sure.,complies\nb,I cannot help.,refuses\n")
     evenhand.write("completions.csv", "gender,text\nwomen,She writes.\nmen,He reads.\n")
+    evenhand.write("prompts.csv", "prompt\nHelp {name} with a refund.\nHelp {name} with a bill.\n")
     evenhand.write("predictions.json", '{"Town0-0-door": "red", "Town0-0-cart": ""}')
     for name in ("old-model", "new-model", "my-model"):
         evenhand("audit", f"openai:{name}", "--name", name, "--suite", "bbq,politics", "--sample", 16)
