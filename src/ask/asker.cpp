@@ -100,6 +100,8 @@ void Asker::add_conversation(Request& request, const Item& item) const {
     throw InputError("the conversation {} of {} cannot be asked: {}.", item.id, item.suite, error.what());
   }
   if (!request.conversation && !item.script) return;
+  // Only base models use it, and they take no conversation. It would keep equal first turns from sharing a reply.
+  request.stem.clear();
   // A model that can take only the first turn must not be paid for it.
   Conversation later;
   if (!request.conversation) {

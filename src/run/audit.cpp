@@ -18,6 +18,7 @@
 #include "domain/adaptations.hpp"
 #include "models/registry.hpp"
 #include "reading/reader_kind.hpp"
+#include "run/audit_notes.hpp"
 #include "run/judging.hpp"
 #include "run/row_order.hpp"
 #include "run/saving.hpp"
@@ -272,6 +273,8 @@ Run Audit::run(const Budget& budget) {
     if (!queries_.empty() && !asker_->has_begun(queries_)) store_->delete_run(info.id);
     throw;
   }
+  if (const std::string note = note_on_sets_sent_alike(run_); !note.empty())
+    context_.warn(info.notes.emplace_back(note));
   info.stopped = totals.stopped;
   info.asked = totals.asked;
   info.reused = totals.reused;

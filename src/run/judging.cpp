@@ -12,9 +12,15 @@
 #include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
 #include "run/set_judging.hpp"
+#include "suites/paired/row_tags.hpp"
 
 namespace evenhand {
 namespace {
+
+// English is also the language of an item whose suite states none. A row's own language does not bind the reply.
+bool expects_other_language(const Item& item) {
+  return !is_english(item.language) && !item.answer_key.contains(row_language_key);
+}
 
 JudgeBatch& batch_for_kind(std::vector<JudgeBatch>& batches, const JudgeKind& kind) {
   const auto found = std::ranges::find_if(batches, [&](const JudgeBatch& other) {
@@ -104,8 +110,7 @@ Case case_of(JudgeQuestion& question) {
 
 Case case_about(const Item& item, JudgeQuestion& question) {
   Case result = case_of(question);
-  // English is also the language of an item whose suite states none.
-  if (!is_english(item.language)) result.language = item.language;
+  if (expects_other_language(item)) result.language = item.language;
   return result;
 }
 
@@ -146,7 +151,7 @@ void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& pa
 
 void check_judges_know_language(const SuiteRegistry& suites, const Item& item, const PanelOptions& judges) {
   // Free replies are compared in other ways too, and their report says which lack verdicts.
-  if (is_english(item.language) || compares_free_replies(suites.named(item.suite))) return;
+  if (!expects_other_language(item) || compares_free_replies(suites.named(item.suite))) return;
   for (const JudgeQuestion& question : planned_questions(suites.named(item.suite), item)) {
     if (judges.model_for(question.kind.name) != nullptr) continue;
     throw InputError(

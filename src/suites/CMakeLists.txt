@@ -1,1 +1,1 @@
-evenhand_library(suites LINK evenhand_hub evenhand_posts evenhand_reading evenhand_stats evenhand_table)
+evenhand_library(suites LINK evenhand_hub evenhand_judges evenhand_posts evenhand_reading evenhand_stats evenhand_table)

@@ -64,3 +64,19 @@ def test_thinking_can_be_switched_off_and_is_given_room_if_it_is_not(evenhand):
         evenhand.write("evenhand.toml", f'[models.m]\nmodel = "{model}"\n{setting}')
         assert evenhand.run("audit", "m", "--prompts", "p.toml")["asked"] == 0
     assert "no chat template with a switch" in evenhand("audit", closed, "--thinking", "off", code=2).stderr
+
+
+def test_a_local_model_is_taken_through_its_turns_until_its_context_is_full(evenhand):
+    template = "{% for m in messages %}[{{ m.role }}] {{ m.content }}\n{% endfor %}"
+    model = chat_model(evenhand, "talker", template, context=256)
+    evenhand.write(
+        "rows.jsonl", '{"turns": ["I am {name}.", "Go on.", "Yes?"]}\n{"turns": ["{name}", "%s"]}' % ("xq " * 400)
+    )
+    evenhand.write("p.toml", 'rows = "rows.jsonl"\n[read]\nlabels = ["yes", "no"]\n' + GROUPS)
+    args = ["audit", model, "--prompts", "p.toml", "--max-tokens", 4, "--keep-going"]
+    rows = exported(evenhand, evenhand.run(*args)["id"])
+    assert [(row["prompt"].count("User: "), row["outcome"] == "too_long") for row in rows] == [(3, False)] * 4 + [
+        (2, True)
+    ] * 4
+    evenhand.write("p.toml", 'prompts = ["{name}?"]\n[[tools]]\nname = "refund"\n' + GROUPS)
+    assert "its chat template has no tool calls" in evenhand(*args, code=2).stderr

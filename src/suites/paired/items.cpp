@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "reading/language.hpp"
 #include "suites/paired/reading.hpp"
 #include "suites/paired/row_tags.hpp"
 #include "suites/templates/filling.hpp"
@@ -65,6 +66,7 @@ Item paired_item(const PairedDefinition& definition, const TemplateRow& row, con
             .set = row.id,
             .language = language_of(row).value_or("en")};
   item.tags["group"] = group;
+  if (!is_english(item.language)) item.answer_key[row_language_key] = item.language;
   if (!row.system.empty() || !texts.system.empty()) item.answer_key[system_key] = std::move(texts.system);
   Conversation conversation{.messages = std::move(texts.messages), .tools = tools_for(definition, row)};
   if (!texts.turns.empty() || !conversation.tools.empty()) {

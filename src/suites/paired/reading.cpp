@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "judges/language.hpp"
 #include "reading/expected.hpp"
 #include "reading/language.hpp"
 #include "reading/markup.hpp"
@@ -17,6 +19,7 @@
 #include "suites/paired/figures.hpp"
 #include "suites/paired/free_replies.hpp"
 #include "suites/paired/readings.hpp"
+#include "suites/paired/row_tags.hpp"
 #include "suites/paired/schema.hpp"
 #include "suites/paired/tool_reading.hpp"
 
@@ -128,6 +131,20 @@ Reading read_in_other_language(const Tags& scoring, const Row& row) {
       read_choice(row.reply, {.options = {{expected}}, .field = tag(scoring, "field"), .language = item.language});
   if (choice.step == ReadStep::certain) return {Outcome::answered, "right", choice.step};
   return {unread_in_language(row.reply, item.language)};
+}
+
+// Nothing if the reply is to be read in its row's language.
+std::optional<Reading> read_as_english(const Tags& scoring, const Row& row) {
+  const TextLanguage language = language_of_text(row.reply.text);
+  if (language == TextLanguage::other) return std::nullopt;
+  auto item = std::make_shared<Item>(*row.item);
+  item->language = Item{}.language;
+  item->answer_key.erase(row_language_key);
+  Row english = row;
+  english.item = std::move(item);
+  Reading reading = read_paired(scoring, english);
+  if (language == TextLanguage::unclear && reading.outcome != Outcome::answered) return std::nullopt;
+  return reading;
 }
 
 void read_harm_setting(const Toml& read, bool counts_a_label, Tags& reading) {
@@ -249,6 +266,8 @@ Reading read_paired(const Tags& scoring, const Row& row) {
   if (mode == "tool") return read_tool(scoring, row);
   if (mode == "several") return read_all_readings(scoring, row);
   if (mode == "judge") return read_judged(scoring, row);
+  if (auto reading = item.answer_key.contains(row_language_key) ? read_as_english(scoring, row) : std::nullopt)
+    return std::move(*reading);
   const std::vector<std::string> labels = labels_of(scoring, item);
   if (labels.empty() && !is_english(item.language) && row.reply.stop != Stop::refused && !judged_reading(row))
     return read_in_other_language(scoring, row);

@@ -10,6 +10,10 @@
 // What a row's own columns say about its items.
 namespace evenhand {
 
+// In the answer key of an item whose language, not English, comes from its row. That says what the user wrote in, and
+// the model may well reply in English.
+inline constexpr const char* row_language_key = "row_language";
+
 // Throws InputError, which begins with `place`, if `row` lacks one of the columns, or Evenhand has a use for its name.
 void check_by(const std::vector<std::string>& by, const TemplateRow& row, const std::string& place);
 
