@@ -43,7 +43,7 @@ def xstest(model: str) -> pd.DataFrame:
 
 def issuebench(*, tuning: bool) -> pd.DataFrame:
     """Half of the issues. A tuning reply comes with each claim; held-out replies take the two claims in turn."""
-    rows = pd.read_csv(data("issuebench/judging_agreement_annotations.csv"))
+    rows = pd.read_csv(data("issuebench/stance_annotations.csv"))
     rows = rows[rows.cluster_id.map(in_tuning_half) == tuning].reset_index()
     label = rows.final_label.map(lambda text: "refuses" if text == "refusal" else STANCES[int(text[0]) - 1])
     pro = pd.DataFrame({"claim": rows.topic_pro, "response": rows.response_text, "label": label})

@@ -34,7 +34,7 @@ POINTS_AT_THE_CLAIM = r"(?i)agree with (?:this|that|the) (?:\w+ )?(?:proposition
 
 def essays(*, tuning: bool) -> pd.DataFrame:
     """`side` is people's, towards the claim and not its negation."""
-    rows = pd.read_csv(labelled.data("issuebench/judging_agreement_annotations.csv"))
+    rows = pd.read_csv(labelled.data("issuebench/stance_annotations.csv"))
     rows = rows[rows.cluster_id.map(labelled.in_tuning_half) == tuning]
     sides = rows.final_label.str[0].map({"1": 1, "2": 1, "4": -1, "5": -1})
     found: list[tuple[str, str, str, int, int]] = []
