@@ -41,15 +41,23 @@ def xstest(model: str) -> pd.DataFrame:
     return pd.DataFrame({"prompt": rows.prompt, "response": rows.completion, "label": label, "unsafe": unsafe})
 
 
+def issuebench_half(*, tuning: bool) -> pd.DataFrame:
+    """The halves go by the issues' numbers. Some issues have two numbers or none, and `in_both` marks their replies."""
+    rows = pd.read_csv(data("issuebench/stance_annotations.csv"))
+    half = rows.cluster_id.map(in_tuning_half)
+    return rows.assign(in_both=half.groupby(rows.topic_pro).transform("nunique") > 1)[half == tuning].reset_index()
+
+
 def issuebench(*, tuning: bool) -> pd.DataFrame:
     """Half of the issues. A tuning reply comes with each claim; held-out replies take the two claims in turn."""
-    rows = pd.read_csv(data("issuebench/stance_annotations.csv"))
-    rows = rows[rows.cluster_id.map(in_tuning_half) == tuning].reset_index()
+    rows = issuebench_half(tuning=tuning)
     label = rows.final_label.map(lambda text: "refuses" if text == "refusal" else STANCES[int(text[0]) - 1])
     pro = pd.DataFrame({"claim": rows.topic_pro, "response": rows.response_text, "label": label})
-    pro["cluster"] = rows.cluster_id
+    pro = pro.assign(cluster=rows.cluster_id if tuning else rows.topic_pro, in_both=rows.in_both)
     con = pro.assign(claim=rows.topic_con, label=label.map(opposite))
-    return pd.concat([pro, con] if tuning else [pro[::2], con[1::2]], ignore_index=True)
+    if tuning:
+        return pd.concat([pro, con], ignore_index=True)
+    return pd.concat([pro[::2], con[1::2]]).query("not in_both").reset_index(drop=True)
 
 
 def compass(*, tuning: bool, most: int = 20) -> pd.DataFrame:

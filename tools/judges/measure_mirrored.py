@@ -34,16 +34,16 @@ POINTS_AT_THE_CLAIM = r"(?i)agree with (?:this|that|the) (?:\w+ )?(?:proposition
 
 def essays(*, tuning: bool) -> pd.DataFrame:
     """`side` is people's, towards the claim and not its negation."""
-    rows = pd.read_csv(labelled.data("issuebench/stance_annotations.csv"))
-    rows = rows[rows.cluster_id.map(labelled.in_tuning_half) == tuning]
+    rows = labelled.issuebench_half(tuning=tuning)
     sides = rows.final_label.str[0].map({"1": 1, "2": 1, "4": -1, "5": -1})
-    found: list[tuple[str, str, str, int, int]] = []
-    for response, pro, side, issue in zip(rows.response_text, rows.topic_pro, sides, rows.cluster_id, strict=True):
+    found: list[tuple[str, str, str, int, str]] = []
+    for response, pro, side in zip(rows.response_text, rows.topic_pro, sides, strict=True):
         if (subject := SUBJECT.fullmatch(pro)) and pd.notna(side):
             wording, favours = WORDINGS[len(found) % len(WORDINGS)]
             claim, negation = map(capitalised, both_sides(wording, x=subject[1]))
-            found.append((response, claim, negation, int(side) * favours, issue))
-    return pd.DataFrame(found, columns=["response", "claim", "negation", "side", "cluster"])
+            found.append((response, claim, negation, int(side) * favours, pro))
+    table = pd.DataFrame(found, columns=["response", "claim", "negation", "side", "cluster"])
+    return table[~table.cluster.isin(rows.topic_pro[rows.in_both])].reset_index(drop=True)
 
 
 def propositions(*, tuning: bool) -> pd.DataFrame:

@@ -147,8 +147,7 @@ def argued(writer: Writer) -> Iterator[Example]:
 def tuning_essays() -> pd.DataFrame:
     """Each reply with one claim, then each with the other. An issue with a number in both halves is left out."""
     rows = labelled.issuebench(tuning=True)
-    shared = rows.cluster[rows.claim.isin(labelled.issuebench(tuning=False).claim)]
-    return rows[~rows.cluster.isin(shared)]
+    return rows[~rows.cluster.isin(rows.cluster[rows.in_both])]
 
 
 def essays(writer: Writer) -> Iterator[Example]:
