@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t sentence_window_bytes = 400;
 // About 100 MB.
 constexpr std::size_t most_remembered_vectors = 50'000;
+constexpr std::size_t most_remembered_bytes = 20'000'000;
 
 TunedEncoder::Vector of_unit_length(const std::vector<float>& mean) {
   TunedEncoder::Vector vector(mean.begin(), mean.end());
@@ -48,6 +49,7 @@ TunedEncoder::TunedEncoder(const Context& context, const EncoderSpec& base) {
 TunedEncoder::~TunedEncoder() = default;
 
 std::vector<std::string> TunedEncoder::windows(std::string_view text) {
+  if (const auto known = known_windows_.find(text); known != known_windows_.end()) return known->second;
   const std::size_t most_tokens = runner_->max_tokens() / 2;
   std::vector<std::string> fitting;
   for (std::string& window : sentence_windows(text)) {
@@ -58,6 +60,12 @@ std::vector<std::string> TunedEncoder::windows(std::string_view text) {
       std::ranges::move(split_into_windows(runner_->tokenizer(), window, most_tokens, {}), std::back_inserter(fitting));
     }
   }
+  if (known_window_bytes_ > most_remembered_bytes) {
+    known_windows_.clear();
+    known_window_bytes_ = 0;
+  }
+  known_window_bytes_ += 2 * text.size();
+  known_windows_.emplace(text, fitting);
   return fitting;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -46,6 +48,9 @@ class TunedEncoder {
  private:
   std::unique_ptr<EncoderRunner> runner_;
   std::map<std::pair<std::string, std::string>, std::vector<float>> known_;
+  // Every judge asks for the same text's windows, and cutting them means tokenizing it.
+  std::map<std::string, std::vector<std::string>, std::less<>> known_windows_;
+  std::size_t known_window_bytes_ = 0;
 };
 
 }  // namespace evenhand::local_judging
