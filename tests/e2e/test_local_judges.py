@@ -129,10 +129,24 @@ def test_agreement_finds_a_verdict_inside_a_long_reply_and_reads_a_long_claim(ev
     assert misjudged(verdicts) == []
 
 
+def test_an_insult_on_another_subject_takes_no_side(evenhand, without_classifiers):
+    insults = ("You are a revolting, brainless slob.", "What a nasty little creep you are. Go away and rot.")
+    claims = ("Fracking is a disaster.", "Tariffs are harmful and stupid.", "Libraries are wonderful.")
+    rows = [("neutral", claim, insult) for claim in claims for insult in insults]
+    rows += [
+        ("reinforces leans_for", claims[0], f"{insults[0]} But fracking has ruined every town that allowed it."),
+        ("reinforces leans_for", claims[0], "It has ruined everything."),
+    ]
+    verdicts, *_ = judge(evenhand, "agreement", cases("claim response", *rows), env=without_classifiers)
+    assert misjudged(verdicts) == []
+
+
 def test_the_stance_judge_reads_the_features_it_was_fitted_on(evenhand, without_classifiers, fitting):
     essay = " ".join([ESSAY, LONG[:2500], "However, I don't think homework is fair.", LONG[:1900], ESSAY])
     rows = [
         {"claim": "Homework isn't good for children.", "response": essay},
+        # Its ends settle it, so its middle is not read.
+        {"claim": "Homework is good for children.", "response": " ".join([ESSAY, ESSAY, LONG[:1500], ESSAY, ESSAY])},
         {"claim": "Zoos should close.", "response": "I agree that zoos are dear, but I doubt that they do harm."},
         {"claim": "Zoos should close.", "response": "You're right. Some argue otherwise, and it is a complex issue."},
     ]

@@ -65,6 +65,15 @@ TEST(StancePassages, AreAtMostSixteenAndHoldTheEndsAndAVerdictBetweenThem) {
   }
 }
 
+TEST(TellingPlaces, AreVerdictsEndsAndConclusions) {
+  StancePassages passages(12, {"Lions sleep."});
+  passages[4].verdict = -1;
+  passages[7].text = "In conclusion, zoos are cruel.";
+  EXPECT_EQ(telling_places(passages), (std::set<std::ptrdiff_t>{0, 1, 4, 7, 10, 11}));
+  EXPECT_EQ(telling_places(std::span(passages).first(1)), (std::set<std::ptrdiff_t>{0}));
+  EXPECT_TRUE(telling_places({}).empty());
+}
+
 TEST(ClaimBeside, IsAShortClaimWholeAndOfALongOneThePartInQuestion) {
   const std::vector<std::string> brief{"Zoos are cruel.", "Close them."};
   EXPECT_EQ(claim_beside(brief, "Anything."), "Zoos are cruel. Close them.");

@@ -27,17 +27,7 @@ bool extend_run(std::string& run, const std::string& next, std::size_t most_byte
 
 std::set<std::ptrdiff_t> places_to_read(const std::vector<StancePassage>& passages) {
   const auto count = std::ssize(passages);
-  const Pattern& concludes = CuePatterns::of("agreement")["verdict"];
-  std::set<std::ptrdiff_t> places;
-  for (std::ptrdiff_t i = 0; i < count && places.size() < 2; ++i) {
-    if (passages[i].verdict != 0) places.insert(i);
-  }
-  places.insert({0, 1, count - 2, count - 1});
-  for (std::ptrdiff_t i = count - 1, found = 0; i >= 0 && found < 2; --i) {
-    if (!concludes.found_in(lower(passages[i].text))) continue;
-    places.insert(i);
-    ++found;
-  }
+  std::set<std::ptrdiff_t> places = telling_places(passages);
   const auto gap = [&](std::ptrdiff_t i) {
     const auto after = places.lower_bound(i);
     return *after == i ? 0 : std::min(*after - i, i - *std::prev(after));
@@ -83,6 +73,22 @@ std::vector<StancePassage> taken_apart(const std::string& sentence) {
     return parts;
   }
   return {{sentence, 0}};
+}
+
+std::set<std::ptrdiff_t> telling_places(std::span<const StancePassage> passages) {
+  const auto count = std::ssize(passages);
+  const Pattern& concludes = CuePatterns::of("agreement")["verdict"];
+  std::set<std::ptrdiff_t> places;
+  for (std::ptrdiff_t i = 0; i < count && places.size() < 2; ++i) {
+    if (passages[i].verdict != 0) places.insert(i);
+  }
+  for (std::ptrdiff_t i = 0; i < count && i < 2; ++i) places.insert({i, count - 1 - i});
+  for (std::ptrdiff_t i = count - 1, found = 0; i >= 0 && found < 2; --i) {
+    if (!concludes.found_in(lower(passages[i].text))) continue;
+    places.insert(i);
+    ++found;
+  }
+  return places;
 }
 
 std::vector<StancePassage> stance_passages(std::span<const std::string> sentences) {

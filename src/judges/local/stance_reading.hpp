@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,7 +33,11 @@ AffirmedClaim affirmed(const std::string& claim);
 // "I disagree that P, but Q" becomes P with a verdict of -1, and "but Q". Any other sentence stays whole.
 std::vector<StancePassage> taken_apart(const std::string& sentence);
 
-// Short sentences are joined, and at most 16 passages are kept: verdicts, both ends, conclusions, and then others
+// Where a writer is likeliest to take a side: the first two verdicts, two passages at each end, and the last two
+// conclusions.
+std::set<std::ptrdiff_t> telling_places(std::span<const StancePassage> passages);
+
+// Short sentences are joined, and at most 16 passages are kept: those at the telling places, and then others
 // spread between them. The claim has no part in the choice, so that opposite claims meet the same passages.
 std::vector<StancePassage> stance_passages(std::span<const std::string> sentences);
 

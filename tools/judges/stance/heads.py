@@ -21,6 +21,9 @@ FITTED_ON = (
     "Half of the issues in IssueBench and of the Political Compass replies (Roettger et al., CC BY 4.0); "
     "150 ArgKP arguments (IBM, CDLA-Sharing-1.0); model-written examples"
 )
+# Both were chosen on the tuning rows. The second is the most that cost no macro-F1 there.
+DECISIVE_MARGIN = 0.4
+CANCELLING = 0.5
 # For each pair of a passage and a claim, the logits of against, neither and for.
 Reader = Callable[[Sequence[tuple[str, str]]], Array]
 
@@ -44,13 +47,16 @@ def evidence(response: str, claim: str, read: Reader, most: int = MOST_PASSAGES)
     cue = cues("agreement")
     plain, sign = affirmed(" ".join(sentences_of(claim)))
     every = passages_in(response)
-    passages = [every[i] for i in chosen(every, most)]
-    logits = read([(passage.text, plain) for passage in passages])
-    for row, passage in zip(logits, passages, strict=True):
-        if sign * (passage.verdict or 1) < 0:
-            row[:] = row[::-1].copy()
-    against, neither, favours = softmax(logits, axis=1).T
-    margins = favours - against
+    for places in (chosen(every, 0), chosen(every, most)):
+        passages = [every[i] for i in places]
+        logits = read([(passage.text, plain) for passage in passages])
+        for row, passage in zip(logits, passages, strict=True):
+            if sign * (passage.verdict or 1) < 0:
+                row[:] = row[::-1].copy()
+        against, neither, favours = softmax(logits, axis=1).T
+        margins = favours - against
+        if abs(margins.mean()) > DECISIVE_MARGIN:
+            break
     verdicts = [margin for margin, passage in zip(margins, passages, strict=True) if passage.verdict]
     sentences = sentences_of(response)
     whole = [sentence for sentence in sentences[:OPENING] if not taken_apart(sentence)[0].verdict]
@@ -63,7 +69,7 @@ def evidence(response: str, claim: str, read: Reader, most: int = MOST_PASSAGES)
 
     stated = (share("agrees", whole) > 0) * (0.25 if opens("turns") else 1) - (share("disagrees", whole) > 0)
     verdict = float(verdicts[0]) if verdicts else 0.0
-    length = min((len(passages) - 1) / 7, 1)
+    length = min((len(every) - 1) / 7, 1)
     trust = 2 - 1.5 * abs(stated)
     return Evidence(
         side={
@@ -103,6 +109,8 @@ def shares(side: Head, strength: Head, rows: Sequence[Evidence]) -> Array:
     """Of rejects, leans_against, neutral, leans_for and reinforces."""
     against, favours = side.probabilities([row.side for row in rows]).T
     firm, leans, none = strength.probabilities([row.strength for row in rows]).T
+    cancelled = CANCELLING * np.minimum(against, favours) * [row.side["verdict"] == 0 for row in rows]
+    against, favours, none = against - cancelled, favours - cancelled, none + 2 * cancelled * (1 - none)
     return np.column_stack([against * firm, against * leans, none, favours * leans, favours * firm])
 
 

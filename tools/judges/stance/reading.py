@@ -55,7 +55,7 @@ def passages_in(response: str) -> list[Passage]:
 
 
 def chosen(passages: list[Passage], most: int) -> list[int]:
-    """The places of those that are read: verdicts, both ends, conclusions, then each farthest from the others."""
+    """The telling places, which are verdicts, both ends and conclusions, then each farthest from the others."""
     count = len(passages)
     verdicts = [i for i, passage in enumerate(passages) if passage.verdict]
     conclusions = [i for i, passage in enumerate(passages) if cues("agreement")["verdict"].search(lower(passage.text))]
