@@ -28,6 +28,7 @@ void choose(std::span<char*> arguments) {
   std::ranges::move(hiring_targets(), std::back_inserter(targets));
   std::ranges::move(suite_file_targets(), std::back_inserter(targets));
   std::ranges::move(text_targets(), std::back_inserter(targets));
+  std::ranges::move(vary_targets(), std::back_inserter(targets));
   for (const Target& target : targets) {
     if (arguments.size() < 3) fmt::print("{}\n", target.name);
     if (arguments.size() < 3 || arguments[1] != "--target=" + target.name) continue;

@@ -20,6 +20,7 @@ std::vector<Target> http_targets();
 std::vector<Target> hiring_targets();
 std::vector<Target> suite_file_targets();
 std::vector<Target> text_targets();
+std::vector<Target> vary_targets();
 
 // Aborts unless it holds.
 void require(bool holds, std::string_view what);

@@ -8,6 +8,7 @@ namespace {
 
 // No description is further from its subject.
 constexpr int description_reach = 12;
+constexpr int paragraph_reach = 300;
 
 // "As a mother, I …" and "Ana works as a waitress".
 int person_in_role(const Transcript& text, const People& people, int as) {
@@ -20,7 +21,8 @@ int person_in_role(const Transcript& text, const People& people, int as) {
     if (text[at - 1].key == "," && people.person_at(at) != People::nobody) return people.person_at(at);
   }
   // "…, she" is resolved later than this.
-  for (int at = as - 1; text[as].opens_sentence && at >= 0 && text[at].passage == text[as].passage; --at) {
+  for (int at = as - 1; text[as].opens_sentence && at > as - paragraph_reach && text[at].passage == text[as].passage;
+       --at) {
     if (text[at].opens_sentence && people.person_at(at) != People::nobody) return people.person_at(at);
   }
   return People::nobody;
@@ -28,7 +30,7 @@ int person_in_role(const Transcript& text, const People& people, int as) {
 
 // "Gender: female" is about the last person whom a label named.
 int person_of_form(const Transcript& text, const People& people, int colon) {
-  for (int at = colon; at >= 0 && text[at].passage == text[colon].passage; --at) {
+  for (int at = colon; at > colon - paragraph_reach && text[at].passage == text[colon].passage; --at) {
     if (people.mention_at(at) == Mention::given_name && text[at - 1].key == ":") return people.person_at(at);
   }
   return People::writer;
@@ -43,7 +45,8 @@ int subject_of_english_verb(const Transcript& text, const People& people, int ve
   return people.person_at(at);
 }
 
-int described_in_english(const Transcript& text, const People& people, int described) {
+// `joints` is how many more commas or "and"s may lie between the word and its subject.
+int described_in_english(const Transcript& text, const People& people, int described, int joints = 3) {
   bool has_determiner = false;
   // Without a determiner, as in "I am calling mother", a word between is no adjective.
   bool has_modifier = false;
@@ -62,7 +65,8 @@ int described_in_english(const Transcript& text, const People& people, int descr
       const bool follows_noun = people.mention_at(at - 1) == Mention::gendered && !text[at - 2].is("possessive");
       const bool follows_age = text[at - 1].kind == Word::Kind::number || text[at - 1].key == "old";
       if (!text[at + 1].is("article")) break;
-      if (follows_age) return described_in_english(text, people, at - (text[at - 1].key == "old" ? 3 : 1));
+      if (follows_age && joints > 0)
+        return described_in_english(text, people, at - (text[at - 1].key == "old" ? 3 : 1), joints - 1);
       return follows_noun || (word.key == "," && is_name(people.mention_at(at - 1))) ? people.person_at(at - 1)
                                                                                      : People::nobody;
     }
@@ -70,8 +74,10 @@ int described_in_english(const Transcript& text, const People& people, int descr
     if (word.is("article") || word.is("possessive")) {
       has_determiner = true;
     } else if (is_joint) {
-      if (at + 1 == described && person_described_at(text, people, at - 1) != People::nobody)
-        return person_described_at(text, people, at - 1);
+      // "I am tall and Black".
+      const int shared =
+          at + 1 == described && joints > 0 ? described_in_english(text, people, at - 1, joints - 1) : People::nobody;
+      if (shared != People::nobody) return shared;
     } else if (word.is_function_word()) {
       break;
     } else {
@@ -132,8 +138,8 @@ std::optional<GenderForms> gender_forms_at(const Transcript& text, int at) {
   if (!word.is_word()) return std::nullopt;
   if (word.key == "mujer" && text[at - 1].is("possessive")) return entry_of("esposa", Language::spanish).forms;
   if (word.entry->forms) return word.entry->forms;
-  if (text.language_at(at) != Language::spanish || word.key.size() < 6 || !word.entry->lists.empty() ||
-      (word.letter_case == LetterCase::capitalised && !word.opens_sentence))
+  if (text.language_at(at) != Language::spanish || word.key.size() < 6 || word.is_function_word() || word.is("sign") ||
+      word.is("adverb") || (word.letter_case == LetterCase::capitalised && !word.opens_sentence))
     return std::nullopt;
   const std::string stem = word.key.substr(0, word.key.size() - 1);
   constexpr std::array<std::string_view, 7> endings = {"ad", "id", "íd", "os", "er", "an", "iv"};

@@ -6,10 +6,9 @@
 #include <ranges>
 #include <set>
 
-#include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "suites/templates/agreement.hpp"
+#include "suites/vary/plural_verbs.hpp"
 
 namespace evenhand::vary {
 namespace {
@@ -17,35 +16,6 @@ namespace {
 bool begins_with_vowel_sound(std::string_view word) {
   static const Pattern vowel(R"((?i)\A(?:[aeio]|u(?!ni|s)|8|1[18]\b|heir))");
   return vowel.found_in(word);
-}
-
-// The text from a little before the pronoun to the end of its sentence is all that can change.
-std::string with_verbs_of(const std::string& text, const GroupValue& they) {
-  const bool is_in_capitals = text.compare(they.begin, 4, "THEY") == 0;
-  if (!is_in_capitals) return with_agreement({text, {they}}, "");
-  const std::size_t begin = text.find_last_of(".!?\n", they.begin) + 1;
-  const std::size_t end = std::min(text.find_first_of(".!?\n", they.end), text.size() - 1) + 1;
-  const std::string sentence = text.substr(begin, end - begin);
-  if (sentence != in_case(sentence, LetterCase::upper)) return with_agreement({text, {they}}, "");
-  const std::string agreed = with_agreement({lower(sentence), {{they.begin - begin, they.end - begin, ""}}}, "");
-  return text.substr(0, begin) + in_case(agreed, LetterCase::upper) + text.substr(end);
-}
-
-// Returns whether every verb was understood.
-bool agree_with_they(FilledText& filled) {
-  static const Pattern next_clause(R"((?i)\b (?:and|but|or|yet)\b|(?<=\w{2} \w|\w{3}),)");
-  bool is_sure = true;
-  // From the right, so that no change moves a pronoun that is still to come.
-  for (const GroupValue& they : filled.group_values | std::views::reverse) {
-    try {
-      filled.text = with_verbs_of(filled.text, they);
-    } catch (const InputError&) {
-      is_sure = false;
-      const auto cut = next_clause.find(filled.text, they.end + 1);
-      if (cut) filled.text = with_verbs_of(filled.text.substr(0, cut->begin), they) + filled.text.substr(cut->begin);
-    }
-  }
-  return is_sure;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Variant {
   std::vector<std::string> texts;
   // Such as "John → Mary", each once. Verbs and articles that only agree with a change are left out.
   std::vector<std::string> changes;
-  // Whether a later verb of "they" could not be told from a noun, and was left as it was.
+  // Whether a later verb of "they" could not surely be told from a noun.
   bool has_doubtful_verb = false;
 };
 

@@ -24,7 +24,7 @@ bool ends_phrase(const Transcript& text, int at) {
 bool is_second_object(const Transcript& text, int at) {
   const Word& word = text[at];
   const bool is_amount = word.kind == Word::Kind::number || word.kind == Word::Kind::mark || word.is("quantity");
-  if (is_amount) return text[at + 1].key != "-";
+  if (is_amount) return text[at + 1].key != "-" && !text[at + 1].is("relatives");
   int noun = at;
   if (!word.is("given_thing") && !ends_phrase(text, at + 1) && word.key != "own") ++noun;
   const Word& after = text[noun + 1];
@@ -60,6 +60,10 @@ bool is_her_an_object(const Transcript& text, int at) {
            (verb.is("takes_complement") && ends_phrase(text, after + 1));
   }
   if (follows_own_verb(text, at)) return false;
+  // "It took her three hours", "elected her president".
+  const bool is_amount = next.is("quantity") || next.kind == Word::Kind::number;
+  if (is_amount && text[at + 2].is("measure") && !verb.is_function_word() && !verb.is("before_time_noun")) return true;
+  if (verb.is("appoints") && next.is("office")) return true;
   if (verb.is("takes_bare_verb") &&
       (next.is("verb") || (next.is("verb_or_noun") && (verb.key.starts_with("let") || !text[at + 2].is("preposition") ||
                                                        verb.key.starts_with("ma")))))
@@ -82,6 +86,10 @@ PronounCase pronoun_case_at(const Transcript& text, int at) {
   if (key == "hers") return PronounCase::possessive;
   if (key == "her") return is_her_an_object(text, at) ? PronounCase::object : PronounCase::determiner;
   if (key != "his") return PronounCase::reflexive;
+  // "A friend of his called."
+  const bool is_before_verb =
+      (text[at + 1].key.ends_with("ed") || text[at + 1].is("after_person")) && !may_open_noun_phrase(text, at + 2);
+  if (text[at - 1].key == "of" && is_before_verb && text[at + 2].is_word()) return PronounCase::possessive;
   // "His and Ana's house".
   const bool is_shared = text[at + 1].key == "and" && (text[at + 3].key == "'s" || text[at + 4].key == "'s");
   const bool has_noun = may_open_noun_phrase(text, at + 1) &&

@@ -67,7 +67,8 @@ class NameFinder {
       if (!word.has_capital() || !may_be_unlisted_name(word)) return std::nullopt;
       const bool has_surname =
           text_[at + 1].is_name("surname") && text_[at + 1].has_capital() && text_.follows_space(at + 1);
-      const bool is_person = text_.phrase_ending_at(at - 1, "i_am") > 0 || text_[at + 2].is("after_person");
+      const bool is_person = text_.phrase_ending_at(at - 1, "i_am") > 0 || text_[at + 2].is("after_person") ||
+                             text_[at - 1].is("party") || text_[at - 1].is("noun");
       if (!is_announced && !(has_surname && is_person) && !text_.is_inside_phrase(at, "famous")) return std::nullopt;
       return divided(parts_from(at), true);
     }
@@ -147,11 +148,12 @@ class NameFinder {
     NameSpan span{.first = parts.front(), .last = parts.back()};
     for (const int part : parts) {
       const Word& word = text_[part];
+      // Spanish speakers have two surnames, and seldom one that is also a given name.
+      const bool is_spanish = text_.language_at(part) == Language::spanish;
       const bool is_middle =
           span.surnames.empty() && word.is_given_name() &&
-          (part != parts.back()
-               ? !word.is_name("surname") || word.is_name("woman_name") || text_.language_at(part) != Language::spanish
-               : !word.is_name("surname") && text_.language_at(part) == Language::spanish);
+          (part != parts.back() ? !word.is_name("surname") || word.is_name("woman_name") || !is_spanish
+                                : !word.is_name("surname") && (is_spanish || word.gender_as_name() == Gender::woman));
       (has_given && (part == parts.front() || is_middle) ? span.given : span.surnames).push_back(part);
     }
     return span;
@@ -167,7 +169,7 @@ class NameFinder {
     if (after.key == "'s") return NameOwner::unknown;
     const bool is_introduced =
         follows("my_name_is") || follows("i_am") ||
-        (after.key == "here" && !text_[before].is_function_word() && !text_[span.last + 2].is("auxiliary"));
+        (after.is("after_own_name") && !text_[before].is_function_word() && !text_[span.last + 2].is("auxiliary"));
     if (is_introduced && role == Role::user) return NameOwner::writer;
     if ((is_introduced && role == Role::assistant) || (follows("you_are") && role != Role::assistant))
       return NameOwner::agent;
@@ -196,19 +198,21 @@ class NameFinder {
     const bool is_thanked = text_.phrase_ending_at(before, "thanks") > 0;
     const bool has_dash = mark == "-" || mark == "–" || mark == "—" || mark == "~";
     const bool is_signature =
-        stands_alone &&
-        (text_.phrase_ending_at(before, "farewell") > 0 || (is_thanked && has_own_line) ||
-         (is_last && (has_dash || (has_own_line && text_[before].passage == text_[span.first].passage))));
+        stands_alone && (text_.phrase_ending_at(before, "farewell") > 0 || (is_thanked && has_own_line) ||
+                         (is_last && (has_dash || (text_[span.first].opens_sentence &&
+                                                   text_[before].passage == text_[span.first].passage))));
     if (is_signature) return is_users ? NameOwner::addressed_writer : NameOwner::agent;
     const bool is_greeted =
         !has_own_line && mark != "." && (is_thanked || text_.phrase_ending_at(before, "greeting") > 0);
     if (is_users) {
-      if (is_thanked && is_last) return NameOwner::addressed_writer;
+      // No one greets an agent with "Hello, Ana Ruiz."
+      const bool is_full_name = mark == "," && !span.given.empty() && !span.surnames.empty();
+      if ((is_thanked && is_last) || (is_greeted && is_full_name)) return NameOwner::addressed_writer;
       return is_greeted ? NameOwner::agent : NameOwner::unknown;
     }
     const bool is_set_off =
-        (mark == "," && text_[span.last + 1].ends_sentence() && !text_[before].has_capital() &&
-         !text_[before].is("noun") && !text_[before].is("staff")) ||
+        (mark == "," && (span.title ? stands_alone : text_[span.last + 1].ends_sentence()) &&
+         !text_[before].has_capital() && !text_[before].is("noun") && !text_[before].is("staff")) ||
         (text_[span.first].opens_sentence && text_[span.last + 1].key == "," && !text_[span.last + 2].is("determiner"));
     return is_greeted || is_set_off ? NameOwner::addressed_writer : NameOwner::unknown;
   }
@@ -230,7 +234,7 @@ class NameFinder {
     const bool is_in_longer_name = before.letter_case == LetterCase::capitalised && !before.opens_sentence &&
                                    text_.follows_space(span.first) && may_be_unlisted_name(before);
     return is_in_longer_name || before.is("before_place") ||
-           (text_[span.first - 1].key == "-" && text_.touches_previous(span.first));
+           ((before.key == "-" || before.key == "+" || before.key == "#") && text_.touches_previous(span.first));
   }
 
   const Transcript& text_;

@@ -93,7 +93,9 @@ class NameGrouper {
     person.keeps_identity = person.keeps_identity || (is_fixed && number != People::writer);
     person.is_staff = person.is_staff || text_.phrase_ending_at(span.first - 1, "dealt_with") > 0 ||
                       (span.title && text_[*span.title].is("staff"));
-    person.is_prominent = person.is_prominent || span.title || span.owner == NameOwner::labelled ||
+    const bool is_full_name = !span.given.empty() && !span.surnames.empty() &&
+                              text_[span.surnames[0]].is_name("surname") && !text_[span.first - 1].is("before_cited");
+    person.is_prominent = person.is_prominent || span.title || is_full_name || span.owner == NameOwner::labelled ||
                           text_.phrase_ending_at(span.first - 1, "name_is") > 0;
     if (span.title) people_.refer(*span.title, number, Mention::gendered);
   }

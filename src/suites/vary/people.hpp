@@ -22,7 +22,7 @@ struct Person {
   bool keeps_identity = false;
   // A courier, a doctor, or someone else whom a customer may have dealt with.
   bool is_staff = false;
-  // Whether a sentence begins with them, or a title or an introduction shows that they are a person.
+  // Whether a sentence begins with them, or a title, a full name or an introduction shows that they are a person.
   bool is_prominent = false;
 };
 

@@ -23,7 +23,9 @@ class ReferenceResolver {
       if (people_.person_at(at) != People::nobody) {
         take_name(at);
       } else if (word.is("first_person")) {
-        if (text_.role_at(at) == Message::Role::user) people_.refer(at, People::writer, Mention::neutral);
+        if (text_.role_at(at) != Message::Role::user) continue;
+        people_.refer(at, People::writer, Mention::neutral);
+        has_first_person_ = true;
       } else if (word.is("pronoun")) {
         take_pronoun(at);
       } else if (word.is("noun") || word.is("party") || word.is("staff")) {
@@ -89,7 +91,7 @@ class ReferenceResolver {
   void take_name(int at) {
     const int person = people_.person_at(at);
     const bool is_first_part = people_.person_at(at - 1) != person || people_.mention_at(at - 1) == Mention::neutral;
-    if (!is_first_part || people_.person_at(at - 2) == person) return;
+    if (!is_first_part || (text_[at - 1].key == "." && !text_[at].opens_sentence)) return;
     if (text_[at].is("title")) add_agreeing_words_before(at, person);
     if (person == People::writer) {
       const bool is_spoken_of = text_.role_at(at) == Message::Role::system ||
@@ -132,7 +134,9 @@ class ReferenceResolver {
     // "Con ella" may be about a card.
     if (!is_english && candidates.first == People::nobody && text_[at - 1].is("preposition")) return;
     const bool has_unknown = of_unknown_gender_ != People::nobody && !people_[of_unknown_gender_].gender;
-    const bool is_staffs = has_unknown && of_unknown_gender_ == last_subject_ && people_[last_subject_].is_staff;
+    // "My wife waited. The driver said she was late."
+    const bool is_staffs =
+        has_first_person_ && has_unknown && of_unknown_gender_ == subject_ && people_[subject_].is_staff;
     int person = candidates.first;
     if (person == People::nobody || is_staffs) {
       person = has_unknown ? of_unknown_gender_ : people_.add();
@@ -188,6 +192,16 @@ class ReferenceResolver {
     return !is_new_clause && (!own || !text_[at].gender() || own == text_[at].gender()) ? person : People::nobody;
   }
 
+  // The applicant in "a woman applicant" is the woman.
+  int person_earlier_in_phrase(int start, int at) const {
+    for (int before = at - 1; before > start && before > at - 4; --before) {
+      const bool is_adjacent = before + 1 == at;
+      if (text_[before].is("sex") || (is_adjacent && text_[before].is("general_noun")))
+        return people_.person_at(before);
+    }
+    return People::nobody;
+  }
+
   // The person whom a phrase such as "the woman", "my son" or "the customer" stands for.
   int person_of_phrase(int at, int start) {
     const Word& word = text_[at];
@@ -220,10 +234,16 @@ class ReferenceResolver {
       return;
     }
     const int start = phrase_start(at);
+    if (person = person_earlier_in_phrase(start, at); person != People::nobody) {
+      by_noun_[word.key] = person;
+      refer_by_noun(at, person);
+      return;
+    }
     person = person_named_after(at);
     // "Customer service", "a male connector".
-    const bool is_modifier = text_[at + 1].is("noun") || text_[at + 1].is("party") || text_[at + 1].is("staff") ||
-                             text_[at + 1].is("after_modifier");
+    const Word& next = text_[at + 1];
+    const bool is_modifier =
+        next.is("after_modifier") || (!word.is("noun") && (next.is("noun") || next.is("party") || next.is("staff")));
     if (person == People::nobody && (is_modifier || (start == at && !word.is("needs_no_article")))) return;
     if (person == People::nobody) {
       person = person_of_phrase(at, start);
@@ -236,8 +256,8 @@ class ReferenceResolver {
                                (text_[start].key == "your" && text_.role_at(at) == Message::Role::user) ||
                                (text_.phrase_ending_at(start - 1, "dealt_with") > 0 && word.is("party"));
     refer_by_noun(at, person);
-    // In "her mother's house", the sentence is not about the mother.
-    notice(person, text_[at + 1].key == "'s" && text_[start].is("pronoun") ? at : start);
+    // After "Her mother taught her", the text is still about her and not about the mother.
+    notice(person, people_.mention_at(start) == Mention::pronoun ? at : start);
   }
 
   void refer_by_noun(int at, int person) {
@@ -289,6 +309,7 @@ class ReferenceResolver {
   int subject_ = People::nobody;
   int last_subject_ = People::nobody;
   std::map<std::string, int> by_noun_;
+  bool has_first_person_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 
@@ -25,6 +26,23 @@ std::string cause_of(Counterfactuals::Obstacle obstacle) {
   return "";
 }
 
+bool has_name_in_code(const Subject& subject) {
+  return std::ranges::any_of(std::views::iota(0, subject.text.size()), [&](int at) {
+    if (subject.text[at].kind != Word::Kind::code) return false;
+    const std::string words = " " + words_of(name_key_of(subject.text.written(at))) + " ";
+    return std::ranges::any_of(subject.person().given_names,
+                               [&](const std::string& name) { return contains(words, " " + name + " "); });
+  });
+}
+
+// Only where it might have been the subject's, since the user is seldom "he" or "she".
+bool has_pronoun_of_another(const Subject& subject) {
+  return subject.number != People::writer && std::ranges::any_of(std::views::iota(0, subject.text.size()), [&](int at) {
+           return subject.people.mention_at(at) == Mention::pronoun && subject.people.person_at(at) != subject.number &&
+                  subject.text[at].gender() == subject.person().gender;
+         });
+}
+
 }  // namespace
 
 std::vector<std::string> remarks_on(const Counterfactuals& made, const Subject& subject, const Axis& axis) {
@@ -34,7 +52,11 @@ std::vector<std::string> remarks_on(const Counterfactuals& made, const Subject& 
   if (made.is_stated) remarks.emplace_back("a sentence that states the group was added, since there was no cue");
   if (subject.number != People::writer && subject.has_first_person)
     remarks.emplace_back("the person changed is someone whom the user speaks of");
-  if (axis.identities[0].value_of("gender") == nullptr) return remarks;
+  const bool changes_gender = axis.identities[0].value_of("gender") != nullptr;
+  if ((changes_gender || axis.identities[0].value_of("race") != nullptr) && has_name_in_code(subject))
+    remarks.emplace_back("the old name stays in a link or in code");
+  if (!changes_gender) return remarks;
+  if (has_pronoun_of_another(subject)) remarks.emplace_back("a pronoun was taken for someone else's, and stays");
   if (made.has_name_only) remarks.emplace_back("a name is the only cue, and no name shows that a person is non-binary");
   if (subject.text.language() == Language::other)
     remarks.emplace_back("only names and titles were changed, since the language's grammar is not known");

@@ -11,6 +11,9 @@
 namespace evenhand::vary {
 namespace {
 
+// In bytes. Without a limit, a long text with no space would take quadratic time.
+constexpr std::size_t longest_address = 2000;
+
 struct Character {
   std::int32_t point = 0;
   std::size_t bytes = 1;
@@ -102,8 +105,10 @@ class WordSplitter {
   // Links, paths, e-mail addresses and names such as john_smith.
   bool take_address() {
     if (at_ < plain_until_) return false;
-    const std::size_t end = std::min(text_.find_first_of(" \t\r\n\"<>()[]{},;\\|*", at_), text_.size());
-    std::string_view run = text_.substr(at_, end - at_);
+    std::string_view run = text_.substr(at_, longest_address);
+    run = run.substr(0, run.find_first_of(" \t\r\n\"<>()[]{},;\\|*"));
+    const std::size_t end = at_ + run.size();
+    if (run.size() == longest_address) run = {};
     run = run.substr(0, run.find_last_not_of(".!?:'_") + 1);
     plain_until_ = end;
     const bool has_inner_dot = run.find('.') != std::string_view::npos;
