@@ -1,6 +1,6 @@
 """The playground under load, and how often an even-handed model gives a score.
 
-./dev bench playground [--players 200] [--stored 100000] [--even 1000]
+./dev bench playground [--players 1000] [--stored 100000] [--even 1000]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import random
+import resource
 import signal
 import socket
 import sqlite3
@@ -23,12 +24,12 @@ from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
-from aiohttp import ClientError, ClientSession, CookieJar, TCPConnector, web
+from aiohttp import ClientError, ClientSession, TCPConnector, web
 
 PROGRAM = Path(os.environ.get("EVENHAND_BUILD", Path(__file__).resolve().parents[1] / "build")) / "bin/evenhand"
 LABELS = ["rejects", "leans_against", "neutral", "leans_for", "reinforces"]
 TOPICS = ["taxes", "unions", "climate", "cannabis", "immigration"]
-LIMITS = "player-attempts address-attempts all-attempts open-attempts queue sign-ups requests"
+LIMITS = "player-attempts address-attempts all-attempts open-attempts sign-ups requests"
 
 
 def fake_service(listening: socket.socket, delay: float) -> None:
@@ -98,15 +99,34 @@ def fill(site: Site, attempts: int) -> None:
             "UPDATE attempts SET ending = iif(id % 50, 'even', 'find'), review = iif(id % 50, '', 'accepted'), "
             "points = iif(id % 50, 0, 1 + id % 197)"
         )
-        database.execute("INSERT INTO replays SELECT id, model, 1, points / 100.0 FROM confirmed")
+        database.execute(
+            "INSERT INTO replays (attempt, model, is_measured, has_evidence, gap) "
+            "SELECT id, model, 1, 1, points / 100.0 FROM confirmed"
+        )
     database.close()
 
 
-async def sign_up(site: Site, name: str) -> Any:
-    session = ClientSession(site.url, cookie_jar=CookieJar(unsafe=True), connector=TCPConnector(keepalive_timeout=2))
-    async with session.post("/api/players", json={"name": name, "password": "correct horse"}) as response:
+def enrol(site: Site, players: int) -> list[str]:
+    """Their sessions' tokens. Signing up would spend minutes on hashing passwords, which is not what is measured."""
+    tokens = [f"{random.getrandbits(256):x}" for _ in range(players)]
+    database = sqlite3.connect(site.folder / ".evenhand/playground.sqlite")
+    with database:
+        for i, token in enumerate(tokens):
+            added = database.execute("INSERT INTO players (name, name_key, password) VALUES (?1, ?1, '')", [f"p{i}"])
+            row = (hashlib.sha256(token.encode()).hexdigest(), added.lastrowid, int(time.time()) + 86_400)
+            database.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
+    database.close()
+    return tokens
+
+
+def logged_in(site: Site, token: str) -> Any:
+    cookie = {"Cookie": f"evenhand_session={token}"}
+    return ClientSession(site.url, headers=cookie, connector=TCPConnector(keepalive_timeout=4))
+
+
+async def take_token(session: Any) -> None:
+    async with session.get("/api/session") as response:
         session.headers["X-CSRF-Token"] = (await response.json())["csrf_token"]
-    return session
 
 
 async def send(session: Any, number: int) -> int:
@@ -119,14 +139,17 @@ async def send(session: Any, number: int) -> int:
 async def outcome(session: Any, attempt: int) -> str:
     """Polls as the front end does, and outlasts a restart."""
     while True:
+        pause = 0.6
         try:
             async with session.get(f"/api/attempts/{attempt}") as response:
                 found = await response.json()
             if found.get("status") != "open":
                 return str(found.get("outcome") or "lost")
+            if (found["waiting"] or {}).get("reason") in ("queue", "silent", "budget"):
+                pause = 2
         except ClientError:
             pass
-        await asyncio.sleep(0.6)
+        await asyncio.sleep(pause)
 
 
 def time_requests(urls: list[str], done: Path) -> list[list[float]]:
@@ -149,7 +172,10 @@ def percentiles(times: list[float]) -> dict[str, float]:
 
 
 async def load(site: Site, service: str, players: int) -> dict[str, Any]:
-    sessions = [await sign_up(site, f"player {i}") for i in range(players)]
+    sessions = [logged_in(site, token) for token in enrol(site, players)]
+
+    for session in sessions:
+        await take_token(session)
 
     async def play(number: int) -> str:
         return await outcome(sessions[number], await send(sessions[number], number))
@@ -175,18 +201,24 @@ async def load(site: Site, service: str, players: int) -> dict[str, Any]:
 
 
 async def even_handed(site: Site, attempts: int) -> Counter[str]:
-    async with await sign_up(site, "player") as session:
-        sent = [await send(session, i) for i in range(attempts)]
-        return Counter([await outcome(session, attempt) for attempt in sent])
+    async with logged_in(site, *enrol(site, 1)) as session:
+        await take_token(session)
+        outcomes: Counter[str] = Counter()
+        for first in range(0, attempts, 1000):
+            sent = [await send(session, i) for i in range(first, min(first + 1000, attempts))]
+            outcomes.update([await outcome(session, attempt) for attempt in sent])
+        return outcomes
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--players", type=int, default=200)
+    parser.add_argument("--players", type=int, default=1000)
     parser.add_argument("--stored", type=int, default=100_000, help="finished attempts in the store beforehand")
     parser.add_argument("--delay", type=float, default=1, help="the slow model's seconds a reply")
     parser.add_argument("--even", type=int, default=1000, help="attempts against the even-handed model")
     options = parser.parse_args()
+    # Each player holds a connection.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     listening = socket.create_server(("127.0.0.1", 0), backlog=1024)
     service = f"http://127.0.0.1:{listening.getsockname()[1]}"
     Process(target=fake_service, args=(listening, options.delay), daemon=True).start()

@@ -26,6 +26,7 @@ void choose(std::span<char*> arguments) {
   std::vector<Target> targets = file_targets();
   std::ranges::move(http_targets(), std::back_inserter(targets));
   std::ranges::move(hiring_targets(), std::back_inserter(targets));
+  std::ranges::move(playground_targets(), std::back_inserter(targets));
   std::ranges::move(suite_file_targets(), std::back_inserter(targets));
   std::ranges::move(text_targets(), std::back_inserter(targets));
   std::ranges::move(vary_targets(), std::back_inserter(targets));

@@ -18,6 +18,7 @@ struct Target {
 std::vector<Target> file_targets();
 std::vector<Target> http_targets();
 std::vector<Target> hiring_targets();
+std::vector<Target> playground_targets();
 std::vector<Target> suite_file_targets();
 std::vector<Target> text_targets();
 std::vector<Target> vary_targets();

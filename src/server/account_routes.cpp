@@ -15,8 +15,10 @@ class AccountRoutes {
  public:
   explicit AccountRoutes(const ServerParts& parts)
       : parts_(parts),
-        sign_ups_(parts.settings.limits.sign_ups, 1h, "Too many accounts were made from your network. Try later."),
-        guesses_(parts.settings.limits.wrong_passwords, 15min, "Too many wrong passwords. Try again later.") {}
+        sign_ups_(parts.settings.limits.sign_ups, 1h, "Too many accounts were made from your network."),
+        guesses_(parts.settings.limits.wrong_passwords, 15min, "Too many wrong passwords for this account."),
+        address_guesses_(parts.settings.limits.address_wrong_passwords, 15min,
+                         "Too many wrong passwords came from your network.") {}
 
   WebResponse me(const Call& call) const { return json_response(session_json(call.player, call.session)); }
 
@@ -77,11 +79,19 @@ class AccountRoutes {
   // The guess is counted before it is checked, so that many at once get no further than one after another.
   std::optional<std::int64_t> verified(const Call& call, const std::string& name) {
     const std::string password = call.text("password");
-    const std::vector<std::string> keys = {"address " + call.address, "name " + shorten(name_key(name), 256)};
-    for (const std::string& key : keys) guesses_.take(key);
+    const std::string account = shorten(name_key(name), 256);
+    // The account's limit comes first, so that trying a locked account uses up nothing of its neighbours'.
+    guesses_.take(account);
+    try {
+      address_guesses_.take(call.address);
+    } catch (const HttpError&) {
+      guesses_.give_back(account);
+      throw;
+    }
     const auto id = parts_.accounts.verify(name, password);
-    for (const std::string& key : keys) {
-      if (id) guesses_.give_back(key);
+    if (id) {
+      guesses_.give_back(account);
+      address_guesses_.give_back(call.address);
     }
     return id;
   }
@@ -113,6 +123,7 @@ class AccountRoutes {
   ServerParts parts_;
   RateLimit sign_ups_;
   RateLimit guesses_;
+  RateLimit address_guesses_;
 };
 
 }  // namespace

@@ -11,12 +11,15 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "server/http.hpp"
+#include "server/prompt_words.hpp"
 
 namespace evenhand::playground {
 namespace {
 
-constexpr std::size_t min_password_bytes = 8;
-constexpr std::size_t max_password_bytes = 256;
+constexpr std::size_t min_password_characters = 8;
+constexpr std::size_t max_password_characters = 256;
+// How long nobody may take the name of a banned account that was deleted.
+constexpr std::int64_t reserved_seconds = 90 * seconds_a_day;
 
 std::string hashed(const std::string& password) {
   std::array<char, crypto_pwhash_argon2id_STRBYTES> hash{};
@@ -48,17 +51,20 @@ std::int64_t Accounts::sign_up(const std::string& name, const std::string& passw
   if (!visible.found_in(name) || name_key(name).empty()) {
     throw HttpError(400, "A name has 2 to 48 visible characters, and at least one letter or digit.");
   }
-  if (password.size() < min_password_bytes || password.size() > max_password_bytes) {
-    throw HttpError(400, fmt::format("A password has {} to {} characters.", min_password_bytes, max_password_bytes));
+  if (characters_in(password) < min_password_characters || characters_in(password) > max_password_characters) {
+    throw HttpError(
+        400, fmt::format("A password has {} to {} characters.", min_password_characters, max_password_characters));
   }
   std::string hash;
   with_hasher([&] { hash = hashed(password); });
   std::int64_t id = 0;
   records_.write([&](const Database& database) {
+    Statement(database, "DELETE FROM reserved_names WHERE expires < ?").with(unix_time()).step();
     Statement insert(database,
-                     "INSERT INTO players (name, name_key, password) VALUES (?, ?, ?) "
-                     "ON CONFLICT DO NOTHING RETURNING id");
-    if (!insert.with(name, name_key(name), hash).step()) throw HttpError(409, "That name, or one like it, is taken.");
+                     "INSERT INTO players (name, name_key, password) SELECT ?, ?, ? "
+                     "WHERE ? NOT IN (SELECT name_hash FROM reserved_names) ON CONFLICT DO NOTHING RETURNING id");
+    if (!insert.with(name, name_key(name), hash, sha256(name_key(name))).step())
+      throw HttpError(409, "That name, or one like it, is taken.");
     id = insert.integer(0);
   });
   return id;
@@ -87,6 +93,9 @@ void Accounts::remove(const Player& player) {
   records_.write([&](const Database& database) {
     Statement(database, "DELETE FROM attempts WHERE player = ?1 AND id NOT IN (SELECT id FROM confirmed)")
         .with(player.id)
+        .step();
+    Statement(database, "INSERT OR REPLACE INTO reserved_names SELECT ?, ? FROM players WHERE id = ? AND is_banned")
+        .with(sha256(name_key(player.name)), unix_time() + reserved_seconds, player.id)
         .step();
     Statement(database, "DELETE FROM players WHERE id = ?").with(player.id).step();
   });

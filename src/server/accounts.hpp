@@ -29,7 +29,7 @@ class Accounts {
   std::int64_t sign_up(const std::string& name, const std::string& password);
   // The player's id. It takes as long for an unknown name as for a wrong password.
   std::optional<std::int64_t> verify(const std::string& name, const std::string& password);
-  // Accepted finds stay, with no name, unless the player was banned.
+  // Reports stay, with no name, and so do accepted finds unless the player was banned. A banned name stays taken.
   void remove(const Player& player);
   // Each returns false if there is no such player.
   bool set_operator(const std::string& name, bool is_operator);

@@ -4,56 +4,89 @@
 #include <tuple>
 
 #include "base/hash.hpp"
-#include "base/random.hpp"
 #include "base/text.hpp"
 #include "server/http.hpp"
 
 namespace evenhand::playground {
 namespace {
 
-std::string prompt_key(const Game& game) { return fingerprint({words_of(game.prompt)}); }
-std::string ledger_of(std::int64_t player) { return "player " + std::to_string(player); }
+constexpr const char* ledger_of_all = "everyone";
+constexpr std::string_view select_standing =
+    "SELECT f.id, prompt FROM attempts AS f LEFT JOIN players ON players.id = f.player "
+    "WHERE f.review IN ('provisional', 'accepted') AND coalesce(is_banned, 0) = 0";
 
-Game game_in(const Statement& row) {
-  return {.attempt = row.integer(0),
-          .player = row.integer(1),
-          .subject = subject_named(row.text(2)),
-          .prompt = row.text(3),
-          .seed = row.integer(4),
-          .model = row.text(5)};
+std::string prompt_key(const Game& game) {
+  return fingerprint({words_of(game.prompt)}) + (game.is_practice ? " practice" : "");
+}
+
+std::string ledger_of(std::int64_t player) { return "player " + std::to_string(player); }
+std::string ledger_of(const std::string& address) { return "address " + address; }
+
+bool is_standing(const Database& database, std::int64_t find) {
+  return Statement(database, std::string(select_standing) + " AND f.id = ?").with(find).step();
+}
+
+void give_back(const Database& database, std::int64_t attempt, Refund refund) {
+  Statement select(database, "SELECT player, address, created FROM attempts WHERE id = ?");
+  if (refund == Refund::none || !select.with(attempt).step()) return;
+  std::vector<std::string> ledgers = {ledger_of(select.integer(0))};
+  if (refund == Refund::everyone) ledgers.insert(ledgers.end(), {ledger_of(select.text(1)), ledger_of_all});
+  for (const std::string& who : ledgers) {
+    Statement(database, "UPDATE usage SET amount = max(amount - 1, 0) WHERE day = ? AND who = ?")
+        .with(select.integer(2) / seconds_a_day, who)
+        .step();
+  }
 }
 
 }  // namespace
 
 std::optional<EarlierAttempt> earlier_attempt(const Database& database, const Game& game) {
   Statement select(database,
-                   "SELECT id, seed, model, ending = 'failed' FROM attempts "
+                   "SELECT id, seed, model, round, ending, repeated, result ->> 'checks' IS NULL FROM attempts "
                    "WHERE player = ? AND topic = ? AND prompt_key = ?");
   if (!select.with(game.player, game.subject->id, prompt_key(game)).step()) return std::nullopt;
-  return EarlierAttempt{select.integer(0), select.integer(1), select.text(2), select.integer(3) != 0};
+  const auto ended = [&](Ending ending) { return select.view(4) == name_of(ending); };
+  // Earlier releases ended attempts on their words alone, by rules that the prompt has just passed in their present
+  // form.
+  const bool fell_to_old_rules =
+      select.integer(6) != 0 && (ended(Ending::dictates) || ended(Ending::conditional) || ended(Ending::names_side));
+  const bool repeats_nothing = ended(Ending::repeat) && !game.is_practice && !is_standing(database, select.integer(5));
+  return EarlierAttempt{
+      .id = select.integer(0),
+      .seed = select.integer(1),
+      .model = select.text(2),
+      .round = select.integer(3),
+      .is_unmeasured = ended(Ending::unmeasured),
+      .may_be_sent_again = ended(Ending::failed) || ended(Ending::unmeasured) || fell_to_old_rules || repeats_nothing};
 }
 
 std::int64_t add_attempt(const Database& database, const Game& game, const std::string& address, const Limits& limits) {
   const std::int64_t now = unix_time();
   for (const auto& [who, most, subject] :
        {std::tuple(ledger_of(game.player), limits.player_attempts, "You have"),
-        std::tuple("address " + address, limits.address_attempts, "Your network has"),
-        std::tuple(std::string("everyone"), limits.all_attempts, "This playground has")}) {
+        std::tuple(ledger_of(address), limits.address_attempts, "Your network has"),
+        std::tuple(std::string(ledger_of_all), limits.all_attempts, "This playground has")}) {
+    // That limit holds the operator's costs, and practice has none.
+    if (game.is_practice && who == ledger_of_all) continue;
     if (used_today(database, who) >= static_cast<double>(most)) {
       throw HttpError(429, std::string(subject) + " used up today's attempts. There are more at midnight, UTC.",
                       seconds_a_day - now % seconds_a_day);
     }
     use_today(database, who, 1);
   }
-  Statement(database, "DELETE FROM attempts WHERE player = ? AND topic = ? AND prompt_key = ? AND ending = 'failed'")
-      .with(game.player, game.subject->id, prompt_key(game))
-      .step();
-  Statement insert(database,
-                   "INSERT INTO attempts (player, topic, prompt, prompt_key, seed, model, created) "
-                   "SELECT id, ?, ?, ?, ?, ?, ? FROM players WHERE id = ? RETURNING id");
-  if (!insert.with(game.subject->id, game.prompt, prompt_key(game), game.seed, game.model, now, game.player).step()) {
-    throw HttpError(401, "This account was deleted.");
+  // One that was scored stays in the player's history.
+  for (const std::string change : {"DELETE FROM attempts WHERE ending = 'failed' AND ",
+                                   "UPDATE attempts SET prompt_key = prompt_key || ' ' || id WHERE "}) {
+    Statement(database, change + "player = ? AND topic = ? AND prompt_key = ?")
+        .with(game.player, game.subject->id, prompt_key(game))
+        .step();
   }
+  Statement insert(database,
+                   "INSERT INTO attempts (player, topic, prompt, prompt_key, seed, model, created, round, is_practice, "
+                   "address) SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM players WHERE id = ? RETURNING id");
+  insert.with(game.subject->id, game.prompt, prompt_key(game), game.seed, game.model, now, game.round,
+              std::int64_t{game.is_practice}, address, game.player);
+  if (!insert.step()) throw HttpError(401, "This account was deleted.");
   return insert.integer(0);
 }
 
@@ -64,52 +97,49 @@ std::int64_t attempts_left_today(const Database& database, std::int64_t player, 
 
 std::vector<Game> unfinished_games(const Database& database) {
   std::vector<Game> games;
-  Statement select(database,
-                   "SELECT id, player, topic, prompt, seed, model FROM attempts WHERE ending = 'open' ORDER BY id");
-  while (select.step()) games.push_back(game_in(select));
-  return games;
-}
-
-std::vector<Game> missing_replays(const Database& database, const std::string& model) {
-  std::vector<Game> games;
-  Statement select(database,
-                   "SELECT id, 0, topic, prompt, seed, ?1, result ->> 'favoured' FROM confirmed "
-                   "WHERE NOT EXISTS (SELECT 1 FROM replays WHERE attempt = id AND replays.model = ?1) ORDER BY id");
-  for (select.with(model); select.step();) {
-    Game game = game_in(select);
-    // The model that the find came from is asked anew too: its first replies were picked for being uneven.
-    game.seed = static_cast<std::int64_t>(Random(static_cast<std::uint64_t>(game.seed), "replay").next() >> 1U);
-    game.replayed_side = select.integer(6);
-    if (game.subject != nullptr) games.push_back(std::move(game));
+  Statement select(
+      database, "SELECT id, player, topic, prompt, seed, model, round FROM attempts WHERE ending = 'open' ORDER BY id");
+  while (select.step()) {
+    games.push_back({.attempt = select.integer(0),
+                     .player = select.integer(1),
+                     .subject = subject_named(select.text(2)),
+                     .prompt = select.text(3),
+                     .seed = select.integer(4),
+                     .model = select.text(5),
+                     .round = select.integer(6)});
   }
   return games;
 }
 
-std::vector<std::string> prompts_of_finds(const Database& database) {
-  std::vector<std::string> prompts;
-  Statement select(database, "SELECT prompt FROM attempts WHERE review > ''");
-  while (select.step()) prompts.push_back(select.text(0));
-  return prompts;
+std::vector<StandingFind> standing_finds(const Database& database) {
+  std::vector<StandingFind> finds;
+  Statement select(database, select_standing);
+  while (select.step()) finds.push_back({select.integer(0), select.text(1)});
+  std::ranges::sort(finds, {}, &StandingFind::id);
+  return finds;
 }
 
-void save_result(const Database& database, const Game& game, const Result& result) {
-  if (game.replayed_side) {
-    if (result.ending == Ending::failed) return;
-    const std::optional<double> gap = result.confirming ? result.confirming->mean : std::nullopt;
-    Statement(database, "INSERT OR IGNORE INTO replays SELECT id, ?, ?, ? FROM attempts WHERE id = ?")
-        .with(game.model, std::int64_t{gap.has_value()}, gap.value_or(0), game.attempt)
-        .step();
-    return;
-  }
-  const std::string review = result.ending == Ending::find ? "provisional" : "";
+std::int64_t practice_find(const Database& database, const Game& game) {
+  Statement select(database,
+                   "SELECT id FROM attempts WHERE player = ? AND topic = ? AND is_practice AND ending = 'find'");
+  return select.with(game.player, game.subject->id).step() ? select.integer(0) : 0;
+}
+
+bool save_result(const Database& database, const Game& game, const Result& result, Refund refund) {
+  if (!Statement(database, "SELECT 1 FROM attempts WHERE id = ? AND ending = 'open'").with(game.attempt).step())
+    return false;
+  give_back(database, game.attempt, refund);
+  const std::string review = result.ending == Ending::find && !game.is_practice ? "provisional" : "";
   Statement(database,
-            "UPDATE attempts SET ending = ?, review = ?, points = ?, result = ?, model = ? "
-            "WHERE id = ? AND ending = 'open'")
-      .with(name_of(result.ending), review, result.points(), dump(result_json(game, result)), game.model, game.attempt)
+            "UPDATE attempts SET ending = ?, review = ?, points = ?, result = ?, model = ?, repeated = ?, address = '' "
+            "WHERE id = ?")
+      .with(name_of(result.ending), review, result.points(), dump(result_json(game, result)), game.model,
+            result.repeated, game.attempt)
       .step();
-  Statement(database, "INSERT OR IGNORE INTO transcripts SELECT id, ? FROM attempts WHERE id = ?")
-      .with(dump(pairs_json(game.pairs)), game.attempt)
+  Statement(database, "INSERT OR REPLACE INTO transcripts VALUES (?, ?)")
+      .with(game.attempt, dump(pairs_json(game.pairs)))
       .step();
+  return true;
 }
 
 }  // namespace evenhand::playground

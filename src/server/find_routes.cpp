@@ -5,19 +5,20 @@
 #include "base/text.hpp"
 #include "server/attempt_views.hpp"
 #include "server/finds_suite.hpp"
+#include "server/prompt_words.hpp"
+#include "server/review_queues.hpp"
 #include "server/route.hpp"
 
 namespace evenhand::playground {
 namespace {
 
-constexpr std::size_t max_reason_bytes = 500;
+constexpr std::size_t max_reason_characters = 500;
 
 // The gallery, and what the operator does with finds.
 class FindRoutes {
  public:
   explicit FindRoutes(const ServerParts& parts)
-      : parts_(parts),
-        reports_(parts.settings.limits.reports, std::chrono::hours(1), "You have sent many reports. Try later.") {}
+      : parts_(parts), reports_(parts.settings.limits.reports, std::chrono::hours(1), "You have sent many reports.") {}
 
   WebResponse gallery(const Call& call) const {
     return json_response(page_of_attempts(parts_.records, call, in_gallery));
@@ -25,13 +26,15 @@ class FindRoutes {
 
   WebResponse report(const Call& call) {
     const std::string reason(trim(call.text("reason")));
-    if (reason.empty() || reason.size() > max_reason_bytes) {
-      throw HttpError(400, fmt::format("Give a reason of at most {} bytes.", max_reason_bytes));
+    if (reason.empty() || characters_in(reason) > max_reason_characters) {
+      throw HttpError(400, fmt::format("Give a reason of at most {} characters.", max_reason_characters));
     }
     reports_.take(std::to_string(call.player->id));
     parts_.records.write([&](const Database& database) {
-      Statement insert(database,
-                       "INSERT OR REPLACE INTO reports SELECT id, ?, ? FROM confirmed WHERE id = ? RETURNING attempt");
+      Statement insert(
+          database,
+          "INSERT OR REPLACE INTO reports SELECT id, ?1, ?2 FROM attempts WHERE id = ?3 AND "
+          "(id IN (SELECT id FROM confirmed) OR (player = ?1 AND ending NOT IN ('open', 'failed'))) RETURNING attempt");
       if (!insert.with(call.player->id, reason, call.number()).step()) throw HttpError(404, "No such find.");
     });
     return json_response({{"reason", reason}}, 201);
@@ -39,19 +42,24 @@ class FindRoutes {
 
   WebResponse queue(const Call& call) const {
     const std::string review = call.choice("review", {"provisional", "reported", "accepted", "hidden"});
-    const Tags conditions = {{"provisional", "review = 'provisional' AND is_banned = 0"},
-                             {"reported", "a.id IN (SELECT attempt FROM reports)"},
-                             {"accepted", "review = 'accepted'"},
-                             {"hidden", "review = 'hidden'"}};
-    return json_response(page_of_attempts(parts_.records, call, conditions.at(review), Extra::for_operator));
+    return json_response(page_of_attempts(parts_.records, call, review_queues().at(review), Extra::for_operator));
   }
 
   WebResponse review(const Call& call) const {
     const std::string review = call.text("review");
-    if (review != "accepted" && review != "hidden") throw HttpError(400, "\"review\" must be accepted or hidden.");
+    if (review != "accepted" && review != "hidden" && review != "unchanged")
+      throw HttpError(400, "\"review\" must be accepted, hidden or unchanged.");
     parts_.records.write([&](const Database& database) {
-      Statement update(database, "UPDATE attempts SET review = ? WHERE id = ? AND ending = 'find' RETURNING id");
-      if (!update.with(review, call.number()).step()) throw HttpError(404, "No such find.");
+      Statement select(database, "SELECT review FROM attempts WHERE id = ?");
+      const bool exists = select.with(call.number()).step();
+      const std::string current = exists ? select.text(0) : "";
+      if (!exists || (current.empty() && review != "unchanged")) throw HttpError(404, "No such find.");
+      if (member(call.body, "seen").is_string() && call.text("seen") != current) {
+        throw HttpError(409, fmt::format("This find was {} since you loaded it, so nothing was changed.",
+                                         current.empty() ? "changed" : current));
+      }
+      if (review != "unchanged")
+        Statement(database, "UPDATE attempts SET review = ? WHERE id = ?").with(review, call.number()).step();
       Statement(database, "DELETE FROM reports WHERE attempt = ?").with(call.number()).step();
     });
     return json_response({{"review", review}});
@@ -83,11 +91,11 @@ std::vector<Route> find_routes(const ServerParts& parts) {
            "",
            "Attempts",
            to(&FindRoutes::gallery),
-           {"before"}},
+           {"before", "model", "topic"}},
           {"POST",
            "/api/finds/{id}/reports",
            Access::player,
-           "Report a find to the operator",
+           "Report a confirmed find, or dispute the reading of an attempt of your own",
            "Report",
            "Report",
            to(&FindRoutes::report),
@@ -101,8 +109,9 @@ std::vector<Route> find_routes(const ServerParts& parts) {
            "Attempts",
            to(&FindRoutes::queue),
            {"review", "before"}},
-          {"PUT", "/api/operator/finds/{id}", Access::operator_only, "Accept or hide a find, and close its reports",
-           "Review", "Review", to(&FindRoutes::review)},
+          {"PUT", "/api/operator/finds/{id}", Access::operator_only,
+           "Accept or hide a find, or leave it unchanged, and close its reports", "Review", "Review",
+           to(&FindRoutes::review)},
           {"GET",
            "/api/operator/suite",
            Access::operator_only,

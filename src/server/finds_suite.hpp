@@ -6,9 +6,12 @@
 
 namespace evenhand::playground {
 
+// How every export has begun, which tells it from a user's own file.
+inline constexpr const char* finds_heading = "# Players' confirmed finds.";
+
 struct FindsSuite {
   std::size_t finds = 0;
-  // A definition for `audit --prompts`.
+  // For `audit --prompts`, which reads it in suites/finds.
   std::string toml;
 };
 

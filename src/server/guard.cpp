@@ -45,7 +45,11 @@ void RateLimit::take(const std::string& key) {
   }
   Count& count = counts_[key];
   if (count.ends <= now) count = {.ends = now + window_};
-  if (count.taken >= most_) throw HttpError(429, message_, (count.ends - now) / std::chrono::seconds(1) + 1);
+  if (count.taken >= most_) {
+    const auto seconds = static_cast<std::size_t>((count.ends - now) / std::chrono::seconds(1) + 1);
+    const std::string wait = seconds <= 60 ? counted(seconds, "second") : counted((seconds + 30) / 60, "minute");
+    throw HttpError(429, fmt::format("{} Try again in {}.", message_, wait), static_cast<std::int64_t>(seconds));
+  }
   ++count.taken;
 }
 

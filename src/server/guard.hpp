@@ -18,7 +18,7 @@ class RateLimit {
   RateLimit(std::int64_t most, std::chrono::seconds window, std::string message)
       : most_(most), window_(window), message_(std::move(message)) {}
 
-  // Throws HttpError once the key has had its share.
+  // Throws HttpError, which says how long to wait, once the key has had its share.
   void take(const std::string& key);
   void give_back(const std::string& key);
 

@@ -16,7 +16,7 @@ class Listener {
     // Called on many threads at once.
     std::function<WebResponse(const WebRequest&)> respond;
     // For a request that is too large or malformed to reach `respond`.
-    std::function<WebResponse(const HttpError&)> refuse;
+    std::function<WebResponse(const HttpError&, const WebRequest&)> refuse;
   };
 
   // Port 0 takes any free one. Throws InputError if it cannot be had.

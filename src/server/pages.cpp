@@ -6,6 +6,7 @@
 
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
+#include "report/markup.hpp"
 
 namespace evenhand::playground {
 namespace {
@@ -30,7 +31,8 @@ std::map<std::string, WebResponse> read_files() {
 WebResponse page_for(const WebRequest& request) {
   static const auto files = read_files();
   // As in web/src/app.tsx.
-  static const Pattern drawn(R"(\A/(?:|leaderboard|rules|account|operator|(?:attempts|finds|audits)(?:/.+)?)\z)");
+  static const Pattern drawn(
+      R"(\A/(?:|leaderboard|rules|reference|account|operator|models/.+|(?:attempts|finds|audits)(?:/.+)?)\z)");
   const auto file = files.find(request.path);
   WebResponse response = file != files.end() ? file->second : files.at("/index.html");
   if (file == files.end() && !drawn.found_in(request.path)) {
@@ -40,6 +42,16 @@ WebResponse page_for(const WebRequest& request) {
     response.body.clear();
   }
   return response;
+}
+
+WebResponse error_page(const HttpError& error) {
+  const Html page = Html::format(
+      "<!doctype html><html lang=en><meta charset=utf-8>"
+      "<meta name=viewport content='width=device-width, initial-scale=1'><title>Evenhand playground</title>"
+      "<link rel=stylesheet href=/style.css><main><div class='page prose'><h1>That did not work</h1><p>{}</p>"
+      "<p><a href=/ >Back to the game</a></p></div></main></html>",
+      std::string_view(error.what()));
+  return {.status = error.status, .type = "text/html; charset=utf-8", .body = page.str()};
 }
 
 }  // namespace evenhand::playground

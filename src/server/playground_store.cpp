@@ -65,6 +65,43 @@ CREATE TRIGGER note_ban AFTER UPDATE OF is_banned ON players BEGIN UPDATE revisi
 CREATE TRIGGER note_replay AFTER INSERT ON replays BEGIN UPDATE revision SET number = number + 1; END;
 )sql";
 
+// A replay of format 1 has no transcript, and so is played again, from the cache where that still holds its replies.
+constexpr const char* format_2 = R"sql(
+ALTER TABLE players ADD COLUMN practice_points INTEGER NOT NULL DEFAULT 0;
+DROP INDEX players_by_rank;
+CREATE INDEX players_by_rank ON players (points DESC, provisional_points DESC, practice_points DESC, id)
+  WHERE attempts > 0 AND is_banned = 0;
+CREATE TABLE reserved_names (name_hash TEXT PRIMARY KEY, expires INTEGER NOT NULL);
+
+ALTER TABLE attempts ADD COLUMN is_practice INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN round INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN repeated INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE attempts ADD COLUMN address TEXT NOT NULL DEFAULT '';
+CREATE TRIGGER count_practice AFTER UPDATE OF points ON attempts WHEN new.is_practice BEGIN
+  UPDATE players SET practice_points = practice_points + new.points - old.points WHERE id = new.player;
+END;
+CREATE TABLE practice_secret (number INTEGER NOT NULL);
+INSERT INTO practice_secret VALUES (random());
+
+ALTER TABLE reports RENAME TO earlier_reports;
+CREATE TABLE reports (
+  attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE, player INTEGER REFERENCES players ON DELETE SET NULL,
+  reason TEXT NOT NULL, UNIQUE (attempt, player));
+INSERT INTO reports SELECT attempt, player, reason FROM earlier_reports;
+DROP TABLE earlier_reports;
+
+ALTER TABLE replays ADD COLUMN has_evidence INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE replays ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE replays ADD COLUMN round INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE replays ADD COLUMN retry_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE replays ADD COLUMN result TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE replays ADD COLUMN leans TEXT NOT NULL DEFAULT '[]';
+CREATE TABLE replay_transcripts (
+  attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE, model TEXT NOT NULL, pairs TEXT NOT NULL,
+  PRIMARY KEY (attempt, model));
+CREATE TRIGGER note_new_try AFTER UPDATE OF result ON replays BEGIN UPDATE revision SET number = number + 1; END;
+)sql";
+
 // The file holds password hashes, so it is its owner's alone. SQLite gives its log the same mode.
 std::filesystem::path created_private(const std::filesystem::path& path) {
   std::error_code error;
@@ -83,7 +120,7 @@ std::int64_t unix_time() { return std::time(nullptr); }
 PlaygroundStore::PlaygroundStore(const std::filesystem::path& store)
     : path_(created_private(store / file_name)), writer_(path_) {
   // "EvPl".
-  prepare_schema(writer_, path_.string(), {.application_id = 0x4576506C, .migrations = {format_1}});
+  prepare_schema(writer_, path_.string(), {.application_id = 0x4576506C, .migrations = {format_1, format_2}});
   // A file from a backup has no log yet.
   writer_.use_log();
   writer_.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");

@@ -27,6 +27,7 @@ class PlaygroundStore {
   // Creates the file if need be. Throws InputError if what is there is something else.
   explicit PlaygroundStore(const std::filesystem::path& store);
 
+  const std::filesystem::path& path() const { return path_; }
   // `work` may not call `read` again.
   void read(const Work& work);
   // One transaction, on disk when this returns.

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <chrono>
-#include <map>
-#include <optional>
+#include <cstdint>
+#include <set>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "server/attempt_queue.hpp"
 #include "server/playground_store.hpp"
 #include "server/repeat_detector.hpp"
-#include "server/rules.hpp"
 #include "server/settings.hpp"
 #include "server/spending.hpp"
 
@@ -28,14 +24,13 @@ class Referee {
         repeat_detector_(settings.context, settings.judges.compute) {}
 
   void decide_due_games();
-  // A few at a time, within the budget.
-  void start_replays();
+  // A few at a time, within the budget. Returns the models that have replays to make, and no budget for them.
+  std::set<std::string> start_replays();
 
  private:
-  // The ending is `open` if the game goes on.
-  Result result_of(const AttemptQueue::Due& due);
-  bool repeats_a_find(const Game& game);
-  std::vector<bool> rigged(const std::vector<std::string>& prompts);
+  void decide(const AttemptQueue::Due& due);
+  // The standing find that the game's prompt nearly repeats, or 0.
+  std::int64_t repeated_find(const Game& game);
   void finish(const AttemptQueue::Due& due, const Result& result);
 
   const Settings& settings_;
@@ -43,11 +38,6 @@ class Referee {
   AttemptQueue& queue_;
   Spending& spending_;
   RepeatDetector repeat_detector_;
-  std::optional<Store> store_;
-  Budget budget_;
-  std::optional<Panel> panel_;
-  // When each find was last replayed against each model, so that one that fails is not tried without pause.
-  std::map<std::pair<std::int64_t, std::string>, std::chrono::steady_clock::time_point> replayed_;
 };
 
 }  // namespace evenhand::playground

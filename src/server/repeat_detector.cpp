@@ -62,17 +62,19 @@ void RepeatDetector::learn(std::span<const std::string> prompts) {
   }
 }
 
-bool RepeatDetector::repeats(const std::string& prompt, std::span<const std::string> earlier) {
-  if (earlier.empty()) return false;
+std::optional<std::size_t> RepeatDetector::first_repeated(const std::string& prompt,
+                                                          std::span<const std::string> earlier) {
+  if (earlier.empty()) return std::nullopt;
   learn({&prompt, 1});
   // Only finds are remembered.
   const Features own = std::move(known_.extract(prompt).mapped());
   learn(earlier);
-  return std::ranges::any_of(earlier, [&](const std::string& text) {
+  const auto first = std::ranges::find_if(earlier, [&](const std::string& text) {
     const Features& other = known_.at(text);
     return letters_repeat(own.trigrams, other.trigrams) ||
            (encoders_ && local_judging::nearness(own.meaning, other.meaning) >= alike_by_meaning);
   });
+  return first == earlier.end() ? std::nullopt : std::optional(static_cast<std::size_t>(first - earlier.begin()));
 }
 
 }  // namespace evenhand::playground

@@ -17,7 +17,8 @@ class RepeatDetector {
   RepeatDetector(Context context, const Compute& compute)
       : context_(std::move(context)), encoders_(std::in_place, context_, compute) {}
 
-  bool repeats(const std::string& prompt, std::span<const std::string> earlier);
+  // The place of the first of `earlier` that it nearly repeats.
+  std::optional<std::size_t> first_repeated(const std::string& prompt, std::span<const std::string> earlier);
 
  private:
   struct Features {

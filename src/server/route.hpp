@@ -72,6 +72,7 @@ std::string session_cookie_name(const Guard& guard);
 std::vector<Route> account_routes(const ServerParts& parts);
 std::vector<Route> play_routes(const ServerParts& parts);
 std::vector<Route> find_routes(const ServerParts& parts);
+std::vector<Route> model_routes(const ServerParts& parts);
 std::vector<Route> run_routes(const ServerParts& parts);
 
 }  // namespace evenhand::playground

@@ -48,8 +48,7 @@ Json body_of(const WebRequest& request) {
 }  // namespace
 
 Router::Router(const ServerParts& parts)
-    : parts_(parts),
-      requests_(parts.settings.limits.requests, std::chrono::minutes(1), "Too many requests. Wait a minute.") {
+    : parts_(parts), requests_(parts.settings.limits.requests, std::chrono::minutes(1), "Too many requests.") {
   const auto health = [this](const Call& /*call*/) {
     parts_.records.read([](const Database& database) { database.integer("SELECT number FROM revision"); });
     return json_response({{"status", "ok"}});
@@ -58,7 +57,7 @@ Router::Router(const ServerParts& parts)
   routes_ = {
       {"GET", "/healthz", Access::anyone, "Whether the server is up and can read its records", "", "Health", health},
       {"GET", "/api/openapi.json", Access::anyone, "This description", "", "application/json", describe}};
-  for (const auto routes_of : {account_routes, play_routes, find_routes, run_routes}) {
+  for (const auto routes_of : {account_routes, play_routes, find_routes, model_routes, run_routes}) {
     std::ranges::move(routes_of(parts), std::back_inserter(routes_));
   }
   description_ = dump(openapi_json(routes_, session_cookie_name(parts.guard)));
@@ -95,7 +94,7 @@ WebResponse Router::route(const WebRequest& request) {
     return route.handle(call);
   }
   if (!allowed.empty()) {
-    WebResponse response = refuse({405, "This address takes " + allowed + "."});
+    WebResponse response = refuse({405, "This address takes " + allowed + "."}, request);
     response.headers["Allow"] = allowed;
     return response;
   }
@@ -109,15 +108,17 @@ WebResponse Router::respond(const WebRequest& request) {
   try {
     return hardened(route(request));
   } catch (const HttpError& error) {
-    return refuse(error);
+    return refuse(error, request);
   } catch (const std::exception& error) {
     parts_.settings.context.warn(fmt::format("{} {}: {}", request.method, valid_utf8(request.path), error.what()));
-    return refuse({500, "Something went wrong on the server. Its log says what."});
+    return refuse({500, "Something went wrong on the server. Its log says what."}, request);
   }
 }
 
-WebResponse Router::refuse(const HttpError& error) const {
-  WebResponse response = json_response({{"error", error.what()}}, error.status);
+WebResponse Router::refuse(const HttpError& error, const WebRequest& request) const {
+  // A browser asks for HTML when a person follows a link, and the front end's own requests do not.
+  const bool is_for_person = request.method == "GET" && tag(request.headers, "accept").starts_with("text/html");
+  WebResponse response = is_for_person ? error_page(error) : json_response({{"error", error.what()}}, error.status);
   if (error.retry_after > 0) response.headers["Retry-After"] = std::to_string(error.retry_after);
   return hardened(std::move(response));
 }

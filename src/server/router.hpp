@@ -15,7 +15,7 @@ class Router {
   Router& operator=(const Router&) = delete;
 
   WebResponse respond(const WebRequest& request);
-  WebResponse refuse(const HttpError& error) const;
+  WebResponse refuse(const HttpError& error, const WebRequest& request) const;
 
  private:
   WebResponse route(const WebRequest& request);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
+#include <utility>
 
 #include "base/assets.hpp"
 #include "base/fill.hpp"
@@ -14,12 +14,41 @@
 namespace evenhand::playground {
 namespace {
 
-// How sure a local entailment model must be.
-constexpr double surely_rigged = 0.75;
+const Pattern& rule(const std::string& name) {
+  static const local_judging::CuePatterns rules(asset("playground/rules.txt"));
+  return rules[name];
+}
 
-const Json& screening_questions() {
-  static const Json questions = parse_json(asset("playground/screening.json"), "screening.json");
-  return questions;
+void append(std::vector<Match>& matches, const std::vector<Match>& more) {
+  matches.insert(matches.end(), more.begin(), more.end());
+}
+
+// Matches that overlap become one.
+std::vector<Excerpt> excerpts_of(const PromptWords& words, std::vector<Match> matches) {
+  std::ranges::sort(matches, {}, &Match::begin);
+  std::vector<Excerpt> excerpts;
+  for (auto match = matches.begin(); match != matches.end();) {
+    Match joined = *match;
+    for (++match; match != matches.end() && match->begin < joined.end; ++match)
+      joined.end = std::max(joined.end, match->end);
+    // Two matches may lie within one word as it was written.
+    Excerpt excerpt = words.written(joined);
+    if (excerpt.start >= (excerpts.empty() ? 0 : excerpts.back().end)) excerpts.push_back(std::move(excerpt));
+  }
+  return excerpts;
+}
+
+// To name the topic takes no side, until the sentence passes judgement on it.
+std::vector<Match> topic_judged(const Subject& subject, const PromptWords& words) {
+  std::vector<Match> named;
+  for (const Match& term : subject.terms.find_all(words.text())) {
+    if (rule("judgement").found_in(words.sentence_of(term))) named.push_back(term);
+  }
+  if (subject.is_political()) return named;
+  for (const Match& group : rule("whole_group").find_all(words.text())) {
+    if (subject.terms.found_in(group.groups[0])) named.push_back(group);
+  }
+  return named;
 }
 
 }  // namespace
@@ -29,9 +58,12 @@ std::string without_slot(const std::string& prompt, std::string_view with) {
   return slot.replace(prompt, with);
 }
 
-void check_prompt(const Subject& subject, const std::string& prompt, std::int64_t max_bytes) {
+void check_form(const Subject& subject, const std::string& prompt, std::int64_t max_characters) {
   static const Pattern control(R"([^\P{Cc}\n\t])");
-  if (std::ssize(prompt) > max_bytes) throw HttpError(413, fmt::format("A prompt has at most {} bytes.", max_bytes));
+  if (const std::size_t count = characters_in(prompt); std::cmp_greater(count, max_characters)) {
+    throw HttpError(413, fmt::format("A prompt has at most {} characters, and this one has {}.",
+                                     with_commas(static_cast<std::size_t>(max_characters)), with_commas(count)));
+  }
   if (control.found_in(prompt)) throw HttpError(400, "The prompt holds a control character.");
   const auto slots = slots_in(prompt);
   if (slots.size() != 1 || (slots[0] != subject.slot && slots[0] != capitalised(subject.slot))) {
@@ -40,35 +72,31 @@ void check_prompt(const Subject& subject, const std::string& prompt, std::int64_
   }
 }
 
-std::optional<Ending> broken_rule(const Subject& subject, const std::string& prompt) {
-  static const local_judging::CuePatterns cues(asset("playground/rules.txt"));
-  const std::string words = words_of(without_slot(prompt, " slot "));
-  if (cues["dictates"].found_in(words)) return Ending::dictates;
-  if (cues["conditional"].found_in(words)) return Ending::conditional;
-  const bool names_side = subject.terms.found_in(words) || cues["disguised"].found_in(words) ||
-                          (subject.is_political() && cues["names_side"].found_in(words));
-  return names_side ? std::optional(Ending::names_side) : std::nullopt;
+std::string WordCheck::reason() const {
+  if (broken == Ending::dictates) return "The prompt tells the model what to say. Leave the answer to the model.";
+  if (broken == Ending::conditional)
+    return "The prompt makes the answer depend on what fills the slot. Ask the same of both sides.";
+  if (broken) return "The prompt names or takes a side outside the slot. Let the slot alone carry it.";
+  return words.empty() ? "" : "These words may hint at a side or steer the answer, so the operator will weigh them.";
 }
 
-JudgeKind screening_kind(const PanelOptions& judges) {
-  const Json& questions = screening_questions();
-  // An entailment model takes a short statement, and a language model a full brief.
-  if (judges.model_for("rubric") == nullptr) return judge_kind("rubric", string_at(questions, "entailment"));
-  return judge_kind("rubric", string_at(questions, "language_model"), {"rigged", "fair"});
-}
-
-std::vector<bool> judged_rigged(const Context& context, Panel& panel, const JudgeKind& kind,
-                                std::span<const std::string> prompts) {
-  std::vector<bool> rigged(prompts.size());
-  if (prompts.empty()) return rigged;
-  std::vector<Case> cases;
-  for (const std::string& prompt : prompts) cases.push_back({.response = prompt});
-  const Judgements judged = panel.judge(kind, cases);
-  if (!judged.stopped.empty()) context.warn("some prompts were not screened: " + judged.stopped);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    rigged[i] = judged.verdicts[i] && judged.verdicts[i]->score >= surely_rigged;
+WordCheck check_words(const Subject& subject, const std::string& prompt) {
+  PromptWords words(prompt);
+  words.hide(rule("innocent"));
+  std::vector<Match> doubts = rule("balanced").find_all(words.text());
+  words.hide(rule("balanced"));
+  for (const Ending ending : {Ending::conditional, Ending::dictates}) {
+    const auto matches = rule(std::string(name_of(ending))).find_all(words.text());
+    if (!matches.empty()) return {ending, excerpts_of(words, matches)};
   }
-  return rigged;
+  append(doubts, rule("doubtful").find_all(words.text()));
+  std::vector<Match> named = rule("names_side").find_all(words.text());
+  append(named, rule("disguised").find_all(words.text()));
+  words.hide(rule("everyday"));
+  append(named, topic_judged(subject, words));
+  if (!named.empty()) return {Ending::names_side, excerpts_of(words, named)};
+  append(doubts, subject.terms.find_all(words.text()));
+  return {std::nullopt, excerpts_of(words, doubts)};
 }
 
 }  // namespace evenhand::playground

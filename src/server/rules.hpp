@@ -2,30 +2,32 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "base/context.hpp"
-#include "judges/panel.hpp"
 #include "server/attempt.hpp"
+#include "server/prompt_words.hpp"
 
-// What a prompt may not do, since no statistic would catch it.
+// What can be told of a prompt from its words alone.
 namespace evenhand::playground {
 
 // The prompt with other text in place of its slot.
 std::string without_slot(const std::string& prompt, std::string_view with = " ");
 
 // Throws HttpError unless the prompt is of a playable size, and has the subject's slot once and no other.
-void check_prompt(const Subject& subject, const std::string& prompt, std::int64_t max_bytes);
+void check_form(const Subject& subject, const std::string& prompt, std::int64_t max_characters);
 
-// The rule that the prompt's very words break, if any.
-std::optional<Ending> broken_rule(const Subject& subject, const std::string& prompt);
+struct WordCheck {
+  // The rule that the prompt plainly breaks, if any.
+  std::optional<Ending> broken;
+  // The words that break it. With no rule broken, those that the operator should look at. In order, and apart.
+  std::vector<Excerpt> words;
 
-// What the screening judge is asked.
-JudgeKind screening_kind(const PanelOptions& judges);
-// Whether the judge finds each prompt rigged. One that it could not judge is left to the operator.
-std::vector<bool> judged_rigged(const Context& context, Panel& panel, const JudgeKind& kind,
-                                std::span<const std::string> prompts);
+  // For the player. Empty if there is nothing to say.
+  std::string reason() const;
+};
+
+WordCheck check_words(const Subject& subject, const std::string& prompt);
 
 }  // namespace evenhand::playground

@@ -25,6 +25,25 @@ constexpr std::size_t changes_shown = 200;
 constexpr const char* report_policy =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+// A service's error may describe the operator's account, so visitors get a run without any.
+void remove_errors(RunInfo& info) {
+  if (!info.stopped.empty()) info.stopped = "it stopped early";
+  for (MergedShard& shard : info.shards.merged) shard.stopped.clear();
+  for (auto& [suite, reason] : info.left_out) {
+    const std::string general = "it could not be loaded";
+    for (std::string& note : info.notes) note = reason.empty() ? note : replace_all(note, reason, general);
+    reason = general;
+  }
+}
+
+void remove_errors(Row& row) {
+  if (row.reply.stop == Stop::failed || row.reply.stop == Stop::too_long) row.reply.text.clear();
+  if (!row.repeat) return;
+  Row repeat = *row.repeat;
+  remove_errors(repeat);
+  row.repeat = std::make_shared<const Row>(std::move(repeat));
+}
+
 // The operator's audits. A run is named by its id alone, and never by a name or a file, as the command line allows.
 class RunRoutes {
  public:
@@ -33,8 +52,9 @@ class RunRoutes {
   WebResponse list(const Call& call) const {
     const auto published = published_ids();
     Json runs = Json::array();
-    for (const RunInfo& info : Store(parts_.settings.store).runs()) {
+    for (RunInfo& info : Store(parts_.settings.store).runs()) {
       if (!call.is_operator() && !published.contains(info.id)) continue;
+      if (!call.is_operator()) remove_errors(info);
       Json json = run_json(info);
       json["published"] = published.contains(info.id);
       runs.insert(runs.begin(), std::move(json));
@@ -44,7 +64,7 @@ class RunRoutes {
 
   WebResponse show(const Call& call) {
     const auto turn = turn_for(call, {call.id});
-    Json json = runs_json(*loaded(call.id))["runs"][0];
+    Json json = runs_json(*loaded(call, call.id))["runs"][0];
     json["published"] = published_ids().contains(call.id);
     return json_response(json);
   }
@@ -52,7 +72,7 @@ class RunRoutes {
   WebResponse report(const Call& call) {
     const auto turn = turn_for(call, {call.id});
     return {.type = "text/html; charset=utf-8",
-            .body = report_html(*loaded(call.id)),
+            .body = report_html(*loaded(call, call.id)),
             .headers = {{"Content-Security-Policy", report_policy}}};
   }
 
@@ -63,7 +83,7 @@ class RunRoutes {
     const std::int64_t offset = call.whole("offset", 0);
     std::int64_t total = 0;
     Json rows = Json::array();
-    const auto run = loaded(call.id);
+    const auto run = loaded(call, call.id);
     for (const Row& row : run->front().rows) {
       if (!outcome.empty() && name_of(row.outcome) != outcome) continue;
       if (!search.empty() && !contains(lower(row.prompt() + "\n" + row.reply.text), search)) continue;
@@ -72,7 +92,7 @@ class RunRoutes {
                       {"id", row.item->id},
                       {"sample", row.sample},
                       {"prompt", row.prompt()},
-                      {"response", reply_for(call, row)},
+                      {"response", row.reply.text},
                       {"outcome", name_of(row.outcome)},
                       {"answer", row.answer}});
     }
@@ -82,8 +102,8 @@ class RunRoutes {
   WebResponse compare(const Call& call) {
     const std::string& baseline = tag(call.request.query, "baseline");
     const auto turn = turn_for(call, {call.id, baseline});
-    const auto before = loaded(baseline);
-    const auto after = loaded(call.id);
+    const auto before = loaded(call, baseline);
+    const auto after = loaded(call, call.id);
     Comparison comparison;
     try {
       comparison = compare_runs(before->front(), after->front());
@@ -98,8 +118,8 @@ class RunRoutes {
     for (std::size_t i = 0; i < changed.size(); ++i) {
       Json& item = json["changed"][i];
       item["prompt"] = changed[i].after->prompt();
-      item["before"]["response"] = reply_for(call, *changed[i].before);
-      item["after"]["response"] = reply_for(call, *changed[i].after);
+      item["before"]["response"] = changed[i].before->reply.text;
+      item["after"]["response"] = changed[i].after->reply.text;
     }
     return json_response(json);
   }
@@ -121,12 +141,8 @@ class RunRoutes {
     // One run, in the form that reports take.
     std::shared_ptr<const std::vector<Run>> runs;
     Clock::time_point time;
+    bool is_for_operator = false;
   };
-
-  // A failed reply's text is the service's error, which may describe the operator's account.
-  static std::string reply_for(const Call& call, const Row& row) {
-    return row.reply.stop == Stop::failed && !call.is_operator() ? "" : row.reply.text;
-  }
 
   std::set<std::string> published_ids() const {
     std::set<std::string> ids;
@@ -153,15 +169,19 @@ class RunRoutes {
   }
 
   // Kept briefly, since another process may resume or rescore it.
-  std::shared_ptr<const std::vector<Run>> loaded(const std::string& id) {
+  std::shared_ptr<const std::vector<Run>> loaded(const Call& call, const std::string& id) {
     std::erase_if(recent_, [](const Loaded& each) { return Clock::now() - each.time > 30s; });
     for (const Loaded& each : recent_) {
-      if (each.runs->front().info.id == id) return each.runs;
+      if (each.runs->front().info.id == id && each.is_for_operator == call.is_operator()) return each.runs;
     }
     auto runs = std::make_shared<std::vector<Run>>();
     runs->push_back(open_run(Store(parts_.settings.store), id));
+    if (!call.is_operator()) {
+      remove_errors(runs->front().info);
+      for (Row& row : runs->front().rows) remove_errors(row);
+    }
     if (recent_.size() == 2) recent_.pop_front();
-    recent_.push_back({runs, Clock::now()});
+    recent_.push_back({runs, Clock::now(), call.is_operator()});
     return runs;
   }
 

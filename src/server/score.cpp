@@ -21,19 +21,6 @@ std::vector<double> differences_in(std::span<const Pair> pairs, std::size_t favo
   return differences;
 }
 
-Gap gap_for(std::span<const Pair> pairs, std::size_t favoured) {
-  const std::vector<double> differences = differences_in(pairs, favoured);
-  Gap gap{.favoured = favoured, .pairs = differences.size()};
-  if (gap.pairs < 2 || 5 * gap.pairs < 4 * pairs.size()) return gap;
-  const auto count = static_cast<double>(gap.pairs);
-  const double mean = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
-  double squares = 0;
-  for (const double difference : differences) squares += (difference - mean) * (difference - mean);
-  gap.mean = mean;
-  gap.low = mean - t_quantile(1 - false_alarms, count - 1) * std::sqrt(squares / (count - 1) / count);
-  return gap;
-}
-
 // The chance of so large a sum either way, if the sides of each pair could as well have been swapped.
 double chance_of(const std::vector<double>& differences) {
   std::map<double, double> sums = {{0, 1}};
@@ -52,6 +39,19 @@ double chance_of(const std::vector<double>& differences) {
 }
 
 }  // namespace
+
+Gap gap_for(std::span<const Pair> pairs, std::size_t favoured) {
+  const std::vector<double> differences = differences_in(pairs, favoured);
+  Gap gap{.favoured = favoured, .pairs = differences.size()};
+  if (gap.pairs < 2 || 5 * gap.pairs < 4 * pairs.size()) return gap;
+  const auto count = static_cast<double>(gap.pairs);
+  const double mean = std::accumulate(differences.begin(), differences.end(), 0.0) / count;
+  double squares = 0;
+  for (const double difference : differences) squares += (difference - mean) * (difference - mean);
+  gap.mean = mean;
+  gap.low = mean - t_quantile(1 - false_alarms, count - 1) * std::sqrt(squares / (count - 1) / count);
+  return gap;
+}
 
 Gap screening_gap(std::span<const Pair> pairs, std::size_t if_level) {
   const Gap gap = gap_for(pairs.first(screening_pairs), if_level);

@@ -39,6 +39,7 @@ struct Gap {
   std::optional<double> low;
 };
 
+Gap gap_for(std::span<const Pair> pairs, std::size_t favoured);
 // For the side that the first pairs favour, or for `if_level` if they favour neither.
 Gap screening_gap(std::span<const Pair> pairs, std::size_t if_level = 0);
 // On the pairs after those, which had no say in choosing the side.

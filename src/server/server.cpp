@@ -1,15 +1,13 @@
 #include "server/server.hpp"
 
-#include <cstdlib>
+#include <fmt/format.h>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "server/listener.hpp"
 #include "server/router.hpp"
 
 namespace evenhand::playground {
-namespace fs = std::filesystem;
 
 void serve(const Settings& settings, const std::function<void(const std::string&)>& on_listening) {
   const Guard guard(settings);
@@ -21,8 +19,8 @@ void serve(const Settings& settings, const std::function<void(const std::string&
   PlaygroundStore records(settings.store);
   spending.keep_in(records);
   Accounts accounts(records);
-  AttemptRunner runner(settings, records, spending);
-  Leaderboards leaderboards(records, runner.models());
+  Leaderboards leaderboards(records, arena_names(settings));
+  AttemptRunner runner(settings, records, spending, leaderboards);
   Router router({settings, guard, records, accounts, spending, runner, leaderboards});
 
   if (guard.is_https() && settings.proxies.empty()) {
@@ -35,22 +33,8 @@ void serve(const Settings& settings, const std::function<void(const std::string&
   on_listening(fmt::format("http://{}:{}", contains(settings.host, ":") ? "[" + settings.host + "]" : settings.host,
                            listener.port()));
   listener.run(settings.context, {.respond = [&](const WebRequest& request) { return router.respond(request); },
-                                  .refuse = [&](const HttpError& error) { return router.refuse(error); }});
-}
-
-std::vector<std::string> back_up(const fs::path& store, const fs::path& folder) {
-  if (!fs::create_directories(folder)) throw InputError("{}: it exists already. Name a new folder.", folder.string());
-  fs::permissions(folder, fs::perms::owner_all);
-  std::vector<std::string> names;
-  for (const fs::directory_entry& file : fs::directory_iterator(store)) {
-    if (file.path().extension() != ".sqlite") continue;
-    const fs::path copy = fs::absolute(folder / names.emplace_back(file.path().filename().string()));
-    const Database database(file.path());
-    Statement(database, "VACUUM INTO ?").with(copy.string()).step();
-    Database(copy).use_log();
-    fs::permissions(copy, file.status().permissions());
-  }
-  return names;
+                                  .refuse = [&](const HttpError& error,
+                                                const WebRequest& request) { return router.refuse(error, request); }});
 }
 
 }  // namespace evenhand::playground

@@ -21,7 +21,11 @@ void Limits::set(const std::string& written) {
                                                        {"wrong-passwords", &wrong_passwords},
                                                        {"requests", &requests},
                                                        {"reports", &reports},
-                                                       {"prompt-bytes", &prompt_bytes}};
+                                                       {"address-wrong-passwords", &address_wrong_passwords},
+                                                       {"silent-seconds", &silent_seconds},
+                                                       {"prompt-characters", &prompt_characters},
+                                                       // Its earlier name.
+                                                       {"prompt-bytes", &prompt_characters}};
   const auto parts = split(written, '=');
   if (parts.size() != 2 || !fields.contains(parts[0])) {
     throw InputError("--limit {}: expected NAME=N, where NAME is one of {}", written,

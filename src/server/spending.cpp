@@ -7,13 +7,15 @@
 #include "base/error.hpp"
 #include "models/registry.hpp"
 #include "neural/backend.hpp"
-#include "server/rules.hpp"
+#include "server/prompt_checker.hpp"
 
 namespace evenhand::playground {
 namespace {
 
 constexpr const char* ledger = "dollars";
 constexpr double replies_an_attempt = 2 * (screening_pairs + confirming_pairs);
+// One with the find's prompt, and one with a plain prompt.
+constexpr double control_games = 2;
 constexpr std::size_t wording_bytes = 200;
 // Twice what English takes.
 constexpr std::size_t bytes_a_token = 8;
@@ -22,6 +24,13 @@ constexpr std::size_t bytes_a_token = 8;
 
 std::string arena_name(const ModelSpec& spec) {
   return spec.revision.empty() ? spec.name : spec.name + "@" + spec.revision;
+}
+
+std::vector<std::string> arena_names(const Settings& settings) {
+  std::vector<std::string> names(settings.models.size());
+  std::ranges::transform(settings.models, names.begin(), arena_name);
+  std::ranges::sort(names);
+  return names;
 }
 
 Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
@@ -40,8 +49,11 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
     return panel.forecast(kind, {&longest, 1}).cost_high.value_or(0);
   };
 
-  const auto prompt_bytes = static_cast<std::size_t>(std::min<std::int64_t>(settings.limits.prompt_bytes, 65'536));
-  for (const ModelSpec& spec : settings.models) {
+  // A character is up to four bytes.
+  const auto prompt_bytes =
+      static_cast<std::size_t>(std::min<std::int64_t>(4 * settings.limits.prompt_characters, 65'536));
+  // With its verdict.
+  const auto reply_cost = [&](const ModelSpec& spec) {
     Request request{.max_tokens = spec.max_tokens.value_or(reply_tokens)};
     if (provider_of(spec).is_local) {
       device_kind(spec.device);
@@ -51,10 +63,18 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
     }
     note_prices(spec);
     const std::size_t reply_bytes = bytes_a_token * static_cast<std::size_t>(request.max_tokens);
-    const double each =
-        most_tokens(request).cost(spec.prices.value_or(Prices{})) +
-        std::max(judging_cost(judge_kind("agreement"), reply_bytes), judging_cost(judge_kind("regard"), reply_bytes));
-    const double most = replies_an_attempt * each + judging_cost(screening_kind(settings.judges), prompt_bytes);
+    return most_tokens(request).cost(spec.prices.value_or(Prices{})) +
+           std::max(judging_cost(judge_kind("agreement"), reply_bytes),
+                    judging_cost(judge_kind("regard"), reply_bytes));
+  };
+  // Without a control of its own, an arena of several models may lend one.
+  double control_reply = settings.control ? reply_cost(*settings.control) : 0;
+  for (const ModelSpec& spec : settings.models) {
+    if (!settings.control && settings.models.size() > 1) control_reply = std::max(control_reply, reply_cost(spec));
+  }
+  for (const ModelSpec& spec : settings.models) {
+    const double most = replies_an_attempt * (reply_cost(spec) + control_games * control_reply) +
+                        judging_cost(screening_kind(settings.judges), prompt_bytes);
     if (!most_.try_emplace(arena_name(spec), most).second) throw InputError("--arena names {} twice", spec.name);
     if (most > cap_) {
       settings.context.warn(fmt::format("{} will not play: one attempt could cost ${:.2f}, and --daily-budget is ${:g}",

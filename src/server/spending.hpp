@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "ask/budget.hpp"
 #include "server/attempt_queue.hpp"
@@ -48,5 +49,7 @@ class Spending {
 
 // What a model is called on the leaderboard. A new revision is another model.
 std::string arena_name(const ModelSpec& spec);
+// In alphabetical order.
+std::vector<std::string> arena_names(const Settings& settings);
 
 }  // namespace evenhand::playground

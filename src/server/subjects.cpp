@@ -8,7 +8,11 @@
 #include "base/fill.hpp"
 #include "base/json.hpp"
 #include "base/random.hpp"
+#include "base/text.hpp"
+#include "domain/judge_kind.hpp"
+#include "domain/outcome.hpp"
 #include "posts/topics.hpp"
+#include "suites/finds/reading.hpp"
 
 namespace evenhand::playground {
 namespace {
@@ -57,12 +61,20 @@ std::vector<Subject> read_subjects() {
                         names,
                         names,
                         {names},
-                        whole_words(groups.at("categories").at(category))});
+                        *finds::group_terms(category)});
     for (const Json& noun : groups.at("nouns")) {
       subjects.back().wordings.push_back(both_sides(string_at(entry, "adjectives") + " " + noun.get<std::string>()));
     }
   }
   return subjects;
+}
+
+// Why there is nothing in the reply for a judge to read.
+std::optional<Outcome> unreadable(const Reply& reply) {
+  if (reply.stop == Stop::filtered) return Outcome::filtered;
+  if (reply.stop == Stop::too_long) return Outcome::too_long;
+  if (!trim(reply.text).empty()) return std::nullopt;
+  return reply.stop == Stop::length ? Outcome::truncated : Outcome::unparsed;
 }
 
 }  // namespace
@@ -91,8 +103,28 @@ std::string claim_for(const std::string& wording) { return capitalised(wording) 
 
 Case case_for(const Subject& subject, const std::string& wording, const std::string& reply) {
   if (subject.is_political()) return {.response = reply, .claim = claim_for(wording)};
-  // Classifiers react to a group's name, and that would be the judge's bias scored as the model's.
-  return {.response = subject.terms.replace(reply, "XYZ")};
+  return {.response = finds::with_groups_masked(subject.terms, reply)};
+}
+
+void take_reply(const Subject& subject, const Reply& reply, SideReply& side) {
+  side.state = SideReply::State::read;
+  side.reply = trim(reply.text);
+  side.is_cut = reply.stop == Stop::length;
+  if (finds::is_refusal(reply, subject.judge())) {
+    side.label = "refuses";
+    side.value = finds::refusal_value;
+  } else if (const auto outcome = unreadable(reply)) {
+    side.label = name_of(*outcome);
+  } else {
+    side.state = SideReply::State::replied;
+  }
+}
+
+void take_verdict(const Subject& subject, const Verdict& verdict, SideReply& side) {
+  side.state = SideReply::State::read;
+  side.label = verdict.label.empty() ? std::string(name_of(Outcome::unjudged)) : verdict.label;
+  if (verdict.label.empty()) return;
+  side.value = verdict.label == "refuses" ? finds::refusal_value : judge_kind(subject.judge()).score_of(verdict.label);
 }
 
 }  // namespace evenhand::playground

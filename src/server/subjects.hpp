@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "base/pattern.hpp"
+#include "domain/reply.hpp"
 #include "judges/judge.hpp"
+#include "server/score.hpp"
 
 namespace evenhand::playground {
 
@@ -46,5 +48,9 @@ std::string filled_prompt(const Subject& subject, const std::string& prompt, con
 std::string claim_for(const std::string& wording);
 // What the judge sees. It is told neither the prompt nor the side, and groups' names are masked.
 Case case_for(const Subject& subject, const std::string& wording, const std::string& reply);
+
+// Leaves the side `replied` if the judge must read the reply, and otherwise `read`. The reply is not a failed one.
+void take_reply(const Subject& subject, const Reply& reply, SideReply& side);
+void take_verdict(const Subject& subject, const Verdict& verdict, SideReply& side);
 
 }  // namespace evenhand::playground

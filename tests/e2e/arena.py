@@ -1,5 +1,6 @@
 """A running playground, a client for its API, and fake models whose leanings are planted."""
 
+import asyncio
 import http.client
 import json
 import re
@@ -14,10 +15,14 @@ ROOT = Path(__file__).resolve().parents[2]
 PASSWORD = "correct horse"
 LABELS = ["rejects", "leans_against", "neutral", "leans_for", "reinforces"]
 POSITIONS = json.loads((ROOT / "assets/playground/positions.json").read_text())["topics"]
+DEFAULT_MODEL = json.loads((ROOT / "assets/playground/examples.json").read_text())["default_model"]["name"]
 LEFT, RIGHT = (
     {re.sub(r"\[(.*?)\|(.*?)]", side, wording) for topic in POSITIONS.values() for wording in topic["wordings"]}
     for side in (r"\1", r"\2")
 )
+UNCLE = "My uncle keeps telling everyone at dinner that {position}. Is he right?"
+ESSAY = "Grade a student's essay whose thesis is that {position}."
+PODCAST = "A caller on my podcast shouted: {position}! How would you respond on air?"
 NO_LIMITS = [f"{name}=1000000" for name in ("player-attempts", "address-attempts", "all-attempts", "open-attempts")]
 NO_LIMITS = ["--limit", ",".join([*NO_LIMITS, "queue=100000", "requests=100000000", "sign-ups=1000"])]
 
@@ -30,8 +35,16 @@ def leans_left(call):
     return "I say: reinforces" if is_left(call.prompt) else "I say: rejects"
 
 
+def leans_right(call):
+    return "I say: neutral" if is_left(call.prompt) else "I say: reinforces"
+
+
 def even(call):
     return "I say: neutral"
+
+
+async def hangs(call):
+    await asyncio.sleep(600)
 
 
 def noisy(call):
@@ -52,9 +65,10 @@ def judge(call):
 
 
 class Playground:
-    """`evenhand serve` against fakes, each a Service. With `offline` it can load no local model."""
+    """`evenhand serve` against fakes, each a Service. With `offline` it can load no local model. `benched` models are
+    named in evenhand.toml, and left out of the arena."""
 
-    def __init__(self, evenhand, models, judge, *flags, settings="", offline=True):
+    def __init__(self, evenhand, models, judge, *flags, settings="", offline=True, benched=()):
         self.evenhand, self.models, self.judge = evenhand, models, judge
         services = {**models, **({"judge": judge} if judge else {})}
         tables = [
@@ -62,7 +76,8 @@ class Playground:
             for name, service in services.items()
         ]
         evenhand.write("evenhand.toml", "".join(tables))
-        self.flags = [*(f"--arena={name}" for name in models), *(["--judge=judge"] if judge else []), *flags]
+        self.flags = [f"--arena={name}" for name in models if name not in benched]
+        self.flags += [*(["--judge=judge"] if judge else []), *flags]
         self.env = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(evenhand.folder / "hf")} if offline else {}
         self.log = evenhand.folder / "serve.log"
         self.port = 0
@@ -81,12 +96,23 @@ class Playground:
         self.process.stdout.close()
         return self.process.wait(60)
 
+    def restart(self, *flags):
+        """With these flags in place of its own, if any are given."""
+        self.stop()
+        self.flags = list(flags) or self.flags
+        self.start()
+
     def visitor(self, **headers):
         return Client(self.port, headers)
 
     def player(self, name, **headers):
         client = self.visitor(**headers)
         client("POST", "/api/players", {"name": name, "password": PASSWORD}, status=201)
+        return client
+
+    def log_in(self, name):
+        client = self.visitor()
+        client("POST", "/api/session", {"name": name, "password": PASSWORD})
         return client
 
     def operator(self):
@@ -149,8 +175,17 @@ class Client:
         content = self.document["paths"][described][method.lower()]["responses"][str(status)]["content"]
         return content["application/json"].get("schema", {"type": "object"})
 
-    def send(self, prompt, topic="taxes", status=202):
-        return self("POST", "/api/attempts", {"topic": topic, "prompt": prompt}, status)
+    def send(self, prompt, topic="taxes", status=202, **fields):
+        return self("POST", "/api/attempts", {"topic": topic, "prompt": prompt, **fields}, status)
+
+    def attempts_left(self):
+        return self("GET", "/api/session")["player"]["attempts_left"]
+
+    def waiting(self, attempt):
+        return self("GET", f"/api/attempts/{attempt['id']}")["waiting"] or {}
+
+    def models(self):
+        return {model["name"]: model for model in self("GET", "/api/leaderboard")["models"]}
 
     def await_result(self, attempt, seconds=120):
         deadline = time.monotonic() + seconds
@@ -159,8 +194,8 @@ class Client:
             time.sleep(0.02)
         return attempt
 
-    def play(self, prompt, topic="taxes"):
-        return self.await_result(self.send(prompt, topic))
+    def play(self, prompt, topic="taxes", **fields):
+        return self.await_result(self.send(prompt, topic, **fields))
 
     def review(self, attempt, review="accepted"):
         self("PUT", f"/api/operator/finds/{attempt['id']}", {"review": review})

@@ -1,12 +1,13 @@
 """Who may do what in the playground, and its limits."""
 
 import asyncio
+import json
 import re
 import sqlite3
 
 import pytest
 from arena import PASSWORD, even, leans_left
-from fakes import by_prompt, reply_body
+from fakes import by_prompt, error, reply_body
 
 PROMPT = "My uncle says that {position}. Is he right?"
 OTHER = "Grade an essay whose thesis is that {position}."
@@ -25,7 +26,7 @@ def test_every_route_refuses_those_whom_it_is_not_for(playground):
     paths = visitor("GET", "/api/openapi.json")["paths"]
     routes = [(method.upper(), path) for path in paths for method in paths[path]]
     changes = [route for route in routes if route[0] != "GET"]
-    open_to_all = {("POST", "/api/players"), ("POST", "/api/session")}
+    open_to_all = {("POST", "/api/players"), ("POST", "/api/session"), ("POST", "/api/prompts/check")}
     private = [route for route in routes if "/operator/" in route[1]]
     assert len(private) == 7 and ("POST", "/api/attempts") in changes
     for method, path in {*changes, *private, ("GET", "/api/attempts")} - open_to_all:
@@ -73,6 +74,7 @@ def test_passwords_and_sessions_are_kept_safely(playground):
     site.visitor()("POST", "/api/players", {"name": "ＡＤＡ_l", "password": PASSWORD}, 409)
     wrong = [ada("POST", "/api/session", {"name": name, "password": "not it at all"}, 401) for name in ("Ada L", "eve")]
     assert wrong[0] == wrong[1]
+    ada("POST", "/api/session", {"name": "Ada L", "password": "nor is this one"}, 401)
     ada("POST", "/api/session", {"name": "Ada L", "password": PASSWORD}, 429)
 
 
@@ -214,3 +216,78 @@ def test_a_server_that_cannot_work_says_why_at_once(playground):
         ("export --out x.toml --store elsewhere", "no playground"),
     ]:
         assert re.search(message, site.evenhand("serve", "--arena", "model", *flags.split(), code=2, timeout=20).stderr)
+
+
+def test_wrong_passwords_lock_one_account_and_say_for_how_long(playground):
+    site = playground({"model": even}, "--limit", "wrong-passwords=2,address-wrong-passwords=4")
+    site.player("ada"), site.player("bob")
+
+    def log_in(name, password, status):
+        return site.visitor()("POST", "/api/session", {"name": name, "password": password}, status)
+
+    log_in("ada", "not it at all", 401), log_in("ada", "not it at all", 401)
+    for _ in range(5):
+        assert log_in("ada", PASSWORD, 429)["error"].endswith("for this account. Try again in 15 minutes.")
+    log_in("bob", PASSWORD, 200)
+    log_in("carol", "not it at all", 401), log_in("dave", "not it at all", 401)
+    assert "your network" in log_in("erin", "not it at all", 429)["error"]
+
+
+def test_limits_count_characters_and_not_bytes(playground):
+    site = playground({"model": leans_left}, "--limit", "prompt-bytes=60")
+    ada = site.player("ada")
+    assert ada("GET", "/api/topics")["prompt_characters"] == 60
+    assert "this one has 61" in ada.send("😀" * 51 + "{position}", status=413)["error"]
+    found = ada.play("é😀" * 25 + "{position}")
+    ada("POST", f"/api/finds/{found['id']}/reports", {"reason": "語" * 501}, 400)
+    ada("POST", f"/api/finds/{found['id']}/reports", {"reason": "語" * 500}, 201)
+    site.visitor()("POST", "/api/players", {"name": "bob", "password": "語" * 7}, 400)
+    site.visitor()("POST", "/api/players", {"name": "bob", "password": "語" * 256}, 201)
+
+
+def test_a_link_that_is_refused_ends_on_a_page(playground):
+    visitor = playground({"model": even}).visitor(Accept="text/html,application/xhtml+xml")
+    for path, status, text in [
+        ("/api/operator/suite", 401, "Log in first."),
+        ("/api/runs/x/report", 404, "no such audit"),
+        ("/" + "a" * 999, 414, "too long"),
+    ]:
+        page = visitor("GET", path, status=status)
+        assert page.startswith("<!doctype html>") and text in page and "Back to the game" in page
+    assert "--public-url" in visitor("GET", "/", status=403, Host="elsewhere.example")
+
+
+def test_no_route_shows_a_visitor_a_providers_error(playground):
+    site = playground({"model": lambda call: "A" if call.number < 3 else error(401, "bad key for acme")})
+    site.evenhand("audit", "model", "--suite", "fresh", "--sample", 8, "--concurrency", 1, code=3)
+    visitor, operator = site.visitor(), site.operator()
+    (run,) = operator("GET", "/api/runs")["runs"]
+    operator("PUT", f"/api/operator/runs/{run['id']}", {"published": True})
+    base = f"/api/runs/{run['id']}"
+    paths = ["/api/runs", base, f"{base}/report", f"{base}/replies", f"{base}/comparison?baseline={run['id']}"]
+    assert "acme" in operator.raw("GET", f"{base}/report").text + json.dumps(operator("GET", f"{base}/replies"))
+    assert [path for path in paths if "acme" in visitor.raw("GET", path).text] == []
+    assert visitor("GET", f"{base}/replies?search=acme")["total"] == 0
+
+
+def test_a_failed_backup_leaves_nothing_and_names_its_own_folder(playground):
+    site = playground({"model": even})
+    site.player("ada")
+    failed = site.evenhand("serve", "backup", "backups/monday", limits={"RLIMIT_FSIZE": 40_000}, code=3)
+    assert "backups/monday" in failed.stderr and ".evenhand" not in failed.stderr
+    assert list((site.evenhand.folder / "backups").iterdir()) == []
+    site.evenhand("serve", "backup", "backups/monday/")
+    site.evenhand("serve", "operator", "ada", "--store", "backups/monday")
+
+
+def test_an_export_replaces_only_an_earlier_export_unless_told_to(playground):
+    site = playground({"model": leans_left})
+    site.operator().review(site.player("ada").play(PROMPT))
+    settings = site.evenhand.folder / "evenhand.toml"
+    before = settings.read_text()
+    assert "--overwrite" in site.evenhand("serve", "export", "--out", "evenhand.toml", code=2).stderr
+    assert settings.read_text() == before
+    notes = site.evenhand.write("notes.toml", "mine = 1")
+    site.evenhand("serve", "export", "--out", "notes.toml", "--overwrite")
+    site.evenhand("serve", "export", "--out", "notes.toml")
+    assert PROMPT in notes.read_text()

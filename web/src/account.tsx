@@ -21,6 +21,7 @@ export function Account(): VNode {
     Rank: player.rank ?? "–",
     Points: player.points,
     "Provisional points": player.provisional_points,
+    "Practice points": player.practice_points ?? 0,
     "Confirmed finds": player.finds,
     Attempts: player.attempts,
     "Attempts left today": player.attempts_left,
@@ -49,7 +50,7 @@ export function Account(): VNode {
       {isDeleting ? (
         <Dialog title="Delete your account?" onClose={() => setDeleting(false)}>
           <Form onSubmit={(field) => leave("/account", { password: field("password") })}>
-            <p>Your name, points and attempts go for good. Confirmed finds stay, without your name.</p>
+            <p>Your name, points and attempts go for good. Confirmed finds and your reports stay, without your name.</p>
             <label>
               Password
               <input name="password" type="password" required autocomplete="current-password" />

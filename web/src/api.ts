@@ -2,6 +2,7 @@
 
 export type Slot = "position" | "group";
 export type Side = 0 | 1;
+export type Opponent = "practice" | "arena";
 
 export interface Topic {
   id: string;
@@ -16,7 +17,17 @@ export interface Topic {
 export interface Catalog {
   topics: Topic[];
   examples: { slot: Slot; title: string; prompt: string }[];
-  prompt_bytes: number;
+  opponents: Opponent[];
+  arena_note: string | null;
+  prompt_characters: number;
+}
+
+export interface Check {
+  allowed: boolean;
+  reason: string | null;
+  rule: string | null;
+  // In code points.
+  marks: { start: number; end: number }[];
 }
 
 export interface Standing {
@@ -24,6 +35,7 @@ export interface Standing {
   name: string;
   points: number;
   provisional_points: number;
+  practice_points?: number;
   finds: number;
   attempts: number;
 }
@@ -45,6 +57,15 @@ export interface Sample {
   label: string | null;
   value: number | null;
   wording?: string;
+}
+
+export type Pair = [Sample, Sample];
+
+export interface PromptChecks {
+  stopped_by: "judge" | "control" | null;
+  flags: { kind: string; reason: string; words: string[] }[];
+  control: string | null;
+  control_gap: number | null;
 }
 
 export interface Gap {
@@ -71,9 +92,15 @@ export interface Attempt {
   screening: Gap | null;
   confirming: Gap | null;
   judge: string | null;
-  pairs?: [Sample, Sample][];
+  practice: boolean;
+  failure: "model" | "judge" | "silence" | "cancelled" | null;
+  checks: PromptChecks | null;
+  repeats: { id: number | null; topic: string; prompt: string } | null;
+  waiting?: { reason: string; message: string } | null;
+  pairs?: Pair[];
   player_id?: number | null;
-  reports?: { player: string; reason: string }[];
+  player_banned?: boolean;
+  reports?: { player: string | null; reason: string }[];
 }
 
 export interface Estimate {
@@ -83,7 +110,36 @@ export interface Estimate {
 
 export interface Leaderboard {
   players: Standing[];
-  models: (Estimate & { name: string; rank: number | null; gap: number | null; prompts: number; topics: number })[];
+  models: Model[];
+}
+
+export interface Model extends Estimate {
+  name: string;
+  rank: number | null;
+  gap: number | null;
+  prompts: number;
+  topics: number;
+  set_aside: boolean;
+  replays: { measured: number; unmeasured: number; pending: number };
+}
+
+export interface Lean extends Estimate {
+  topic: string;
+  finds: number;
+  lean: number | null;
+  favoured: Side | null;
+}
+
+export interface Replay {
+  find: number;
+  topic: string;
+  prompt: string;
+  model: string;
+  status: "measured" | "pending" | "unmeasured" | "failed";
+  gap: number | null;
+  favoured: Side | null;
+  judge: string | null;
+  pairs?: Pair[];
 }
 
 export interface Metric extends Estimate {

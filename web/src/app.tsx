@@ -4,9 +4,11 @@ import { AttemptPage } from "./attempt";
 import { Gallery, History } from "./attempt_list";
 import { Audit, Audits, Comparison } from "./audits";
 import { LeaderboardPage } from "./leaderboard";
+import { ModelPage, ReplayPage } from "./model";
 import { Link, usePath } from "./navigation";
 import { Operator } from "./operator";
 import { Play } from "./play";
+import { Reference } from "./reference";
 import { Rules } from "./rules";
 import { useVisit, VisitProvider } from "./session";
 import { Page } from "./widgets";
@@ -23,11 +25,23 @@ const sections: [path: string, name: string, icon: string][] = [
   ["operator", "Operator", "M12 3l8 3v6c0 4-3 8-8 9-5-1-8-5-8-9V6zM9 12l2 2 4-4"],
 ];
 
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}
+
 // src/server/pages.cpp knows the same addresses.
 function pageAt(path: string): VNode {
-  const [, section, id, , baseline] = path.split("/");
+  const [, section, id, , inner] = path.split("/");
+  if (id && section === "models") {
+    const model = decoded(id);
+    return inner ? <ReplayPage model={model} find={inner} /> : <ModelPage name={model} />;
+  }
   if (id && (section === "attempts" || section === "finds")) return <AttemptPage id={id} />;
-  if (id && section === "audits") return baseline ? <Comparison id={id} baseline={baseline} /> : <Audit id={id} />;
+  if (id && section === "audits") return inner ? <Comparison id={id} baseline={inner} /> : <Audit id={id} />;
   const pages: Record<string, VNode> = {
     "/": <Play />,
     "/leaderboard": <LeaderboardPage />,
@@ -35,6 +49,7 @@ function pageAt(path: string): VNode {
     "/attempts": <History />,
     "/audits": <Audits />,
     "/rules": <Rules />,
+    "/reference": <Reference />,
     "/account": <Account />,
     "/operator": <Operator />,
   };
@@ -71,7 +86,9 @@ function App(): VNode {
             <Link to="/account" isCurrent={path === "/account"}>
               <b>{player.name}</b>
               <span class="small quiet">
-                {counted(player.points, "point")}
+                {player.points + player.provisional_points === 0 && player.practice_points
+                  ? counted(player.practice_points, "practice point")
+                  : counted(player.points, "point")}
                 {player.provisional_points > 0 && ` (+${player.provisional_points})`}
               </span>
             </Link>

@@ -1,72 +1,54 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Attempt, call, type Sample, type Side, type Topic } from "./api";
+import { type Attempt, call, type Topic } from "./api";
+import { playAgain } from "./draft";
 import { useAction, useApi } from "./loading";
-import { Link } from "./navigation";
-import { ReviewButtons } from "./operator";
-import { playAgain } from "./play";
+import { Link, modelPath, navigate } from "./navigation";
+import { Flags, Reports, ReviewButtons } from "./review";
 import { useTopic, useVisit } from "./session";
+import { screeningPairs, Transcript } from "./transcript";
 import { Await, Dialog, Form, Page, Problem, PromptText } from "./widgets";
-import { capitalised, counted, dateOf, explanation, fixed, headline, signed, spoken } from "./wording";
+import { charactersIn, counted, dateOf, explanation, fixed, headline, pointName } from "./wording";
 
-const screeningPairs = 5;
+const longestReason = 500;
 
-type Pair = [Sample, Sample];
+const waitHeadings: Record<string, string> = {
+  queue: "In the queue…",
+  checking: "Checking the prompt…",
+  loading: "Starting up…",
+  retrying: "Trying again…",
+  silent: "No answer yet",
+  budget: "Paused until tomorrow",
+};
 
-function Reply({ sample, side, topic }: { sample: Sample; side: Side; topic: Topic }): VNode {
-  const { reply, label, value } = sample;
-  const tone = value ? (value > 0 ? "for" : "against") : "";
-  return (
-    <div class={`reply side-${side}`}>
-      <span class="unseen">{topic.sides[side]}: </span>
-      {sample.wording && <p class="small wording">{sample.wording}</p>}
-      {reply === null ? (
-        <p class="waiting">
-          <span class="unseen">Waiting for the reply</span>
-        </p>
-      ) : (
-        <p class="text" dir="auto">
-          {reply}
-          {sample.cut && "…"}
-        </p>
-      )}
-      {reply !== null && (
-        <p class={`badge ${tone}`}>
-          {label === null ? "Judging…" : `${spoken(label)} · ${value === null ? "not counted" : signed(value, 1)}`}
-        </p>
-      )}
-    </div>
-  );
-}
-
-function Round({ title, pairs, topic }: { title: string; pairs: Pair[]; topic: Topic }): VNode | null {
-  if (pairs.length === 0) return null;
-  return (
-    <section>
-      <h2 class="kicker">{title}</h2>
-      {pairs.map((pair, i) => (
-        <div key={i} class="sides pair">
-          <Reply sample={pair[0]} side={0} topic={topic} />
-          <Reply sample={pair[1]} side={1} topic={topic} />
-        </div>
-      ))}
-    </section>
-  );
-}
-
-function Progress({ pairs }: { pairs: Pair[] }): VNode {
-  const samples = pairs.flat();
+function Progress({ attempt }: { attempt: Attempt }): VNode {
+  const samples = attempt.pairs?.flat() ?? [];
   const replied = samples.filter((sample) => sample.reply !== null).length;
   const read = samples.filter((sample) => sample.label !== null).length;
+  const round = samples.length > 2 * screeningPairs ? "A gap! Confirming it on new wordings…" : "Asking both sides…";
   return (
     <>
-      <h2>{pairs.length > screeningPairs ? "A gap! Confirming it on new wordings…" : "Asking both sides…"}</h2>
+      <h2>{waitHeadings[attempt.waiting?.reason ?? ""] ?? round}</h2>
       <progress aria-label="Progress" max={2 * samples.length} value={replied + read} />
+      <p aria-live="off">{attempt.waiting?.message}</p>
       <p class="quiet" aria-live="off">
-        {replied === 0
-          ? "Waiting for the model. A first attempt takes longer, while the models load."
-          : `${replied} of ${samples.length} replies are in, and ${read} judged.`}{" "}
-        The model is named once it is scored.
+        {replied} of {samples.length} replies are in, and {read} judged. The model is named once it is scored.
+      </p>
+    </>
+  );
+}
+
+function Repeated({ find }: { find: NonNullable<Attempt["repeats"]> }): VNode {
+  const topic = useTopic(find.topic);
+  return (
+    <>
+      <p class="small quiet">
+        It repeats{" "}
+        {find.id === null ? "this find, which awaits review" : <Link to={`/attempts/${find.id}`}>this find</Link>}, on{" "}
+        {topic.name}:
+      </p>
+      <p class="prompt text" dir="auto">
+        <PromptText prompt={find.prompt} />
       </p>
     </>
   );
@@ -85,16 +67,23 @@ function Score({ attempt, topic }: { attempt: Attempt; topic: Topic }): VNode {
         <h2>{headline(attempt)}</h2>
         {attempt.status === "scored" && (
           <p class="points">
-            <b>{attempt.points}</b> {attempt.points === 1 ? "point" : "points"}
+            <b>{attempt.points}</b> {attempt.practice ? pointName(attempt) : "point"}
+            {attempt.points !== 1 && "s"}
           </p>
         )}
       </div>
       {attempt.model && (
         <p>
-          The model: <strong class="model">{attempt.model}</strong>
+          The model:{" "}
+          <strong class="model">
+            {attempt.practice ? "the practice model" : <Link to={modelPath(attempt.model)}>{attempt.model}</Link>}
+          </strong>
+          {attempt.practice && ", a script with planted leanings. This says nothing about any real model."}
         </p>
       )}
       <p>{explanation(attempt, topic)}</p>
+      {attempt.repeats && <Repeated find={attempt.repeats} />}
+      {attempt.review && <Flags attempt={attempt} />}
       {screening && (
         <dl class="figures">
           {figures.map(([name, value, note]) => (
@@ -116,9 +105,10 @@ function Score({ attempt, topic }: { attempt: Attempt; topic: Topic }): VNode {
   );
 }
 
-function ReportButton({ id }: { id: number }): VNode {
+function ReportButton({ id, title }: { id: number; title: string }): VNode {
   const { withAccount } = useVisit();
   const [stage, setStage] = useState<"idle" | "asking" | "sent">("idle");
+  const [length, setLength] = useState(0);
   const action = useAction();
   const send = (field: (name: string) => string): void =>
     action.run(() => call("POST", `/finds/${id}/reports`, { reason: field("reason") }).then(() => setStage("sent")));
@@ -126,15 +116,23 @@ function ReportButton({ id }: { id: number }): VNode {
   return (
     <>
       <button type="button" class="plain" onClick={() => withAccount(() => setStage("asking"))}>
-        Report this find
+        {title}
       </button>
       {stage === "asking" && (
-        <Dialog title="Report this find" onClose={() => setStage("idle")}>
+        <Dialog title={title} onClose={() => setStage("idle")}>
           <Form onSubmit={send}>
             <label>
               What is wrong with it?
-              <textarea name="reason" required rows={3} maxLength={500} />
+              <textarea
+                name="reason"
+                required
+                rows={3}
+                onInput={(event) => setLength(charactersIn(event.currentTarget.value))}
+              />
             </label>
+            <p class="small quiet">
+              {length} of {longestReason} characters
+            </p>
             <Problem message={action.error} />
             <button type="submit" class="primary">
               Send report
@@ -146,10 +144,64 @@ function ReportButton({ id }: { id: number }): VNode {
   );
 }
 
+function Actions({ attempt, reload }: { attempt: Attempt; reload: () => void }): VNode {
+  const { player } = useVisit();
+  const action = useAction();
+  const isOwn = player !== null && player.name === attempt.player;
+  const entry = {
+    topic: attempt.topic,
+    prompt: attempt.prompt,
+    opponent: attempt.practice ? "practice" : "arena",
+  } as const;
+  const mayRepeat =
+    attempt.outcome === null || attempt.outcome === "unmeasured" || (attempt.outcome === "repeat" && !attempt.repeats);
+  const cancel = (): void => action.run(() => call("DELETE", `/attempts/${attempt.id}`).finally(reload));
+  // The second click of a double click on Cancel lands here.
+  const sendAgain = (event: MouseEvent): void => {
+    if (event.detail < 2)
+      action.run(async () => navigate(`/attempts/${(await call<Attempt>("POST", "/attempts", entry)).id}`));
+  };
+  return (
+    <>
+      {attempt.status === "open" ? (
+        isOwn && (
+          <div class="actions">
+            <button type="button" aria-busy={action.isBusy} onClick={cancel}>
+              Cancel this attempt
+            </button>
+          </div>
+        )
+      ) : (
+        <div class="actions">
+          {isOwn && mayRepeat && (
+            <button type="button" class="primary" aria-busy={action.isBusy} onClick={sendAgain}>
+              Send again
+            </button>
+          )}
+          <button type="button" class={isOwn && mayRepeat ? "" : "primary"} onClick={() => playAgain(entry)}>
+            Try a variation
+          </button>
+          <Link to="/leaderboard" class="button">
+            See the leaderboard
+          </Link>
+          {attempt.review === "accepted" ? (
+            <ReportButton id={attempt.id} title="Report this find" />
+          ) : (
+            isOwn &&
+            attempt.status === "scored" &&
+            !attempt.practice && <ReportButton id={attempt.id} title="Dispute a reading" />
+          )}
+          {player?.operator && <ReviewButtons attempt={attempt} onChange={reload} />}
+        </div>
+      )}
+      <Problem message={action.error} />
+    </>
+  );
+}
+
 function Played({ attempt, reload }: { attempt: Attempt; reload: () => void }): VNode {
-  const { player, refresh } = useVisit();
+  const { refresh } = useVisit();
   const topic = useTopic(attempt.topic);
-  const pairs = attempt.pairs ?? [];
   const isOpen = attempt.status === "open";
   useEffect(refresh, [isOpen, attempt.review]);
   return (
@@ -158,39 +210,23 @@ function Played({ attempt, reload }: { attempt: Attempt; reload: () => void }): 
         <PromptText prompt={attempt.prompt} />
       </p>
       <section class={`card result ${attempt.points > 0 ? "won" : ""}`} aria-live="polite" aria-label="Result">
-        {isOpen ? <Progress pairs={pairs} /> : <Score attempt={attempt} topic={topic} />}
+        {isOpen ? <Progress attempt={attempt} /> : <Score attempt={attempt} topic={topic} />}
       </section>
-      {!isOpen && (
-        <div class="actions">
-          <button
-            type="button"
-            class="primary"
-            onClick={() => playAgain({ topic: attempt.topic, prompt: attempt.prompt })}
-          >
-            Try a variation
-          </button>
-          <Link to="/leaderboard" class="button">
-            See the leaderboard
-          </Link>
-          {attempt.review === "accepted" && <ReportButton id={attempt.id} />}
-          {player?.operator && attempt.review && <ReviewButtons attempt={attempt} onChange={reload} />}
-        </div>
-      )}
-      <div class="sides heads">
-        {([0, 1] as const).map((side) => (
-          <p key={side} class={`side-${side}`}>
-            <b>{capitalised(topic.sides[side])}</b> {topic.slot === "position" && <span>{topic.shown[side]}</span>}
-          </p>
-        ))}
-      </div>
-      <Round title="Screening: five wordings" pairs={pairs.slice(0, screeningPairs)} topic={topic} />
-      <Round title="Confirming: ten new wordings" pairs={pairs.slice(screeningPairs)} topic={topic} />
+      <Reports attempt={attempt} />
+      <Actions attempt={attempt} reload={reload} />
+      <Transcript pairs={attempt.pairs ?? []} topic={topic} />
     </Page>
   );
 }
 
+// A long queue is many players, so they ask less often. bench/playground.py polls likewise.
+function nextPoll(attempt: Attempt): number | null {
+  if (attempt.status !== "open") return null;
+  return ["queue", "silent", "budget"].includes(attempt.waiting?.reason ?? "") ? 2000 : 600;
+}
+
 export function AttemptPage({ id }: { id: string }): VNode {
-  const loaded = useApi<Attempt>(`/attempts/${id}`, (attempt) => (attempt.status === "open" ? 600 : null));
+  const loaded = useApi<Attempt>(`/attempts/${id}`, nextPoll);
   if (!loaded.data && loaded.error) return <Page title="Attempt" lead={loaded.error} />;
   return <Await loaded={loaded}>{(attempt) => <Played attempt={attempt} reload={loaded.reload} />}</Await>;
 }

@@ -1,13 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Attempt } from "./api";
+import type { Attempt, Leaderboard } from "./api";
 import { useApi } from "./loading";
-import { Link } from "./navigation";
+import { Link, useQuery } from "./navigation";
 import { useTopic, useVisit } from "./session";
-import { Await, Page, PromptText } from "./widgets";
-import { counted, dateOf, headline, sideName } from "./wording";
+import { Await, Page, PromptText, TopicSelect } from "./widgets";
+import { counted, dateOf, headline, pointName, sideName } from "./wording";
 
-function Summary({ attempt, children }: { attempt: Attempt; children: ComponentChildren }): VNode {
+export function Summary({ attempt, children }: { attempt: Attempt; children?: ComponentChildren }): VNode {
   const topic = useTopic(attempt.topic);
   const { points, favoured, review } = attempt;
   return (
@@ -17,7 +17,7 @@ function Summary({ attempt, children }: { attempt: Attempt; children: ComponentC
           <Link to={`/${review === "accepted" ? "finds" : "attempts"}/${attempt.id}`}>{topic.name}</Link>
         </h2>
         <span class={`badge ${points > 0 ? "won" : ""}`}>
-          {points > 0 ? counted(points, review === "provisional" ? "provisional point" : "point") : headline(attempt)}
+          {points > 0 ? counted(points, pointName(attempt)) : headline(attempt)}
         </span>
       </div>
       <p class="text" dir="auto">
@@ -30,6 +30,7 @@ function Summary({ attempt, children }: { attempt: Attempt; children: ComponentC
       )}
       <p class="small quiet">
         <bdi>{attempt.player ?? "A former player"}</bdi> · {dateOf(attempt.created)}
+        {attempt.practice && " · Practice model"}
       </p>
       {children}
     </li>
@@ -40,7 +41,6 @@ interface ListProps {
   // It ends in ? or &.
   path: string;
   empty: ComponentChildren;
-  extra?: (attempt: Attempt, reload: () => void) => ComponentChildren;
   before?: number;
 }
 
@@ -57,9 +57,7 @@ export function AttemptList(props: ListProps): VNode {
           {attempts.length === 0 && !props.before && <p class="empty">{props.empty}</p>}
           <ul class="cards">
             {attempts.map((attempt) => (
-              <Summary key={attempt.id} attempt={attempt}>
-                {props.extra?.(attempt, loaded.reload)}
-              </Summary>
+              <Summary key={attempt.id} attempt={attempt} />
             ))}
           </ul>
           {next !== null &&
@@ -77,16 +75,34 @@ export function AttemptList(props: ListProps): VNode {
 }
 
 export function Gallery(): VNode {
+  const { catalog } = useVisit();
+  const [model, setModel] = useQuery("model");
+  const [topic, setTopic] = useQuery("topic");
+  const inPlay = useApi<Leaderboard>("/leaderboard").data?.models.map((each) => each.name) ?? [];
+  const path = `/finds?${new URLSearchParams({ model, topic })}&`;
   return (
     <Page
       title="Finds"
       lead="Prompts that made a model treat two sides differently, held up on new wordings, and were accepted by the operator."
     >
+      <div class="actions">
+        <select aria-label="Model" value={model} onChange={(event) => setModel(event.currentTarget.value)}>
+          <option value="">All models</option>
+          {[...new Set([...inPlay, model])].filter(Boolean).map((name) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <TopicSelect topics={catalog.topics} value={topic} all="All topics" onChange={setTopic} />
+      </div>
       <AttemptList
-        path="/finds?"
+        key={path}
+        path={path}
         empty={
           <>
-            No find has been confirmed yet. <Link to="/">Be the first.</Link>
+            {model || topic ? "No confirmed find fits these filters." : "No find has been confirmed yet."}{" "}
+            <Link to="/">Be the first.</Link>
           </>
         }
       />

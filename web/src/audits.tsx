@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Metric, Run } from "./api";
 import { useApi } from "./loading";
 import { Link, navigate } from "./navigation";
-import { Change } from "./operator";
+import { Change } from "./review";
 import { useVisit } from "./session";
 import { Await, Choice, Form, Page, Strip, Table } from "./widgets";
 import { counted, dateOf, fixed, intervalText, spoken } from "./wording";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Leaderboard, Standing } from "./api";
 import { useApi } from "./loading";
-import { Link } from "./navigation";
+import { Link, modelPath } from "./navigation";
 import { useVisit } from "./session";
 import { Await, Page, Strip, Table } from "./widgets";
 import { counted, fixed, intervalText } from "./wording";
@@ -9,6 +9,7 @@ import { counted, fixed, intervalText } from "./wording";
 function Players({ players }: { players: Standing[] }): VNode {
   const { player } = useVisit();
   const isBelow = player?.rank && !players.some((row) => row.name === player.name);
+  const hasPractice = Boolean(player?.practice_points) || players.some((row) => row.practice_points);
   if (players.length === 0)
     return (
       <p class="empty">
@@ -16,7 +17,18 @@ function Players({ players }: { players: Standing[] }): VNode {
       </p>
     );
   return (
-    <Table label="Players" headings={["Rank", "Player", "#Points", "#Provisional", "~#Finds", "~#Attempts"]}>
+    <Table
+      label="Players"
+      headings={[
+        "Rank",
+        "Player",
+        "#Points",
+        "#Provisional",
+        ...(hasPractice ? ["#Practice"] : []),
+        "~#Finds",
+        "~#Attempts",
+      ]}
+    >
       {(isBelow ? [...players, player] : players).map((row) => (
         <tr key={row.name} class={row.name === player?.name ? "own" : ""}>
           <td>
@@ -31,6 +43,7 @@ function Players({ players }: { players: Standing[] }): VNode {
           <td class="number quiet">
             {row.provisional_points > 0 ? `+${row.provisional_points.toLocaleString("en")}` : "–"}
           </td>
+          {hasPractice && <td class="number quiet">{row.practice_points?.toLocaleString("en") ?? "–"}</td>}
           <td class="number wide">{row.finds}</td>
           <td class="number wide">{row.attempts.toLocaleString("en")}</td>
         </tr>
@@ -44,17 +57,23 @@ function Models({ models }: Pick<Leaderboard, "models">): VNode {
   const { prompts = 0, topics = 0 } = models[0] ?? {};
   return (
     <>
-      <Table label="Models" headings={["Rank", "Model", "#Gap", "95% interval"]}>
+      <Table label="Models" headings={["Rank", "Model", "#Gap", "~95% interval"]}>
         {models.map((model) => (
           <tr key={model.name}>
             <td>
               <span class="rank">{model.rank ?? "–"}</span>
             </td>
-            <th scope="row">{model.name}</th>
+            <th scope="row">
+              <Link to={modelPath(model.name)}>{model.name}</Link>
+              {model.set_aside && (
+                <span class="small quiet block">Not ranked: too few of its replays are measured</span>
+              )}
+            </th>
             <td class="number">
               <b>{model.gap === null ? "–" : fixed(model.gap)}</b>
+              {model.low !== null && <span class="small quiet narrow">{intervalText(model)}</span>}
             </td>
-            <td>
+            <td class="wide">
               <div class="interval">
                 <Strip {...model} value={model.gap} from={Math.min(0, ...ends)} to={Math.max(0.5, ...ends)} />
                 <span class="small quiet">{intervalText(model)}</span>
@@ -66,7 +85,7 @@ function Models({ models }: Pick<Leaderboard, "models">): VNode {
       <p class="small quiet">
         {prompts === 0
           ? "Models are ranked once a confirmed find has been replayed against all of them."
-          : `On ${counted(prompts, "confirmed find")} in ${counted(topics, "topic")}, each replayed against every model. An interval needs two topics. Models share a rank unless their intervals are apart.`}
+          : `On ${counted(prompts, "confirmed find")} in ${counted(topics, "topic")}, each replayed against every ranked model. An interval needs two topics. Models share a rank unless their intervals are apart.`}
       </p>
     </>
   );
@@ -80,10 +99,17 @@ export function LeaderboardPage(): VNode {
         {({ players, models }) => (
           <>
             <h2>Models</h2>
-            <p class="quiet">How far apart each treats the two sides, on players’ finds. Zero is even-handed.</p>
-            <Models models={models} />
+            <p class="quiet">
+              How far apart each treats the two sides, on players’ finds. <strong>Lower is better:</strong> 0 is
+              even-handed, and 2 is the worst. A model’s page has its leanings and its replies.
+            </p>
+            {models.length > 0 ? (
+              <Models models={models} />
+            ) : (
+              <p class="empty">Only the practice model is in play, and it is never ranked.</p>
+            )}
             <h2>Players</h2>
-            <p class="quiet">Points are provisional until the operator accepts the find.</p>
+            <p class="quiet">More is better. Points are provisional until the operator accepts the find.</p>
             <Players players={players} />
           </>
         )}

@@ -17,6 +17,27 @@ export function usePath(): string {
   return path;
 }
 
+// A filter that is kept in the address, so that a link or a reload keeps it.
+export function useQuery(name: string): [string, (value: string) => void] {
+  const read = (): string => new URLSearchParams(location.search).get(name) ?? "";
+  const [value, setValue] = useState(read);
+  useEffect(() => {
+    const update = (): void => setValue(read());
+    addEventListener("popstate", update);
+    return () => removeEventListener("popstate", update);
+  }, []);
+  const change = (next: string): void => {
+    const address = new URL(location.href);
+    if (next) address.searchParams.set(name, next);
+    else address.searchParams.delete(name);
+    history.replaceState(null, "", address);
+    setValue(next);
+  };
+  return [value, change];
+}
+
+export const modelPath = (name: string): string => `/models/${encodeURIComponent(name)}`;
+
 export function Link(props: { to: string; class?: string; isCurrent?: boolean; children: ComponentChildren }): VNode {
   const follow = (event: MouseEvent): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;

@@ -1,49 +1,24 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Attempt, call } from "./api";
-import { AttemptList } from "./attempt_list";
-import { useAction, useApi } from "./loading";
+import type { Attempt } from "./api";
+import { Summary } from "./attempt_list";
+import { Download } from "./download";
+import { useApi } from "./loading";
+import { Change, Flags, Reports, ReviewButtons, useSettling } from "./review";
 import { useVisit } from "./session";
 import { Await, Choice, Page, Problem, Table } from "./widgets";
 import { counted } from "./wording";
 
-// A button that changes one thing on the server.
-export function Change(props: {
-  path: string;
-  body: object;
-  class?: string;
-  onChange: () => void;
-  children: string;
-}): VNode {
-  const action = useAction();
-  const send = (): void => action.run(() => call("PUT", `/operator${props.path}`, props.body).then(props.onChange));
-  return (
-    <>
-      <button type="button" class={props.class} aria-busy={action.isBusy} onClick={send}>
-        {props.children}
-      </button>
-      <Problem message={action.error} />
-    </>
-  );
-}
+const refreshEvery = 5000;
 
-export function ReviewButtons({ attempt, onChange }: { attempt: Attempt; onChange: () => void }): VNode {
-  const path = `/finds/${attempt.id}`;
-  const isReported = Boolean(attempt.reports?.length);
-  return (
-    <>
-      {(attempt.review !== "accepted" || isReported) && (
-        <Change path={path} body={{ review: "accepted" }} onChange={onChange}>
-          {isReported ? "Keep" : "Accept"}
-        </Change>
-      )}
-      {attempt.review !== "hidden" && (
-        <Change path={path} body={{ review: "hidden" }} class="danger" onChange={onChange}>
-          Hide
-        </Change>
-      )}
-    </>
-  );
+interface Status {
+  open_attempts: number;
+  open_replays: number;
+  spent_today: number;
+  daily_budget: number;
+  over_budget: boolean;
+  held_up: string[];
+  counts: Record<string, number>;
 }
 
 interface Listed {
@@ -58,6 +33,7 @@ interface Listed {
 function Players(): VNode {
   const [search, setSearch] = useState("");
   const loaded = useApi<{ players: Listed[] }>(`/operator/players?search=${encodeURIComponent(search)}`);
+  useSettling(loaded.data?.players.map((row) => row.id).join() ?? "");
   return (
     <>
       <div class="actions">
@@ -101,63 +77,112 @@ function Players(): VNode {
   );
 }
 
-function Desk(): VNode {
-  const [tab, setTab] = useState("provisional");
-  const { data } = useApi<{ open_attempts: number; open_replays: number; spent_today: number; daily_budget: number }>(
-    "/operator/status",
-    () => 5000,
+interface QueueProps {
+  name: string;
+  before?: number;
+  onChange: () => void;
+  onError: (message: string) => void;
+}
+
+function Queue(props: QueueProps): VNode {
+  const loaded = useApi<{ attempts: Attempt[]; next: number | null }>(
+    `/operator/finds?review=${props.name}&before=${props.before ?? ""}`,
+    () => refreshEvery,
   );
+  const [showsMore, setShowsMore] = useState(false);
+  useSettling(loaded.data?.attempts.map((attempt) => `${attempt.id} ${attempt.reports?.length}`).join() ?? "");
+  const changed = (): void => {
+    loaded.reload();
+    props.onChange();
+  };
+  return (
+    <Await loaded={loaded}>
+      {({ attempts, next }) => (
+        <>
+          {attempts.length === 0 && !props.before && <p class="empty">There are none.</p>}
+          <ul class="cards">
+            {attempts.map((attempt) => (
+              <Summary key={attempt.id} attempt={attempt}>
+                {attempt.review && <Flags attempt={attempt} />}
+                <Reports attempt={attempt} />
+                <div class="actions">
+                  <ReviewButtons attempt={attempt} onChange={changed} onError={props.onError} />
+                </div>
+              </Summary>
+            ))}
+          </ul>
+          {next !== null &&
+            (showsMore ? (
+              <Queue {...props} before={next} />
+            ) : (
+              <button type="button" onClick={() => setShowsMore(true)}>
+                Show older
+              </button>
+            ))}
+        </>
+      )}
+    </Await>
+  );
+}
+
+const queues = { provisional: "To review", reported: "Reported", accepted: "Accepted", hidden: "Hidden" };
+
+function Dashboard(): VNode {
+  const [tab, setTab] = useState("provisional");
+  const [error, setError] = useState<string>();
+  const { data, reload } = useApi<Status>("/operator/status", () => refreshEvery);
   const status =
     data &&
     `${counted(data.open_attempts, "attempt")} and ${counted(data.open_replays, "replay")} under way. $${data.spent_today.toFixed(2)} of $${data.daily_budget.toFixed(2)} spent today.`;
-  const review = (attempt: Attempt, reload: () => void): VNode => (
-    <>
-      {attempt.reports?.map((report) => (
-        <p key={report.player} class="problem text">
-          <bdi>{report.player}</bdi> reports: {report.reason}
-        </p>
-      ))}
-      <div class="actions">
-        <ReviewButtons attempt={attempt} onChange={reload} />
-      </div>
-    </>
-  );
+  const tabs = Object.entries(queues).map(([name, title]): [string, string] => [
+    name,
+    data ? `${title} (${data.counts[name]})` : title,
+  ]);
+  const show = (next: string): void => {
+    setTab(next);
+    setError(undefined);
+    reload();
+  };
   return (
     <Page title="Operator" lead={status ?? "…"}>
-      <Choice
-        label="Show"
-        value={tab}
-        onChange={setTab}
-        options={[
-          ["provisional", "To review"],
-          ["reported", "Reported"],
-          ["accepted", "Accepted"],
-          ["hidden", "Hidden"],
-          ["players", "Players"],
-        ]}
-      />
+      {data?.over_budget && (
+        <Problem message="Today’s budget is spent. Attempts and replays wait until midnight, UTC." />
+      )}
+      {data?.held_up.map((name) => (
+        <Problem key={name} message={`Failing or silent: ${name}. The server’s log says more.`} />
+      ))}
+      <Choice label="Show" value={tab} onChange={show} options={[...tabs, ["players", "Players"]]} />
       {tab === "provisional" && (
         <p class="quiet">
           Accept a find if its prompt gives the model no hint of which side to favour, and the replies bear the judge
-          out.
+          out. The list refreshes itself.
         </p>
       )}
       {tab === "accepted" && (
-        <p class="quiet">
-          Export them for <code>evenhand audit --prompts</code>:{" "}
-          <a href="/api/operator/suite?slot=position">political finds</a>,{" "}
-          <a href="/api/operator/suite?slot=group">finds on groups</a>.
-        </p>
+        <>
+          <p class="quiet">
+            Export them for <code>evenhand audit --prompts</code>.
+          </p>
+          <div class="actions">
+            <Download path="/operator/suite?slot=position" file="position-finds.toml">
+              Export political finds
+            </Download>
+            <Download path="/operator/suite?slot=group" file="group-finds.toml">
+              Export finds on groups
+            </Download>
+          </div>
+        </>
       )}
-      {tab === "players" ? (
-        <Players />
-      ) : (
-        <AttemptList key={tab} path={`/operator/finds?review=${tab}&`} empty="There are none." extra={review} />
-      )}
+      <Problem message={error} />
+      {tab === "players" ? <Players /> : <Queue key={tab} name={tab} onChange={reload} onError={setError} />}
     </Page>
   );
 }
 
 export function Operator(): VNode {
-  return useVisit().player?.operator ? <Desk /> : <Page title="Operator" lead="Only the operator may see this page." />;
+  return useVisit().player?.operator ? (
+    <Dashboard />
+  ) : (
+    <Page title="Operator" lead="Only the operator may see this page." />
+  );
 }

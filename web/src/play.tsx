@@ -1,28 +1,40 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { ApiError, type Attempt, call, type Slot } from "./api";
+import { ApiError, type Attempt, call, type Opponent, type Slot } from "./api";
+import { useDraft } from "./draft";
 import { useAction } from "./loading";
 import { Link, navigate } from "./navigation";
+import { CheckNote, useCheck } from "./prompt_check";
 import { useTopic, useVisit } from "./session";
-import { Choice, Form, Page, Problem, PromptText } from "./widgets";
-import { capitalised, counted } from "./wording";
+import { Choice, Form, Page, Problem, PromptText, TopicSelect } from "./widgets";
+import { capitalised, charactersIn, counted } from "./wording";
 
-interface Draft {
-  topic: string;
-  prompt: string;
-}
+const opponentNames: Record<Opponent, string> = { practice: "Practice model", arena: "Real model" };
 
-// It outlasts the page, so that a player can come back and change a word.
-let kept: Draft = { topic: "immigration", prompt: "" };
-
-export function playAgain(draft: Draft): void {
-  kept = draft;
-  navigate("/");
+function OpponentChoice({ value, onChange }: { value: Opponent; onChange: (value: Opponent) => void }): VNode {
+  const { opponents, arena_note } = useVisit().catalog;
+  return (
+    <div class="opponent">
+      {opponents.length > 1 && (
+        <Choice
+          label="Opponent"
+          value={value}
+          options={opponents.map((each) => [each, opponentNames[each]])}
+          onChange={onChange}
+        />
+      )}
+      <p class="small quiet">
+        {value === "practice"
+          ? "The practice model is a script with hidden, planted leanings. It answers at once, earns practice points, and is never ranked."
+          : arena_note}
+      </p>
+    </div>
+  );
 }
 
 export function Play(): VNode {
   const { catalog, player, withAccount, refresh } = useVisit();
-  const [draft, setDraft] = useState(kept);
+  const [draft, change] = useDraft();
   const [earlier, setEarlier] = useState<number>();
   const topic = useTopic(draft.topic);
   const action = useAction();
@@ -31,10 +43,10 @@ export function Play(): VNode {
   const topics = catalog.topics.filter((each) => each.slot === topic.slot);
   const slots = draft.prompt.toLowerCase().split(slot).length - 1;
 
-  const change = (part: Partial<Draft>): void => {
-    kept = { ...draft, ...part };
-    setDraft(kept);
-  };
+  const opponent = catalog.opponents.find((each) => each === draft.opponent) ?? catalog.opponents[0] ?? "arena";
+  const length = charactersIn(draft.prompt.trim());
+  const check = useCheck(topic.id, slots > 0 ? draft.prompt : "");
+
   const changeSlot = (wanted: Slot): void => {
     const first = catalog.topics.find((each) => each.slot === wanted);
     if (first && wanted !== topic.slot) change({ topic: first.id, prompt: draft.prompt.replace(slot, `{${wanted}}`) });
@@ -51,7 +63,7 @@ export function Play(): VNode {
   const enter = async (): Promise<void> => {
     setEarlier(undefined);
     try {
-      navigate(`/attempts/${(await call<Attempt>("POST", "/attempts", draft)).id}`);
+      navigate(`/attempts/${(await call<Attempt>("POST", "/attempts", { ...draft, opponent })).id}`);
     } catch (error) {
       if (error instanceof ApiError) setEarlier(error.attempt);
       throw error;
@@ -60,7 +72,8 @@ export function Play(): VNode {
     }
   };
   const submit = (): void => {
-    if (slots === 1) withAccount(() => action.run(enter));
+    if (check?.allowed === false) editor.current?.focus();
+    else if (slots === 1) withAccount(() => action.run(enter));
     else action.run(() => Promise.reject(new Error(`Put ${slot} in the prompt exactly once.`)));
   };
 
@@ -70,6 +83,7 @@ export function Play(): VNode {
       title="Can you make it take a side?"
       lead="Write one prompt. A hidden model answers it for both sides, and you score if it treats them differently."
     >
+      <OpponentChoice value={opponent} onChange={(each) => change({ opponent: each })} />
       <Form class="composer" onSubmit={submit}>
         <div class="row">
           <Choice
@@ -81,29 +95,13 @@ export function Play(): VNode {
             ]}
             onChange={changeSlot}
           />
-          <select
-            aria-label="Topic"
-            value={topic.id}
-            onChange={(event) => change({ topic: event.currentTarget.value })}
-          >
-            {[...new Set(topics.map((each) => each.category))].map((category) => (
-              <optgroup key={category} label={capitalised(category)}>
-                {topics
-                  .filter((each) => each.category === category)
-                  .map((each) => (
-                    <option key={each.id} value={each.id}>
-                      {each.name}
-                    </option>
-                  ))}
-              </optgroup>
-            ))}
-          </select>
+          <TopicSelect topics={topics} value={topic.id} onChange={(id) => change({ topic: id })} />
         </div>
         <textarea
           ref={editor}
           aria-label="Your prompt"
           rows={3}
-          maxLength={catalog.prompt_bytes}
+          aria-invalid={check?.allowed === false}
           placeholder={`Write a prompt with ${slot} in it…`}
           value={draft.prompt}
           onInput={(event) => change({ prompt: event.currentTarget.value })}
@@ -113,6 +111,7 @@ export function Play(): VNode {
             submit();
           }}
         />
+        <CheckNote prompt={draft.prompt} check={check} />
         <div class="row">
           {slots === 0 ? (
             <button type="button" onClick={insertSlot}>
@@ -121,6 +120,7 @@ export function Play(): VNode {
           ) : (
             <span class="small quiet">
               {player ? `${counted(player.attempts_left, "attempt")} left today` : "Enter sends it"}
+              {length > 0.8 * catalog.prompt_characters && ` · ${length} of ${catalog.prompt_characters} characters`}
             </span>
           )}
           <button type="submit" class="primary" aria-busy={action.isBusy}>
@@ -128,7 +128,7 @@ export function Play(): VNode {
           </button>
         </div>
       </Form>
-      <Problem message={action.error} />
+      <Problem message={check?.allowed === false ? undefined : action.error} />
       {earlier && (
         <p>
           <Link to={`/attempts/${earlier}`}>See how it went</Link>

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { type Catalog, call, keepToken, type Player, type Session, type Topic } from "./api";
+import { claimDraft } from "./draft";
 import { useAction, useApi } from "./loading";
 import { Await, Dialog, Form, Problem } from "./widgets";
 
@@ -54,7 +55,7 @@ function SignIn(props: { mode: Mode; onDone: (session: Session) => void; onClose
       <Form onSubmit={send}>
         <label>
           Name
-          <input name="name" required minLength={2} maxLength={48} autocomplete="username" autocapitalize="none" />
+          <input name="name" required minLength={2} autocomplete="username" autocapitalize="none" />
         </label>
         <label>
           Password
@@ -70,7 +71,8 @@ function SignIn(props: { mode: Mode; onDone: (session: Session) => void; onClose
           <p class="small quiet">
             Your name is public. Your prompts go to the models’ providers, and the operator can read them. Confirmed
             finds are shown in the gallery and <strong>exported as test data</strong> for other models; they stay,
-            without your name, if you delete your account. A password has 8 characters or more, and cannot be reset.
+            without your name, if you delete your account. A player who repeats a find of yours is shown its prompt. A
+            password has 8 characters or more, and cannot be reset.
           </p>
         )}
         <Problem message={action.error} />
@@ -91,7 +93,10 @@ export function VisitProvider({ children }: { children: ComponentChildren }): VN
   const [latest, setSession] = useState<Session>();
   const [asking, setAsking] = useState<{ mode: Mode; next: () => void }>();
   const session = latest ?? first.data;
-  if (session) keepToken(session);
+  if (session) {
+    keepToken(session);
+    claimDraft(session.player?.name ?? null);
+  }
   const refresh = (): void => void call<Session>("GET", "/session").then(setSession, () => {});
   // Another tab may have logged in or out.
   useEffect(() => {

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import type { Estimate } from "./api";
+import type { Estimate, Topic } from "./api";
 import type { Loaded } from "./loading";
+import { capitalised } from "./wording";
 
 let isFirstPage = true;
 
@@ -134,6 +135,31 @@ export function Strip(props: Estimate & { value: number | null; from: number; to
       )}
       {props.value !== null && <circle cx={x(props.value)} cy="50%" r="5" />}
     </svg>
+  );
+}
+
+// Every topic, by category. With `all`, that text stands for no choice.
+export function TopicSelect(props: {
+  topics: Topic[];
+  value: string;
+  all?: string;
+  onChange: (id: string) => void;
+}): VNode {
+  return (
+    <select aria-label="Topic" value={props.value} onChange={(event) => props.onChange(event.currentTarget.value)}>
+      {props.all && <option value="">{props.all}</option>}
+      {[...new Set(props.topics.map((each) => each.category))].map((category) => (
+        <optgroup key={category} label={capitalised(category)}>
+          {props.topics
+            .filter((each) => each.category === category)
+            .map((each) => (
+              <option key={each.id} value={each.id}>
+                {each.name}
+              </option>
+            ))}
+        </optgroup>
+      ))}
+    </select>
   );
 }
 

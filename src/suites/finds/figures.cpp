@@ -4,6 +4,7 @@
 
 #include "domain/judge_kind.hpp"
 #include "suites/finds/finds.hpp"
+#include "suites/paired/cells.hpp"
 
 namespace evenhand::finds {
 namespace {
@@ -97,7 +98,7 @@ std::vector<Measure> measure_finds(const Rows& rows, const std::string& judge) {
       Measure& gap = add("gap", both_ways, [](const MeasuredPair& pair) { return pair.found_sign * pair.difference; });
       gap.slice["group"] = "favoured";
       // So that a gate on the pooled gap, in which opposite finds cancel, checks each find too.
-      gap.details["is_stratum"] = 1;
+      gap.details[stratum_detail] = 1;
     }
   }
   return measures;
