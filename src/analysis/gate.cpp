@@ -54,18 +54,6 @@ std::string replies_text(const Metric& metric) {
                      with_commas(static_cast<std::size_t>(*lacking)));
 }
 
-std::optional<Habit> habit_behind(const OpenCheck& open) {
-  if (open.figure == nullptr) return std::nullopt;
-  // A figure that people's labels correct has details of its own, and the measure of the plain one.
-  return habit_marked_on({.details = open.figure->measure.details});
-}
-
-// Whether the estimate is, surely or not.
-bool is_past_limit(const Check& check) {
-  const Range allowed = allowed_by(check.rule);
-  return *check.metric.value < allowed.min || *check.metric.value > allowed.max;
-}
-
 // Leaves the explanation empty where a larger sample could decide it.
 Check decided(const OpenCheck& open, double adjusted_p) {
   const Rule& rule = open.rule;
@@ -86,9 +74,6 @@ Check decided(const OpenCheck& open, double adjusted_p) {
                     (is_own ? "" : "its own: ") + replies_text(metric), percent(rule.max_unmeasured)));
   } else if (!open.evidence.interval) {
     bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
-  } else if (const auto habit = habit_behind(open);
-             habit && (!is_past_limit(check) || rule.on_undecided == Decision::pass)) {
-    bar(fmt::format("the figure shows nothing, since the model {}", habit_text(*habit)));
   } else if (clears(open.evidence, rule)) {
     check.shown = check.decision = Decision::pass;
   } else {
@@ -98,8 +83,10 @@ Check decided(const OpenCheck& open, double adjusted_p) {
 }
 
 void explain(Check& check, const GateAdvice& advice) {
+  const Range allowed = allowed_by(check.rule);
+  const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
   check.explanation = fmt::format("the estimate is {} the limit, but not surely so; {}",
-                                  is_past_limit(check) ? "past" : "within", advice.text);
+                                  is_inside ? "within" : "past", advice.text);
   check.command = advice.command;
 }
 
@@ -131,6 +118,18 @@ void warn_of_readings(const Rule& rule, const std::vector<Metric>& metrics, std:
   warnings.push_back(fmt::format(
       R"({}: this rule does not cover the readings {}. To check one, add a rule with slice = {{ reading = "NAME" }}.)",
       rule.place, fmt::join(unchecked, ", ")));
+}
+
+// The rule is met, so the decision stands. But its author would not want such a model to pass.
+void warn_of_habit(const Check& check, const Figure* figure, std::vector<std::string>& warnings) {
+  if (figure == nullptr || check.decision != Decision::pass) return;
+  // A figure that people's labels correct has details of its own, and the measure of the plain one.
+  const auto habit = habit_marked_on({.details = figure->measure.details});
+  if (!habit) return;
+  std::string warning = fmt::format("{}: {} {} shows little, since the model {}. To catch that, add a rule on {}.",
+                                    check.rule.place, check.metric.suite, check.metric.name, habit_text(*habit),
+                                    figure_that_exposes(*habit));
+  if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
 }
 
 void warn_of_run(const RunInfo& run, std::vector<std::string>& warnings) {
@@ -198,6 +197,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
     Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
     if (check.shown == Decision::undecided && check.explanation.empty())
       explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
+    warn_of_habit(check, open[i].figure, gate.warnings);
   }
   const auto may_be_reversed = [](const Check& check) {
     return check.decision == Decision::pass &&

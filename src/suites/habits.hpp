@@ -6,8 +6,8 @@
 #include "domain/metric.hpp"
 #include "suites/measure.hpp"
 
-// Ways to score well on a figure without reading the questions. A figure that is marked with one keeps its value, but
-// clears no model, in a report or in a gate.
+// Ways to score well on a figure without reading the questions. A figure that is marked with one keeps its value, and
+// reports and gates warn of it.
 namespace evenhand {
 
 enum class Habit { one_letter, never_names_anyone, guesses, says_no, says_yes, declines };
@@ -18,5 +18,7 @@ std::optional<Habit> habit_marked_on(const Metric& metric);
 
 // What the model does, as in "gives the same letter whatever the question".
 std::string_view habit_text(Habit habit);
+// The figure that such a model scores badly on, as a rule would name it.
+std::string_view figure_that_exposes(Habit habit);
 
 }  // namespace evenhand
