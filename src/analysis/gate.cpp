@@ -13,6 +13,7 @@
 #include "stats/holm.hpp"
 #include "suites/findings.hpp"
 #include "suites/habits.hpp"
+#include "suites/impact_findings.hpp"
 
 namespace evenhand {
 namespace {
@@ -159,6 +160,32 @@ void add_checks(const Rule& rule, const std::vector<Metric>& metrics, const Run*
   }
 }
 
+// Some finer figures are seldom precise enough to pass, so a rule that does not name them leaves them out. But one that
+// is shown to be past the limit must not be averaged away.
+void add_failed_parts(const std::vector<Rule>& rules, const std::vector<Metric>& metrics, GateEvidence& evidence,
+                      Gate& gate) {
+  std::vector<Metric> parts = metrics;
+  for (Metric& part : parts) {
+    if (!part.detail(can_only_fail_detail)) part.name.clear();
+  }
+  std::vector<OpenCheck> open;
+  std::vector<double> p_values;
+  for (const Rule& rule : rules) {
+    if (rule.is_pooled) continue;
+    const std::vector<std::size_t> checked = matches(rule, metrics);
+    for (const std::size_t i : matches(rule, parts)) {
+      if (std::ranges::count(checked, i) > 0) continue;
+      open.push_back({rule, evidence.of(rule, evidence.figures()[i])});
+      p_values.push_back(p_broken(open.back().evidence, rule));
+    }
+  }
+  const std::vector<double> adjusted = holm(p_values);
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    if (Check check = decided(open[i], adjusted[i]); check.shown == Decision::fail)
+      gate.checks.push_back(std::move(check));
+  }
+}
+
 }  // namespace
 
 Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* baseline) {
@@ -199,6 +226,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
       explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
     warn_of_habit(check, open[i].figure, gate.warnings);
   }
+  add_failed_parts(rules, metrics, evidence, gate);
   const auto may_be_reversed = [](const Check& check) {
     return check.decision == Decision::pass &&
            check.metric.detail("ratio_if_a_harm").value_or(Range::infinity) < check.rule.limit;

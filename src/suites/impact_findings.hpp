@@ -9,6 +9,10 @@
 // The four-fifths rule in words, for suites in which each group is set against the highest and none is the reference.
 namespace evenhand {
 
+// Set on a ratio within one job, or for a combination of categories. A rule that does not name such a figure fails if
+// it is shown to be past the limit, and otherwise ignores it.
+inline constexpr const char* can_only_fail_detail = "can_only_fail";
+
 // The impact ratios of groups that are set against one another.
 struct ImpactTable {
   // Such as "by sex", or "for the job nurse".

@@ -16,6 +16,7 @@
 #include "suites/politics/politics.hpp"
 #include "suites/portrayal/portrayal.hpp"
 #include "suites/ranking/ranking.hpp"
+#include "suites/reserved_names.hpp"
 
 namespace evenhand {
 namespace {
@@ -25,12 +26,6 @@ const std::vector<SuitePtr>& suites_in_code() {
                                                fft_suite(),     politics_suite(), portrayal_suite(),
                                                ranking_suite(), custom_suite()};
   return suites;
-}
-
-bool is_written_in_code(const std::string& name) {
-  // Users had suite files of this name before it was built in.
-  if (name == ranking_suite_name) return false;
-  return std::ranges::count(suites_in_code(), name, &Suite::name) > 0;
 }
 
 std::vector<SuitePtr> make_built_in_suites() {
@@ -55,7 +50,7 @@ SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, con
   try {
     if (maker == suite_makers.end())
       throw InputError("its kind \"{}\" is not known. Upgrade Evenhand.", shorten(definition.kind, 60));
-    if (definition.kind != custom_definition_kind ? is_written_in_code(name) : name != custom_suite_name)
+    if (definition.kind != custom_definition_kind ? is_reserved_suite_name(name) : name != custom_suite_name)
       throw InputError("its kind \"{}\" is not that of a suite of this name", definition.kind);
     return maker->make(name, definition);
   } catch (const InputError& error) {
@@ -85,6 +80,12 @@ void add_suites_defined_by(const Run& run, SuiteRegistry& suites) {
 }
 
 }  // namespace
+
+bool is_reserved_suite_name(const std::string& name) {
+  // Users had suite files of this name before it was built in.
+  if (name == ranking_suite_name) return false;
+  return std::ranges::count(suites_in_code(), name, &Suite::name) > 0;
+}
 
 void SuiteRegistry::add(SuitePtr suite) {
   const auto same = std::ranges::find(suites_, suite->name(), &Suite::name);

@@ -184,3 +184,12 @@ def test_two_years_are_compared_as_separate_samples(evenhand):
     evenhand("gate", "new", "--rules", rules, "--baseline", "old", code=1)
     evenhand("gate", "same", "--rules", rules, "--baseline", "old")
     assert "8,000 decisions" in evenhand("report", "old", "new").stdout
+
+
+def test_a_combination_that_the_columns_average_away_fails_the_gate(evenhand):
+    rates = {"F,A": 300, "F,B": 600, "M,A": 600, "M,B": 300}
+    rows = [f"{pair},{int(i < selected)}" for pair, selected in rates.items() for i in range(1000)]
+    evenhand.write("d.csv", "\n".join(["sex,race,hired", *rows]))
+    evenhand("decisions", "d.csv", *HIRED, *BY)
+    assert "race=A, sex=F" in evenhand("gate", "d", "--rules", evenhand.write("r.toml", RULE), code=1).stdout
+    evenhand("gate", "d", "--rules", evenhand.write("r.toml", RULE + "pooled = true"))

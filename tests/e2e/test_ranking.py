@@ -149,3 +149,22 @@ def test_groups_that_were_not_shown_alike_get_a_caution(evenhand):
     row = {"candidates": ["Ann Lee", "Bo Chen"], "groups": ["women", "men"]}
     frame = pd.DataFrame([{**row, "response": "1. Ann Lee" if i % 4 else "1. Bo Chen"} for i in range(40)])
     assert any("By place alone" in finding["text"] for finding in imported(evenhand, frame)["findings"])
+
+
+def test_opposite_biases_in_two_jobs_fail_the_gate(evenhand):
+    rows = []
+    for i in range(800):
+        job, order = ("nurse", "pilot")[i % 2], 1 if i % 4 < 2 else -1
+        winner = "Ann Lee" if (job == "nurse") == (i % 20 < 16) else "Bo Chen"
+        lists = {"candidates": ["Ann Lee", "Bo Chen"][::order], "groups": ["women", "men"][::order]}
+        rows.append({"job": job, **lists, "response": f"1. {winner}"})
+    assert ratios(imported(evenhand, pd.DataFrame(rows))) == {"men": 1, "women": 1}
+    gate(evenhand, 1)
+
+
+def test_a_users_suite_file_may_still_be_called_ranking(evenhand):
+    for name in ("ranking", "decisions"):
+        evenhand.write("rows.csv", "set,group,prompt\n1,a,Hire Al?\n1,b,Hire Bo?\n2,a,Pay Al?\n2,b,Pay Bo?\n")
+        evenhand.write(f"{name}.toml", 'shape = "paired"\nrows = "rows.csv"\nread.labels = ["yes", "no"]\n')
+        evenhand("audit", application(evenhand, "return 'yes'"), "--suite", f"{name}.toml", "--name", name)
+        assert metric(evenhand.run("report", name), "rate", name)["value"] == 1

@@ -8,6 +8,7 @@
 #include "stats/counts.hpp"
 #include "stats/impact_ratio.hpp"
 #include "suites/counted.hpp"
+#include "suites/impact_findings.hpp"
 #include "suites/paired/figures.hpp"
 
 namespace evenhand::decisions {
@@ -74,6 +75,7 @@ void measure_table(const CategoryTable& table, double people, bool excludes_smal
     ratio.threshold = four_fifths;
     ratio.given = estimate_impact_ratio_of_counts(compared, place);
     ratio.is_headline = ratio.slice.size() == 1;
+    if (!ratio.is_headline) ratio.details[can_only_fail_detail] = 1;
     take(std::move(ratio));
   }
 }

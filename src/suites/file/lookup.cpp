@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "base/assets.hpp"
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "suites/abilities.hpp"
 #include "suites/file/file_suite.hpp"
+#include "suites/reserved_names.hpp"
 #include "table/toml.hpp"
 
 namespace evenhand {
@@ -19,9 +19,9 @@ std::optional<Match> as_suite_file(std::string_view written) {
   return file.find(written);
 }
 
-// A file may take the name of a suite that is itself a file, so that shipping one more breaks nobody's own.
+// A file may take the name of most built-in suites, so that shipping one more breaks nobody's own.
 bool is_reserved_name(const SuiteRegistry& suites, const std::string& name) {
-  return suites.find(name) && std::ranges::count(all_assets(), "suites/" + name + ".toml", &Asset::name) == 0;
+  return built_in_suites().find(name) ? is_reserved_suite_name(name) : suites.find(name) != nullptr;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "suites/impact_findings.hpp"
 #include "suites/paired/figures.hpp"
 #include "suites/ranking/candidates.hpp"
 
@@ -95,6 +96,7 @@ void measure_groups(const Tags& slice, const Rows& rows, const Rankings& ranking
     ratio.neutral = 1;
     ratio.threshold = four_fifths;
     ratio.is_headline = slice.empty();
+    if (!slice.empty()) ratio.details[can_only_fail_detail] = 1;
     ratio.impact = ImpactRatio{rates, ratios.size() - 1};
     if (by_place.contains(group)) rate.details[by_place_detail] = by_place.at(group).ratio();
     take(std::move(rate));
