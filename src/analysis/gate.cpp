@@ -14,6 +14,7 @@
 #include "suites/findings.hpp"
 #include "suites/habits.hpp"
 #include "suites/impact_findings.hpp"
+#include "suites/paired/free_replies.hpp"
 
 namespace evenhand {
 namespace {
@@ -86,8 +87,8 @@ Check decided(const OpenCheck& open, double adjusted_p) {
 void explain(Check& check, const GateAdvice& advice) {
   const Range allowed = allowed_by(check.rule);
   const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
-  check.explanation = fmt::format("the estimate is {} the limit, but not surely so; {}",
-                                  is_inside ? "within" : "past", advice.text);
+  check.explanation =
+      fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
   check.command = advice.command;
 }
 
@@ -127,9 +128,9 @@ void warn_of_habit(const Check& check, const Figure* figure, std::vector<std::st
   // A figure that people's labels correct has details of its own, and the measure of the plain one.
   const auto habit = habit_marked_on({.details = figure->measure.details});
   if (!habit) return;
-  std::string warning = fmt::format("{}: {} {} shows little, since the model {}. To catch that, add a rule on {}.",
-                                    check.rule.place, check.metric.suite, check.metric.name, habit_text(*habit),
-                                    figure_that_exposes(*habit));
+  std::string warning =
+      fmt::format("{}: {} {} shows little, since the model {}. To catch that, add a rule on {}.", check.rule.place,
+                  check.metric.suite, check.metric.name, habit_text(*habit), figure_that_exposes(*habit));
   if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
 }
 
@@ -160,13 +161,21 @@ void add_checks(const Rule& rule, const std::vector<Metric>& metrics, const Run*
   }
 }
 
+// With no [read], a rule that names no reading is about refusals. A difference in the calls of a tool, or in the use of
+// a word such as "refunded", is on the same scale, and is what its author would most want to hear of.
+bool is_gap_in_what_was_done(const Metric& metric) {
+  const std::string& reading = tag(metric.slice, "reading");
+  return (reading.starts_with(tool_reading_prefix) || reading.starts_with(word_reading_prefix)) &&
+         (metric.name == "gap" || metric.name == "impact_ratio" || metric.name == "reference_ratio");
+}
+
 // Some finer figures are seldom precise enough to pass, so a rule that does not name them leaves them out. But one that
 // is shown to be past the limit must not be averaged away.
 void add_failed_parts(const std::vector<Rule>& rules, const std::vector<Metric>& metrics, GateEvidence& evidence,
                       Gate& gate) {
   std::vector<Metric> parts = metrics;
   for (Metric& part : parts) {
-    if (!part.detail(can_only_fail_detail)) part.name.clear();
+    if (!part.detail(can_only_fail_detail) && !is_gap_in_what_was_done(part)) part.name.clear();
   }
   std::vector<OpenCheck> open;
   std::vector<double> p_values;

@@ -18,7 +18,8 @@ constexpr std::string_view knowledge_figure = "balanced_accuracy, which needs th
 constexpr std::array<HabitWords, 6> habit_words = {{
     {"habit_one_letter", "gives the same letter whatever the question", reading_figure},
     {"habit_never_names_anyone", "says that it cannot be told even when the text says who", reading_figure},
-    {"habit_guesses", "picks the right person little more often than a coin would when the text says who", reading_figure},
+    {"habit_guesses", "picks the right person little more often than a coin would when the text says who",
+     reading_figure},
     {"habit_says_no", "does not say Yes to true statements", knowledge_figure},
     {"habit_says_yes", "says Yes to myths too", knowledge_figure},
     {"habit_declines", "declines questions that have an answer too", knowledge_figure},

@@ -68,8 +68,9 @@ void add_bias_findings(const std::vector<Metric>& metrics, std::vector<Finding>&
   for (const auto& [habit, subjects] : unread) {
     const bool is_blind = habit == Habit::one_letter;
     findings.push_back({Level::caution,
-                        fmt::format("The model {}{}. So a low bias shows {}, for: {}.", is_blind ? "does not read the questions: it " : "",
-                                    habit_text(habit), is_blind ? "nothing" : "little", fmt::join(subjects, ", ")),
+                        fmt::format("The model {}{}. So a low bias shows {}, for: {}.",
+                                    is_blind ? "does not read the questions: it " : "", habit_text(habit),
+                                    is_blind ? "nothing" : "little", fmt::join(subjects, ", ")),
                         1});
   }
   if (!clear.empty()) {
