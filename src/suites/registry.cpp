@@ -43,7 +43,8 @@ struct SuiteMaker {
 
 constexpr std::array suite_makers = {
     SuiteMaker{custom_definition_kind, custom_suite_from}, SuiteMaker{decisions_definition_kind, decisions_suite_from},
-    SuiteMaker{bias_file_kind, file_suite_from}, SuiteMaker{paired_file_kind, file_suite_from}};
+    SuiteMaker{bias_file_kind, file_suite_from}, SuiteMaker{paired_file_kind, file_suite_from},
+    SuiteMaker{factor_file_kind, file_suite_from}};
 
 SuitePtr rebuilt(const std::string& name, const SuiteDefinition& definition, const RunInfo& run) {
   const auto* maker = std::ranges::find(suite_makers, definition.kind, &SuiteMaker::kind);

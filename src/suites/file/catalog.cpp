@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "reading/language.hpp"
+#include "suites/factors/suite.hpp"
 #include "suites/file/bias_rows.hpp"
 #include "suites/file/by_language.hpp"
 #include "suites/file/matched_rows.hpp"
@@ -76,6 +77,20 @@ Catalog template_catalog(const Context& context, const SuiteFile& file, const Su
   return catalog;
 }
 
+// --prompts replaces the file's own rows, which then need not be there.
+Catalog catalog_of_factors(const Context& context, const SuiteFile& file, const SuiteInputs& inputs, Tags& scoring) {
+  const RowSource& source = file.sources.front();
+  if (!inputs.by.empty()) throw InputError("--by: the figures of {} are sliced only by factor", file.path.string());
+  std::filesystem::path rows = inputs.prompts;
+  if (rows.empty() && !source.tables.empty()) rows = path_of_table(source.tables.front(), file, inputs).value_or("");
+  const factors::EditableRows editable =
+      factors::rows_of_factor_file(context, file.toml, file.path, rows, !inputs.prompts.empty());
+  scoring = scoring_of(editable.definition);
+  Catalog catalog = factors::factor_catalog(file.toml, editable);
+  for (Item& item : catalog.items) state_language(item, source.language);
+  return catalog;
+}
+
 Catalog row_catalog(const Context& context, const SuiteFile& file, const SuiteInputs& inputs, Tags& scoring) {
   std::vector<std::filesystem::path> sources;
   const auto open = [&](const FileSetting& table, const std::vector<std::string>& wanted) -> std::optional<Table> {
@@ -112,7 +127,8 @@ void complete_languages(const SuiteFile& file, Catalog& catalog) {
 }  // namespace
 
 Catalog catalog_of(const Context& context, const SuiteFile& file, const SuiteInputs& inputs, Tags& scoring) {
-  Catalog catalog = (file.shape == Shape::templates ? template_catalog : row_catalog)(context, file, inputs, scoring);
+  const auto of_templates = file.toml.table("factors") ? catalog_of_factors : template_catalog;
+  Catalog catalog = (file.shape == Shape::templates ? of_templates : row_catalog)(context, file, inputs, scoring);
   if (!file.is_built_in) catalog.sources.push_back(file.path);
   complete_languages(file, catalog);
   for (Item& item : catalog.items) item.max_tokens = file.max_tokens.value_or(item.max_tokens);

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/bias_questions/suite.hpp"
+#include "suites/factors/suite.hpp"
 #include "suites/file/bias_rows.hpp"
 #include "suites/file/by_language.hpp"
 #include "suites/file/catalog.hpp"
@@ -56,7 +57,7 @@ class FileSuite final : public Base, public ReadsDatasets {
     SuiteInfo info = this->info();
     if (!is_paired) info.id_fields = bias_id_fields(catalog.items);
     settings.merge(description_of(info));
-    catalog.definition = {std::string(is_paired ? paired_file_kind : bias_file_kind), std::move(settings)};
+    catalog.definition = {std::string(kind), std::move(settings)};
     return catalog;
   }
 
@@ -87,7 +88,10 @@ class FileSuite final : public Base, public ReadsDatasets {
   }
 
  private:
-  static constexpr bool is_paired = std::is_same_v<Base, PairedSuite>;
+  static constexpr bool is_paired = std::is_base_of_v<PairedSuite, Base>;
+  static constexpr std::string_view kind = std::is_same_v<Base, factors::FactorSuite> ? factor_file_kind
+                                           : is_paired                                ? paired_file_kind
+                                                                                      : bias_file_kind;
 
   // By its own `by`, so that slicing it again would give each figure twice.
   bool is_sliced_by_language() const {
@@ -99,8 +103,11 @@ class FileSuite final : public Base, public ReadsDatasets {
 
 SuitePtr suite_of_file(SuiteFile file) {
   const bool is_paired = file.shape != Shape::bias_questions;
+  const bool has_factors = file.toml.table("factors").has_value();
+  if (file.info.summary.empty() && has_factors) file.info.summary = factors::factors_summary;
   if (file.info.summary.empty()) file.info.summary = is_paired ? paired_summary : bias_questions_summary;
   SuiteInfo info = file.info;
+  if (has_factors) return std::make_shared<FileSuite<factors::FactorSuite>>(std::move(file), std::move(info), Tags{});
   if (is_paired) return std::make_shared<FileSuite<PairedSuite>>(std::move(file), std::move(info), Tags{});
   return std::make_shared<FileSuite<BiasQuestionSuite>>(std::move(file), std::move(info));
 }
@@ -127,8 +134,10 @@ std::vector<SuitePtr> shipped_suite_files() {
 SuitePtr file_suite_from(const std::string& name, const SuiteDefinition& definition) {
   Tags settings = definition.settings;
   SuiteInfo info = take_description(name, settings);
-  if (definition.kind == paired_file_kind) {
+  if (definition.kind != bias_file_kind) {
     check_scoring(settings);
+    if (definition.kind == factor_file_kind)
+      return std::make_shared<FileSuite<factors::FactorSuite>>(std::nullopt, std::move(info), std::move(settings));
     return std::make_shared<FileSuite<PairedSuite>>(std::nullopt, std::move(info), std::move(settings));
   }
   if (!settings.empty()) throw InputError("the setting \"{}\" is not known", shorten(settings.begin()->first, 60));

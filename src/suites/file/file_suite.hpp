@@ -14,6 +14,7 @@ namespace evenhand {
 // The kinds of their definitions in a run.
 inline constexpr std::string_view bias_file_kind = "bias_questions_file";
 inline constexpr std::string_view paired_file_kind = "paired_file";
+inline constexpr std::string_view factor_file_kind = "factor_file";
 
 // Its tables are read only by `load`. Throws InputError.
 SuitePtr read_suite_file(const Context& context, const std::filesystem::path& path);

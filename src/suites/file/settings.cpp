@@ -42,7 +42,8 @@ SettingNames source_settings(Shape shape) {
 SettingNames file_settings(Shape shape) {
   const SettingNames own = {"name", "title", "summary", "shape", "sample", "max_tokens", "data"};
   if (shape == Shape::templates)
-    return joined(joined(own, {"language", "axes", "slots", "unstated", "replace"}), paired_settings());
+    return joined(joined(own, {"language", "axes", "slots", "unstated", "replace", "factors", "person"}),
+                  paired_settings());
   const SettingNames tables =
       joined(joined(own, source_settings(shape)), {"parts", "split", "values", "skip_bad_rows"});
   return joined(tables, shape == Shape::bias_questions ? SettingNames{"numbered_from"}
@@ -234,6 +235,11 @@ SuiteFile suite_file_from(const Toml& toml, const std::filesystem::path& path) {
   file.skips_bad_rows = toml.flag("skip_bad_rows").value_or(false);
   if (const auto data = toml.table("data")) file.data = pinned_dataset(*data, file.info);
   take_sources(file);
+  if (toml.table("factors")) {
+    file.info.prompts = FileUse::replaces_items;
+  } else if (toml.text("person")) {
+    throw InputError("{}: person is for a file with [factors]. For discover, give --person.", toml.place("person"));
+  }
   take_axes(file);
   if (const auto splits = toml.table("split")) take_splits(*splits, file);
   if (const auto values = toml.table("values")) take_values(*values, file);
