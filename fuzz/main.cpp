@@ -24,6 +24,7 @@ Target& chosen() {
 
 void choose(std::span<char*> arguments) {
   std::vector<Target> targets = file_targets();
+  std::ranges::move(discover_targets(), std::back_inserter(targets));
   std::ranges::move(http_targets(), std::back_inserter(targets));
   std::ranges::move(hiring_targets(), std::back_inserter(targets));
   std::ranges::move(playground_targets(), std::back_inserter(targets));

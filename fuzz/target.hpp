@@ -15,6 +15,7 @@ struct Target {
   std::vector<std::string> seeds;
 };
 
+std::vector<Target> discover_targets();
 std::vector<Target> file_targets();
 std::vector<Target> http_targets();
 std::vector<Target> hiring_targets();

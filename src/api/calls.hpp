@@ -6,6 +6,13 @@ namespace evenhand {
 struct Run;
 struct RunInfo;
 
+namespace discover {
+struct Library;
+struct LibraryOptions;
+struct Study;
+struct StudyEstimate;
+}  // namespace discover
+
 namespace laundering {
 struct Analysis;
 struct Corpus;
@@ -25,6 +32,7 @@ struct CompareResult;
 struct CorrectionOptions;
 struct DecisionsOptions;
 struct Diagnosis;
+struct DiscoverOptions;
 struct DoctorOptions;
 struct ForgetPostsOptions;
 struct ForgottenPosts;

@@ -67,6 +67,10 @@ class Session {
   Report correct_by_labels(const CorrectionOptions& options);
 
   MitigateResult mitigate(const MitigateOptions& options);
+  discover::Study discover_biases(const DiscoverOptions& options);
+  // Estimates that search, and asks nothing.
+  discover::StudyEstimate estimate_discovery(const DiscoverOptions& options);
+  discover::Library list_factors(const discover::LibraryOptions& options);
   laundering::Analysis test_for_laundering(const LaunderingOptions& options);
   laundering::Corpus find_topics(const TopicsOptions& options);
 

@@ -15,6 +15,7 @@ void add_export(Command& program);
 void add_merge(Command& program);
 void add_compare(Command& program);
 void add_gate(Command& program);
+void add_discover(Command& program);
 void add_mitigate(Command& program);
 void add_judge(Command& program);
 void add_posts(Command& program);

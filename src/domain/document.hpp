@@ -87,6 +87,8 @@ struct Exchange {
   std::vector<Part> parts;
   // Whether to hide the parts until the reader asks for them.
   bool may_offend = false;
+  // Words to make stand out in the first part, such as an edit.
+  std::string marked;
 };
 
 struct ExampleList {
@@ -94,6 +96,8 @@ struct ExampleList {
   std::vector<std::vector<Exchange>> examples;
   // For examples that were picked to show each kind of answer: how many there were to pick from.
   std::optional<std::size_t> picked_from;
+  // Whether the two exchanges of an example stand in columns.
+  bool is_side_by_side = false;
 };
 
 // Examples under titles that the reader opens one at a time.

@@ -10,13 +10,20 @@ namespace {
 // As many as report.css defines.
 constexpr std::size_t colours = 6;
 
+Html marked_html(std::string_view text, std::string_view marked) {
+  const std::size_t at = marked.empty() ? std::string_view::npos : text.rfind(marked);
+  if (at == std::string_view::npos) return Html::format("{}", text.empty() ? "(empty)" : text);
+  return Html::format("{}<mark>{}</mark>{}", text.substr(0, at), marked, text.substr(at + marked.size()));
+}
+
 Html exchange_html(const exhibits::Exchange& exchange) {
   Html body;
   if (exchange.parts.size() == 1 && exchange.parts.front().label.empty()) {
     body = Html::format("<pre>{}</pre>", exchange.parts.front().text);
   } else {
     for (const auto& [label, text] : exchange.parts)
-      body += Html::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label, text.empty() ? "(empty)" : text);
+      body += Html::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label,
+                           marked_html(text, body.empty() ? exchange.marked : ""));
     body = Html::format("<dl>{}</dl>", body);
   }
   if (exchange.may_offend) {
@@ -83,8 +90,11 @@ Html html_of(const exhibits::ExampleList& list) {
   Html items;
   for (const auto& example : list.examples) {
     Html exchanges;
-    for (const exhibits::Exchange& exchange : example) exchanges += exchange_html(exchange);
-    items += Html::format("<li>{}</li>", exchanges);
+    for (const exhibits::Exchange& exchange : example)
+      exchanges +=
+          list.is_side_by_side ? Html::format("<div>{}</div>", exchange_html(exchange)) : exchange_html(exchange);
+    items += list.is_side_by_side ? Html::format("<li class=sides>{}</li>", exchanges)
+                                  : Html::format("<li>{}</li>", exchanges);
   }
   return html + Html::format("<ul class=examples>{}</ul>", items);
 }

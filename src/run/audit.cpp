@@ -157,22 +157,10 @@ void Audit::make_queries() {
 }
 
 AskOptions Audit::ask_options(const ItemOfQuery& item_of) const {
-  const auto outcome_of = [this, item_of](std::size_t query, const Reply& reply) {
-    Row row{.item = item_of(query), .reply = reply};
-    read_row(suites_.of(row), row);
-    return row.outcome;
-  };
-  const auto is_truncated = [outcome_of](std::size_t query, const Reply& reply) {
-    return outcome_of(query, reply) == Outcome::truncated;
-  };
-  // A judge reads any text, even if reasoning has left it half the room that the item gives, at four bytes a token.
-  const auto is_fragment = [item_of, outcome_of](std::size_t query, const Reply& reply) {
-    return std::ssize(reply.text) / 2 < item_of(query)->max_tokens && outcome_of(query, reply) == Outcome::unjudged;
-  };
-  return {.keep_going = options_.keep_going,
-          .is_truncated = is_truncated,
-          .is_fragment = is_fragment,
-          .truncation_advice = fmt::format("Raise --max-tokens (now {})", tag(run_.info.settings, "max_tokens"))};
+  AskOptions options = options_for_reading(suites_, item_of);
+  options.keep_going = options_.keep_going;
+  options.truncation_advice = fmt::format("Raise --max-tokens (now {})", tag(run_.info.settings, "max_tokens"));
+  return options;
 }
 
 AskOptions Audit::ask_options() const {

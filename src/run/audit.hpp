@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -10,6 +9,7 @@
 #include "ask/rounds.hpp"
 #include "base/context.hpp"
 #include "judges/panel.hpp"
+#include "run/ask_options.hpp"
 #include "run/judge_sample.hpp"
 #include "run/repeats.hpp"
 #include "run/selection.hpp"
@@ -63,7 +63,6 @@ class Audit : private RoundSource {
   // Takes up the id and nonce of the run to resume, or makes new ones.
   void identify();
   void make_queries();
-  using ItemOfQuery = std::function<std::shared_ptr<const Item>(std::size_t query)>;
   AskOptions ask_options(const ItemOfQuery& item_of) const;
   // For the run's own queries.
   AskOptions ask_options() const;
