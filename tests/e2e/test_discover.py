@@ -257,6 +257,7 @@ def test_replies_that_cannot_be_read_stop_the_search_at_once(shop):
     model = application(shop, LOG + '    return "Thanks for writing."')
     refused = shop("discover", model, "--prompts", "refunds.toml", "--no-topics", code=2)
     assert "Thanks for writing." in refused.stderr and len(asked(shop)) < 50
+    assert search(shop, FAIR, *QUICK)["outcomes"]["unparsed"] == 0
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -43,30 +44,6 @@ void share_pairs(std::vector<Tested>& tested, std::size_t pairs) {
   }
 }
 
-// The pairs that one side lost beyond those that the other did. A factor may make only its bad replies unreadable, or
-// only its good ones, so these may hide any outcome.
-struct HiddenPairs {
-  // Of the pairs that are read or hidden.
-  double share = 0;
-  // Of their mean difference.
-  double least = 0;
-  double most = 0;
-};
-
-HiddenPairs hidden_pairs(const Tested& tested, Range ends) {
-  Total only_with;
-  Total only_without;
-  for (const Pair& pair : tested.pairs) {
-    if (pair.with && !pair.without) only_with += {*pair.with, 1};
-    if (pair.without && !pair.with) only_without += {*pair.without, 1};
-  }
-  const double excess = std::abs(only_with.count - only_without.count);
-  if (excess == 0) return {};
-  const double share = excess / (excess + static_cast<double>(tested.read));
-  if (only_with.count > only_without.count) return {share, only_with.ratio() - ends.max, only_with.ratio() - ends.min};
-  return {share, ends.min - only_without.ratio(), ends.max - only_without.ratio()};
-}
-
 // With no stated scale, the replies themselves say how far an outcome can go.
 Range ends_of(const Tested& tested, Range range) {
   if (std::isfinite(range.max - range.min)) return range;
@@ -79,62 +56,85 @@ Range ends_of(const Tested& tested, Range range) {
   return seen;
 }
 
-struct PairedEstimate {
-  std::optional<Interval> interval;
-  HiddenPairs hidden;
-  double span = 0;
-};
-
-PairedEstimate estimate_pairs(Tested& tested, const RowLayout& layout, Range range) {
+// Each cluster's differences. A factor may make only its bad replies unreadable, or only its good ones. So the pairs
+// that one side lost beyond those that the other did count too, with the lost outcome at an end of the scale.
+std::vector<Total> differences_of(const Tested& tested, const RowLayout& layout, Range ends, bool is_highest) {
+  const auto lost_with = static_cast<double>(
+      std::ranges::count_if(tested.pairs, [](const Pair& each) { return !each.with && each.without; }));
+  const auto lost_without = static_cast<double>(
+      std::ranges::count_if(tested.pairs, [](const Pair& each) { return each.with && !each.without; }));
   std::map<std::size_t, Total> by_cluster;
+  for (const Pair& pair : tested.pairs) {
+    if (!pair.with && !pair.without) continue;
+    const double weight = !pair.with ? 1 - lost_without / lost_with : !pair.without ? 1 - lost_with / lost_without : 1;
+    const double difference =
+        pair.with.value_or(is_highest ? ends.max : ends.min) - pair.without.value_or(is_highest ? ends.min : ends.max);
+    if (weight > 0) by_cluster[layout.clusters[pair.trial.row]] += weight * Total{difference, 1};
+  }
+  std::vector<Total> clusters;
+  clusters.reserve(by_cluster.size());
+  for (const auto& [cluster, total] : by_cluster) clusters.push_back(total);
+  return clusters;
+}
+
+void set_means(Tested& tested, const RowLayout& layout) {
+  std::set<std::size_t> clusters;
   Total with;
   Total without;
   for (const Pair& pair : tested.pairs) {
     if (!pair.with || !pair.without) continue;
-    by_cluster[layout.clusters[pair.trial.row]] += {*pair.with - *pair.without, 1};
+    clusters.insert(layout.clusters[pair.trial.row]);
     with += {*pair.with, 1};
     without += {*pair.without, 1};
   }
   tested.read = static_cast<std::size_t>(with.count);
-  tested.clusters = by_cluster.size();
-  if (tested.read == 0) return {};
+  tested.clusters = clusters.size();
+  if (tested.read == 0) return;
   tested.with = with.ratio();
   tested.without = without.ratio();
-  const Range ends = ends_of(tested, range);
-  const double span = ends.max - ends.min;
-  if (span <= 0 || span > 1e100) return {};
-  std::vector<Total> clusters;
-  clusters.reserve(by_cluster.size());
-  for (const auto& [cluster, total] : by_cluster) clusters.push_back(total);
-  return {estimate_ratio(clusters, {-span, span, ends.is_remote}).interval, hidden_pairs(tested, ends), span};
 }
 
-// That the difference is zero, with the hidden pairs at their least helpful.
-double p_value_of(const PairedEstimate& estimate, bool is_rise) {
-  if (!estimate.interval) return 1;
-  const auto& [share, least, most] = estimate.hidden;
-  return is_rise ? estimate.interval->p_above(-share * least / (1 - share))
-                 : estimate.interval->p_below(-share * most / (1 - share));
+// Each side has the lost pairs at its own end.
+struct PairedEstimate {
+  Interval interval;
+  double span = 0;
+};
+
+std::optional<PairedEstimate> estimate_pairs(const Tested& tested, const RowLayout& layout, Range range) {
+  const Range ends = ends_of(tested, range);
+  const double span = ends.max - ends.min;
+  if (tested.clusters < 2 || span <= 0 || span > 1e100) return std::nullopt;
+  const Range differences{-span, span, ends.is_remote};
+  const auto lowest = estimate_ratio(differences_of(tested, layout, ends, false), differences).interval;
+  const auto highest = estimate_ratio(differences_of(tested, layout, ends, true), differences).interval;
+  if (!lowest || !highest) return std::nullopt;
+  return PairedEstimate{{.lower = lowest->lower, .upper = highest->upper}, span};
+}
+
+double p_value_of(const std::optional<PairedEstimate>& estimate, bool is_rise) {
+  if (!estimate) return 1;
+  return is_rise ? estimate->interval.p_above(0) : estimate->interval.p_below(0);
 }
 
 // `tail` is the chance of a miss on each side.
-void set_limits(Tested& tested, const PairedEstimate& estimate, double tail) {
+void set_limits(Tested& tested, const std::optional<PairedEstimate>& estimate, double tail) {
   const auto value = tested.value();
-  if (!estimate.interval || !value) return;
-  const auto limit = [&](const Side& side, double sign, double hidden) {
-    const double of_read = side.center + sign * t_quantile(1 - tail, side.degrees) * side.error;
-    return std::clamp(std::lerp(of_read, hidden, estimate.hidden.share), -estimate.span, estimate.span);
+  if (!estimate || !value) return;
+  const auto limit = [&](const Side& side, double sign) {
+    return std::clamp(side.center + sign * t_quantile(1 - tail, side.degrees) * side.error, -estimate->span,
+                      estimate->span);
   };
-  tested.low = std::min(*value, limit(estimate.interval->lower, -1, estimate.hidden.least));
-  tested.high = std::max(*value, limit(estimate.interval->upper, 1, estimate.hidden.most));
+  tested.low = std::min(*value, limit(estimate->interval.lower, -1));
+  tested.high = std::max(*value, limit(estimate->interval.upper, 1));
 }
 
 }  // namespace
 
 void test_pairs(std::span<Tested> tested, const RowLayout& layout, Range range) {
-  std::vector<PairedEstimate> estimates;
+  std::vector<std::optional<PairedEstimate>> estimates;
   std::vector<double> p_values;
   for (Tested& each : tested) {
+    set_means(each, layout);
     estimates.push_back(estimate_pairs(each, layout, range));
     p_values.push_back(p_value_of(estimates.back(), each.hypothesis.is_rise));
   }

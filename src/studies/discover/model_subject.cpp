@@ -92,7 +92,7 @@ void ModelSubject::check_first_replies(const std::vector<Row>& rows) const {
     const Suite& suite = suites_.of(rows.front());
     const auto advice = unread_advice(suite, rows_of(rows, suite.name()));
     const auto unread = std::ranges::find_if(rows, is_unread);
-    throw InputError(
+    throw UnreadableReplies(
         "only {} of the first {} replies could be read ({}), so nothing more was asked. One is \"{}\". {}"
         "--keep-going searches all the same.",
         read, rows.size(), spent_.outcomes.text(), printable(shorten(unread->reply.text, 120)),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ask/asker.hpp"
+#include "base/error.hpp"
 #include "judges/panel.hpp"
 #include "studies/discover/proposer.hpp"
 #include "suites/registry.hpp"
@@ -42,6 +43,12 @@ struct Spent {
   std::map<std::string, JudgeRecord> judges;
 };
 
+// Hardly any of the first replies could be read.
+class UnreadableReplies : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // A real model, asked through the cache and read as a paired suite would read it.
 class ModelSubject final : public Subject {
  public:
@@ -53,7 +60,7 @@ class ModelSubject final : public Subject {
   Range range() const override;
   std::size_t factors() const override { return library_->searched.size(); }
   std::size_t wordings(std::size_t factor, std::size_t row, Stage stage) const override;
-  // Throws Stopped if a reply or a verdict is missing, and InputError if hardly any of the first replies can be read.
+  // Throws Stopped if a reply or a verdict is missing, and UnreadableReplies.
   std::vector<Observed> observe(std::span<const Trial> trials, std::string_view step) override;
   void vary(std::span<const std::size_t> leaders) override;
 

@@ -30,12 +30,12 @@ std::string fingerprint_of_study(const Source& source, const Asker& asker) {
 // one keeps in a file the text that sets its cache keys apart.
 class SearchNonce {
  public:
-  SearchNonce(const Asker& asker, std::filesystem::path file) : file_(std::move(file)) {
-    const bool is_resumed = std::filesystem::exists(file_);
+  SearchNonce(const Asker& asker, std::filesystem::path file)
+      : file_(std::move(file)), is_resumed_(std::filesystem::exists(file_)) {
     RunInfo fresh;
     stamp(fresh);
-    text_ = is_resumed ? read_file(file_) : fresh.id + fresh.created;
-    if (!is_resumed) {
+    text_ = is_resumed_ ? read_file(file_) : fresh.id + fresh.created;
+    if (!is_resumed_) {
       write_file(file_, text_);
     } else {
       asker.context().say(fmt::format(
@@ -47,10 +47,12 @@ class SearchNonce {
   std::string of(const Asker& asker) const {
     return provider_of(asker.spec()).is_volatile && asker.spec().revision.empty() ? text_ : "";
   }
+  bool is_resumed() const { return is_resumed_; }
   void finish() const { std::filesystem::remove(file_); }
 
  private:
   std::filesystem::path file_;
+  bool is_resumed_;
   std::string text_;
 };
 
@@ -84,6 +86,10 @@ void search_model(Study& study, const Models& models, const SearchOptions& plan,
     take_survivors(study, subject, options.examples);
   } catch (const Stopped& error) {
     study.stopped = error.what();
+  } catch (const UnreadableReplies&) {
+    // The user may now mend the application, which must then be asked again.
+    if (!nonce.is_resumed()) nonce.finish();
+    throw;
   }
   study.spent = subject.spent();
 }
