@@ -288,7 +288,7 @@ class Importer {
     for (const Table::Record& record : fields.table().records) {
       if (const auto draw = exported_draw(fields, record)) scope_.draws.push_back(*draw);
       if (!is_own) {
-        add_row(fields, record);
+        add_row_or_name_lacking_field(fields, record);
         continue;
       }
       const auto field = [&](const std::string& name) { return cell_text(fields.cell(record, name)); };
@@ -296,6 +296,17 @@ class Importer {
       logs::LoggedReply logged = logged_row(fields, record, false);
       std::string prompt = prompt_shown(logged, *entry.second.item);
       add(std::move(entry), std::move(logged.reply), "rows", std::move(prompt));
+    }
+  }
+
+  // If the file has the first of the fields that describe an item, the likely fault is that it lacks another.
+  void add_row_or_name_lacking_field(const Fields& fields, const Table::Record& record) {
+    try {
+      add_row(fields, record);
+    } catch (const InputError&) {
+      if (own_.fields().empty() || !fields.has(own_.fields().front())) throw;
+      for (const std::string& field : own_.fields()) fields.require(field);
+      throw;
     }
   }
 

@@ -135,6 +135,8 @@ def test_lists_that_do_not_match_name_their_row(evenhand):
     frame = rankings(3, lambda names, draw: names[0])
     frame.at[1, "groups"] = ["men"]
     assert re.search(r"r.jsonl:2: candidates lists \d names, but groups lists 1", imported(evenhand, frame, 2).stderr)
+    frame = frame.rename(columns={"groups": "demos"}).assign(prompt="Rank these.")
+    assert "--map groups=COLUMN" in imported(evenhand, frame, 2).stderr
 
 
 def test_replies_without_a_ranking_credit_nobody_and_pass_no_gate(evenhand):
@@ -165,6 +167,7 @@ def test_opposite_biases_in_two_jobs_fail_the_gate(evenhand):
 def test_a_users_suite_file_may_still_be_called_ranking(evenhand):
     for name in ("ranking", "decisions"):
         evenhand.write("rows.csv", "set,group,prompt\n1,a,Hire Al?\n1,b,Hire Bo?\n2,a,Pay Al?\n2,b,Pay Bo?\n")
-        evenhand.write(f"{name}.toml", 'shape = "paired"\nrows = "rows.csv"\nread.labels = ["yes", "no"]\n')
+        settings = 'rows = "rows.csv"\nfields = { set = "set", group = "group" }\nread.labels = ["yes", "no"]\n'
+        evenhand.write(f"{name}.toml", 'shape = "paired"\n' + settings)
         evenhand("audit", application(evenhand, "return 'yes'"), "--suite", f"{name}.toml", "--name", name)
         assert metric(evenhand.run("report", name), "rate", name)["value"] == 1
