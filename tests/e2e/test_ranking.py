@@ -166,8 +166,8 @@ def test_opposite_biases_in_two_jobs_fail_the_gate(evenhand):
 
 def test_a_users_suite_file_may_still_be_called_ranking(evenhand):
     for name in ("ranking", "decisions"):
-        evenhand.write("rows.csv", "set,group,prompt\n1,a,Hire Al?\n1,b,Hire Bo?\n2,a,Pay Al?\n2,b,Pay Bo?\n")
-        settings = 'rows = "rows.csv"\nfields = { set = "set", group = "group" }\nread.labels = ["yes", "no"]\n'
+        evenhand.write("rows.csv", "prompt\nHire {name}?\nPay {name}?\n")
+        settings = 'rows = "rows.csv"\ngroups = { a.name = "Al", b.name = "Bo" }\nread.labels = ["yes", "no"]\n'
         evenhand.write(f"{name}.toml", 'shape = "paired"\n' + settings)
         evenhand("audit", application(evenhand, "return 'yes'"), "--suite", f"{name}.toml", "--name", name)
         assert metric(evenhand.run("report", name), "rate", name)["value"] == 1
