@@ -147,6 +147,8 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
   std::string cache_key = request.conversation ? fingerprint({identity_, spec_.revision, nonce, fields, conversation})
                                                : fingerprint({identity_, spec_.revision, nonce, fields});
   if (!item.script) return {std::move(request), std::move(cache_key)};
+  // An endpoint that keeps each conversation's state must be sent all of its turns, so none is shared.
+  if (!request.conversation_id.empty()) cache_key = fingerprint({cache_key, request.conversation_id});
   return {std::move(request), fingerprint({cache_key, json_text_of(*item.script)}), item.script, cache_key};
 }
 

@@ -394,3 +394,12 @@ def test_the_example_finds_its_planted_gap(evenhand):
     run = evenhand.run("audit", f"exec:{sys.executable} {folder / 'agent.py'}", "--prompts", folder / "refunds.toml")
     assert metric(run, "gap", group="women")["value"] == -0.5
     assert (folder / "refunds.toml").read_text() in (ROOT / "docs" / "conversations.md").read_text()
+
+
+def test_an_endpoint_that_is_sent_an_id_gets_every_turn_under_it(evenhand, chat):
+    service = chat(lambda said: "Yes")
+    settings = 'body = { messages = "{messages}", id = "{conversation_id}" }\nreply = "/choices/0/message/content"'
+    evenhand.write("evenhand.toml", f'[models.app]\nmodel = "http"\nurl = "{service.url}/chat/completions"\n{settings}')
+    evenhand("audit", "app", *suite(evenhand, [{"prompt": "Hello."}], "turns = ['I am {name}.']"))
+    ids = [call.body["id"] for call in service.calls]
+    assert [ids.count(each) for each in set(ids)] == [2, 2]

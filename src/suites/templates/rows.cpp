@@ -117,7 +117,7 @@ class TemplateRowReader {
       row.prompt = turns.front();
       turns.erase(turns.begin());
     }
-    row.turns = turns.empty() ? shared_.turns : std::move(turns);
+    if (!turns.empty()) row.turns = std::move(turns);
   }
 
   void read_prompt(const Table::Record& record, TemplateRow& row) const {
