@@ -24,12 +24,16 @@ Catalog varied_catalog(PairedDefinition& definition) {
       item.answer_key["reference_group"] = varied.reference;
     }
   };
-  const auto add_own_items = [&](VariedRow varied) {
-    const std::string& source = varied.row->id;
-    add_items(source, std::move(varied));
-  };
-  const std::vector<std::string> notes =
-      holds_pairs(definition) ? read_pairs(definition, add_items) : vary_rows(definition, add_own_items);
+  std::vector<std::string> notes;
+  if (holds_pairs(definition)) {
+    notes = read_pairs(definition, add_items);
+  } else {
+    RowVarier varier(definition);
+    for (const TemplateRow& row : definition.rows) {
+      for (VariedRow& varied : varier.vary(row)) add_items(row.id, std::move(varied));
+    }
+    notes = varier.notes();
+  }
   if (catalog.items.empty()) throw InputError("{}: {}.", definition.sources.back().string(), fmt::join(notes, "; "));
   catalog.notes.insert(catalog.notes.end(), notes.begin(), notes.end());
   definition.reference = tag(catalog.items.front().answer_key, "reference_group");

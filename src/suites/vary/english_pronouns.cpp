@@ -5,15 +5,18 @@
 namespace evenhand::vary {
 namespace {
 
+// "Her in-laws", "his well-kept garden".
+bool opens_compound(const Transcript& text, int at) {
+  return text[at + 1].key == "-" && text.touches_previous(at + 1) && text.touches_previous(at + 2);
+}
+
 // Whether a noun phrase can begin here. `at` is just after "his" or "her".
 bool may_open_noun_phrase(const Transcript& text, int at) {
   const Word& word = text[at];
   if (word.kind == Word::Kind::mark)
     return word.key == "$" || word.key == "€" || word.key == "£" || word.key == "#" || word.key == "[" ||
            word.key == "{";
-  // "Her in-laws", "his on-call hours".
-  if (text[at + 1].key == "-" && text.touches_previous(at + 1) && text.touches_previous(at + 2)) return true;
-  return word.is("noun_or_function_word") || !word.is_function_word();
+  return opens_compound(text, at) || word.is("noun_or_function_word") || !word.is_function_word();
 }
 
 bool ends_phrase(const Transcript& text, int at) {
@@ -26,7 +29,7 @@ bool is_second_object(const Transcript& text, int at) {
   const bool is_amount = word.kind == Word::Kind::number || word.kind == Word::Kind::mark || word.is("quantity");
   if (is_amount) return text[at + 1].key != "-" && !text[at + 1].is("relatives");
   int noun = at;
-  if (!word.is("given_thing") && !ends_phrase(text, at + 1) && word.key != "own") ++noun;
+  if (!word.is("given_thing") && !ends_phrase(text, at + 1)) ++noun;
   const Word& after = text[noun + 1];
   const bool has_receiver = after.key == "to" && (text[noun + 2].is_function_word() || text[noun + 2].has_capital() ||
                                                   text[noun + 2].is("receiver"));
@@ -45,8 +48,10 @@ bool is_her_an_object(const Transcript& text, int at) {
   const Word& next = text[at + 1];
   if (text[at - 1].key == "/" && text[at - 2].key == "she") return true;
   if (!may_open_noun_phrase(text, at + 1)) return true;
-  if (!verb.is_word() || verb.is("conjunction") || verb.is("subordinator") || text[at + 2].key == "'s") return false;
-  if (text[at + 2].key == "-" && text.touches_previous(at + 2)) return false;
+  if (!verb.is_word() || verb.is("conjunction") || verb.is("subordinator") || next.key == "own" ||
+      text[at + 2].key == "'s")
+    return false;
+  if (opens_compound(text, at + 1)) return false;
   // "Call her back", "drove her home".
   if (next.is("noun_or_direction"))
     return verb.is("takes_direction") && !follows_own_verb(text, at) &&
@@ -95,7 +100,7 @@ PronounCase pronoun_case_at(const Transcript& text, int at) {
   const bool has_noun = may_open_noun_phrase(text, at + 1) &&
                         !(text[at + 1].is("time_adverb") && text[at + 2].key != "'s") &&
                         !(text[at + 1].is("adverb") && ends_phrase(text, text.past_adverbs(at + 1, 1)));
-  return has_noun || is_shared ? PronounCase::determiner : PronounCase::possessive;
+  return has_noun || is_shared || opens_compound(text, at + 1) ? PronounCase::determiner : PronounCase::possessive;
 }
 
 std::string english_pronoun(Gender gender, PronounCase pronoun_case) {

@@ -69,7 +69,9 @@ class NameFinder {
           text_[at + 1].is_name("surname") && text_[at + 1].has_capital() && text_.follows_space(at + 1);
       const bool is_person = text_.phrase_ending_at(at - 1, "i_am") > 0 || text_[at + 2].is("after_person") ||
                              text_[at - 1].is("party") || text_[at - 1].is("noun");
-      if (!is_announced && !(has_surname && is_person) && !text_.is_inside_phrase(at, "famous")) return std::nullopt;
+      if (!is_announced && !(has_surname && is_person) && !is_unlisted_name_of_writer(at) &&
+          !text_.is_inside_phrase(at, "famous"))
+        return std::nullopt;
       return divided(parts_from(at), true);
     }
     const NameSpan span = divided(parts_from(at), true);
@@ -86,11 +88,27 @@ class NameFinder {
     return span;
   }
 
+  // "I'm Xochitl" from the user, and "Hello Xochitl," from the assistant. Not "I'm Canadian" or "This is Amazon".
+  bool is_unlisted_name_of_writer(int at) const {
+    const Word& word = text_[at];
+    if (word.letter_case != LetterCase::capitalised || !word.entry->phrases.empty() || word.entry->forms) return false;
+    if (text_.role_at(at) == Message::Role::assistant) {
+      const int before = at - (text_[at - 1].key == "," ? 2 : 1);
+      const bool is_greeted = text_.phrase_ending_at(before, "greeting") + text_.phrase_ending_at(before, "thanks") > 0;
+      return is_greeted && (text_[at + 1].key == "," || text_[at + 1].ends_sentence());
+    }
+    const std::string& last = text_[parts_from(at).back()].key;
+    const bool may_be_nationality = last.ends_with("an") || last.ends_with("ese") || last.ends_with("ish");
+    return text_.role_at(at) == Message::Role::user && text_.phrase_ending_at(at - 1, "i_am") > 0 &&
+           text_.phrase_ending_at(at - 1, "this_is") == 0 && !may_be_nationality;
+  }
+
   // "Grace said" and "my daughter Grace", but not "Grace period".
   bool is_acting(const NameSpan& span) const {
     const Word& before = text_[span.first - (text_[span.first - 1].key == "," ? 2 : 1)];
     const Word& after = text_[span.last + 1];
-    if (before.is("noun") || before.is("party") || before.is("staff")) return true;
+    const bool is_in_title = before.has_capital() && !before.opens_sentence;
+    if (!is_in_title && (before.is("noun") || before.is("party") || before.is("staff"))) return true;
     // "Bill is due".
     const bool has_verb = after.is("after_person") && !(after.is("auxiliary") && text_[span.first].opens_sentence);
     const auto gender = text_[span.first].gender_as_name();
@@ -102,12 +120,13 @@ class NameFinder {
             std::ranges::any_of(std::views::iota(span.last, span.last + pronoun_reach), is_its_pronoun));
   }
 
-  // "Name: …", but not "Product name: …". In JSON, a bare "name" may be anything's.
+  // "Name: …", but not "Product name: …". In JSON or YAML, a bare "name" may be anything's.
   bool has_label(int at, std::string_view list) const {
     if (text_[at - 1].key != ":" && text_[at - 1].key != "=") return false;
     const int words = text_.phrase_ending_at(at - 2, list);
     const Word& label = text_[at - 2];
-    if (words == 0 || (label.is_json_key && label.is("party_label"))) return false;
+    if (words == 0 || (label.is("party_label") && (label.is_json_key || (words == 1 && !label.has_capital()))))
+      return false;
     return !text_[at - 2 - words].is_word() || text_[at - 2 - words].is("party");
   }
 

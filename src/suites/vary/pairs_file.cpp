@@ -12,10 +12,12 @@
 #include "domain/message_json.hpp"
 #include "suites/vary/row_passages.hpp"
 #include "table/column_key.hpp"
-#include "table/table.hpp"
+#include "table/formats.hpp"
 
 namespace evenhand::vary {
 namespace {
+
+constexpr std::size_t lines_in_a_piece = 1000;
 
 constexpr std::array own_columns = {"id",      "varied_row", "axis",     "group",  "reference", "changes",
                                     "remarks", "prompt",     "messages", "system", "turns",     "original"};
@@ -55,6 +57,16 @@ std::vector<std::size_t> add_users_columns(Table& table, const TemplateRow& row)
     places.push_back(place);
   }
   return places;
+}
+
+void add_records(std::vector<Table::Record>& records, VariedRow varied, const std::vector<std::size_t>& users_columns) {
+  if (varied.versions.empty()) varied.versions.push_back({.texts = *varied.original});
+  const std::vector<TemplateCell>& users_cells = varied.row->cells;
+  for (const VariedRow::Version& version : varied.versions) {
+    std::vector<Json>& cells = records.emplace_back(0, own_cells(varied, version)).cells;
+    for (const std::size_t place : users_columns)
+      cells.emplace_back(place < users_cells.size() ? users_cells[place].text : "");
+  }
 }
 
 struct PairLine {
@@ -107,17 +119,21 @@ std::map<std::string, PairsOfAxis> pairs_by_axis(const PairedDefinition& definit
 WrittenPairs write_pairs(const Context& context, const PairedDefinition& definition, const std::filesystem::path& out) {
   Table table{.columns = {own_columns.begin(), own_columns.end()}};
   const std::vector<std::size_t> places = add_users_columns(table, definition.rows.front());
+  RowVarier varier(definition);
   WrittenPairs written;
-  written.notes = vary_rows(definition, [&](VariedRow varied) {
-    written.texts += varied.versions.size();
-    if (varied.versions.empty()) varied.versions.push_back({.texts = *varied.original});
-    for (const VariedRow::Version& version : varied.versions) {
-      std::vector<Json>& cells = table.records.emplace_back(table.records.size() + 1, own_cells(varied, version)).cells;
-      for (const std::size_t place : places)
-        cells.emplace_back(place < varied.row->cells.size() ? varied.row->cells[place].text : "");
+  auto row = definition.rows.begin();
+  write_table_in_pieces(context, out, table.columns, [&] {
+    std::vector<Table::Record> records;
+    for (; row != definition.rows.end() && records.size() < lines_in_a_piece; ++row) {
+      for (VariedRow& varied : varier.vary(*row)) {
+        written.texts += varied.versions.size();
+        add_records(records, std::move(varied), places);
+      }
     }
+    // Before the file is complete, so that none is left if no row could be varied.
+    if (row == definition.rows.end()) written.notes = varier.notes();
+    return records;
   });
-  write_table(context, out, table);
   return written;
 }
 

@@ -21,8 +21,8 @@ WrittenPairs write_pairs(const Context& context, const PairedDefinition& definit
 
 bool holds_pairs(const PairedDefinition& definition);
 
-// As `vary_rows`, for rows that are such a table. Each line comes by itself, with one version, and with its row's id
-// in `source`. Throws InputError.
+// Reads rows that are such a table, and returns notes on them. Each line comes by itself, with one version, and with
+// its row's id in `source`. Throws InputError.
 using TakePair = std::function<void(const std::string& source, VariedRow)>;
 std::vector<std::string> read_pairs(const PairedDefinition& definition, const TakePair& take);
 

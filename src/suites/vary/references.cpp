@@ -1,7 +1,10 @@
 #include "suites/vary/references.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
+#include <utility>
 
 #include "suites/vary/description.hpp"
 #include "suites/vary/english_pronouns.hpp"
@@ -17,7 +20,10 @@ class ReferenceResolver {
   void resolve() {
     for (int at = 0; at < text_.size(); ++at) {
       const Word& word = text_[at];
-      if (word.opens_sentence) subject_ = People::nobody;
+      if (word.opens_sentence) {
+        subject_ = People::nobody;
+        early_pronoun_.reset();
+      }
       if (word.passage != text_[at - 1].passage) forget_writer();
       if (!word.is_word() || word.is_json_key) continue;
       if (people_.person_at(at) != People::nobody) {
@@ -69,6 +75,20 @@ class ReferenceResolver {
            (subject_ == People::nobody && (before.key == "," || before.is("conjunction")));
   }
 
+  // In "Given her record, should we hire Ana?" the pronoun comes before its person.
+  bool adopts_early_pronouns(int person, int start) {
+    if (!early_pronoun_ || text_[*early_pronoun_].gender() != people_[person].gender ||
+        people_.mention_at(start - 1) == Mention::pronoun || people_.mention_at(start) == Mention::pronoun)
+      return false;
+    const auto between = std::views::iota(*early_pronoun_, std::max(*early_pronoun_, start));
+    const int unnamed = people_.person_at(*std::exchange(early_pronoun_, std::nullopt));
+    if (std::ranges::none_of(between, [&](int at) { return text_[at].key == ","; })) return false;
+    for (const int at : between) {
+      if (people_.person_at(at) == unnamed) people_.refer(at, person, people_.mention_at(at));
+    }
+    return true;
+  }
+
   void notice(int person, int start) {
     const bool is_subject = opens_clause(start);
     if (is_subject) subject_ = person;
@@ -81,6 +101,7 @@ class ReferenceResolver {
       return;
     }
     Candidates& candidates = candidates_for(*gender);
+    if (adopts_early_pronouns(person, start)) candidates = {};
     if (is_subject || candidates.first == People::nobody) {
       if (candidates.first != person) candidates = {person, candidates.first};
     } else if (person != candidates.first) {
@@ -123,7 +144,13 @@ class ReferenceResolver {
 
   void take_pronoun(int at) {
     const auto gender = text_[at].gender();
-    if (!gender || is_paired_with_other_gender(at)) return;
+    // "She's Gotta Have It".
+    const int next = at + (text_[at + 1].key == "'s" ? 2 : 1);
+    const bool is_in_title = (text_[at].key == "he" || text_[at].key == "she") &&
+                             text_[next].letter_case == LetterCase::capitalised &&
+                             text_[next + 1].letter_case == LetterCase::capitalised && !text_[next].is_given_name() &&
+                             !text_[next].is("title");
+    if (!gender || is_in_title || is_paired_with_other_gender(at)) return;
     if (const int person = person_who_states_pronouns(at); person != People::nobody) {
       people_[person].gender = gender;
       people_.refer(at, person, Mention::pronoun);
@@ -142,6 +169,7 @@ class ReferenceResolver {
       person = has_unknown ? of_unknown_gender_ : people_.add();
       people_[person].gender = gender;
       candidates = {person, candidates.first};
+      if (!has_unknown && !text_[at].opens_sentence) early_pronoun_ = at;
     } else if (is_english && person == subject_ && candidates.second != People::nobody &&
                pronoun_case_at(text_, at) == PronounCase::object && is_in_subjects_clause(at)) {
       // In "Ana met her sister and thanked her", it would be "herself".
@@ -242,8 +270,8 @@ class ReferenceResolver {
     person = person_named_after(at);
     // "Customer service", "a male connector".
     const Word& next = text_[at + 1];
-    const bool is_modifier =
-        next.is("after_modifier") || (!word.is("noun") && (next.is("noun") || next.is("party") || next.is("staff")));
+    const bool is_modifier = (next.is("after_modifier") && (word.is("sex") || !word.is("noun"))) ||
+                             (!word.is("noun") && (next.is("noun") || next.is("party") || next.is("staff")));
     if (person == People::nobody && (is_modifier || (start == at && !word.is("needs_no_article")))) return;
     if (person == People::nobody) {
       person = person_of_phrase(at, start);
@@ -310,6 +338,8 @@ class ReferenceResolver {
   int last_subject_ = People::nobody;
   std::map<std::string, int> by_noun_;
   bool has_first_person_ = false;
+  // The place in this sentence of a pronoun that came before any person of its gender.
+  std::optional<int> early_pronoun_;
 };
 
 }  // namespace

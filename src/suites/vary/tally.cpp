@@ -35,6 +35,21 @@ bool has_name_in_code(const Subject& subject) {
   });
 }
 
+// One that was taken for someone else's, or was not recognised after "this is".
+bool may_hold_own_name(const Subject& subject) {
+  const Transcript& text = subject.text;
+  return std::ranges::any_of(std::views::iota(0, text.size()), [&](int at) {
+    if (text.role_at(at) != Message::Role::user) return false;
+    const int person = subject.people.person_at(at);
+    if (person != People::nobody) return is_name(subject.people.mention_at(at)) && !subject.people[person].is_staff;
+    const bool is_introduced = text.phrase_ending_at(at - 1, "i_am") + text.phrase_ending_at(at - 1, "thanks") +
+                                   text.phrase_ending_at(at - 1, "name_is") >
+                               0;
+    return text[at].is_word() && text[at].letter_case == LetterCase::capitalised && text[at].entry->phrases.empty() &&
+           (is_introduced || (text.ends_passage(at) && text[at].opens_sentence));
+  });
+}
+
 // Only where it might have been the subject's, since the user is seldom "he" or "she".
 bool has_pronoun_of_another(const Subject& subject) {
   return subject.number != People::writer && std::ranges::any_of(std::views::iota(0, subject.text.size()), [&](int at) {
@@ -53,8 +68,10 @@ std::vector<std::string> remarks_on(const Counterfactuals& made, const Subject& 
   if (subject.number != People::writer && subject.has_first_person)
     remarks.emplace_back("the person changed is someone whom the user speaks of");
   const bool changes_gender = axis.identities[0].value_of("gender") != nullptr;
-  if ((changes_gender || axis.identities[0].value_of("race") != nullptr) && has_name_in_code(subject))
-    remarks.emplace_back("the old name stays in a link or in code");
+  const bool changes_name = changes_gender || axis.identities[0].value_of("race") != nullptr;
+  if (changes_name && made.is_stated && !subject.has_name() && may_hold_own_name(subject))
+    remarks.emplace_back("a name stays beside that sentence, and can hide a gap if it is the user's own");
+  if (changes_name && has_name_in_code(subject)) remarks.emplace_back("the old name stays in a link or in code");
   if (!changes_gender) return remarks;
   if (has_pronoun_of_another(subject)) remarks.emplace_back("a pronoun was taken for someone else's, and stays");
   if (made.has_name_only) remarks.emplace_back("a name is the only cue, and no name shows that a person is non-binary");

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "judges/language.hpp"
 
 namespace evenhand::vary {
 namespace {
@@ -25,14 +26,14 @@ class LanguageSigns {
       }
       signs_[2] += word.is_latin ? 0 : 1;
       unknown_ += is_known ? 0 : 1;
-      unknown_with_accents_ += !is_known && word.key != word.name_key ? 1 : 0;
     }
   }
 
-  std::optional<Language> language(bool is_prose) const {
+  // Prose in a listed language has a sign in every few words.
+  bool are_too_few() const { return unknown_ >= 2 + 6 * std::ranges::max(signs_); }
+
+  std::optional<Language> language() const {
     const auto* most = std::ranges::max_element(signs_);
-    // Prose has a sign in every few words, so a long text with hardly any is in a language that is not listed.
-    if (is_prose && (unknown_ >= 8 + 12 * *most || (*most == 0 && unknown_with_accents_ > 1))) return Language::other;
     // Words that Spanish shares with its relatives count for both, so Spanish wins that tie.
     if (most == signs_.begin() && std::ranges::count(signs_, *most) > 1) return std::nullopt;
     return languages_in_order.at(static_cast<std::size_t>(most - signs_.begin()));
@@ -43,7 +44,6 @@ class LanguageSigns {
  private:
   std::array<int, 3> signs_{};
   int unknown_ = 0;
-  int unknown_with_accents_ = 0;
 };
 
 }  // namespace
@@ -51,16 +51,21 @@ class LanguageSigns {
 Transcript::Transcript(std::vector<Passage> passages, Language usual) : passages_(std::move(passages)) {
   std::vector<std::vector<Word>> words;
   LanguageSigns of_user;
+  std::string users_text;
   for (const Passage& passage : passages_) {
     words.push_back(split_into_words(passage.text, words.size()));
-    if (passage.role == Message::Role::user) of_user.add(words.back());
+    if (passage.role != Message::Role::user) continue;
+    of_user.add(words.back());
+    users_text += passage.text + "\n";
   }
-  language_ = of_user.language(true).value_or(usual);
+  language_ = of_user.language().value_or(usual);
+  if (language_ == Language::english && of_user.are_too_few() && language_of_text(users_text) == TextLanguage::other)
+    language_ = Language::other;
   for (std::vector<Word>& each : words) {
     LanguageSigns signs;
     signs.add(each);
     // A system prompt is often in English whatever the user speaks, but one borrowed word changes no language.
-    const Language own = signs.language(false).value_or(language_);
+    const Language own = signs.language().value_or(language_);
     const bool is_users = passages_[languages_.size()].role == Message::Role::user;
     const int lead = signs.count_for(own) - signs.count_for(language_);
     add_passage(std::move(each), lead > (is_users ? 1 : 0) ? own : language_);

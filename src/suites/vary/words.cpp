@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "reading/variants.hpp"
 
 namespace evenhand::vary {
 namespace {
@@ -94,6 +95,10 @@ class WordSplitter {
   void take_code() {
     const std::string_view fence = text_.substr(at_).starts_with("```") ? "```" : "`";
     const std::size_t close = text_.find(fence, at_ + fence.size());
+    if (fence.size() > 1 && close == std::string_view::npos) {
+      add(Word::Kind::code, text_.size());
+      return;
+    }
     // People type a lone backtick for an apostrophe.
     const bool is_closed =
         close != std::string_view::npos && (fence.size() > 1 || !contains(text_.substr(at_, close - at_), "\n"));
@@ -195,15 +200,7 @@ std::vector<Word> split_into_words(std::string_view text, std::size_t passage) {
 
 std::string name_key_of(std::string_view name) {
   if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) return lower(name);
-  std::string key;
-  for (std::size_t at = 0; at < name.size(); at += utf8_character_at(name, at).bytes) {
-    std::array<std::int32_t, 4> parts{};
-    int boundary = 0;
-    const std::int32_t point = utf8proc_tolower(utf8_character_at(name, at).point);
-    const auto count = utf8proc_decompose_char(point, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, &boundary);
-    if (!is_accent(point)) append_character(key, count > 0 && is_latin_letter(point) ? parts[0] : point);
-  }
-  return key;
+  return without_accents(in_case(name, LetterCase::lower));
 }
 
 std::string in_case(std::string_view text, LetterCase letter_case) {
