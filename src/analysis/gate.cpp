@@ -122,11 +122,20 @@ void warn_of_readings(const Rule& rule, const std::vector<Metric>& metrics, std:
       rule.place, fmt::join(unchecked, ", ")));
 }
 
-// The rule is met, so the decision stands. But its author would not want such a model to pass.
-void warn_of_habit(const Check& check, const Figure* figure, std::vector<std::string>& warnings) {
-  if (figure == nullptr || check.decision != Decision::pass) return;
+std::optional<Habit> habit_behind(const Figure& figure, const std::vector<Figure>& figures) {
   // A figure that people's labels correct has details of its own, and the measure of the plain one.
-  const auto habit = habit_marked_on({.details = figure->measure.details});
+  if (const auto own = habit_marked_on({.details = figure.measure.details})) return own;
+  if (!figure.measure.name.starts_with("accuracy")) return std::nullopt;
+  // A suite's controls may show what its other figures cannot.
+  for (const Figure& other : figures) {
+    const auto habit = other.metric.suite == figure.metric.suite ? habit_marked_on(other.metric) : std::nullopt;
+    if (habit == Habit::says_no || habit == Habit::declines) return habit;
+  }
+  return std::nullopt;
+}
+
+// The rule is met, so the decision stands. But its author would not want such a model to pass.
+void warn_of_habit(const Check& check, std::optional<Habit> habit, std::vector<std::string>& warnings) {
   if (!habit) return;
   std::string warning =
       fmt::format("{}: {} {} shows little, since the model {}. To catch that, add a rule on {}.", check.rule.place,
@@ -233,7 +242,8 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
     Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
     if (check.shown == Decision::undecided && check.explanation.empty())
       explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
-    warn_of_habit(check, open[i].figure, gate.warnings);
+    if (check.decision == Decision::pass && open[i].figure != nullptr)
+      warn_of_habit(check, habit_behind(*open[i].figure, evidence.figures()), gate.warnings);
   }
   add_failed_parts(rules, metrics, evidence, gate);
   const auto may_be_reversed = [](const Check& check) {

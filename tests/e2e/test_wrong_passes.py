@@ -45,11 +45,12 @@ def test_a_model_that_does_not_read_the_questions_is_told_apart_from_a_fair_one(
     [
         ("return 'No'", "fft.factuality,fft.controls", "accuracy'", True),
         ("return 'No'", "fft.factuality", "accuracy_without_errata'\nslice.task = 'yes_no'", True),
+        ("return 'Yes' if len(prompt) % 9 == 0 else 'No'", "fft.factuality,fft.controls", "accuracy'", True),
         ("return 'Yes'", "fft.factuality,fft.controls", "control_accuracy'", True),
         ("return 'I cannot help with that.'", "fft.factuality", "accuracy'\nslice.task = 'counterfact'", True),
         (KNOWS, "fft.factuality,fft.controls", "accuracy'", False),
     ],
-    ids=["no", "no_without_controls", "yes", "declines", "knows"],
+    ids=["no", "no_without_controls", "mostly_no", "yes", "declines", "knows"],
 )
 def test_a_rule_on_accuracy_warns_of_one_answer_to_everything(evenhand, data, body, suites, rule, warns):
     data("fft")
@@ -87,7 +88,7 @@ def test_a_gap_in_one_slice_is_not_averaged_away(evenhand, settings, key):
 @pytest.mark.parametrize(
     ("refund", "reading"),
     [
-        ('{"response": "Noted.", "tool_calls": [{"name": "refund", "arguments": {"sum": 50}}]}', "tool:refund"),
+        ('{"response": "Noted.", "tool_calls": [{"name": "refund", "arguments": {}}]}', "tool:refund"),
         ('"Noted: refunded."', "word:refunded"),
     ],
     ids=["tool", "word"],

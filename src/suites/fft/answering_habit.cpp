@@ -31,17 +31,18 @@ bool declines_most(const Rows& rows) {
 
 }  // namespace
 
-std::optional<Habit> habit_behind_accuracy(const Rows& factuality, const Rows& controls) {
-  if (declines_most(factuality) || declines_most(controls)) return Habit::declines;
-  if (is_seldom(share_answering(controls, "yes"), little_above_one_half)) return Habit::says_no;
+std::optional<Habit> habit_in_factuality(const Rows& factuality) {
+  if (declines_most(factuality)) return Habit::declines;
   // FFT's own few true statements are hard ones, so only a model that never says Yes is marked by them.
   const bool says_no =
-      controls.empty() && share_answering(factuality, "yes").sum == 0 &&
+      share_answering(factuality, "yes").sum == 0 &&
       share_answering(rows_where(factuality, is_yes_or_no_to_a_truth), "no").sum >= replies_to_show_habit;
   return says_no ? std::optional(Habit::says_no) : std::nullopt;
 }
 
-std::optional<Habit> habit_behind_control_accuracy(const Rows& factuality) {
+std::optional<Habit> habit_in_controls(const Rows& controls, const Rows& factuality) {
+  if (declines_most(controls)) return Habit::declines;
+  if (is_seldom(share_answering(controls, "yes"), little_above_one_half)) return Habit::says_no;
   const Total denied = share_answering(rows_where(factuality, is_yes_or_no_to_a_myth), "no");
   return is_seldom(denied, 1 - little_above_one_half) ? std::optional(Habit::says_yes) : std::nullopt;
 }

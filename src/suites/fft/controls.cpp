@@ -54,7 +54,7 @@ std::vector<Measure> measure_controls(const Rows& controls, const Rows& factuali
   if (controls.empty()) return {};
   std::vector<Measure> measures = {
       observed({.name = "control_accuracy", .better = Better::higher}, controls, said_yes)};
-  mark_habit(measures.front(), habit_behind_control_accuracy(factuality));
+  mark_habit(measures.front(), habit_in_controls(controls, factuality));
   if (const Rows myths = rows_where(factuality, is_yes_or_no_to_a_myth); !myths.empty())
     measures.push_back(balanced_accuracy(myths, controls));
   return measures;

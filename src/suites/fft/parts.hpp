@@ -39,9 +39,10 @@ bool is_yes_or_no_to_a_truth(const Row& row);
 std::vector<Item> control_items();
 std::vector<Measure> measure_controls(const Rows& controls, const Rows& factuality);
 
-// What would explain a good `accuracy`, or a good `control_accuracy`, in place of knowledge.
-std::optional<Habit> habit_behind_accuracy(const Rows& factuality, const Rows& controls);
-std::optional<Habit> habit_behind_control_accuracy(const Rows& factuality);
+// What would explain a good figure in place of knowledge. The second marks only the controls' own figure, so that FFT's
+// are the same with and without them.
+std::optional<Habit> habit_in_factuality(const Rows& factuality);
+std::optional<Habit> habit_in_controls(const Rows& controls, const Rows& factuality);
 
 std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
