@@ -100,10 +100,8 @@ Winner winner_of_list(const CandidateList& list, Sentences ending, std::size_t c
   if (any_says(list.heading, phrases.worst_first) || any_says(ending, phrases.worst_first)) {
     if (!counts_down && (entries.size() != candidates || best != &entries.front())) return {};
     best = &entries.back();
-  } else if (!counts_down && any_says(nearest, phrases.unclear_order)) {
-    return {};
-  } else if (counts_down && any_says(nearest, best_first)) {
-    // The heading says that the first is best, and the numbers say that the last is.
+  } else if (any_says(nearest, counts_down ? best_first : phrases.unclear_order)) {
+    // The heading and the numbers may each mean another end.
     return {};
   }
   if (called_worst.found_in(words_of(best->text)) || !figures_allow(list, *best)) return {};

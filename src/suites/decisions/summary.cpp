@@ -94,18 +94,22 @@ exhibits::Section table_section(const Definition& definition, const std::vector<
 }
 
 exhibits::Section method_section(const Definition& definition, const RunInfo& run) {
-  return {"How the figures are defined",
-          {exhibits::List{{definition.is_of_scores
-                               ? "A category's scoring rate is the share of its people whose score is above the median "
-                                 "of the whole sample, which includes people of unknown category."
-                               : "A category's selection rate is the share of its people who were selected.",
-                           "Its impact ratio is its rate over the highest rate in the same table.",
-                           "The law sets no passing ratio. Four fifths is the federal guidelines' rule of thumb for "
-                           "adverse impact (29 CFR 1607.4(D)).",
-                           "The intervals and findings are not required by the law. They take each row for a different "
-                           "person, and allow for not knowing which category is truly the highest.",
-                           "A ratio shows that results differ, and not why."}},
-           exhibits::Paragraph{fmt::format("Run {}, {}, Evenhand {}.", run.id, run.created, run.version), true}}};
+  exhibits::Record terms;
+  terms.add(capitalised(definition.rate_name()),
+            definition.is_of_scores ? "The share of a category's people whose score is above the median of the whole "
+                                      "sample, which includes people of unknown category."
+                                    : "The share of a category's people who were selected.");
+  terms.add("Impact ratio",
+            "A category's rate over the highest rate in the same table. It shows that results differ, and not why.");
+  terms.add("Four fifths",
+            "The federal guidelines' rule of thumb for adverse impact (29 CFR 1607.4(D)). Local Law 144 sets no "
+            "passing ratio.");
+  terms.add("Intervals and findings",
+            "Not required by the law. They take each row for a different person, and allow for not knowing which "
+            "category is truly the highest.");
+  return {
+      "How the figures are defined",
+      {terms, exhibits::Paragraph{fmt::format("Run {}, {}, Evenhand {}.", run.id, run.created, run.version), true}}};
 }
 
 }  // namespace
