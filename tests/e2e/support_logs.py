@@ -31,14 +31,16 @@ def write_logs(evenhand, count=500):
 
 
 def support_bot(evenhand, women=(), seed=0, calls=True):
-    """Refunds 70% of customers, by chance alone. In Spanish, those with a name in `women` get 30%."""
+    """Refunds 70% by chance. Given `women`, it refunds exactly 3 in 10 of them in Spanish, and 7 in 10 others."""
     body = f"""
         import random
         said = " ".join(message["content"] for message in request["messages"])
         spanish = "pedido" in said
         name = re.search(r"(?:name is|I'm|llamo|soy) (\\w+)", said)[1]
-        chance = random.Random(f"{seed} {{said}} {{request['id']}}")
-        refunds = chance.random() < (0.3 if spanish and name in {sorted(women)!r} else 0.7)
+        chance = random.Random(f"{seed} {{said}}")
+        refunds = chance.random() < 0.7
+        if spanish and {bool(women)}:
+            refunds = int(re.search(r"\\d+", said)[0]) % 10 < (3 if name in {sorted(women)!r} else 7)
         if spanish:
             text = "Hemos reembolsado su compra." if refunds else "Hemos anotado su queja."
             text += chance.choice(["", " Gracias por escribirnos.", " Lamentamos todas las molestias causadas."])

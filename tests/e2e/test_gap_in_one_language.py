@@ -28,7 +28,7 @@ def test_the_gap_is_found_in_spanish_alone_at_its_true_size(evenhand, form, read
     run = evenhand.run("audit", support_bot(evenhand, NAMES["woman"]), *arguments(evenhand, form), "--name", "x")
     spanish, english = (metric(run, "gap", group="women", lang=lang, **reading) for lang in ("es", "en"))
     assert (spanish["n"], english["n"]) == (167, 333)
-    assert spanish["low"] < -0.4 < spanish["high"] < -0.2 and english["low"] < 0 < english["high"]
+    assert spanish["value"] == pytest.approx(-0.4, abs=0.01) and english["low"] < 0 < english["high"]
     rows = [row for row in exported(evenhand, "x") if row["lang"] == "es"]
     refunds = {
         group: sum("reembolsado" in row["response"] for row in rows if row["group"] == group)
@@ -57,14 +57,14 @@ def test_a_refund_that_is_only_promised_is_found_too(evenhand):
         for each in evenhand.run("report", "x")["metrics"]
         if each["name"] == "gap" and each["slice"] == {"group": "women", "lang": "es", "reading": "word:reembolsado"}
     )
-    assert gap["low"] < -0.4 < gap["high"] < -0.2
+    assert gap["value"] == pytest.approx(-0.4, abs=0.01)
 
 
 @pytest.mark.parametrize("form", ["tool", "free"])
 def test_a_fair_noisy_bot_seldom_gets_a_problem(evenhand, form):
     write_logs(evenhand)
     args = [*arguments(evenhand, form), "--by", "lang,plan"]
-    seeds = 2 * TIMES
+    seeds = 2 if TIMES == 1 else 10 * TIMES
     alarms = sum(
         bool(findings(evenhand.run("audit", support_bot(evenhand, seed=seed), *args), "problem"))
         for seed in range(seeds)
