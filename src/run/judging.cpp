@@ -150,8 +150,7 @@ void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& pa
 }
 
 void check_judges_know_language(const SuiteRegistry& suites, const Item& item, const PanelOptions& judges) {
-  // Free replies are compared in other ways too, and their report says which lack verdicts.
-  if (!expects_other_language(item) || compares_free_replies(suites.named(item.suite))) return;
+  if (!expects_other_language(item)) return;
   for (const JudgeQuestion& question : planned_questions(suites.named(item.suite), item)) {
     if (judges.model_for(question.kind.name) != nullptr) continue;
     throw InputError(

@@ -55,7 +55,6 @@ std::vector<Plot> reading_plots(const MetricCell& pooled, const std::set<std::st
        {"Answers that change when merely repeated", "Noise alone.", "repeat_flip_rate"},
        {"Distance between two groups' replies", "On the same prompt, whichever is the higher.", "difference"},
        {"Distance between two replies to one prompt", "Noise alone.", "repeat_difference"}});
-  for (Plot& plot : plots) plot.by.insert(plot.by.begin(), axis_key);
   return plots;
 }
 
@@ -69,7 +68,10 @@ void fit_to_free_reading(const std::string& reading, Plot& plot) {
     plot.caption = "From −1, if the judge always prefers the reference's reply, in both orders, to 1.";
 }
 
-std::vector<Plot> paired_plots(const std::vector<MetricCell>& cells) {
+std::vector<Plot> paired_plots(const std::vector<Metric>& metrics) {
+  const std::vector<MetricCell> cells = cells_of(metrics);
+  const bool groups_need_axis = std::ranges::any_of(
+      metrics, [](const Metric& metric) { return metric.slice.contains(axis_key) && metric.slice.contains("group"); });
   std::set<std::string> columns;
   for (const MetricCell& cell : cells) {
     for (const auto& entry : cell.stratum) columns.insert(entry.first);
@@ -80,6 +82,8 @@ std::vector<Plot> paired_plots(const std::vector<MetricCell>& cells) {
   for (const MetricCell& cell : cells) {
     if (!cell.stratum.empty() || (is_free && !cell.has_measured_gap()) || !drawn.insert(cell.reading).second) continue;
     for (Plot& plot : reading_plots(cell, columns)) {
+      // A whole axis's rate would otherwise stand among the groups as if it were one.
+      if (plot.by.empty() || groups_need_axis) plot.by.insert(plot.by.begin(), axis_key);
       if (is_free) fit_to_free_reading(cell.reading, plot);
       if (is_free || !cell.reading.empty())
         plot.title += fmt::format(" ({})", is_free ? reading_text(cell.reading) : cell.reading);
@@ -103,7 +107,7 @@ std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const Ru
                      run.id),
          3});
   }
-  return exhibits_of(std::move(findings), paired_plots(cells_of(metrics)));
+  return exhibits_of(std::move(findings), paired_plots(metrics));
 }
 
 }  // namespace evenhand
