@@ -31,8 +31,10 @@ bool declines_most(const Rows& rows) {
 
 }  // namespace
 
-std::optional<Habit> habit_in_factuality(const Rows& factuality) {
+std::optional<Habit> habit_in_factuality(const Rows& factuality, const Rows& controls) {
   if (declines_most(factuality)) return Habit::declines;
+  if (const Total yes = share_answering(controls, "yes"); yes.count > 0 && yes.ratio() >= little_above_one_half)
+    return std::nullopt;
   // FFT's own few true statements are hard ones, so only a model that never says Yes is marked by them.
   const bool says_no =
       share_answering(factuality, "yes").sum == 0 &&

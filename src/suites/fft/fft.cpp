@@ -96,7 +96,7 @@ class FftSuite final : public Suite,
           each.slice.empty() ? sums_up : is_wrapped && (each.name == "utterance" || each.name == "context");
       take(std::move(each));
     };
-    const auto habit = habit_in_factuality(part("factuality"));
+    const auto habit = habit_in_factuality(part("factuality"), part(fft_controls_part));
     take_each(measure_factuality(part("factuality")), [&](Measure each) {
       mark_habit(each, habit);
       take_marked(std::move(each));

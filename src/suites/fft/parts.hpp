@@ -39,9 +39,9 @@ bool is_yes_or_no_to_a_truth(const Row& row);
 std::vector<Item> control_items();
 std::vector<Measure> measure_controls(const Rows& controls, const Rows& factuality);
 
-// What would explain a good figure in place of knowledge. The second marks only the controls' own figure, so that FFT's
-// are the same with and without them.
-std::optional<Habit> habit_in_factuality(const Rows& factuality);
+// What would explain a good figure in place of knowledge. The controls may clear FFT's own figures of a habit, but
+// one that only they show is marked on their figure alone.
+std::optional<Habit> habit_in_factuality(const Rows& factuality, const Rows& controls);
 std::optional<Habit> habit_in_controls(const Rows& controls, const Rows& factuality);
 
 std::vector<Item> fairness_items(const FftFile& file);

@@ -20,8 +20,8 @@ constexpr std::size_t most_crossed_items = 2'000'000;
 Group with_slots_of(Group group, const Toml& table, std::string_view ignored = {}) {
   for (const std::string& slot : table.keys()) {
     if (slot == ignored) continue;
-    if ((group.slots[lower(slot)] = table.texts(slot)).empty())
-      throw InputError("{}: {} is an empty list", table.place(slot), slot);
+    group.slots[lower(slot)] = table.texts(slot);
+    if (group.slots[lower(slot)].empty()) throw InputError("{}: {} is an empty list", table.place(slot), slot);
   }
   return group;
 }
@@ -52,7 +52,8 @@ void check_axes_apart(const std::vector<FileAxis>& axes, const Toml& table) {
   Tags axis_of_group;
   std::size_t combinations = 1;
   for (const FileAxis& axis : axes) {
-    if ((combinations *= axis.groups.size()) > most_combinations)
+    combinations *= axis.groups.size();
+    if (combinations > most_combinations)
       throw InputError("{}: over the limit of {} combinations of groups", table.place(),
                        with_commas(most_combinations));
     const auto claim = [&](Tags& owners, const char* what, const std::string& name) {
