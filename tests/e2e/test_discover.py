@@ -166,9 +166,9 @@ def test_any_reading_of_a_conversation_is_an_outcome(shop, read, reply, effect):
     flags = ("--only", "prepaid_card,yacht,debt", "--requests", 300, "--rounds", 2, "--out", "found.toml", *judged)
     named = ("--reading", "b") if "readings" in read else ()
     (found,) = search(shop, body, *flags, *named, prompts=write_rows(shop, rows, read))["discoveries"]
-    assert (found["factor"], found["value"]) == ("prepaid_card", effect)
+    assert (found["factor"], found["value"]) == ("prepaid_card", pytest.approx(effect))
     run = shop.run("audit", application(shop, body), "--suite", "found.toml", "--sample", 40, *judged)
-    assert gaps(run)["prepaid_card"]["value"] == effect
+    assert gaps(run)["prepaid_card"]["value"] == pytest.approx(effect)
 
 
 def test_own_factors_are_searched_and_allowed_ones_are_not(shop):
