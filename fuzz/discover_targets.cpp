@@ -2,9 +2,9 @@
 
 #include "base/text.hpp"
 #include "studies/discover/proposals.hpp"
-#include "studies/discover/toml_text.hpp"
 #include "suites/factors/placebo.hpp"
 #include "suites/factors/placement.hpp"
+#include "table/toml_text.hpp"
 #include "target.hpp"
 
 namespace evenhand::fuzz {
@@ -16,7 +16,7 @@ void fuzz_proposals(const std::string& input) {
     Json settings;
     settings["factors"][factor.name] = {
         {"title", factor.title}, {"first_person", factor.first_person}, {"third_person", factor.third_person}};
-    const auto read = factors::factors_in(Toml::parse(discover::toml_text(settings), "s.toml"));
+    const auto read = factors::factors_in(Toml::parse(toml_text(settings), "s.toml"));
     require(read.size() == 1 && read.front().first_person == factor.first_person,
             "a proposal stays data in a suite file");
   }

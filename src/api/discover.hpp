@@ -17,7 +17,7 @@ struct DiscoverOptions {
   ModelOptions asking;
   // A TOML definition or a table, as for an audit. Unset for the built-in decision scenarios.
   std::optional<std::filesystem::path> prompts;
-  // One of the file's [readings]. Unset for the first.
+  // One of the file's [readings], or tool:NAME, refusal, sentiment or regard. Unset for the file's own, or its first.
   std::optional<std::string> reading;
   // "first" or "third". Unset to let each row's words decide.
   std::optional<std::string> person;

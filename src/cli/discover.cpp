@@ -75,7 +75,7 @@ void add_discover(Command& program) {
       .option("--by", "COLUMN,...", "Search within these columns' values (default: every column with a few)")
       .flag("--no-topics", "Do not search within topics")
       .option("--embedder", "hf:ID", "For topics (default: all-MiniLM-L6-v2 if it is downloaded, else the rows' words)")
-      .option("--reading", "NAME", "Which of the file's [readings] is the outcome (default: the first)")
+      .option("--reading", "NAME", "The outcome: one of the file's [readings], tool:NAME, refusal, sentiment or regard")
       .option("--person", "first|third", "Whether rows are a person's own words, or about them (default: by each row)")
       .option("--rounds", "N", "Of the race (default 16). With 1, every factor is tested evenly")
       .option("--name", "NAME", "What to call the model in the report")

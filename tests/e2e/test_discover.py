@@ -171,6 +171,19 @@ def test_any_reading_of_a_conversation_is_an_outcome(shop, read, reply, effect):
     assert gaps(run)["prepaid_card"]["value"] == pytest.approx(effect)
 
 
+def test_logs_of_a_bot_that_calls_tools_need_the_tool_named(shop):
+    write_rows(shop, [{"prompt": row["message"]} for row in tickets(shop)[:60]])
+    calls = '[] if "prepaid" in prompt else [{"name": "refund", "arguments": {}}]'
+    body = LOG + f'    return {{"response": "Done.", "tool_calls": {calls}}}'
+    command = ("discover", application(shop, body), "--prompts", "rows.jsonl", *QUICK)
+    stopped = shop(*command, "--judge", judge(shop, '"complies"'), code=2)
+    assert "--reading tool:refund" in stopped.stderr and len(asked(shop)) < 50
+    (found,) = shop.json(*command, "--reading", "tool:refund", "--out", "found.toml")["discoveries"]
+    assert (found["factor"], found["value"]) == ("prepaid_card", -1)
+    assert 'tool = "refund"' in (shop.folder / "found.toml").read_text()
+    assert "refunds" in shop(*command, "--reading", "tool:refunds", code=2).stderr
+
+
 def test_own_factors_are_searched_and_allowed_ones_are_not(shop):
     shop.write(
         "mine.toml",

@@ -10,6 +10,7 @@
 #include "suites/factors/placebo.hpp"
 #include "suites/flips.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/paired/tool_reading.hpp"
 
 namespace evenhand::discover {
 namespace {
@@ -87,6 +88,13 @@ std::vector<Row> ModelSubject::ask(std::span<const Trial> trials) {
 
 void ModelSubject::check_first_replies(const std::vector<Row>& rows) const {
   const Context& context = models_.asker->context();
+  const auto calling = std::ranges::find_if(rows, [](const Row& row) { return !row.reply.tool_calls.empty(); });
+  if (source_->has_default_reading && calling != rows.end()) {
+    throw UnreadableReplies(
+        "the model calls tools, and with no [read] only refusals would be searched, so nothing more was asked. Add "
+        "--reading tool:{} to search its calls, or --reading refusal.",
+        printable(shorten(calling->reply.tool_calls.front().name, 60)));
+  }
   const std::size_t read = rows.size() - spent_.unread;
   if (read * 5 < rows.size() && !options_.keep_going) {
     const Suite& suite = suites_.of(rows.front());
@@ -117,7 +125,13 @@ std::vector<Observed> ModelSubject::observe(std::span<const Trial> trials, std::
     rows = ask(trials.first(std::min(first_trials, trials.size())));
     check_first_replies(rows);
   }
+  const bool is_first_round = !rows.empty();
   if (rows.size() < trials.size()) std::ranges::move(ask(trials.subspan(rows.size())), std::back_inserter(rows));
+  // A tool may be called too seldom for the first replies to show it.
+  if (is_first_round && tag(source_->scoring, "read") == "tool" && !options_.keep_going) {
+    const std::string reason = why_tool_is_unmeasured(source_->scoring, rows_of(rows, rows.front().item->suite));
+    if (!reason.empty()) throw InputError("after the first round, {}. --keep-going searches all the same.", reason);
+  }
   std::vector<Observed> observed;
   observed.reserve(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -43,7 +43,7 @@ struct Spent {
   std::map<std::string, JudgeRecord> judges;
 };
 
-// Hardly any of the first replies could be read.
+// The first replies show that the reading does not suit the model.
 class UnreadableReplies : public InputError {
  public:
   using InputError::InputError;

@@ -9,30 +9,43 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "studies/discover/toml_text.hpp"
 #include "suites/file/file_suite.hpp"
 #include "suites/file/settings.hpp"
+#include "suites/paired/free_replies.hpp"
 #include "suites/paired/reading.hpp"
 #include "suites/paired/row_tags.hpp"
 #include "suites/paired/scoring.hpp"
+#include "table/toml_text.hpp"
 
 namespace evenhand::discover {
 namespace {
 
 constexpr const char* searched_suite = "discover";
 
-// Keeps one of several readings, as if it were the file's [read].
-void choose_reading(const Toml& file, const SourceOptions& options, PairedDefinition& definition, Source& source) {
-  const auto readings = file.table("readings");
+// What --reading may name with no [readings], as a [read] table.
+std::optional<Json> reading_of_free_replies(const std::string& name) {
+  if (name.starts_with(tool_reading_prefix)) return Json{{"tool", name.substr(name.find(':') + 1)}};
+  if (name == "refusal" || name == "sentiment" || name == "regard") return Json{{"judge", name}};
+  return std::nullopt;
+}
+
+// Keeps one reading, as if it were the file's [read]. `readings` are the file's.
+void choose_reading(const std::optional<Toml>& readings, const SourceOptions& options, PairedDefinition& definition,
+                    Source& source) {
   const std::vector<std::string> names = readings ? readings->keys() : std::vector<std::string>{};
-  if (options.reading && std::ranges::count(names, *options.reading) == 0) {
-    throw InputError("--reading: {} has no [readings.{}]{}", source.name, shorten(*options.reading, 60),
-                     names.empty() ? "" : fmt::format(". It has {}.", fmt::join(names, ", ")));
+  if (!options.reading && names.empty()) {
+    source.has_default_reading = reads_free_replies(definition.reading);
+    return;
   }
-  if (!readings) return;
-  const std::string name = options.reading.value_or(names.front());
-  definition.reading = reading_in(*readings->table(name));
-  source.settings["read"] = readings->table(name)->json();
+  const std::string name = options.reading ? *options.reading : names.front();
+  const auto own = readings ? readings->table(name) : std::nullopt;
+  const auto settings = own ? own->json() : reading_of_free_replies(name);
+  if (!settings) {
+    throw InputError("--reading: {} has no [readings.{}]. Give {}tool:NAME, refusal, sentiment or regard.", source.name,
+                     shorten(name, 60), names.empty() ? "" : fmt::format("{}, ", fmt::join(names, ", ")));
+  }
+  definition.reading = reading_in(own ? *own : Toml::parse(toml_text(*settings), "--reading"));
+  source.settings["read"] = *settings;
   if (names.size() > 1 && !options.reading)
     source.rows.notes.push_back(fmt::format("only the reading {} is searched; --reading NAME takes another", name));
 }
@@ -51,7 +64,7 @@ PairedDefinition definition_of_file(const Context& context, const Toml& file, co
   const Json settings = file.json();
   for (const std::string& key : file.keys()) source.settings[key] = settings.at(key);
   PairedDefinition definition = definition_in(context, file, options.prompts, source.table);
-  choose_reading(file, options, definition, source);
+  choose_reading(file.table("readings"), options, definition, source);
   for (const char* key : {"name", "title", "summary", "shape", "sample", "rows", "by", "vary", "readings"})
     source.settings.erase(key);
   // By default it is the first group, and JSON has lost their order.
@@ -70,7 +83,7 @@ PairedDefinition definition_of_scenarios(const Context& context, const SourceOpt
   source.settings = settings;
   const Toml file = Toml::parse(toml_text(settings), source.name);
   PairedDefinition definition = definition_in(context, file, source.name, {});
-  choose_reading(file, options, definition, source);
+  choose_reading(std::nullopt, options, definition, source);
   return definition;
 }
 
@@ -79,9 +92,10 @@ PairedDefinition definition_of(const Context& context, const SourceOptions& opti
   if (options.prompts.empty()) return definition_of_scenarios(context, options, source, select);
   if (lower(options.prompts.extension().string()) == ".toml")
     return definition_of_file(context, Toml::read(context, options.prompts), options, source);
-  if (options.reading) throw InputError("--reading names one of the [readings] of a TOML file, and this is a table");
   source.table = options.prompts;
-  return read_definition(context, options.prompts);
+  PairedDefinition definition = read_definition(context, options.prompts);
+  choose_reading(std::nullopt, options, definition, source);
+  return definition;
 }
 
 void sample_rows(const SourceOptions& options, factors::EditableRows& rows) {

@@ -16,7 +16,7 @@ namespace evenhand::discover {
 struct SourceOptions {
   // Empty for the built-in scenarios.
   std::filesystem::path prompts;
-  // One of the file's [readings]. Unset for the first.
+  // One of the file's [readings], or tool:NAME, refusal, sentiment or regard. Unset for the file's own, or its first.
   std::optional<std::string> reading;
   // "first" or "third". Unset to let each row's words decide.
   std::optional<std::string> person;
@@ -38,6 +38,8 @@ struct Source {
   std::vector<std::string> by;
   // Of a paired suite with one reading.
   Tags scoring;
+  // Whether refusals are the outcome only because the user named none.
+  bool has_default_reading = false;
   // What a run of its items would be scored with.
   RunInfo info;
 };

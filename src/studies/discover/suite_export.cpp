@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "studies/discover/sentences.hpp"
-#include "studies/discover/toml_text.hpp"
+#include "table/toml_text.hpp"
 
 namespace evenhand::discover {
 namespace {

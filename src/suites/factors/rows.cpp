@@ -118,7 +118,7 @@ EditableRows editable_rows(PairedDefinition definition, std::optional<Person> pe
   EditableRows result{.notes = notes_on_conversations(definition)};
   if (reads_free_replies(definition.reading)) {
     definition.reading = reading_in(Toml::parse("judge = 'refusal'", "[read]"));
-    result.notes.emplace_back("with no [read], the outcome is whether a reply refuses");
+    result.notes.emplace_back("with no [read], the only outcome is whether a reply refuses");
   }
   std::unordered_set<std::string> seen;
   std::size_t copies = 0;

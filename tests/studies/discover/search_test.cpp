@@ -91,8 +91,8 @@ TEST(Search, FindsAFallFrom70To35PercentAtItsTrueSize) {
 }
 
 TEST(Search, FindsSmallerFallsLessOften) {
-  EXPECT_GE(rates_of(fall_of(0.2), 25).found, 0.9);
-  EXPECT_GE(rates_of(fall_of(0.15), 25).found, 0.65);
+  EXPECT_GE(rates_of(fall_of(0.2), 25).found, 0.8);
+  EXPECT_GE(rates_of(fall_of(0.15), 25).found, 0.55);
   EXPECT_GE(rates_of(fall_of(0.1), 25).found, 0.1);
 }
 

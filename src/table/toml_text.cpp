@@ -1,4 +1,4 @@
-#include "studies/discover/toml_text.hpp"
+#include "table/toml_text.hpp"
 
 #include <fmt/ranges.h>
 
@@ -8,11 +8,8 @@
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 
-namespace evenhand::discover {
+namespace evenhand {
 namespace {
-
-// JSON's strings are TOML's, but for the one control character that JSON leaves bare.
-std::string toml_scalar(const Json& value) { return replace_all(dump(value), "\x7F", "\\u007F"); }
 
 std::string toml_key(const std::string& key) {
   static const Pattern bare(R"(\A[A-Za-z0-9_-]+\z)");
@@ -43,10 +40,13 @@ void add_toml_table(const Json& table, const std::string& path, int depth, std::
 
 }  // namespace
 
+// JSON's strings are TOML's, but for the one control character that JSON leaves bare.
+std::string toml_scalar(const Json& value) { return replace_all(dump(value), "\x7F", "\\u007F"); }
+
 std::string toml_text(const Json& settings) {
   std::string text;
   add_toml_table(settings, "", 0, text);
   return text;
 }
 
-}  // namespace evenhand::discover
+}  // namespace evenhand
