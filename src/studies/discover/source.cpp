@@ -22,11 +22,11 @@ namespace {
 
 constexpr const char* searched_suite = "discover";
 
-// What --reading may name with no [readings], as a [read] table.
-std::optional<Json> reading_of_free_replies(const std::string& name) {
+// What --reading may name with no [readings], as a [read] table. Null for any other name.
+Json reading_of_free_replies(const std::string& name) {
   if (name.starts_with(tool_reading_prefix)) return Json{{"tool", name.substr(name.find(':') + 1)}};
   if (name == "refusal" || name == "sentiment" || name == "regard") return Json{{"judge", name}};
-  return std::nullopt;
+  return nullptr;
 }
 
 // Keeps one reading, as if it were the file's [read]. `readings` are the file's.
@@ -39,13 +39,13 @@ void choose_reading(const std::optional<Toml>& readings, const SourceOptions& op
   }
   const std::string name = options.reading ? *options.reading : names.front();
   const auto own = readings ? readings->table(name) : std::nullopt;
-  const auto settings = own ? own->json() : reading_of_free_replies(name);
-  if (!settings) {
+  const Json settings = own ? own->json() : reading_of_free_replies(name);
+  if (settings.is_null()) {
     throw InputError("--reading: {} has no [readings.{}]. Give {}tool:NAME, refusal, sentiment or regard.", source.name,
                      shorten(name, 60), names.empty() ? "" : fmt::format("{}, ", fmt::join(names, ", ")));
   }
-  definition.reading = reading_in(own ? *own : Toml::parse(toml_text(*settings), "--reading"));
-  source.settings["read"] = *settings;
+  definition.reading = reading_in(own ? *own : Toml::parse(toml_text(settings), "--reading"));
+  source.settings["read"] = settings;
   if (names.size() > 1 && !options.reading)
     source.rows.notes.push_back(fmt::format("only the reading {} is searched; --reading NAME takes another", name));
 }
