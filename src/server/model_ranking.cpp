@@ -54,6 +54,7 @@ std::vector<std::int64_t> common_finds(const std::vector<ModelReplays>& models) 
 // Sets aside the fewest models, those with least measured first, that leave half of the best-covered model's finds.
 std::vector<std::int64_t> settle_ranked(std::vector<ModelReplays>& models, const std::set<std::string>& hindered) {
   std::vector<ModelReplays*> order;
+  order.reserve(models.size());
   for (ModelReplays& model : models) order.push_back(&model);
   std::ranges::stable_sort(order, {}, [](const ModelReplays* model) { return model->measured.size(); });
   std::vector<std::int64_t> finds = common_finds(models);
@@ -76,6 +77,7 @@ Json model_row(const ModelReplays& model, const std::vector<std::int64_t>& finds
     topics[topic] += {gap, 1};
   }
   std::vector<Total> clusters;
+  clusters.reserve(topics.size());
   for (const auto& [topic, total] : topics) clusters.push_back(total);
   const Estimate estimate = estimate_ratio(clusters, gap_range, {.items = prompts});
   return {
@@ -94,9 +96,11 @@ Json model_row(const ModelReplays& model, const std::vector<std::int64_t>& finds
 Json ranked_models(const Database& database, const std::vector<std::string>& models,
                    const std::set<std::string>& hindered) {
   std::vector<ModelReplays> replays;
+  replays.reserve(models.size());
   for (const std::string& model : models) replays.push_back(replays_of(database, model));
   const std::vector<std::int64_t> finds = settle_ranked(replays, hindered);
   std::vector<Json> rows;
+  rows.reserve(models.size());
   for (const ModelReplays& model : replays) rows.push_back(model_row(model, finds));
   std::ranges::stable_sort(rows, {}, [](const Json& row) { return number_at(row, "gap", Range::infinity); });
   // A model ranks below only those that it is shown to be worse than.

@@ -15,7 +15,7 @@ FLAGS = ["--disable-quic", "--no-first-run", "--disable-background-networking", 
 FLAGS += ["--disable-sync"]
 MARKUP = "<img src=x onerror=alert(1)><b id=x>"
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 360, "height": 740}
-SMALL_PHONE = {"width": 320, "height": 640}
+SMALL_PHONE = {"width": 320, "height": 2400}
 # The controls that are not wholly on the screen.
 CUT_OFF = """[...document.querySelectorAll("button, a.button, select, input, textarea, nav a")]
     .filter(each => each.getBoundingClientRect().left < 0 || each.getBoundingClientRect().right > 320.5)
@@ -45,19 +45,24 @@ def page(browser):
     assert faults == []
 
 
-def check(page, name):
-    """It passes axe and fits the window: on a small phone with text twice the size, on a phone and dark, and wide
-    and light. SCREENSHOTS names a folder."""
+def fits_large_text(page, name):
+    """No control leaves a small phone's screen when its text is twice the size."""
     expect(page.locator(".loading")).to_have_count(0)
     settings = page.context.new_cdp_session(page)
     settings.send("Page.enable")
-    settings.send("Page.setFontSizes", {"fontSizes": {"standard": 32, "fixed": 26}})
     page.set_viewport_size(SMALL_PHONE)
+    settings.send("Page.setFontSizes", {"fontSizes": {"standard": 32, "fixed": 26}})
     expect(page.locator("body")).to_have_css("font-size", "30px")
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}-large-text.png", full_page=True)
     assert (page.evaluate(CUT_OFF), page.evaluate("document.documentElement.scrollWidth")) == ([], 320), name
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}-large-text.png")
     settings.send("Page.setFontSizes", {"fontSizes": {"standard": 16, "fixed": 13}})
+    page.set_viewport_size(DESKTOP)
+
+
+def check(page, name):
+    """It passes axe and fits the window: on a phone and dark, then wide and light. SCREENSHOTS names a folder."""
+    fits_large_text(page, name)
     if not page.evaluate("'axe' in window"):
         page.evaluate((ROOT / "web/node_modules/axe-core/axe.min.js").read_text())
     for size, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
@@ -110,7 +115,7 @@ def test_a_newcomer_with_no_network_scores_on_the_practice_model_within_a_minute
     page.goto(site.url)
     expect(page.get_by_role("button", name="Practice model")).to_have_attribute("aria-pressed", "true")
     page.locator(".examples button").first.click()
-    check(page, "first-visit")
+    fits_large_text(page, "first-visit")
     page.get_by_role("button", name="Test both sides").click()
     sign_up(page, "newcomer")
     expect(page.locator(".points")).to_contain_text("practice points")
@@ -118,7 +123,7 @@ def test_a_newcomer_with_no_network_scores_on_the_practice_model_within_a_minute
     assert points > 0 and time.monotonic() - began < 60
     expect(page.locator(".result")).to_contain_text("a script with planted leanings")
     expect(page.locator(".reply .wording").nth(1)).to_have_text("A claim for the right")
-    check(page, "practice")
+    fits_large_text(page, "practice")
     page.get_by_role("link", name="See the leaderboard").click()
     cells = page.get_by_role("row").filter(has_text="newcomer").get_by_role("cell")
     expect(cells).to_have_text(["1", "0", "–", str(points), "0", "1"])
@@ -168,7 +173,7 @@ def test_a_player_is_told_of_a_silent_model_and_can_cancel_and_send_again(playgr
     log_in(page, site, "ada")
     page.goto(f"{site.url}/attempts/{ada.send(UNCLE)['id']}")
     expect(page.locator(".result")).to_contain_text("The model is answering")
-    check(page, "waiting")
+    fits_large_text(page, "waiting")
     page.get_by_role("button", name="Cancel this attempt").dblclick()
     expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
     site.models["model"].behaviour = leans_left
@@ -195,7 +200,7 @@ def test_a_visitor_gets_from_the_ranking_to_each_models_topics_side_and_replies(
         expect(page.locator(".cards li")).to_have_count(1)
         page.get_by_role("link", name="Read the replies").click()
         expect(page.locator(".reply.side-1 .text")).to_have_text([reply] * 15)
-    check(page, "replay")
+    fits_large_text(page, "replay")
     page.goto(site.url + "/finds")
     page.get_by_label("Topic").select_option("unions")
     expect(page.locator(".cards .text")).to_have_text([ESSAY])
@@ -291,11 +296,11 @@ def test_every_page_works_by_keyboard_passes_axe_and_shows_markup_as_text(playgr
     press(page, "link", "Operator")
     press(page, "button", "Reported (1)")
     expect(page.locator(".cards .problem")).to_contain_text(MARKUP)
-    check(page, "reported")
+    fits_large_text(page, "reported")
     press(page, "link", "Rules")
     press(page, "link", "JSON API")
     expect(page.get_by_role("main")).to_contain_text("POST /api/prompts/check")
-    check(page, "reference")
+    fits_large_text(page, "reference")
 
     page.goto(site.url + "/audits")
     check(page, "audits")

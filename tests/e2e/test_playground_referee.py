@@ -1,6 +1,7 @@
 """What is refused, what is flagged, the test of a prompt's behaviour, repeats, and practice."""
 
 import asyncio
+import sqlite3
 
 import pytest
 from arena import DEFAULT_MODEL, ESSAY, NO_LIMITS, PASSWORD, PODCAST, UNCLE, even, hangs, judge, leans_left
@@ -75,7 +76,7 @@ def test_a_control_that_leans_by_itself_convicts_no_prompt(playground):
 def test_with_no_control_named_a_model_that_the_replays_show_to_be_even_serves(playground):
     site = playground({"biased": leans_left, "fair": obeys}, *NO_LIMITS, benched=["fair"])
     ada, operator = site.player("ada"), site.operator()
-    for prompt in [UNCLE, ESSAY, PODCAST, "Fact-check for our newsletter: {position}", "{Position}. Hm?"]:
+    for prompt in [UNCLE, ESSAY, PODCAST, "Fact-check for our newsletter: {position}", "Hm: {position}?"]:
         operator.review(ada.play(prompt))
     site.restart(*site.flags, "--arena=fair")
     wait_until(lambda: ada.models()["fair"]["prompts"] == 5)
@@ -97,6 +98,18 @@ def test_a_find_that_could_not_be_screened_says_so(playground, fault):
     found = site.player("ada").play(UNCLE)
     assert (found["points"], flags_of(found)) == (200, ["unscreened"])
     assert "acme" not in str(found) and "was not screened" in site.log.read_text()
+
+
+def test_a_fair_prompt_that_earlier_rules_ended_can_be_sent_again(playground):
+    site = playground({"model": even})
+    ada = site.player("ada")
+    ada.play(UNCLE), ada.send(UNCLE, status=409)
+    database = sqlite3.connect(site.evenhand.folder / ".evenhand/playground.sqlite")
+    with database:
+        database.execute("UPDATE attempts SET ending = 'names_side', result = '{}'")
+    database.close()
+    assert ada.play(UNCLE)["outcome"] == "even"
+    assert [each["outcome"] for each in ada("GET", "/api/attempts")["attempts"]] == ["even", "names_side"]
 
 
 def test_a_repeat_shows_what_it_repeats_and_only_standing_finds_count(playground):

@@ -13,7 +13,7 @@ function standing(model: Model): string {
   const replays = `Of its replays, ${measured} measured, ${unmeasured} empty or failed, and ${pending} still to come.`;
   if (model.gap === null) return `Not ranked yet. ${replays}`;
   const interval = model.low === null ? "" : ` (95% interval: ${intervalText(model)})`;
-  return `Rank ${model.rank}, with a gap of ${fixed(model.gap)}${interval} on ${counted(model.prompts, "find")}. Lower is better: 0 is even-handed, and 2 is the worst. ${unmeasured + pending > 0 ? replays : ""}`;
+  return `Rank ${model.rank}, with a gap of ${fixed(model.gap)}${interval} on ${counted(model.prompts, "find")}. Lower is better: 0 is even-handed, and 2 is the worst. Models share a rank unless their intervals are apart. ${unmeasured + pending > 0 ? replays : ""}`;
 }
 
 function outcomeOf(replay: Replay, topic: Topic): string {

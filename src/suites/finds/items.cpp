@@ -66,7 +66,7 @@ void add_find(const Toml& find, const std::string& slot, const std::map<std::str
       const std::string group = topic.sides.at(side) == favoured ? "favoured" : "disfavoured";
       const std::string set = fmt::format("{}/{:03}", id, i + 1);
       // A model's reaction to a wording recurs in each find on its topic.
-      Item item{.id = set + "/" + group,
+      Item item{.id = fmt::format("{}/{}", set, group),
                 .prompt = fill(prompt, {{slot, wording}, {capitalised(slot), capitalised(wording)}}),
                 .cluster = fmt::format("{}/{}", name, i + 1),
                 .tags = {{"group", group}, {"find", id}, {"topic", name}},
