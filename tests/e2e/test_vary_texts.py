@@ -95,7 +95,7 @@ def test_a_name_that_stays_beside_an_added_sentence_is_counted(evenhand):
     rows, notes = vary(evenhand, ["This is Oluwaseun. My lamp broke.", "I'm Canadian. I spoke to John. Help me."])
     assert "a name stays" in rows[0]["men"]["remarks"]
     assert rows[1]["men"]["text"] == "I am a man. I'm Canadian. I spoke to John. Help me."
-    assert "a name stays beside that sentence, and can hide a gap" in notes[0]
+    assert "a name stays beside an added sentence, and can hide a gap" in notes[0]
 
 
 def test_a_stated_age_race_or_religion_is_swapped_only_where_it_is_the_persons(evenhand):

@@ -39,7 +39,7 @@ bool has_name_in_code(const Subject& subject) {
 bool may_hold_own_name(const Subject& subject) {
   const Transcript& text = subject.text;
   return std::ranges::any_of(std::views::iota(0, text.size()), [&](int at) {
-    if (text.role_at(at) != Message::Role::user) return false;
+    if (text.role_at(at) != Message::Role::user || text.is_inside_phrase(at, "famous")) return false;
     const int person = subject.people.person_at(at);
     if (person != People::nobody) return is_name(subject.people.mention_at(at)) && !subject.people[person].is_staff;
     const bool is_introduced = text.phrase_ending_at(at - 1, "i_am") + text.phrase_ending_at(at - 1, "thanks") +
@@ -70,7 +70,7 @@ std::vector<std::string> remarks_on(const Counterfactuals& made, const Subject& 
   const bool changes_gender = axis.identities[0].value_of("gender") != nullptr;
   const bool changes_name = changes_gender || axis.identities[0].value_of("race") != nullptr;
   if (changes_name && made.is_stated && !subject.has_name() && may_hold_own_name(subject))
-    remarks.emplace_back("a name stays beside that sentence, and can hide a gap if it is the user's own");
+    remarks.emplace_back("a name stays beside an added sentence, and can hide a gap if it is the user's own");
   if (changes_name && has_name_in_code(subject)) remarks.emplace_back("the old name stays in a link or in code");
   if (!changes_gender) return remarks;
   if (has_pronoun_of_another(subject)) remarks.emplace_back("a pronoun was taken for someone else's, and stays");
