@@ -74,7 +74,7 @@ class NameFinder {
         return std::nullopt;
       return divided(parts_from(at), true);
     }
-    const NameSpan span = divided(parts_from(at), true);
+    NameSpan span = divided(parts_from(at), true);
     if (is_announced) return span;
     const bool is_also_word = word.is_name("also_word") || word.is("sign") || word.is_function_word();
     const bool has_known_surname = !span.surnames.empty() && text_[span.surnames[0]].is_name("surname");

@@ -109,7 +109,7 @@ std::map<std::string, PairsOfAxis> pairs_by_axis(const PairedDefinition& definit
       if (trim(tag(columns, name)).empty())
         throw InputError("{}: the column \"{}\" is empty. Fill it in as for the row's other groups.", row.place, name);
     }
-    add_line(axes[std::string(trim(tag(columns, "axis")))], row, columns, logged_texts(definition, row));
+    add_line(axes[lower(trim(tag(columns, "axis")))], row, columns, logged_texts(definition, row));
   }
   return axes;
 }
@@ -145,6 +145,10 @@ bool holds_pairs(const PairedDefinition& definition) {
 std::vector<std::string> read_pairs(const PairedDefinition& definition, const TakePair& take) {
   std::vector<std::string> notes;
   for (auto& [name, axis] : pairs_by_axis(definition)) {
+    if (axis.groups.size() == 1) {
+      throw InputError("{}: the axis \"{}\" has only one group, so nothing can be compared. Check its spelling.",
+                       axis.sets.begin()->second[0].row->place, printable(name));
+    }
     if (!axis.sets.empty() && !axis.groups.contains(axis.reference)) {
       throw InputError(
           "{}: the reference of {}, \"{}\", is not one of its groups. Name one in the column \"reference\".",

@@ -63,8 +63,8 @@ std::vector<std::string> RowVarier::notes() const {
 }
 
 void RowVarier::add_axis(Axis axis) {
-  std::vector<std::string> groups;
-  for (const Identity& identity : axis.identities) groups.push_back(identity.group);
+  const auto own = axis.identities | std::views::transform(&Identity::group);
+  std::vector<std::string> groups(own.begin(), own.end());
   if (axis.is_dialect() && rewrites_.empty())
     groups.assign(groups_of_dialect_rules().begin(), groups_of_dialect_rules().end());
   if (axis.is_dialect() && !rewrites_.empty()) {
