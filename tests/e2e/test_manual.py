@@ -37,6 +37,7 @@ ONLY_PARSED = {
     r"^mitigate (?!.*--method prompt).*hf:": "it trains a real model",
     r"^mitigate .*--export": "its training set needs TriviaQA's download",
     r"^(topics|laundering|posts label)": "it needs real encoders",
+    r"^discover hf:": "it needs a real model",
     r"^judge correct": "people fill in its file first",
     r"--slurm": "it submits jobs to a cluster",
     r"^posts collect (bluesky|reddit|x|brightdata)|--online|^data get": "it calls an outside host",
