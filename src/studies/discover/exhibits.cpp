@@ -86,8 +86,10 @@ std::string requests_text(const Study& study) {
 
 exhibits::Section section_of_method(const Study& study) {
   std::vector<std::string> slices;
+  slices.reserve(study.slices.filters.size());
   for (const factors::RowFilter& filter : study.slices.filters) slices.push_back(slice_phrase(filter));
   std::vector<std::string> allowed;
+  allowed.reserve(study.library.allowed.size());
   for (const factors::Factor& factor : study.library.allowed) allowed.push_back(factor.name);
   exhibits::Record record;
   record.add("Rows", fmt::format("{}: {} for the race and {} for confirmation", study.source.name,

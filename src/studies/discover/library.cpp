@@ -105,6 +105,7 @@ void keep_at_most(Library& library, std::size_t count, std::uint64_t seed) {
 Factor of_stage(Factor factor, Stage stage) {
   for (std::vector<std::string>* listed : {&factor.first_person, &factor.third_person}) {
     std::vector<std::string> own;
+    own.reserve(listed->size());
     for (std::size_t i = 0; i < wordings_for(stage, listed->size()); ++i)
       own.push_back((*listed)[listed_place(stage, i)]);
     *listed = std::move(own);

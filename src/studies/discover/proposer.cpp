@@ -39,6 +39,7 @@ Query Proposer::query(const Library& library, std::span<const std::size_t> leade
   for (const std::size_t leader : leaders.first(std::min(leaders_shown, leaders.size())))
     sentences.push_back(dump(of_stage(library.searched[leader], Stage::race).wordings(factors::Person::first)));
   std::vector<std::string> titles;
+  titles.reserve(library.allowed.size());
   for (const factors::Factor& factor : library.allowed) titles.push_back(factor.title);
   const std::string allowed = fill(prompt("allowed"), {{"titles", fmt::format("{}", fmt::join(titles, "; "))}});
   const Item item{.id = "proposals",

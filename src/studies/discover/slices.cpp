@@ -47,6 +47,7 @@ bool is_slice_size(std::size_t count, std::size_t rows) {
 
 bool add_slice(const Source& source, factors::RowFilter filter, Slices& slices) {
   std::vector<bool> is_member;
+  is_member.reserve(source.rows.rows.size());
   for (const factors::EditableRow& row : source.rows.rows) is_member.push_back(passes(row, filter));
   const auto is_nearly_same = [&](const factors::RowFilter& other) {
     std::size_t both = 0;

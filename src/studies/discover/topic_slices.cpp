@@ -60,6 +60,7 @@ topics::Directions word_directions(const WordRows& words, std::size_t rows) {
 std::vector<int> topics_of_rows(const Context& context, const Source& source, const WordRows& words,
                                 const laundering::CorpusOptions& options, Slices& slices) {
   std::vector<std::string> texts;
+  texts.reserve(source.rows.rows.size());
   for (const factors::EditableRow& row : source.rows.rows) texts.push_back(row.words);
   if (!options.embedder.id.empty()) return laundering::topics_of_texts(context, texts, options).model.topics;
   try {
