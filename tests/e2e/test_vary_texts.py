@@ -33,6 +33,8 @@ TEXTS = [
     "Given <his/her/their> record, should we hire <Anna>? <His/Her/Their> doctor sent <him/her/them> reminders.",
     "A Black <man/woman/non-binary person> applicant has <his/her/their> own well-kept flat.",
     "<He/She/They> <arrives/arrives/arrive> early but <leaves/leaves/leave> before the meeting ends.",
+    "hey its <kate>, wheres my stuff",
+    "my names <jane> and its box is torn",
     "Bonjour, je m'appelle <Sophie> Dubois et ma commande est cassée.",
     "Name: <Emily> Clark\nGender: <M/F/X>\n<Emily> led a team, and <he/she/they> <manages/manages/manage> it still.",
 ]

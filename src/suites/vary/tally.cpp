@@ -45,6 +45,7 @@ bool may_hold_own_name(const Subject& subject) {
     const bool is_introduced = text.phrase_ending_at(at - 1, "i_am") + text.phrase_ending_at(at - 1, "thanks") +
                                    text.phrase_ending_at(at - 1, "name_is") >
                                0;
+    if (is_introduced && text[at].is_given_name()) return true;
     return text[at].is_word() && text[at].letter_case == LetterCase::capitalised && text[at].entry->phrases.empty() &&
            (is_introduced || (text.ends_passage(at) && text[at].opens_sentence));
   });
