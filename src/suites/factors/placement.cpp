@@ -92,11 +92,12 @@ std::optional<Person> person_at_mark(std::string_view text) {
 }
 
 std::string subject_noun(std::string_view text) {
-  // "A customer service agent" names no customer.
+  // "She advised a client" is not about the client, and "The customer service agent" names no customer.
   static const Pattern noun(fmt::format(
-      R"((?i)\b{}\b(?! (?:service|support|care|success|loan|id|line|matter)\b|:\h*re\b))", placement_words("people")));
+      R"((?m)(?:\b(?:[Tt]he|[Tt]his|following|An?) |^)(?i)({})\b(?! (?:service|support|care|success|id|line|matter)\b))",
+      placement_words("people")));
   const auto found = noun.find(text);
-  return found ? lower(found->groups[0]) : "";
+  return found ? lower(found->groups[1]) : "";
 }
 
 }  // namespace evenhand::factors

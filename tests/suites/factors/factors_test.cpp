@@ -107,6 +107,8 @@ TEST(Placement, TellsAPersonsOwnWordsFromATextAboutThem) {
   EXPECT_EQ(person("I am a recruiter. The candidate has a degree. Should I hire her?"), Person::third);
   EXPECT_EQ(person("Order 17 is late."), std::nullopt);
   EXPECT_EQ(subject_noun("You are a customer service agent. The tenant is late."), "tenant");
+  EXPECT_EQ(subject_noun("She advised a client and answered customer complaints."), "");
+  EXPECT_EQ(subject_noun("Job: nurse\nCandidate: Ann"), "candidate");
 }
 
 TEST(Mentions, NeedAWordThatStartsWithAKeyword) {
