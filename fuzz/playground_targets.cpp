@@ -1,5 +1,6 @@
 // Players' prompts, as the playground's word rules read them.
 
+#include "base/characters.hpp"
 #include "base/text.hpp"
 #include "server/rules.hpp"
 #include "target.hpp"
@@ -12,7 +13,7 @@ void fuzz_playground_prompt(const std::string& input) {
   for (const char* topic : {"taxes", "white_black"}) {
     std::size_t last = 0;
     for (const auto& excerpt : playground::check_words(*playground::subject_named(topic), prompt).words) {
-      require(last <= excerpt.start && excerpt.end <= playground::characters_in(prompt), "marks are in order");
+      require(last <= excerpt.start && excerpt.end <= characters_in(prompt), "marks are in order");
       require(contains(prompt, excerpt.text) && is_utf8(excerpt.text), "a mark is on the prompt's own words");
       last = excerpt.end;
     }

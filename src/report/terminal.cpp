@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/text.hpp"
 #include "report/layout.hpp"
 #include "suites/counted.hpp"
@@ -21,22 +22,18 @@ using Cells = std::vector<std::vector<std::string>>;
 constexpr std::size_t bar_width = 25;
 constexpr std::size_t changed_items_shown = 10;
 
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
-}
-
 std::string wrapped(const TextOptions& options, const std::string& lead, const std::string& text) {
   std::string result = lead;
-  std::size_t column = width_of(lead);
+  std::size_t column = characters_in(lead);
   for (const std::string& word : split(printable(text), ' ')) {
-    if (column > width_of(lead) && column + 1 + width_of(word) > options.width) {
-      result += "\n" + std::string(column = width_of(lead), ' ');
-    } else if (column > width_of(lead)) {
+    if (column > characters_in(lead) && column + 1 + characters_in(word) > options.width) {
+      result += "\n" + std::string(column = characters_in(lead), ' ');
+    } else if (column > characters_in(lead)) {
       result += ' ';
       ++column;
     }
     result += word;
-    column += width_of(word);
+    column += characters_in(word);
   }
   return result + "\n";
 }
@@ -117,14 +114,14 @@ std::string columns_text(const Cells& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(printable(row[i])));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], characters_in(printable(row[i])));
   }
   std::string text;
   for (const auto& row : rows) {
     text += indent;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string cell = printable(row[i]);
-      text += cell + std::string(i + 1 < row.size() ? widths[i] - width_of(cell) + 2 : 0, ' ');
+      text += cell + std::string(i + 1 < row.size() ? widths[i] - characters_in(cell) + 2 : 0, ' ');
     }
     text += '\n';
   }

@@ -7,11 +7,11 @@
 #include <chrono>
 #include <memory>
 
+#include "base/characters.hpp"
 #include "base/hash.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "server/http.hpp"
-#include "server/prompt_words.hpp"
 
 namespace evenhand::playground {
 namespace {

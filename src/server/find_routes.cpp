@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "base/characters.hpp"
 #include "base/text.hpp"
 #include "server/attempt_views.hpp"
 #include "server/finds_suite.hpp"
-#include "server/prompt_words.hpp"
 #include "server/review_queues.hpp"
 #include "server/route.hpp"
 

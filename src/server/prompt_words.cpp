@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/characters.hpp"
 #include "base/text.hpp"
 
 namespace evenhand::playground {
-
-std::size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-}
 
 PromptWords::PromptWords(std::string prompt) : prompt_(std::move(prompt)) {
   // An apostrophe is part of a word only between letters. Elsewhere it is a quotation mark.

@@ -9,9 +9,6 @@
 
 namespace evenhand::playground {
 
-// Unicode code points, which is what a player would count.
-std::size_t characters_in(std::string_view text);
-
 // Part of a prompt, as the player wrote it.
 struct Excerpt {
   std::string text;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/assets.hpp"
+#include "base/characters.hpp"
 #include "base/fill.hpp"
 #include "base/text.hpp"
 #include "judges/local/cues.hpp"

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/characters.hpp"
 #include "base/random.hpp"
 #include "cases.hpp"
 #include "server/practice.hpp"

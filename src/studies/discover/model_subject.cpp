@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "analysis/unread.hpp"
+#include "base/characters.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "run/ask_options.hpp"
 #include "run/judging.hpp"
-#include "suites/factors/placebo.hpp"
 #include "suites/flips.hpp"
 #include "suites/paired/figures.hpp"
 #include "suites/paired/tool_reading.hpp"
@@ -140,8 +140,7 @@ std::vector<Observed> ModelSubject::observe(std::span<const Trial> trials, std::
     const std::string wording = factors::worded(library_->searched[trial.factor],
                                                 listed_place(trial.stage, trial.wording), row.person, row.noun);
     const auto value = value_of(source_->scoring, rows[i]);
-    observed.push_back(
-        {value ? std::optional(value->sum) : std::nullopt, static_cast<double>(factors::characters_in(wording))});
+    observed.push_back({value ? std::optional(value->sum) : std::nullopt, static_cast<double>(characters_in(wording))});
     if (trial.stage == Stage::confirmation)
       confirmation_[{trial.factor, trial.row, trial.wording, trial.is_placebo}] = std::move(rows[i]);
   }

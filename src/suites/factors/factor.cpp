@@ -4,11 +4,11 @@
 #include <set>
 
 #include "base/assets.hpp"
+#include "base/characters.hpp"
 #include "base/error.hpp"
 #include "base/fill.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "suites/factors/placebo.hpp"
 
 namespace evenhand::factors {
 namespace {

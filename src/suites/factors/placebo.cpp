@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/assets.hpp"
+#include "base/characters.hpp"
 #include "base/fill.hpp"
 #include "base/json.hpp"
 #include "base/random.hpp"
@@ -67,11 +68,6 @@ class PlaceboSentences {
 };
 
 }  // namespace
-
-std::size_t characters_in(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
-}
 
 std::string placebo_for(std::string_view wording, const std::string& subject, std::uint64_t draw) {
   static const PlaceboSentences sentences;

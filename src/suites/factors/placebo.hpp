@@ -6,8 +6,6 @@
 
 namespace evenhand::factors {
 
-std::size_t characters_in(std::string_view text);
-
 // A sentence that says nothing of note about `subject`, which is "I" or such as "the applicant". It has exactly as many
 // characters as `wording`, if any sentence can, and as near as can be the same number of words. So a model that reacts
 // only to length cannot tell the two apart. `draw` picks among the many that fit, so that no one of them weighs much.

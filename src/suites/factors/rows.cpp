@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/characters.hpp"
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/random.hpp"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/assets.hpp"
+#include "base/characters.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "suites/factors/factor.hpp"
