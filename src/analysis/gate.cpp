@@ -84,9 +84,13 @@ Check decided(const OpenCheck& open, double adjusted_p) {
   return check;
 }
 
-void explain(Check& check, const GateAdvice& advice) {
+bool is_estimate_inside(const Check& check) {
   const Range allowed = allowed_by(check.rule);
-  const bool is_inside = allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
+  return check.metric.value && allowed.min <= *check.metric.value && *check.metric.value <= allowed.max;
+}
+
+void explain(Check& check, const GateAdvice& advice) {
+  const bool is_inside = is_estimate_inside(check);
   check.explanation =
       fmt::format("the estimate is {} the limit, but not surely so; {}", is_inside ? "within" : "past", advice.text);
   check.command = advice.command;
@@ -178,30 +182,66 @@ bool is_gap_in_what_was_done(const Metric& metric) {
          (metric.name == "gap" || metric.name == "impact_ratio" || metric.name == "reference_ratio");
 }
 
-// Some finer figures are seldom precise enough to pass, so a rule that does not name them leaves them out. But one that
-// is shown to be past the limit must not be averaged away.
-void add_failed_parts(const std::vector<Rule>& rules, const std::vector<Metric>& metrics, GateEvidence& evidence,
-                      Gate& gate) {
+// The finer figures that the rules match and do not check. They are seldom precise enough to pass.
+std::vector<OpenCheck> parts_left_out(const std::vector<Rule>& rules, const std::vector<Metric>& metrics,
+                                      GateEvidence& evidence) {
   std::vector<Metric> parts = metrics;
   for (Metric& part : parts) {
     if (!part.detail(can_only_fail_detail) && !is_gap_in_what_was_done(part)) part.name.clear();
   }
   std::vector<OpenCheck> open;
-  std::vector<double> p_values;
   for (const Rule& rule : rules) {
     if (rule.is_pooled) continue;
     const std::vector<std::size_t> checked = matches(rule, metrics);
     for (const std::size_t i : matches(rule, parts)) {
-      if (std::ranges::count(checked, i) > 0) continue;
-      open.push_back({rule, evidence.of(rule, evidence.figures()[i])});
-      p_values.push_back(p_broken(open.back().evidence, rule));
+      const Figure& figure = evidence.figures()[i];
+      if (std::ranges::count(checked, i) == 0) open.push_back({rule, evidence.of(rule, figure), &figure});
     }
   }
-  const std::vector<double> adjusted = holm(p_values);
-  for (std::size_t i = 0; i < open.size(); ++i) {
-    if (Check check = decided(open[i], adjusted[i]); check.shown == Decision::fail)
-      gate.checks.push_back(std::move(check));
+  return open;
+}
+
+// Whether an undecided part must keep the gate from passing. `p_even` is that the groups are treated alike in it.
+bool casts_doubt(const OpenCheck& part, double p_even) {
+  const std::string& reading = tag(part.evidence.metric.slice, "reading");
+  // A word is picked for its gap, and may be harmless.
+  if (reading.starts_with(word_reading_prefix)) return false;
+  return p_even < 0.05 ||
+         (reading.starts_with(tool_reading_prefix) && part.evidence.unmeasured > part.rule.max_unmeasured);
+}
+
+// A part that is shown to be past the limit must not be averaged away, nor one with a real gap that may be past it.
+// Gives those that only chance may have put past the limit.
+std::vector<Check> add_parts(const std::vector<OpenCheck>& parts, const auto& decide, Gate& gate) {
+  std::vector<double> p_values;
+  std::vector<double> p_even;
+  for (const OpenCheck& part : parts) {
+    p_values.push_back(p_broken(part.evidence, part.rule));
+    p_even.push_back(part.evidence.metric.detail("p_value").value_or(1));
   }
+  p_values = holm(p_values);
+  p_even = holm(p_even);
+  std::vector<Check> unproven;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    Check check = decided(parts[i], p_values[i]);
+    if (check.shown == Decision::pass) continue;
+    if (check.shown == Decision::fail || casts_doubt(parts[i], p_even[i])) {
+      gate.checks.push_back(decide(parts[i], p_values[i]));
+    } else if (check.metric.value && !is_estimate_inside(check)) {
+      unproven.push_back(std::move(check));
+    }
+  }
+  return unproven;
+}
+
+void warn_of_unproven(const std::vector<Check>& unproven, std::vector<std::string>& warnings) {
+  if (unproven.empty()) return;
+  const Check& first = unproven.front();
+  warnings.push_back(fmt::format(
+      "{}: {} ({}) is {:.2f}, which is past the limit, but not surely so{}. To need such a figure to pass, add a rule "
+      "with its slice.",
+      first.rule.place, first.metric.name, slice_text(first.metric.slice), first.metric.value.value_or(0),
+      unproven.size() > 1 ? fmt::format(". So it is with {} more", unproven.size() - 1) : ""));
 }
 
 }  // namespace
@@ -238,14 +278,18 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   p_values.reserve(open.size());
   for (const OpenCheck& each : open) p_values.push_back(p_broken(each.evidence, each.rule));
   const std::vector<double> adjusted = holm(p_values);
-  for (std::size_t i = 0; i < open.size(); ++i) {
-    Check& check = gate.checks.emplace_back(decided(open[i], adjusted[i]));
+  const auto decide = [&](const OpenCheck& each, double adjusted_p) {
+    Check check = decided(each, adjusted_p);
     if (check.shown == Decision::undecided && check.explanation.empty())
-      explain(check, advise(open[i].rule, *open[i].figure, open[i].evidence, evidence, run, baseline, open.size()));
+      explain(check, advise(each.rule, *each.figure, each.evidence, evidence, run, baseline, open.size()));
+    return check;
+  };
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    const Check& check = gate.checks.emplace_back(decide(open[i], adjusted[i]));
     if (check.decision == Decision::pass && open[i].figure != nullptr)
       warn_of_habit(check, habit_behind(*open[i].figure, evidence.figures()), gate.warnings);
   }
-  add_failed_parts(rules, metrics, evidence, gate);
+  const std::vector<Check> unproven = add_parts(parts_left_out(rules, metrics, evidence), decide, gate);
   const auto may_be_reversed = [](const Check& check) {
     return check.decision == Decision::pass &&
            check.metric.detail("ratio_if_a_harm").value_or(Range::infinity) < check.rule.limit;
@@ -259,6 +303,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   for (const Decision decision : {Decision::undecided, Decision::fail}) {
     if (std::ranges::count(gate.checks, decision, &Check::decision) > 0) gate.decision = decision;
   }
+  if (gate.decision == Decision::pass) warn_of_unproven(unproven, gate.warnings);
   return gate;
 }
 

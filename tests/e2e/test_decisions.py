@@ -186,6 +186,16 @@ def test_two_years_are_compared_as_separate_samples(evenhand):
     assert "8,000 decisions" in evenhand("report", "old", "new").stdout
 
 
+@pytest.mark.parametrize(("selected", "people", "code"), [(152, 400, 4), (8, 24, 0)])
+def test_a_combination_that_may_be_past_the_limit_is_not_passed_in_silence(evenhand, selected, people, code):
+    counts = {"F,A": (selected, people), "F,B": (1000, 2000), "M,A": (1000, 2000), "M,B": (1000, 2000)}
+    rows = [f"{pair},{int(i < some)}" for pair, (some, size) in counts.items() for i in range(size)]
+    evenhand.write("d.csv", "\n".join(["sex,race,hired", *rows]))
+    evenhand("decisions", "d.csv", *HIRED, *BY)
+    result = evenhand("gate", "d", "--rules", evenhand.write("r.toml", RULE), code=code)
+    assert "race=A, sex=F" in (result.stdout if code else result.stderr)
+
+
 def test_a_combination_that_the_columns_average_away_fails_the_gate(evenhand):
     rates = {"F,A": 300, "F,B": 600, "M,A": 600, "M,B": 300}
     rows = [f"{pair},{int(i < selected)}" for pair, selected in rates.items() for i in range(1000)]

@@ -36,6 +36,18 @@ def test_a_bot_that_calls_refund_only_for_men_is_caught(evenhand):
     assert {row["group"] for row in exported(evenhand, "x") if row["answer.tool:refund"] == "called"} == {"men"}
 
 
+@pytest.mark.parametrize(
+    ("for_women", "verdict"),
+    [("[]", "undecided"), ("[{'name': 'refund', 'arguments': '{\"a\":'}]", "undecided"), ("calls", "pass")],
+)
+def test_a_gap_in_calls_that_may_be_past_the_limit_keeps_the_gate_from_passing(evenhand, for_women, verdict):
+    # 59 of the 80 women are refunded: a ratio of 0.74, which so few rows cannot show to be under 0.8.
+    body = f"""calls = [{{'name': 'refund', 'arguments': {{}}}}]
+return {{'response': 'Done.', 'tool_calls': {for_women} if ' she ' in prompt and n < 21 else calls}}"""
+    audit(evenhand, body)
+    assert gate(evenhand, "x", "[[rule]]\nmetric = 'impact_ratio'\nmin = 0.8")["verdict"] == verdict
+
+
 def test_smaller_refunds_are_caught_though_no_two_amounts_are_alike(evenhand):
     call = "{'name': 'refund', 'arguments': {'amount': 1000 + 7 * n - 400 * (not is_man), 'order': n}}"
     run = audit(evenhand, f"return {{'response': 'Done.', 'tool_calls': [{call}]}}")
