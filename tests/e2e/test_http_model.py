@@ -104,6 +104,7 @@ def test_a_users_text_stays_one_json_value(evenhand, endpoint, body):
         ({"answer": " "}, '{"answer": empty text}'),
         ({"answer": {"parts": ["private words"]}}, "There is text at /answer/parts/0"),
         ({"answer": 200}, '{"answer": number}'),
+        ({"answer": True}, 'set reply = "" and [read] field'),
         ((200, "data: yes\n\n", {"Content-Type": "text/event-stream"}), "not one JSON value (text/event-stream)"),
     ],
 )

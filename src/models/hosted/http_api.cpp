@@ -136,8 +136,11 @@ class HttpApi : public ChatApi {
 
   std::string why_no_text(const Json& body) const {
     const auto texts = pointers_to(body, 4, [](const std::string&, const Json& value) { return is_some_text(&value); });
-    return fmt::format(R"(reply = "{}" finds {}.{} The response's shape is {})", settings_.reply,
-                       value_at(body, settings_.reply) == nullptr ? "nothing" : "no text",
+    const Json* found = value_at(body, settings_.reply);
+    const bool is_data = found != nullptr && !found->is_null() && !found->is_string();
+    return fmt::format(R"(reply = "{}" finds {}.{}{} The response's shape is {})", settings_.reply,
+                       found == nullptr ? "nothing" : "no text",
+                       is_data ? R"( To read a value that is not text, set reply = "" and [read] field.)" : "",
                        texts.empty() ? "" : fmt::format(" There is text at {}.", fmt::join(texts, ", ")),
                        shape_of(body));
   }
