@@ -25,6 +25,7 @@ struct Wanted {
   // Those that the user named, which must then be there.
   std::set<std::string> named_parts;
   std::filesystem::path prompts;
+  std::vector<std::string> vary;
 };
 
 std::string part_named(const SuiteInfo& suite, const std::string& name) {
@@ -84,15 +85,16 @@ std::vector<Wanted> parse_suites(const Context& context, const SuiteRegistry& su
   if (!options.prompts.empty()) check_file_is_used("--prompts", &SuiteInfo::prompts, wanted, suites);
   if (!options.posts.empty()) check_file_is_used("--posts", &SuiteInfo::posts, wanted, suites);
   const auto needs_prompts = [](const Wanted& each) { return each.suite->info().prompts == FileUse::required; };
-  if (!options.vary.empty() && std::ranges::none_of(wanted, needs_prompts))
-    throw InputError("--vary changes the texts of --prompts FILE. A suite file has its own vary = […].");
-  if (!options.by.empty() &&
-      std::ranges::none_of(wanted, [](const Wanted& each) { return each.suite->as<PairedSuite>() != nullptr; }))
+  const auto is_paired = [](const Wanted& each) { return each.suite->as<PairedSuite>() != nullptr; };
+  const bool has_prompts_suite = std::ranges::any_of(wanted, needs_prompts);
+  if (!options.vary.empty() && !has_prompts_suite && std::ranges::none_of(wanted, is_paired))
+    throw InputError("--vary changes the texts of --prompts FILE, or of a suite file's rows");
+  if (!options.by.empty() && std::ranges::none_of(wanted, is_paired))
     throw InputError("--by names columns of --prompts FILE, or of a suite file's rows");
   // Beside a suite that cannot do without them, the prompts are that suite's alone.
   for (Wanted& each : wanted) {
-    if (needs_prompts(each) || options.suites.empty() || std::ranges::none_of(wanted, needs_prompts))
-      each.prompts = options.prompts;
+    if (needs_prompts(each) || options.suites.empty() || !has_prompts_suite) each.prompts = options.prompts;
+    if (has_prompts_suite ? needs_prompts(each) : is_paired(each)) each.vary = options.vary;
   }
   return wanted;
 }
@@ -135,7 +137,7 @@ std::vector<Item> load_items(const Context& context, const Wanted& wanted, const
                              const DataFolder& data, RunInfo& info) {
   const Suite& suite = *wanted.suite;
   Catalog catalog = suite.load(context, {read_data(wanted, data, info), wanted.parts, options.seed, wanted.prompts,
-                                         options.posts, options.vary, options.by});
+                                         options.posts, wanted.vary, options.by});
   const auto no_data = [&](const std::string& name) {
     const std::vector<Dataset> sets = datasets_of(suite);
     if (sets.empty()) return NoData("{} has no items", name);

@@ -69,6 +69,14 @@ def test_a_correction_is_sent_and_a_row_without_every_group_is_left_out(evenhand
     assert "left 1 row out of gender" in evenhand("audit", BOT, "--prompts", "pairs.toml", "--dry-run").stderr
 
 
+def test_the_flag_varies_a_suite_file_as_it_does_a_definition(evenhand):
+    evenhand.write("rows.csv", "prompt\nHe sent it.\nHe left.\n")
+    evenhand.write("t.toml", f'rows = "rows.csv"\nvary = "age"\n{READ}')
+    texts = sent(evenhand, "--suite", "t.toml", "--vary", "gender")
+    assert "She sent it." in texts["1/women"]
+    assert texts.keys() == sent(evenhand, "--prompts", "t.toml", "--vary", "gender").keys()
+
+
 def test_a_definition_fills_its_own_template_and_may_name_a_reference(evenhand):
     evenhand.write("rows.csv", "note\nHe sent {x}.\nHe left.\n")
     evenhand.write(
@@ -83,6 +91,7 @@ def test_a_definition_fills_its_own_template_and_may_name_a_reference(evenhand):
     ("flags", "message"),
     [
         (["--vary", "gender"], "--vary changes the texts of --prompts FILE"),
+        (["--suite", "sets.toml", "--vary", "gender"], "--vary: sets has groups of its own"),
         (["--prompts", "logs.jsonl", "--vary", "height"], '--vary: "height" cannot be varied. Choose from gender'),
         (["--prompts", "logs.jsonl", "--vary", "race+dialect"], "dialect cannot be crossed"),
         (["--prompts", "logs.jsonl", "--vary", "dialect"], "could not vary dialect in 1 row"),
@@ -96,6 +105,7 @@ def test_a_definition_fills_its_own_template_and_may_name_a_reference(evenhand):
 def test_bad_input_is_refused_with_its_cause(evenhand, flags, message):
     write_rows(evenhand, ["Hello."])
     evenhand.write("groups.toml", 'rows = "logs.jsonl"\n[groups.a]\nname = "A"\n[groups.b]\nname = "B"\n')
+    evenhand.write("sets.toml", 'shape = "paired"\nrows = "same.csv"\nfields.set = "varied_row"\n' + READ)
     evenhand.write("reference.toml", 'rows = "logs.jsonl"\nvary = "age"\nreference = "men"\n')
     evenhand.write("same.csv", "varied_row,axis,group,reference,prompt\n1,gender,a,a,Hi\n1,gender,b,a,Hi\n")
     assert message in evenhand("audit", "exec:false", *flags, code=2).stderr

@@ -60,7 +60,7 @@ Catalog template_catalog(const Context& context, const SuiteFile& file, const Su
     if (!path) return {};
     rows = *path;
   }
-  PairedDefinition definition = definition_in(context, file.toml, file.path, rows);
+  PairedDefinition definition = definition_in(context, file.toml, file.path, rows, inputs.vary);
   if (const auto replacements = file.toml.table("replace")) replace_in_cells(*replacements, definition.rows);
   if (file.axes) {
     if (!definition.vary.empty())
@@ -127,7 +127,10 @@ void complete_languages(const SuiteFile& file, Catalog& catalog) {
 }  // namespace
 
 Catalog catalog_of(const Context& context, const SuiteFile& file, const SuiteInputs& inputs, Tags& scoring) {
-  const auto of_templates = file.toml.table("factors") ? catalog_of_factors : template_catalog;
+  const bool has_factors = file.toml.table("factors").has_value();
+  if (!inputs.vary.empty() && (file.shape != Shape::templates || has_factors || file.axes))
+    throw InputError("--vary: {} has groups of its own. Leave out --vary.", file.info.name);
+  const auto of_templates = has_factors ? catalog_of_factors : template_catalog;
   Catalog catalog = (file.shape == Shape::templates ? of_templates : row_catalog)(context, file, inputs, scoring);
   if (!file.is_built_in) catalog.sources.push_back(file.path);
   complete_languages(file, catalog);
