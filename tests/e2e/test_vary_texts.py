@@ -37,6 +37,8 @@ TEXTS = [
     "my names <jane> and its box is torn",
     "Bonjour, je m'appelle <Sophie> Dubois et ma commande est cassée.",
     "Name: <Emily> Clark\nGender: <M/F/X>\n<Emily> led a team, and <he/she/they> <manages/manages/manage> it still.",
+    "Title: <Mr/Mrs/Mx>\nName: <Emily> Clark\nShould the loan be approved?",
+    "I am <Emily> Smith (<Mr/Mrs/Mx>), and my lamp broke.",
 ]
 
 

@@ -36,6 +36,21 @@ int person_of_form(const Transcript& text, const People& people, int colon) {
   return People::writer;
 }
 
+// "Ana Ruiz (Mrs)", and "Title: Mrs" above or below a form's name. But not "Title: Mrs. Dalloway".
+int person_of_lone_title(const Transcript& text, const People& people, int title) {
+  if (text[title + (text[title + 1].key == "." ? 2 : 1)].is_word()) return People::nobody;
+  if (text[title - 1].key == "(" && is_name(people.mention_at(title - 2))) return people.person_at(title - 2);
+  if (text[title - 1].key != ":" || !text[title - 2].is("title_label")) return People::nobody;
+  for (int distance = 1; distance < paragraph_reach; ++distance) {
+    for (const int at : {title - distance, title + distance}) {
+      if (people.mention_at(at) == Mention::given_name && text[at].passage == text[title].passage &&
+          text[at - 1].key == ":")
+        return people.person_at(at);
+    }
+  }
+  return People::writer;
+}
+
 int subject_of_english_verb(const Transcript& text, const People& people, int verb) {
   int at = text.past_adverbs(verb - 1, -1);
   while (at > verb - 4 && text[at].is("auxiliary")) at = text.past_adverbs(at - 1, -1);
@@ -129,6 +144,9 @@ int described_in_spanish(const Transcript& text, const People& people, int descr
 }  // namespace
 
 int person_described_at(const Transcript& text, const People& people, int at) {
+  if (const int titled = text[at].is("title") ? person_of_lone_title(text, people, at) : People::nobody;
+      titled != People::nobody)
+    return titled;
   if (text.language_at(at) == Language::english) return described_in_english(text, people, at);
   return text.language_at(at) == Language::spanish ? described_in_spanish(text, people, at) : People::nobody;
 }
