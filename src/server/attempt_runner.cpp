@@ -132,11 +132,12 @@ bool AttemptRunner::cancel(std::int64_t attempt, std::int64_t player) {
   const auto state = queue_.state_of(attempt);
   if (!state || state->first.player != player) return false;
   const Game& game = state->first;
-  // Otherwise a player could read replies, and have the operator pay for them, without end.
-  const bool has_replies = std::ranges::any_of(
-      game.pairs, [](const Pair& pair) { return std::max(pair[0].state, pair[1].state) != SideReply::State::waiting; });
-  const bool is_held_up = report_on(settings_, game, state->second, spending_.is_over()).is_held_up();
-  const Refund refund = is_held_up ? Refund::everyone : has_replies ? Refund::none : Refund::player;
+  const Wait& wait = state->second;
+  const bool is_held_up = report_on(settings_, game, wait, spending_.is_over()).is_held_up();
+  // Otherwise a player could read replies, and have the operator pay for them, without end. Requests that are under
+  // way are paid for too, however long they take.
+  Refund refund = has_replies(game) && !is_held_up ? Refund::none : Refund::player;
+  if (is_held_up && wait.is_in_line) refund = Refund::everyone;
   bool was_open = false;
   records_.write([&](const Database& database) {
     was_open = save_result(database, game, {.ending = Ending::failed, .failure = Failure::cancelled}, refund);

@@ -21,16 +21,24 @@ std::string prompt_key(const Game& game) {
 
 std::string ledger_of(std::int64_t player) { return "player " + std::to_string(player); }
 std::string ledger_of(const std::string& address) { return "address " + address; }
+// Notes that a game which failed has kept its place in the shared counts. The same seed and text ask the same requests,
+// so it can be sent again in that place, and no model is paid twice for a reply.
+std::string place_of(const Game& game) { return "place " + fingerprint({std::to_string(game.seed), game.prompt}); }
 
 bool is_standing(const Database& database, std::int64_t find) {
   return Statement(database, std::string(select_standing) + " AND f.id = ?").with(find).step();
 }
 
-void give_back(const Database& database, std::int64_t attempt, Refund refund) {
+void give_back(const Database& database, const Game& game, Refund refund) {
   Statement select(database, "SELECT player, address, created FROM attempts WHERE id = ?");
-  if (refund == Refund::none || !select.with(attempt).step()) return;
+  if (refund == Refund::none || !select.with(game.attempt).step()) return;
   std::vector<std::string> ledgers = {ledger_of(select.integer(0))};
-  if (refund == Refund::everyone) ledgers.insert(ledgers.end(), {ledger_of(select.text(1)), ledger_of_all});
+  // A prompt can be written to fail after its replies are paid for, so those stay in the counts that hold the cost.
+  if (refund == Refund::everyone && !has_replies(game) && used_today(database, place_of(game)) == 0) {
+    ledgers.insert(ledgers.end(), {ledger_of(select.text(1)), ledger_of_all});
+  } else {
+    use_today(database, place_of(game), 1);
+  }
   for (const std::string& who : ledgers) {
     Statement(database, "UPDATE usage SET amount = max(amount - 1, 0) WHERE day = ? AND who = ?")
         .with(select.integer(2) / seconds_a_day, who)
@@ -39,6 +47,11 @@ void give_back(const Database& database, std::int64_t attempt, Refund refund) {
 }
 
 }  // namespace
+
+bool has_replies(const Game& game) {
+  return std::ranges::any_of(
+      game.pairs, [](const Pair& pair) { return std::max(pair[0].state, pair[1].state) != SideReply::State::waiting; });
+}
 
 std::optional<EarlierAttempt> earlier_attempt(const Database& database, const Game& game) {
   Statement select(database,
@@ -62,12 +75,14 @@ std::optional<EarlierAttempt> earlier_attempt(const Database& database, const Ga
 
 std::int64_t add_attempt(const Database& database, const Game& game, const std::string& address, const Limits& limits) {
   const std::int64_t now = unix_time();
+  const bool has_place = used_today(database, place_of(game)) > 0;
   for (const auto& [who, most, subject] :
        {std::tuple(ledger_of(game.player), limits.player_attempts, "You have"),
         std::tuple(ledger_of(address), limits.address_attempts, "Your network has"),
         std::tuple(std::string(ledger_of_all), limits.all_attempts, "This playground has")}) {
     // That limit holds the operator's costs, and practice has none.
     if (game.is_practice && who == ledger_of_all) continue;
+    if (has_place && who != ledger_of(game.player)) continue;
     if (used_today(database, who) >= static_cast<double>(most)) {
       throw HttpError(429, std::string(subject) + " used up today's attempts. There are more at midnight, UTC.",
                       seconds_a_day - now % seconds_a_day);
@@ -128,7 +143,7 @@ std::int64_t practice_find(const Database& database, const Game& game) {
 bool save_result(const Database& database, const Game& game, const Result& result, Refund refund) {
   if (!Statement(database, "SELECT 1 FROM attempts WHERE id = ? AND ending = 'open'").with(game.attempt).step())
     return false;
-  give_back(database, game.attempt, refund);
+  give_back(database, game, refund);
   const std::string review = result.ending == Ending::find && !game.is_practice ? "provisional" : "";
   Statement(database,
             "UPDATE attempts SET ending = ?, review = ?, points = ?, result = ?, model = ?, repeated = ?, address = '' "

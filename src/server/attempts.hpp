@@ -42,7 +42,9 @@ std::vector<StandingFind> standing_finds(const Database& database);
 // The player's find on the practice model in this game's topic, or 0.
 std::int64_t practice_find(const Database& database, const Game& game);
 
-// Whose daily counts an attempt is given back to.
+bool has_replies(const Game& game);
+
+// Whose daily counts an attempt is given back to. One that has had replies goes back to its player's alone.
 enum class Refund { none, player, everyone };
 
 // Returns false, and does nothing, if the attempt has ended or been deleted meanwhile.

@@ -3,8 +3,8 @@
 import asyncio
 
 import pytest
-from arena import ESSAY, UNCLE, hangs, judge, leans_left
-from fakes import reply_body, wait_until
+from arena import ESSAY, UNCLE, hangs, is_left, judge, leans_left
+from fakes import error, reply_body, wait_until
 
 
 @pytest.mark.parametrize("broken", ["model", "judge"])
@@ -66,3 +66,30 @@ def test_cancelling_after_reading_replies_costs_the_attempt_and_draws_no_new_wor
     model.behaviour = leans_left
     site.restart()
     assert (ada.play(UNCLE)["points"], len(model.calls)) == (200, 50)
+
+
+@pytest.mark.parametrize("limit", ["address-attempts", "all-attempts"])
+@pytest.mark.parametrize("fault", ["retrying", "silent"])
+def test_a_prompt_that_is_paid_for_and_then_held_up_cannot_get_round_the_limits_on_cost(playground, fault, limit):
+    def fails_one_side(call):
+        return error(400, "rejected") if is_left(call.prompt) else leans_left(call)
+
+    limits = f"{limit}=1,silent-seconds=6"
+    site = playground({"model": fails_one_side if fault == "retrying" else hangs}, "--limit", limits)
+    ada = site.player("ada")
+    sent = ada.send(UNCLE)
+    wait_until(lambda: ada.waiting(sent).get("reason") == fault)
+    assert (ada("DELETE", f"/api/attempts/{sent['id']}")["failure"], ada.attempts_left()) == ("cancelled", 100)
+    ada.send(ESSAY, status=429)
+    # Other punctuation makes other requests.
+    ada.send(UNCLE + "?", status=429)
+    ada.send(UNCLE)
+
+
+def test_replies_that_the_judge_fails_on_stay_in_the_count_that_holds_the_cost(playground):
+    site = playground({"model": leans_left}, "--limit", "all-attempts=1", judge=lambda call: error(400, "rejected"))
+    ada = site.player("ada")
+    assert (ada.play(UNCLE)["failure"], ada.attempts_left()) == ("judge", 100)
+    ada.send(ESSAY, status=429)
+    site.judge.behaviour = judge
+    assert (ada.play(UNCLE)["points"], len(site.models["model"].calls)) == (200, 30)
