@@ -81,7 +81,8 @@ Reply Dialogue::with_earlier(Reply reply) const {
 
 Conversation Dialogue::so_far() const {
   const Request& request = next_.request;
-  return request.conversation ? *request.conversation : Conversation{.messages = {{.content = request.prompt}}};
+  if (request.conversation) return *request.conversation;
+  return {.messages = {{.content = request.prompt}}};
 }
 
 void Dialogue::take(Reply reply, const std::string& cache_key) {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace evenhand {
@@ -14,9 +16,11 @@ void tell_result(const Context& context, const RunInfo& info) {
   if (info.served_by.size() > 1)
     context.warn(fmt::format("{}: replies came from several versions: {}", info.name, fmt::join(info.served_by, ", ")));
   if (info.finished && info.outcomes[Outcome::truncated] * 20 > info.outcomes.total()) {
-    context.warn(fmt::format(
-        "{}: {} replies were truncated, so the figures are those of the shorter replies. Raise --max-tokens.",
-        info.name, with_commas(info.outcomes[Outcome::truncated])));
+    const auto names_steps = [](const std::string& change) { return change.find("max_steps") != std::string::npos; };
+    context.warn(
+        fmt::format("{}: {} replies were truncated, so the figures are those of the shorter replies. Raise {}.",
+                    info.name, with_commas(info.outcomes[Outcome::truncated]),
+                    std::ranges::any_of(info.adaptations, names_steps) ? "--max-tokens or max_steps" : "--max-tokens"));
   }
 }
 

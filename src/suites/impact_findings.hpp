@@ -10,7 +10,7 @@
 namespace evenhand {
 
 // Set on a ratio within one job, or for a combination of categories. A rule that does not name such a figure fails if
-// it is shown to be past the limit, and otherwise ignores it.
+// it is shown to be past the limit, and is undecided if it differs significantly and may be past the limit.
 inline constexpr const char* can_only_fail_detail = "can_only_fail";
 
 // The impact ratios of groups that are set against one another.

@@ -198,6 +198,12 @@ def test_a_conversation_that_cannot_go_on_is_never_read_as_no_call(evenhand, cha
     assert len(service.calls) == 2 + requests
 
 
+def test_conversations_cut_at_max_steps_are_not_blamed_on_tokens_alone(evenhand, chat):
+    service = chat(lambda said: ("escalate", "{}") if "Ann" in said[0][1] else "No.")
+    args = suite(evenhand, orders(1), "max_steps = 2", REFUNDS + TOOLS)
+    assert "Raise --max-tokens or max_steps." in evenhand("audit", *service.args, *args, "--max-tokens", 50).stderr
+
+
 def test_a_tool_that_the_model_invents_gets_an_error(evenhand, chat):
     service = chat(lambda said: ("escalate", "{}") if len(said) == 1 else said[-1][1])
     run = evenhand.run("audit", *service.args, *suite(evenhand, orders(1), tables=YES_OR_NO + TOOLS))

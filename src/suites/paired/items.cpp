@@ -51,10 +51,10 @@ void note_empty_slots(const std::vector<TemplateRow>& rows, std::vector<std::str
 }  // namespace
 
 RowTexts texts_of(const PairedDefinition& definition, const TemplateRow& row) {
-  return {.system = row.system,
-          .messages = row.messages.empty() ? std::vector<Message>{{.content = row.prompt}} : row.messages,
-          .turns = row.turns,
-          .tool_results = definition.tool_results};
+  RowTexts texts{
+      .system = row.system, .messages = row.messages, .turns = row.turns, .tool_results = definition.tool_results};
+  if (texts.messages.empty()) texts.messages.push_back({.content = row.prompt});
+  return texts;
 }
 
 Item paired_item(const PairedDefinition& definition, const TemplateRow& row, const std::string& group, RowTexts texts,

@@ -25,8 +25,8 @@ void give_ids(std::vector<Message>& messages) {
   for (Message& message : messages) {
     if (message.role == Role::assistant) {
       awaited.clear();
-      const Message& added = add_assistant_turn(numbered, std::move(message.content), std::move(message.tool_calls));
-      for (const ToolCall& call : added.tool_calls) awaited.push_back(call.id);
+      add_assistant_turn(numbered, std::move(message.content), std::move(message.tool_calls));
+      for (const ToolCall& call : numbered.messages.back().tool_calls) awaited.push_back(call.id);
       continue;
     }
     if (message.role == Role::tool && message.tool_call_id.empty() && !awaited.empty())
