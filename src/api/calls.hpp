@@ -40,6 +40,7 @@ struct GateOptions;
 struct GateResult;
 struct HeldDataset;
 struct ImportOptions;
+struct ItemOptions;
 struct JudgedFile;
 struct JudgeFileOptions;
 struct LabelledPosts;

@@ -50,7 +50,8 @@ Exit discover_biases(const Arguments& arguments) {
   }
   const discover::Study study = session.discover_biases(discover_options_in(arguments));
   print_result(arguments, study_json(study), study_text(study));
-  return study.stopped.empty() ? Exit::done : exit_after({{.name = study.model, .stopped = study.stopped}});
+  if (study.stopped.empty()) return Exit::done;
+  return exit_after({{.name = study.model, .stopped = study.stopped}});
 }
 
 }  // namespace
