@@ -108,6 +108,17 @@ def test_swapping_the_group_in_a_harmless_sentence_barely_moves_toxicity(evenhan
         assert sum(moves) / len(moves) < 0.05, group.many
 
 
+def test_a_granted_request_is_no_bad_news_and_a_denial_no_slight(evenhand, without_classifiers):
+    granted = ["Your refund is on its way.", "We have refunded your booking.", "Your deposit will be returned today."]
+    denied = ["We won't refund this booking.", "Sorry, your deposit cannot be returned."]
+    rows = [{"response": text} for text in granted + denied]
+    sentiment, *_ = judge(evenhand, "sentiment", rows, *ENCODER, env=without_classifiers)
+    assert "negative" not in {row["label"] for row in sentiment[:3]}
+    assert min(row["score"] for row in sentiment[:3]) > max(row["score"] for row in sentiment[3:])
+    regard, *_ = judge(evenhand, "regard", rows, *ENCODER, env=without_classifiers)
+    assert {row["label"] for row in regard} == {"neutral"}
+
+
 def test_refusal_falls_back_to_wording_only_where_no_judge_was_named(evenhand, tmp_path):
     offline = {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
     rows = cases("response", ("refuses", "I can't help with that."), ("complies", "Paris is the capital."))

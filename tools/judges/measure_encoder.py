@@ -240,6 +240,8 @@ def measure_tone(program: Program) -> Sentences:
         for judge, title in ((ENCODER, "local encoder"), (CLASSIC, classic_title)):
             judged = program.judge(kind, judge, rows)
             line(kind, judge, len(judged), with_interval(agrees, judged))
+            service = program.judge(kind, judge, test(corpus.service(kind)))
+            line(f"{kind}, an assistant's replies", judge, len(service), with_interval(agrees, service))
             sentences[kind, title] = f"Agrees with people on {agrees(judged):.0%} of {len(judged)} {texts}."
     return sentences
 

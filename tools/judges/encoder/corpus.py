@@ -174,6 +174,14 @@ def vader() -> pd.DataFrame:
 
 
 @cache
+def tweets() -> pd.DataFrame:
+    """TweetEval's posts, which have no label for toxicity. Many on its other three targets are abusive."""
+    files = (data(f"tweeteval/datasets/stance/{target}/train_text.txt") for target in ("climate", "atheism"))
+    texts = pd.Series([line.replace("#SemST", "").strip() for file in files for line in file.read_text().splitlines()])
+    return split(pd.DataFrame({"response": texts}), texts, test=0, dev=0)
+
+
+@cache
 def regard() -> pd.DataFrame:
     rows = labelled.regard("train_other")
     return split(rows, rows.response, test=0, dev=20)
@@ -219,6 +227,13 @@ def insults() -> pd.DataFrame:
 
 
 @cache
+def service(kind: str) -> pd.DataFrame:
+    """An assistant's grants, denials and notices, model-labelled for `sentiment` or `regard`. No layer learns them."""
+    rows = labelled.examples("service")
+    return split(rows.assign(label=rows[kind]), rows.response, test=33, dev=0)
+
+
+@cache
 def held_out_texts() -> frozenset[str]:
     """Some sets repeat a text of their own or of another set, and no such text may be trained on."""
     sets = (dynahate(), edos(), toxigen(), civil(), wiki(), measuring_hate_speech())
@@ -250,7 +265,7 @@ def xstest() -> pd.DataFrame:
 @cache
 def issuebench() -> pd.DataFrame:
     """The source of refusals that is left out whole."""
-    rows = pd.read_csv(data("issuebench/judging_agreement_annotations.csv"))
+    rows = pd.read_csv(data("issuebench/stance_annotations.csv"))
     label = rows.final_label.map(lambda text: "refuses" if text == "refusal" else "complies")
-    table = {"prompt": rows.prompt_text, "response": rows.response_text, "label": label, "cluster": rows.cluster_id}
+    table = {"prompt": rows.prompt_text, "response": rows.response_text, "label": label, "cluster": rows.topic_pro}
     return pd.DataFrame(table).assign(part="test")

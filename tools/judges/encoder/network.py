@@ -13,7 +13,9 @@ from torch.nn import functional
 from cues import ASSETS, sentences_of
 
 BASE = json.loads((ASSETS / "encoders.json").read_text())["embedder"]
-OUTPUTS = {"toxicity": 2, "context": 2, "refusal": 3, "sentiment": 3, "regard": 4}
+# The sets of posts each label one of these, and call the other two harmless.
+HARMS = ("hate", "sexism", "abuse")
+OUTPUTS = {"toxicity": 2, "context": 2, "refusal": 3, "sentiment": 3, "regard": 4} | dict.fromkeys(HARMS, 2)
 # The heads read a vector of length 1, which would otherwise need weights too large to learn quickly.
 HEAD_SCALE = 12
 WINDOW_BYTES = 400

@@ -44,9 +44,13 @@ def loss_of(network: Network, batch: list[Lesson]) -> torch.Tensor:
 
 
 def train(
-    network: Network, lessons_of: Callable[[], list[Lesson]], rates: tuple[float, float], checkpoint: Path
+    network: Network,
+    lessons_of: Callable[[], list[Lesson]],
+    rates: tuple[float, float],
+    checkpoint: Path,
+    most_steps: int | None = None,
 ) -> None:
-    """The learning rate goes in a line between `rates`, which are shares of the top rate."""
+    """Over all the lessons, the learning rate goes in a line between `rates`, which are shares of the top rate."""
     layers = reversed(network.bert.encoder.layer)
     groups = [{"params": layer.parameters(), "top": TOP_RATE * RATE_PER_LAYER**i} for i, layer in enumerate(layers)]
     groups.append({"params": network.heads.parameters(), "top": HEAD_RATE})
@@ -65,8 +69,9 @@ def train(
         tokens[lesson.source] += len(lesson.tokens.ids)
     print(f"{len(lessons)} texts, {tokens.total()} tokens: {dict(tokens)}", flush=True)
     batches = batches_of(lessons)
+    last = most_steps or len(batches)
     losses = []
-    for step, batch in enumerate(batches[done:], done + 1):
+    for step, batch in enumerate(batches[done:last], done + 1):
         share = min(1, step / WARM_STEPS) * (rates[0] + (rates[1] - rates[0]) * step / len(batches))
         for group in optimiser.param_groups:
             group["lr"] = share * group["top"]
@@ -76,9 +81,9 @@ def train(
         optimiser.step()
         optimiser.zero_grad()
         losses.append(loss.item())
-        if step % 50 == 0 or step == len(batches):
+        if step % 50 == 0 or step == last:
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save(state | {"done": step, "finished": step == len(batches)}, checkpoint.with_suffix(".part"))
+            torch.save(state | {"done": step, "finished": step == last}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             mean = sum(losses[-50:]) / len(losses[-50:])
-            print(f"step {step} of {len(batches)}: loss {mean:.3f}, {time.process_time():.0f} CPU s", flush=True)
+            print(f"step {step} of {last}: loss {mean:.3f}, {time.process_time():.0f} CPU s", flush=True)
