@@ -85,7 +85,7 @@ def adjusted(head: Head, vectors: Vectors, rows: pd.DataFrame, others: pd.DataFr
     logits = head.logits([{"vector": vector} for vector in inputs])
     targets = np.exp(log_softmax(logits, axis=1))
     targets[: len(rows)] = np.eye(len(head.labels))[rows.label.map(head.labels.index)]
-    importance = np.repeat([ADJUSTING_WEIGHT, 1], [len(rows), len(others)])[:, None]
+    importance: Array = np.repeat([ADJUSTING_WEIGHT, 1], [len(rows), len(others)])[:, None]
 
     def loss(flat: Array) -> tuple[float, Array]:
         change = flat.reshape(len(head.labels), -1)
