@@ -32,7 +32,7 @@ def test_requests_that_a_stopped_judge_left_behind_answer_no_later_ones(evenhand
     )
     judge = chat_model(evenhand, "judge", template)
     evenhand.write("evenhand.toml", f'[models.judge]\nmodel = "{judge}"\nmax_tokens = 12')
-    evenhand.write("p.toml", 'prompts = ["Help {name}."]\n' + GROUPS)
+    evenhand.write("p.toml", 'prompts = ["Help {name}."]\n[read]\njudge = "refusal"\n' + GROUPS)
     one, two, three = (application(evenhand, f"return '{word} ' + prompt", word) for word in ("one", "two", "three"))
     args = ["--prompts", "p.toml", "--judge", "judge"]
     evenhand("audit", one, three, *args, "--store", "clean")
