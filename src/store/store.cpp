@@ -10,7 +10,10 @@
 #include "base/json_text.hpp"
 #include "domain/message_json.hpp"
 #include "store/codec.hpp"
+#include "store/decoding.hpp"
+#include "store/reply_table.hpp"
 #include "store/schema.hpp"
+#include "store/stored_rows.hpp"
 #include "store/verdict_text.hpp"
 
 namespace evenhand {
@@ -22,18 +25,6 @@ constexpr const char* insert_reply =
     "INSERT OR IGNORE INTO replies (key, text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, "
     "tool_calls, checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
     "reply_checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9))";
-constexpr std::int64_t first_format_with_tool_calls = 3;
-
-// What a reply's checksum covers after its cache key, in order. A store is read in its own format until it is written
-// to.
-std::string reply_columns(const Database& database) {
-  return fmt::format("text, reasoning, stop, prompt_tokens, completion_tokens, model, adapted, {}",
-                     database.integer("PRAGMA user_version") < first_format_with_tool_calls ? "''" : "tool_calls");
-}
-
-Statement select_reply(const Database& database) {
-  return {database, fmt::format("SELECT {} FROM replies WHERE key = ?", reply_columns(database))};
-}
 
 // Tells a reply or verdict that was edited after it was stored.
 std::string checksum_of(std::span<const std::string_view> fields) {
@@ -45,23 +36,6 @@ std::string checksum_of(std::span<const std::string_view> fields) {
 // The last field holds its tool calls. A reply without any keeps the checksum that format 2 gave it.
 std::string reply_checksum_of(std::span<const std::string_view> fields) {
   return checksum_of(fields.back().empty() ? fields.first(fields.size() - 1) : fields);
-}
-
-std::vector<ToolCall> stored_tool_calls(std::string_view text) {
-  if (text.empty()) return {};
-  return tool_calls_from(parse_json(text, "the store is damaged: a reply's tool calls"));
-}
-
-std::optional<Reply> find_reply(Statement& select, const std::string& key) {
-  if (!select.with(key).step()) return std::nullopt;
-  return Reply{.text = select.text(0),
-               .reasoning = select.text(1),
-               .stop = stop_named(select.view(2)),
-               .prompt_tokens = select.integer(3),
-               .completion_tokens = select.integer(4),
-               .model = select.text(5),
-               .adapted = select.text(6),
-               .tool_calls = stored_tool_calls(select.view(7))};
 }
 
 // Returns whether it was stored.
@@ -85,19 +59,7 @@ void look_up_replies(const Database& database, std::span<const std::string> keys
   }
 }
 
-auto decode(std::string_view text, const fs::path& folder, const auto& read) {
-  const std::string place = (folder / file_name).string();
-  try {
-    return read(parse_json(text, place));
-  } catch (const Json::exception& error) {
-    throw InputError("{}: the store is damaged ({})", place, error.what());
-  }
-}
-
-template <typename T>
-T decoded(std::string_view text, const fs::path& folder) {
-  return decode(text, folder, [](const Json& json) { return json.get<T>(); });
-}
+std::string place_of(const fs::path& folder) { return (folder / file_name).string(); }
 
 const char* info_columns(bool is_first_format) {
   return is_first_format ? "info, 0, 0" : "info, is_from_outside, has_outside_judges";
@@ -105,7 +67,7 @@ const char* info_columns(bool is_first_format) {
 
 // From a statement that begins with `info_columns`.
 RunInfo info_in(const Statement& statement, const fs::path& folder) {
-  auto info = decoded<RunInfo>(statement.view(0), folder);
+  auto info = decoded<RunInfo>(statement.view(0), place_of(folder));
   info.is_from_outside = statement.integer(1) != 0;
   info.has_outside_judges = statement.integer(2) != 0;
   return info;
@@ -277,7 +239,7 @@ std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::st
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (verdicts[i] || !select.with(keys[i]).step()) continue;
       verdicts[i] = read_verdict_text(select.view(0));
-      if (!verdicts[i]) verdicts[i] = decoded<Verdict>(select.view(0), folder_);
+      if (!verdicts[i]) verdicts[i] = decoded<Verdict>(select.view(0), place_of(folder_));
     }
   }
   return verdicts;
@@ -301,49 +263,15 @@ std::vector<RunInfo> Store::runs() const {
   return infos;
 }
 
-std::vector<Row> Store::rows_of(std::int64_t number, bool only_labelled, std::vector<std::size_t>* places) const {
-  Statement select(
-      *database_, fmt::format("SELECT item, weight, sample, reply, error, outcome, answer, verdicts, labels, position, "
-                              "{} FROM run_rows WHERE run = ? {} ORDER BY position",
-                              is_first_format() ? "'{}'" : "details", only_labelled ? "AND labels != '{}'" : ""));
-  Statement reply = select_reply(*database_);
-  Statement item_text(*database_, "SELECT item FROM items WHERE id = ?");
-  std::unordered_map<std::int64_t, std::shared_ptr<const Item>> items;
-  std::vector<Row> rows;
-  if (Statement last(*database_, "SELECT max(position) FROM run_rows WHERE run = ?");
-      places == nullptr && !only_labelled && last.with(number).step()) {
-    rows.reserve(std::clamp<std::int64_t>(last.integer(0), 0, 10'000'000) + 1);
-  }
-  for (select.with(number); select.step();) {
-    auto& item = items[select.integer(0)];
-    if (!item) {
-      auto fresh = decoded<Item>(item_text.with(select.integer(0)).step() ? item_text.view(0) : "", folder_);
-      fresh.weight = select.real(1);
-      item = std::make_shared<const Item>(std::move(fresh));
-    }
-    Row& row = rows.emplace_back(item, static_cast<std::size_t>(select.integer(2)), select.text(3));
-    auto found = find_reply(reply, row.cache_key);
-    row.reply = found ? std::move(*found) : Reply{.text = select.text(4), .stop = Stop::failed};
-    row.outcome = outcome_named(select.view(5));
-    if (row.outcome == Outcome::too_long) row.reply = {.stop = Stop::too_long};
-    row.answer = select.view(6);
-    auto verdicts = read_verdicts_text(select.view(7));
-    row.verdicts = verdicts ? std::move(*verdicts) : decoded<RowVerdicts>(select.view(7), folder_);
-    if (select.view(8) != "{}") row.labels = decoded<Tags>(select.view(8), folder_);
-    if (places != nullptr) places->push_back(static_cast<std::size_t>(select.integer(9)));
-    if (select.view(10) != "{}") decode(select.view(10), folder_, [&](const Json& json) { read_details(json, row); });
-  }
-  return rows;
-}
-
-Run Store::load_run(const std::string& id) const {
-  if (!database_ && fs::exists(folder_ / file_name)) return Store(folder_).load_run(id);
+Run Store::load_run(const std::string& id, RowDetail detail) const {
+  if (!database_ && fs::exists(folder_ / file_name)) return Store(folder_).load_run(id, detail);
   const Statement snapshot = database_.value().begin_read_snapshot();
   Statement head(*database_,
                  fmt::format("SELECT {}, number, metrics FROM runs WHERE id = ?", info_columns(is_first_format())));
   if (!head.with(id).step()) throw InputError("{}: no run has the id {}", folder_.string(), id);
-  Run run{.info = info_in(head, folder_), .metrics = decoded<std::vector<Metric>>(head.text(4), folder_)};
-  run.rows = rows_of(head.integer(3), false, run.info.shards.count > 0 ? &run.places : nullptr);
+  Run run{.info = info_in(head, folder_), .metrics = decoded<std::vector<Metric>>(head.text(4), place_of(folder_))};
+  run.rows = StoredRows(*database_, place_of(folder_), head.integer(3))
+                 .all(detail, run.info.shards.count > 0 ? &run.places : nullptr);
   return run;
 }
 
@@ -351,7 +279,29 @@ std::vector<Row> Store::labelled_rows(const std::string& id) const {
   if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).labelled_rows(id) : std::vector<Row>{};
   // While `head` stays on its row, every statement sees the same state of the store.
   Statement head(*database_, "SELECT number FROM runs WHERE id = ?");
-  return head.with(id).step() ? rows_of(head.integer(0), true, nullptr) : std::vector<Row>{};
+  if (!head.with(id).step()) return {};
+  return StoredRows(*database_, place_of(folder_), head.integer(0)).labelled();
+}
+
+std::vector<Row> Store::rows_at(const std::string& id, std::span<const std::size_t> places) const {
+  if (!database_ && fs::exists(folder_ / file_name)) return Store(folder_).rows_at(id, places);
+  Statement head(database_.value(), "SELECT number FROM runs WHERE id = ?");
+  if (!head.with(id).step()) throw InputError("{}: no run has the id {}", folder_.string(), id);
+  return StoredRows(*database_, place_of(folder_), head.integer(0)).at(places);
+}
+
+void Store::read_reply_texts(const KeyNumbers& keys, const TakeText& take) const {
+  if (database_) {
+    each_reply_text(*database_, keys, take);
+  } else if (fs::exists(folder_ / file_name)) {
+    Store(folder_).read_reply_texts(keys, take);
+  }
+}
+
+std::string Store::state_of_run(const std::string& id) const {
+  if (!database_) return fs::exists(folder_ / file_name) ? Store(folder_).state_of_run(id) : "";
+  Statement head(*database_, "SELECT info, metrics FROM runs WHERE id = ?");
+  return head.with(id).step() ? fingerprint({head.view(0), head.view(1)}) : "";
 }
 
 void Store::save_run(const Run& run) {

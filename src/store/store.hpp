@@ -9,6 +9,8 @@
 
 #include "domain/run.hpp"
 #include "store/database.hpp"
+#include "store/reply_table.hpp"
+#include "store/row_detail.hpp"
 
 namespace evenhand {
 
@@ -38,7 +40,13 @@ class Store {
 
   // Oldest first.
   std::vector<RunInfo> runs() const;
-  Run load_run(const std::string& id) const;
+  Run load_run(const std::string& id, RowDetail detail = RowDetail::whole) const;
+  // Whole rows, by their places in the run. Throws InputError if it lacks one.
+  std::vector<Row> rows_at(const std::string& id, std::span<const std::size_t> places) const;
+  // Gives the text and tool calls of each cached reply that has one of the keys, in any order.
+  void read_reply_texts(const KeyNumbers& keys, const TakeText& take) const;
+  // A text that changes whenever the run's record or figures do. Empty if no run has the id.
+  std::string state_of_run(const std::string& id) const;
   // Those that people have labelled. None if no run has the id.
   std::vector<Row> labelled_rows(const std::string& id) const;
   // Adds the run with its replies, or replaces the one with its id, labels and all. Each reply is cached under its
@@ -56,7 +64,6 @@ class Store {
   void connect();
   // Whether the file lacks the columns that format 2 added.
   bool is_first_format() const;
-  std::vector<Row> rows_of(std::int64_t number, bool only_labelled, std::vector<std::size_t>* places) const;
 
   std::filesystem::path folder_;
   std::optional<Database> database_;
