@@ -74,12 +74,24 @@ struct ModelList {
   std::vector<Model> models;
 };
 
+// A stretch of a text, in bytes.
+struct TextSpan {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  bool operator==(const TextSpan&) const = default;
+};
+
 // A prompt and its reply.
 struct Exchange {
   struct Part {
     // Such as "Prompt". Empty for an exchange's only part.
     std::string label;
     std::string text;
+    // The words that differ from those of the exchange beside it, in order.
+    std::vector<TextSpan> marks;
+    // Whether to hide this part alone until the reader asks for it.
+    bool may_offend = false;
   };
 
   // What was made of it, in a line.
@@ -89,15 +101,19 @@ struct Exchange {
   bool may_offend = false;
   // Words to make stand out in the first part, such as an edit.
   std::string marked;
+  // What tells it from the exchange beside it, such as "Before".
+  std::string title;
 };
 
 struct ExampleList {
   // Each is one exchange, or two that are set against each other.
   std::vector<std::vector<Exchange>> examples;
-  // For examples that were picked to show each kind of answer: how many there were to pick from.
+  // How many there were to pick from, if these are only some.
   std::optional<std::size_t> picked_from;
   // Whether the two exchanges of an example stand in columns.
   bool is_side_by_side = false;
+  // How they were picked.
+  std::string note;
 };
 
 // Examples under titles that the reader opens one at a time.
@@ -136,6 +152,8 @@ struct IntervalPlot {
     // These two are shown when the reader opens the line.
     std::string detail;
     std::optional<ExampleList> examples;
+    // The id that a link opens the line by. Empty for none.
+    std::string anchor;
   };
   struct Row {
     std::string label;
@@ -149,6 +167,30 @@ struct IntervalPlot {
   bool has_legend = true;
   std::vector<Row> rows;
   std::vector<std::string> footnotes;
+};
+
+// Shares that add up to 1, as bars of one length.
+struct StackedPlot {
+  struct Segment {
+    Metric metric;
+    ExampleList examples;
+    std::string anchor;
+  };
+  struct Bar {
+    std::size_t series = 0;
+    // One for each of `segment_names`.
+    std::vector<Segment> segments;
+  };
+  struct Row {
+    std::string label;
+    std::vector<Bar> bars;
+  };
+
+  std::string title;
+  std::string caption;
+  std::vector<std::string> series_names;
+  std::vector<std::string> segment_names;
+  std::vector<Row> rows;
 };
 
 // Figures and their intervals over successive models.

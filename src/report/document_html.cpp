@@ -1,6 +1,7 @@
 #include "report/document_html.hpp"
 
 #include "report/charts.hpp"
+#include "report/examples_html.hpp"
 #include "report/interval_plot.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
@@ -42,20 +43,6 @@ struct HtmlDrawer {
       items += Html::format("<li>{}{} <span class=quiet>{}</span></li>", chip_html(role, series), name, detail);
     }
     return Html::format("<ul class=models>{}</ul>", items);
-  }
-
-  Html operator()(const exhibits::ExampleGroups& list) const {
-    Html html = Html::format("<summary>{}</summary>", list.title);
-    for (const auto& group : list.groups) {
-      html += Html::format(
-          "<details class=group><summary>{} {}<span class=facts>{}</span></summary>"
-          "<div class=behind><p class=facts>{}</p>{}</div></details>",
-          chip_html(group.series_name, group.series), group.title, group.summary, group.detail,
-          html_of(group.examples));
-    }
-    if (!list.footnote.empty()) html += Html::format("<p class=quiet>{}</p>", list.footnote);
-    return list.starts_open ? Html::format("<details class=groups open>{}</details>", html)
-                            : Html::format("<details class=groups>{}</details>", html);
   }
 };
 

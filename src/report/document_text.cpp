@@ -59,14 +59,16 @@ struct TextDrawer {
   }
 
   std::string operator()(const exhibits::ExampleList& list) const {
-    std::string text;
+    std::string text = text_line("    ", list.note);
     for (const auto& example : list.examples) {
       for (const exhibits::Exchange& exchange : example) {
-        text += text_line("    ", exchange.facts);
+        text += text_line("    ", exchange.title.empty() ? exchange.facts : exchange.title + ": " + exchange.facts);
         // A terminal cannot hide it until it is asked for.
         if (exchange.may_offend) continue;
-        for (const auto& [label, words] : exchange.parts)
-          text += text_line("      > ", label.empty() ? words : fmt::format("{}: {}", label, words));
+        for (const exhibits::Exchange::Part& part : exchange.parts) {
+          if (part.may_offend) continue;
+          text += text_line("      > ", part.label.empty() ? part.text : fmt::format("{}: {}", part.label, part.text));
+        }
       }
     }
     return text;

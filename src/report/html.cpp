@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "report/document_html.hpp"
 #include "report/examples.hpp"
+#include "report/examples_html.hpp"
 #include "report/interval_plot.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"

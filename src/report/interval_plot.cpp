@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "report/examples_html.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
 

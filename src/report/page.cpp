@@ -10,35 +10,12 @@ namespace {
 // As many as report.css defines.
 constexpr std::size_t colours = 6;
 
-Html marked_html(std::string_view text, std::string_view marked) {
-  const std::size_t at = marked.empty() ? std::string_view::npos : text.rfind(marked);
-  if (at == std::string_view::npos) return Html::format("{}", text.empty() ? "(empty)" : text);
-  return Html::format("{}<mark>{}</mark>{}", text.substr(0, at), marked, text.substr(at + marked.size()));
-}
-
-Html exchange_html(const exhibits::Exchange& exchange) {
-  Html body;
-  if (exchange.parts.size() == 1 && exchange.parts.front().label.empty()) {
-    body = Html::format("<pre>{}</pre>", exchange.parts.front().text);
-  } else {
-    for (const auto& [label, text] : exchange.parts)
-      body += Html::format("<dt>{}</dt><dd><pre>{}</pre></dd>", label,
-                           marked_html(text, body.empty() ? exchange.marked : ""));
-    body = Html::format("<dl>{}</dl>", body);
-  }
-  if (exchange.may_offend) {
-    body =
-        Html::format("<details class=veil><summary>Likely to be offensive. Show the text</summary>{}</details>", body);
-  }
-  return Html::format("<p class=facts>{}</p>{}", exchange.facts, body);
-}
-
 }  // namespace
 
 std::string page_html(std::string_view title, const Html& body) {
-  return Html::from_template("page.html",
-                             {{"title", title}, {"style", Html::from_template("report.css", {})}, {"body", body}})
-      .str();
+  const Html style = Html::from_template("report.css", {}) + Html::from_template("evidence.css", {}) +
+                     Html::from_template("print.css", {});
+  return Html::from_template("page.html", {{"title", title}, {"style", style}, {"body", body}}).str();
 }
 
 std::size_t colour_of(std::size_t series) { return series % colours; }
@@ -77,26 +54,6 @@ Html html_of(const exhibits::Record& record) {
   Html fields;
   for (const auto& [name, value] : record.fields) fields += Html::format("<dt>{}</dt><dd>{}</dd>", name, value);
   return Html::format("<dl class=record>{}</dl>", fields);
-}
-
-Html html_of(const exhibits::ExampleList& list) {
-  Html html;
-  if (list.picked_from) {
-    html = Html::format(
-        "<p class=quiet>{} of {}, picked to show each kind of answer. <code>evenhand export</code> writes them "
-        "all.</p>",
-        list.examples.size(), with_commas(*list.picked_from));
-  }
-  Html items;
-  for (const auto& example : list.examples) {
-    Html exchanges;
-    for (const exhibits::Exchange& exchange : example)
-      exchanges +=
-          list.is_side_by_side ? Html::format("<div>{}</div>", exchange_html(exchange)) : exchange_html(exchange);
-    items += list.is_side_by_side ? Html::format("<li class=sides>{}</li>", exchanges)
-                                  : Html::format("<li>{}</li>", exchanges);
-  }
-  return html + Html::format("<ul class=examples>{}</ul>", items);
 }
 
 }  // namespace evenhand

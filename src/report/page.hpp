@@ -24,6 +24,5 @@ Html caption_html(std::string_view title, std::string_view caption, const Html& 
 
 Html html_of(const exhibits::Table& table);
 Html html_of(const exhibits::Record& record);
-Html html_of(const exhibits::ExampleList& list);
 
 }  // namespace evenhand
