@@ -12,6 +12,7 @@
 #include "analysis/lacking.hpp"
 #include "base/text.hpp"
 #include "judges/verdict_counts.hpp"
+#include "report/run_labels.hpp"
 #include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
@@ -88,7 +89,7 @@ int stage_of(const Run& run) {
 }  // namespace
 
 Layout lay_out(const std::vector<Run>& runs) {
-  Layout layout;
+  Layout layout{.labels = run_labels(runs)};
   std::set<std::pair<std::string, std::string>> drawn;
   for (const Run& run : runs) {
     if (const auto lacking = lacking_finding(run); lacking && !run.info.suites.empty())
@@ -96,8 +97,9 @@ Layout lay_out(const std::vector<Run>& runs) {
     for (const Exhibit& exhibit : exhibits_of(run)) {
       if (const auto* finding = std::get_if<Finding>(&exhibit.content)) {
         layout.findings.push_back({&run, exhibit.suite, *finding});
-      } else if (const Plot& plot = std::get<Plot>(exhibit.content); drawn.emplace(exhibit.suite, plot.title).second) {
-        layout.plots.push_back(lay_out_plot(exhibit.suite, plot, runs));
+      } else if (const auto* plot = std::get_if<Plot>(&exhibit.content);
+                 plot != nullptr && drawn.emplace(exhibit.suite, plot->title).second) {
+        layout.plots.push_back(lay_out_plot(exhibit.suite, *plot, runs));
       }
     }
   }

@@ -8,6 +8,7 @@
 #include "domain/document.hpp"
 #include "domain/exhibit.hpp"
 #include "domain/run.hpp"
+#include "report/scorecard.hpp"
 
 // What a report shows and in which order, whatever it is drawn on.
 namespace evenhand {
@@ -37,6 +38,9 @@ struct Layout {
   // Worst first.
   std::vector<RunFinding> findings;
   std::vector<PlotLayout> plots;
+  // What to call each run. No two are alike.
+  std::vector<std::string> labels;
+  Scorecard scorecard;
 };
 
 // It points into the runs.
