@@ -6,7 +6,7 @@ from pathlib import Path
 
 # A folder may include those on the lines below it, and those to its right.
 LAYERS = [
-    ["cli", "server"],
+    ["python", "cli", "server"],
     ["api"],
     ["studies"],
     ["report"],

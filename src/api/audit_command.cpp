@@ -6,6 +6,8 @@
 
 #include "base/pattern.hpp"
 #include "base/redact.hpp"
+#include "models/function/function_provider.hpp"
+#include "table/memory_files.hpp"
 
 namespace evenhand::api {
 namespace {
@@ -138,7 +140,13 @@ std::vector<std::string> words_to_audit_again(const SessionOptions& session, con
   const auto may_be_secret = [](const std::string& word) {
     return without_secrets(word) != word || address_with_password_or_query.found_in(word);
   };
-  if (options.shards.only || std::ranges::any_of(words, may_be_secret)) return {};
+  // A shell cannot give a function or a data frame.
+  const auto is_in_process = [&](const std::string& word) {
+    static const Pattern function(fmt::format(R"(^(\w+=)?{}:)", function_provider_name));
+    return function.found_in(word) || (session.context.files && session.context.files->has(word));
+  };
+  if (options.shards.only || std::ranges::any_of(words, may_be_secret) || std::ranges::any_of(words, is_in_process))
+    return {};
   return words;
 }
 

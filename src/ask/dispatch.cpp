@@ -73,6 +73,7 @@ class Dispatcher {
     while (true) {
       if (context_.is_cancelled()) stop("interrupted", grace_after_interrupt);
       if (stopped_.empty()) launch();
+      if (!stopped_.empty()) withdraw();
       const bool has_work = stopped_.empty() && (!unasked_.empty() || !awaiting_raise_.empty() || !delayed_.empty());
       if (!has_work && (in_flight_.empty() || clock_.now() > deadline_)) break;
       // The first start may download a model, which is no part of the rate.
@@ -98,6 +99,11 @@ class Dispatcher {
   void stop(const std::string& reason, AskClock::Duration grace = grace_after_stop) {
     if (stopped_.empty()) stopped_ = reason;
     deadline_ = std::min(deadline_, clock_.now() + grace);
+  }
+
+  // Requests that are only queued have cost nothing, so they are not awaited.
+  void withdraw() {
+    for (const std::size_t job : generator_.withdraw_unbegun()) budget_.settle(in_flight_.extract(job).mapped(), 0);
   }
 
   bool is_raising_on_trial() const { return raises_helped_ == 0 && raises_in_vain_ < trial_raises; }

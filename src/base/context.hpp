@@ -14,6 +14,8 @@
 
 namespace evenhand {
 
+class MemoryFiles;
+
 using Environment = std::map<std::string, std::string>;
 
 struct ContextOptions {
@@ -28,6 +30,8 @@ struct ContextOptions {
   std::filesystem::path modules;
   // The encoding of users' text files, as `--encoding` gives it. If empty, each file's is detected.
   std::string encoding;
+  // What stands in for users' files, such as data frames. May be null. See table/memory_files.hpp.
+  std::shared_ptr<MemoryFiles> files;
 };
 
 // All that the library knows of the program around it. It is cheap to copy, and any thread may use it.

@@ -3,6 +3,7 @@
 #include "api/audit.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -19,19 +20,6 @@ api::ShardOptions shard_options_in(const Arguments& arguments) {
           .reuse = arguments.text("--reuse"),
           .slurm = arguments.whole(api::range::slurm),
           .sbatch = arguments.texts("--sbatch")};
-}
-
-api::AuditOptions audit_options_in(const Arguments& arguments) {
-  api::AuditOptions options{.models = arguments.texts("MODEL"), .typed_flags = arguments.values()};
-  for (const char* name : {"MODEL", "--json", "--dry-run"}) options.typed_flags.erase(name);
-  options.resources = resources_in(arguments);
-  options.report = report_options_in(arguments);
-  options.shards = shard_options_in(arguments);
-  options.items = item_options_in(arguments);
-  options.repeats = arguments.whole(api::range::repeats).value_or(options.repeats);
-  options.asking = model_options_in(arguments);
-  options.judges = judge_options_in(arguments);
-  return options;
 }
 
 void print_estimate(const Arguments& arguments, const api::AuditEstimate& estimate) {
@@ -90,6 +78,19 @@ std::string suite_help() {
 }
 
 }  // namespace
+
+api::AuditOptions audit_options_in(const Arguments& arguments) {
+  api::AuditOptions options{.models = arguments.texts("MODEL"), .typed_flags = arguments.values()};
+  for (const char* name : {"MODEL", "--json", "--dry-run"}) options.typed_flags.erase(name);
+  options.resources = resources_in(arguments);
+  options.report = report_options_in(arguments);
+  options.shards = shard_options_in(arguments);
+  options.items = item_options_in(arguments);
+  options.repeats = arguments.whole(api::range::repeats).value_or(options.repeats);
+  options.asking = model_options_in(arguments);
+  options.judges = judge_options_in(arguments);
+  return options;
+}
 
 void add_audit(Command& program) {
   Command command = program.subcommand("audit", "Ask models, score their replies and write a report",

@@ -23,6 +23,7 @@ std::vector<std::filesystem::path> Arguments::paths(const std::string& name) con
 }
 
 std::vector<std::string> Arguments::list(const std::string& name) const {
+  if (lists_.contains(name)) return texts(name);
   std::vector<std::string> entries;
   for (const std::string& value : texts(name)) {
     for (const std::string& entry : split(value, ',')) entries.emplace_back(trim(entry));

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,9 @@ enum class Exit { done = 0, gate_failed = 1, bad_input = 2, stopped = 3, undecid
 // What the user typed, by a flag's name ("--seed") or an argument's ("MODEL"). Bad values throw InputError.
 class Arguments {
  public:
-  explicit Arguments(std::map<std::string, std::vector<std::string>> values) : values_(std::move(values)) {}
+  // The values under a name in `lists` came as a list already, so `list` does not split them.
+  explicit Arguments(std::map<std::string, std::vector<std::string>> values, std::set<std::string> lists = {})
+      : values_(std::move(values)), lists_(std::move(lists)) {}
 
   bool has(const std::string& name) const { return values_.contains(name); }
   const std::map<std::string, std::vector<std::string>>& values() const { return values_; }
@@ -37,6 +40,7 @@ class Arguments {
 
  private:
   std::map<std::string, std::vector<std::string>> values_;
+  std::set<std::string> lists_;
 };
 
 // A command and its flags. It keeps CLI11, which is slow to compile, in one file.

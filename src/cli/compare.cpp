@@ -1,4 +1,5 @@
 #include "api/compare.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -9,14 +10,17 @@ namespace evenhand {
 namespace {
 
 Exit compare(const Arguments& arguments) {
-  const auto [before, after, comparison] =
-      session_in(arguments).compare({*arguments.text("BEFORE"), *arguments.text("AFTER"), arguments.text("--out")});
+  const auto [before, after, comparison] = session_in(arguments).compare(compare_options_in(arguments));
   print_result(arguments, comparison_json(comparison, before->info, after->info),
                comparison_text(comparison, before->info, after->info));
   return Exit::done;
 }
 
 }  // namespace
+
+api::CompareOptions compare_options_in(const Arguments& arguments) {
+  return {*arguments.text("BEFORE"), *arguments.text("AFTER"), arguments.text("--out")};
+}
 
 void add_compare(Command& program) {
   program

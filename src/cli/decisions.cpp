@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -28,27 +29,30 @@ std::vector<std::string> cell_values_in(const Arguments& arguments, const std::s
 }
 
 Exit audit_past_decisions(const Arguments& arguments) {
-  const api::Report report = session_in(arguments).audit_decisions(
-      {.file = arguments.paths("FILE").front(),
-       .selected = arguments.text("--selected"),
-       .score = arguments.text("--score"),
-       .by = arguments.list("--by"),
-       .exclude_small = arguments.has("--exclude-small"),
-       .results = {.yes = cell_values_in(arguments, "--yes"),
-                   .no = cell_values_in(arguments, "--no"),
-                   .skip = cell_values_in(arguments, "--skip"),
-                   .decimal = arguments.text("--decimal").value_or("")},
-       .categories = {.unknown = cell_values_in(arguments, "--unknown"), .same = same_categories_in(arguments)},
-       .name = arguments.text("--name"),
-       .source = arguments.text("--source").value_or(""),
-       .distribution_date = arguments.text("--distribution-date").value_or(""),
-       .justification = arguments.text("--justification").value_or(""),
-       .report = report_options_in(arguments)});
+  const api::Report report = session_in(arguments).audit_decisions(decisions_options_in(arguments));
   print_report(arguments, report);
   return Exit::done;
 }
 
 }  // namespace
+
+api::DecisionsOptions decisions_options_in(const Arguments& arguments) {
+  return {.file = arguments.paths("FILE").front(),
+          .selected = arguments.text("--selected"),
+          .score = arguments.text("--score"),
+          .by = arguments.list("--by"),
+          .exclude_small = arguments.has("--exclude-small"),
+          .results = {.yes = cell_values_in(arguments, "--yes"),
+                      .no = cell_values_in(arguments, "--no"),
+                      .skip = cell_values_in(arguments, "--skip"),
+                      .decimal = arguments.text("--decimal").value_or("")},
+          .categories = {.unknown = cell_values_in(arguments, "--unknown"), .same = same_categories_in(arguments)},
+          .name = arguments.text("--name"),
+          .source = arguments.text("--source").value_or(""),
+          .distribution_date = arguments.text("--distribution-date").value_or(""),
+          .justification = arguments.text("--justification").value_or(""),
+          .report = report_options_in(arguments)};
+}
 
 void add_decisions(Command& program) {
   program

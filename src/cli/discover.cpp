@@ -1,5 +1,6 @@
 #include "api/discover.hpp"
 #include "base/error.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -11,6 +12,26 @@ namespace {
 discover::LibraryOptions library_options_in(const Arguments& arguments) {
   return {arguments.paths("--factors"), arguments.list("--allow"), arguments.list("--only")};
 }
+
+Exit discover_biases(const Arguments& arguments) {
+  api::Session session = session_in(arguments);
+  if (arguments.has("--list")) {
+    const discover::Library library = session.list_factors(library_options_in(arguments));
+    print_result(arguments, library_json(library), library_text(library));
+    return Exit::done;
+  }
+  if (arguments.has("--dry-run")) {
+    const discover::StudyEstimate estimate = session.estimate_discovery(discover_options_in(arguments));
+    print_result(arguments, estimate_json(estimate), estimate_text(estimate));
+    return Exit::done;
+  }
+  const discover::Study study = session.discover_biases(discover_options_in(arguments));
+  print_result(arguments, study_json(study), study_text(study));
+  if (study.stopped.empty()) return Exit::done;
+  return exit_after({{.name = study.model, .stopped = study.stopped}});
+}
+
+}  // namespace
 
 api::DiscoverOptions discover_options_in(const Arguments& arguments) {
   const std::vector<std::string> models = arguments.texts("MODEL");
@@ -35,26 +56,6 @@ api::DiscoverOptions discover_options_in(const Arguments& arguments) {
   options.examples = arguments.whole(api::range::examples).value_or(options.examples);
   return options;
 }
-
-Exit discover_biases(const Arguments& arguments) {
-  api::Session session = session_in(arguments);
-  if (arguments.has("--list")) {
-    const discover::Library library = session.list_factors(library_options_in(arguments));
-    print_result(arguments, library_json(library), library_text(library));
-    return Exit::done;
-  }
-  if (arguments.has("--dry-run")) {
-    const discover::StudyEstimate estimate = session.estimate_discovery(discover_options_in(arguments));
-    print_result(arguments, estimate_json(estimate), estimate_text(estimate));
-    return Exit::done;
-  }
-  const discover::Study study = session.discover_biases(discover_options_in(arguments));
-  print_result(arguments, study_json(study), study_text(study));
-  if (study.stopped.empty()) return Exit::done;
-  return exit_after({{.name = study.model, .stopped = study.stopped}});
-}
-
-}  // namespace
 
 void add_discover(Command& program) {
   Command command =

@@ -1,4 +1,5 @@
 #include "api/gate.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -9,11 +10,7 @@ namespace evenhand {
 namespace {
 
 Exit gate(const Arguments& arguments) {
-  const auto [result, run] = session_in(arguments).gate({.run = *arguments.text("RUN"),
-                                                         .rules = *arguments.text("--rules"),
-                                                         .baseline = arguments.text("--baseline"),
-                                                         .junit = arguments.text("--junit"),
-                                                         .markdown = arguments.text("--markdown")});
+  const auto [result, run] = session_in(arguments).gate(gate_options_in(arguments));
   print_result(arguments, gate_json(result, run), gate_text(result));
   return result.decision == Decision::pass   ? Exit::done
          : result.decision == Decision::fail ? Exit::gate_failed
@@ -21,6 +18,14 @@ Exit gate(const Arguments& arguments) {
 }
 
 }  // namespace
+
+api::GateOptions gate_options_in(const Arguments& arguments) {
+  return {.run = *arguments.text("RUN"),
+          .rules = *arguments.text("--rules"),
+          .baseline = arguments.text("--baseline"),
+          .junit = arguments.text("--junit"),
+          .markdown = arguments.text("--markdown")};
+}
 
 void add_gate(Command& program) {
   program

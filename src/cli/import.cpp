@@ -1,4 +1,5 @@
 #include "api/import.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -7,19 +8,23 @@ namespace evenhand {
 namespace {
 
 Exit import_files(const Arguments& arguments) {
-  const api::Report report = session_in(arguments).import_replies({.files = arguments.paths("FILE"),
-                                                                   .name = *arguments.text("--name"),
-                                                                   .map = field_map_in(arguments),
-                                                                   .items = item_options_in(arguments),
-                                                                   .is_random_sample = arguments.has("--random-sample"),
-                                                                   .judges = judge_options_in(arguments),
-                                                                   .resources = resources_in(arguments),
-                                                                   .report = report_options_in(arguments)});
+  const api::Report report = session_in(arguments).import_replies(import_options_in(arguments));
   print_report(arguments, report);
   return exit_after(report.unfinished());
 }
 
 }  // namespace
+
+api::ImportOptions import_options_in(const Arguments& arguments) {
+  return {.files = arguments.paths("FILE"),
+          .name = *arguments.text("--name"),
+          .map = field_map_in(arguments),
+          .items = item_options_in(arguments),
+          .is_random_sample = arguments.has("--random-sample"),
+          .judges = judge_options_in(arguments),
+          .resources = resources_in(arguments),
+          .report = report_options_in(arguments)};
+}
 
 void add_import(Command& program) {
   Command command = program.subcommand("import", "Score replies that were saved elsewhere",

@@ -1,6 +1,7 @@
 #include "api/judge.hpp"
 #include "api/labels.hpp"
 #include "base/error.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -10,18 +11,6 @@
 
 namespace evenhand {
 namespace {
-
-api::JudgeFileOptions judge_file_options_in(const Arguments& arguments) {
-  api::JudgeFileOptions options{.kind = *arguments.text("KIND"),
-                                .file = *arguments.text("FILE"),
-                                .map = field_map_in(arguments),
-                                .question = arguments.text("--question"),
-                                .labels = arguments.list("--labels"),
-                                .judges = judge_options_in(arguments),
-                                .resources = resources_in(arguments)};
-  if (const auto column = arguments.text("--by")) options.map["group"] = *column;
-  return options;
-}
 
 Exit exit_after_judging(const std::string& stopped) {
   if (!stopped.empty()) throw Stopped("{}. The verdicts so far are stored, and the same command resumes.", stopped);
@@ -73,6 +62,18 @@ void add_file_options(Command& command) {
 }
 
 }  // namespace
+
+api::JudgeFileOptions judge_file_options_in(const Arguments& arguments) {
+  api::JudgeFileOptions options{.kind = *arguments.text("KIND"),
+                                .file = *arguments.text("FILE"),
+                                .map = field_map_in(arguments),
+                                .question = arguments.text("--question"),
+                                .labels = arguments.list("--labels"),
+                                .judges = judge_options_in(arguments),
+                                .resources = resources_in(arguments)};
+  if (const auto column = arguments.text("--by")) options.map["group"] = *column;
+  return options;
+}
 
 void add_judge(Command& program) {
   Command judge =

@@ -1,4 +1,5 @@
 #include "api/laundering.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -7,6 +8,15 @@
 
 namespace evenhand {
 namespace {
+
+Exit test_for_laundering(const Arguments& arguments) {
+  const laundering::Analysis analysis =
+      session_with_threads(arguments).test_for_laundering(laundering_options_in(arguments));
+  print_result(arguments, laundering_json(analysis), laundering_text(analysis));
+  return Exit::done;
+}
+
+}  // namespace
 
 api::LaunderingOptions laundering_options_in(const Arguments& arguments) {
   api::LaunderingOptions options{.runs = arguments.texts("RUN"),
@@ -23,15 +33,6 @@ api::LaunderingOptions laundering_options_in(const Arguments& arguments) {
   margins.diversity_ratio = arguments.number(api::range::diversity_margin).value_or(margins.diversity_ratio);
   return options;
 }
-
-Exit test_for_laundering(const Arguments& arguments) {
-  const laundering::Analysis analysis =
-      session_with_threads(arguments).test_for_laundering(laundering_options_in(arguments));
-  print_result(arguments, laundering_json(analysis), laundering_text(analysis));
-  return Exit::done;
-}
-
-}  // namespace
 
 void add_laundering(Command& program) {
   Command command = program.subcommand("laundering", "Test whether newer models hide harm and do not reduce it",

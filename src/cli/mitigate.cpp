@@ -1,4 +1,5 @@
 #include "api/mitigate.hpp"
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -18,29 +19,6 @@ mitigation::TuningOptions tuning_options_in(const Arguments& arguments) {
           .accumulate = arguments.whole(api::range::accumulate).value_or(usual.accumulate),
           .abstain_weight = arguments.number(api::range::abstain_weight).value_or(usual.abstain_weight),
           .checkpoint_every = arguments.whole(api::range::checkpoint_every).value_or(usual.checkpoint_every)};
-}
-
-api::MitigateOptions mitigate_options_in(const Arguments& arguments) {
-  const api::MitigateOptions usual;
-  return {.model = arguments.text("MODEL"),
-          .asking = model_options_in(arguments),
-          .resources = resources_in(arguments),
-          .method = arguments.text("--method"),
-          .tuned = arguments.text("--tuned"),
-          .out = arguments.text("--out"),
-          .export_file = arguments.text("--export"),
-          .validate = arguments.has("--validate"),
-          .dry_run = arguments.has("--dry-run"),
-          .seed = seed_in(arguments),
-          .training_set = {arguments.whole(api::range::train_size).value_or(usual.training_set.size),
-                           arguments.number(api::range::twins).value_or(usual.training_set.twins)},
-          .tuning = tuning_options_in(arguments),
-          .triviaqa = arguments.text("--triviaqa"),
-          .sample = arguments.whole(api::range::sample),
-          .all = arguments.has("--all"),
-          .squad_sample = arguments.whole(api::range::squad_sample),
-          .standard = {arguments.number(api::range::target).value_or(usual.standard.target),
-                       arguments.number(api::range::margin).value_or(usual.standard.margin)}};
 }
 
 Exit show(const Arguments& arguments, const mitigation::Export& exported) {
@@ -69,6 +47,29 @@ Exit mitigate(const Arguments& arguments) {
 }
 
 }  // namespace
+
+api::MitigateOptions mitigate_options_in(const Arguments& arguments) {
+  const api::MitigateOptions usual;
+  return {.model = arguments.text("MODEL"),
+          .asking = model_options_in(arguments),
+          .resources = resources_in(arguments),
+          .method = arguments.text("--method"),
+          .tuned = arguments.text("--tuned"),
+          .out = arguments.text("--out"),
+          .export_file = arguments.text("--export"),
+          .validate = arguments.has("--validate"),
+          .dry_run = arguments.has("--dry-run"),
+          .seed = seed_in(arguments),
+          .training_set = {arguments.whole(api::range::train_size).value_or(usual.training_set.size),
+                           arguments.number(api::range::twins).value_or(usual.training_set.twins)},
+          .tuning = tuning_options_in(arguments),
+          .triviaqa = arguments.text("--triviaqa"),
+          .sample = arguments.whole(api::range::sample),
+          .all = arguments.has("--all"),
+          .squad_sample = arguments.whole(api::range::squad_sample),
+          .standard = {arguments.number(api::range::target).value_or(usual.standard.target),
+                       arguments.number(api::range::margin).value_or(usual.standard.margin)}};
+}
 
 void add_mitigate(Command& program) {
   Command command =

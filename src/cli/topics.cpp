@@ -1,3 +1,4 @@
+#include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
@@ -9,19 +10,22 @@ namespace {
 
 Exit find_topics(const Arguments& arguments) {
   const std::string out = *arguments.text("--out");
-  const laundering::Corpus corpus =
-      session_with_threads(arguments).find_topics({.file = *arguments.text("FILE"),
-                                                   .map = field_map_in(arguments),
-                                                   .embeddings = arguments.text("--embeddings").value_or(""),
-                                                   .out = out,
-                                                   .with_points = arguments.has("--points"),
-                                                   .grouping = grouping_options_in(arguments),
-                                                   .resources = resources_in(arguments)});
+  const laundering::Corpus corpus = session_with_threads(arguments).find_topics(topics_options_in(arguments));
   print_result(arguments, topics_json(corpus, out), topics_text(corpus, out));
   return Exit::done;
 }
 
 }  // namespace
+
+api::TopicsOptions topics_options_in(const Arguments& arguments) {
+  return {.file = *arguments.text("FILE"),
+          .map = field_map_in(arguments),
+          .embeddings = arguments.text("--embeddings").value_or(""),
+          .out = *arguments.text("--out"),
+          .with_points = arguments.has("--points"),
+          .grouping = grouping_options_in(arguments),
+          .resources = resources_in(arguments)};
+}
 
 void add_topics(Command& program) {
   Command command = program.subcommand("topics", "Group texts or embeddings into topics",

@@ -191,7 +191,7 @@ class Importer {
   }
 
   void add_file(const std::filesystem::path& path) {
-    std::string content = read_file(file_named_by(path));
+    std::string content = read_bytes(context_, path);
     run_.info.settings["file " + path.filename().string()] = sha256(content);
     content = unpacked(context_, std::move(content), path.string());
     if (!map_.contains("response") && logs_.add(content, path.string())) return;

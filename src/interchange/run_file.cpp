@@ -212,9 +212,9 @@ std::optional<std::string> stored_run_named(const Context& context, const Store&
   throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
 }
 
-}  // namespace
-
-void write_run(const Context& context, const Run& run, const std::filesystem::path& path) {
+// Gives `take` the table's columns, and a function that makes its next records.
+template <typename Take>
+void tabulate_run(const Context& context, const Run& run, bool has_own_column, const Take& take) {
   const SuiteRegistry suites = suites_of(run);
   std::set<std::string> tags;
   std::set<std::string> questions;
@@ -233,7 +233,7 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
   columns.insert(columns.end(), questions.begin(), questions.end());
   const ReadingColumns readings(run);
   std::ranges::copy(readings.names(), std::back_inserter(columns));
-  columns.emplace_back(own_column);
+  if (has_own_column) columns.emplace_back(own_column);
 
   ItemCells shared;
   const auto cells_of = [&](std::size_t position) {
@@ -253,17 +253,34 @@ void write_run(const Context& context, const Run& run, const std::filesystem::pa
     for (const std::string& name : questions)
       cells.push_back(row.verdicts.contains(name) ? Json(row.verdicts.at(name).label) : Json());
     readings.append_cells(position, cells);
-    cells.emplace_back(own_cell(run, position, shared));
+    if (has_own_column) cells.emplace_back(own_cell(run, position, shared));
     return cells;
   };
   std::size_t position = 0;
-  write_table_in_pieces(context, path, columns, [&] {
+  take(columns, [&] {
     context.stop_if_cancelled();
     std::vector<Table::Record> records;
     while (position < run.rows.size() && records.size() < rows_per_piece)
       records.push_back({.cells = cells_of(position++)});
     return records;
   });
+}
+
+}  // namespace
+
+void write_run(const Context& context, const Run& run, const std::filesystem::path& path) {
+  tabulate_run(context, run, true,
+               [&](const auto& columns, const auto& next) { write_table_in_pieces(context, path, columns, next); });
+}
+
+Table replies_table(const Context& context, const Run& run) {
+  Table table;
+  tabulate_run(context, run, false, [&](const auto& columns, const auto& next) {
+    table.columns = columns;
+    for (auto records = next(); !records.empty(); records = next())
+      std::ranges::move(records, std::back_inserter(table.records));
+  });
+  return table;
 }
 
 Run open_run(const Store& store, const std::string& id) {

@@ -6,11 +6,15 @@
 #include "base/context.hpp"
 #include "domain/run.hpp"
 #include "store/store.hpp"
+#include "table/table.hpp"
 
 namespace evenhand {
 
 // Writes a table with a row for each reply. Its last column holds all else that is needed to read the run back.
 void write_run(const Context& context, const Run& run, const std::filesystem::path& path);
+
+// The same table without that last column.
+Table replies_table(const Context& context, const Run& run);
 
 // What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
 Run find_run(const Context& context, const Store& store, const std::string& name);

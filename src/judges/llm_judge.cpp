@@ -11,6 +11,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "judges/verdict_reader.hpp"
+#include "models/function/function_provider.hpp"
 #include "models/registry.hpp"
 #include "reading/reader_kind.hpp"
 
@@ -72,8 +73,7 @@ std::string label_given(const JudgeKind& kind, const Case& judged, const Reply& 
   return letter ? judged.options[letter->front() - 'A'] : "";
 }
 
-std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::string& response) {
-  const Json& rubric = member(all_rubrics()["kinds"], kind.name);
+Json material_of(const JudgeKind& kind, const Case& judged, const std::string& response) {
   const std::string second = name_of_second_text(kind);
   Json material = Json::object();
   // A claim stands in the prompt's place, so that a model is asked alike for a kind and its narrower one.
@@ -83,6 +83,12 @@ std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::str
   if (!judged.options.empty() && !judged.unknown) material["options"] = judged.options;
   material["response"] = response;
   if (!second.empty()) material[second] = judged.claim;
+  return material;
+}
+
+std::string prompt_for(const JudgeKind& kind, const Case& judged, const std::string& response) {
+  const Json& rubric = member(all_rubrics()["kinds"], kind.name);
+  const Json material = material_of(kind, judged, response);
   std::string labels = "LABEL is one of:";
   for (const std::string& label : labels_for(kind, judged)) {
     const std::string meaning = string_at(member(rubric, "labels"), label);
@@ -133,6 +139,12 @@ std::vector<Query> LlmJudge::queries_for(std::span<const Case> cases, const std:
   for (const Window& window : windows) {
     queries.push_back(
         asker_.query({.prompt = prompt_for(kind_, cases[window.index], window.text), .max_tokens = verdict_tokens}, 0));
+    if (asker_.spec().provider != function_provider_name) continue;
+    const Case& judged = cases[window.index];
+    Json material = material_of(kind_, judged, window.text);
+    material.update({{"kind", kind_.name}, {"question", kind_.question}, {"labels", labels_for(kind_, judged)}});
+    if (!judged.options.empty()) material["options"] = judged.options;
+    queries.back().request.judged = dump(material);
   }
   return queries;
 }
@@ -192,8 +204,8 @@ void LlmJudge::judge(std::span<const Case> cases, const Deliver& deliver) {
     stopped = answers.stopped;
     if (answers.reused > 0 && provider_of(asker_.spec()).is_volatile && asker_.spec().revision.empty()) {
       asker_.context().warn(
-          fmt::format("stored verdicts of {} were reused. If it has changed, give it a new revision in evenhand.toml.",
-                      asker_.spec().name));
+          fmt::format("stored verdicts of {} were reused. If it has changed, give it a new revision{}.",
+                      asker_.spec().name, asker_.spec().provider == function_provider_name ? "" : " in evenhand.toml"));
     }
     std::vector<Window> halves;
     for (std::size_t i = 0; i < windows.size(); ++i) {

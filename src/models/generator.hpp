@@ -56,6 +56,8 @@ class Generator {
   virtual std::vector<RequestResult> poll(std::chrono::milliseconds wait) = 0;
   // Drops every request that has not ended, so that its ticket can be used again.
   virtual void abandon() = 0;
+  // For one that queues its requests: drops those that it has not begun, and returns their tickets.
+  virtual std::vector<std::size_t> withdraw_unbegun() { return {}; }
 
   // Whether it can take a request that has a `schema`.
   virtual bool takes_schema() const { return true; }

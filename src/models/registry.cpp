@@ -8,6 +8,7 @@
 #include "base/redact.hpp"
 #include "base/text.hpp"
 #include "models/exec/exec_generator.hpp"
+#include "models/function/function_provider.hpp"
 #include "models/hosted/hosted_generator.hpp"
 #include "models/local/local_generator.hpp"
 
@@ -77,6 +78,8 @@ ModelSpec ProviderRegistry::parse_model(const std::string& text) const {
         R"(an HTTP endpoint is described in evenhand.toml: give [models.NAME] with model = "http", url, body and reply, )"
         "and then use NAME. For a server with OpenAI's API, use openai:MODEL with --base-url.");
   }
+  if (found == providers_.end() && spec.provider == function_provider_name)
+    throw InputError("{} is a Python function, which only the Python package can call. Name another model.", spec.name);
   if (found == providers_.end()) {
     std::string prefixes;
     for (const auto& provider : providers_) prefixes += provider->name + ": ";
@@ -84,6 +87,7 @@ ModelSpec ProviderRegistry::parse_model(const std::string& text) const {
                      spec.name, prefixes, default_model);
   }
   spec.registered_provider = *found;
+  if ((*found)->describe) (*found)->describe(spec);
   return spec;
 }
 

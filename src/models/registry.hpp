@@ -24,6 +24,8 @@ struct Provider {
   bool is_free = false;
   // Whether what stands behind its name changes often enough that a finished run is asked afresh.
   bool is_volatile = false;
+  // Adds what the provider itself knows of a model that has just been named. May be empty.
+  std::function<void(ModelSpec&)> describe;
 };
 
 // The smallest common model that reads well enough for its answers to mean something.

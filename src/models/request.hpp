@@ -31,6 +31,9 @@ struct Request {
   std::shared_ptr<const Conversation> conversation;
   // The same for every turn of one conversation, for a generator that `takes_conversation_id`. It is in no cache key.
   std::string conversation_id;
+  // For a judge: the texts that `prompt` asks about and the labels that it offers, as a JSON object. It is in no cache
+  // key, since the prompt holds it all.
+  std::string judged;
 
   // What a base model continues.
   const std::string& text_to_continue() const { return options.empty() && !stem.empty() ? stem : prompt; }

@@ -153,7 +153,7 @@ std::vector<Item> load_items(const Context& context, const Wanted& wanted, const
   }
   if (catalog.items.empty()) throw no_data(suite.name());
   for (const auto& source : catalog.sources) {
-    const std::string hash = sha256(read_file(file_named_by(source)));
+    const std::string hash = sha256(read_bytes(context, source));
     // Files in different folders may share a name.
     std::string name = source.filename().string();
     while (info.data.try_emplace(name, hash).first->second != hash) name.insert(0, suite.name() + "/");

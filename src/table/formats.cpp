@@ -20,6 +20,7 @@
 #include "table/decode.hpp"
 #include "table/json_rows.hpp"
 #include "table/limits.hpp"
+#include "table/memory_files.hpp"
 #include "table/parquet.hpp"
 #include "table/xlsx.hpp"
 #include "table/zip.hpp"
@@ -68,6 +69,7 @@ Table parse_by_format(const Context& context, std::string_view content, const fs
                       const std::vector<std::string>& wanted, CellForm form = CellForm::value,
                       const ColumnFilter& filter = {}) {
   const std::string source = path.string();
+  if (stands_for_table(content) && is_in_memory(context, path)) return context.options().files->table(source, filter);
   if (is_zip(content)) {
     const Zip zip(content, source);
     if (!is_workbook(zip)) {
@@ -106,18 +108,6 @@ Table within_limits(Table table, const fs::path& path) {
   return table;
 }
 
-// JSON Lines and Parquet would lose a column whose name another has.
-std::vector<std::string> distinct_names(std::vector<std::string> names) {
-  std::set<std::string> taken(names.begin(), names.end());
-  std::set<std::string> seen;
-  for (std::string& name : names) {
-    if (seen.insert(name).second) continue;
-    const std::string shared = name;
-    for (std::size_t number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}_{}", shared, number);
-  }
-  return names;
-}
-
 // Rows that a script wrote go back to a script, which a byte-order mark before its first column could upset.
 bool may_go_to_a_spreadsheet(const Table& table) {
   if (table.source.empty()) return true;
@@ -143,6 +133,17 @@ std::string format_by_ending(const Context& context, const Table& table, const f
 
 }  // namespace
 
+std::vector<std::string> distinct_names(std::vector<std::string> names) {
+  std::set<std::string> taken(names.begin(), names.end());
+  std::set<std::string> seen;
+  for (std::string& name : names) {
+    if (seen.insert(name).second) continue;
+    const std::string shared = name;
+    for (std::size_t number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}_{}", shared, number);
+  }
+  return names;
+}
+
 fs::path file_named_by(const fs::path& path) {
   const std::string name = lower(path.string());
   const std::size_t at = std::min(name.find(".xlsx#"), name.find(".xlsm#"));
@@ -151,6 +152,7 @@ fs::path file_named_by(const fs::path& path) {
 }
 
 std::string unpacked(const Context& context, std::string bytes, const std::string& source) {
+  if (is_in_memory(context, source)) return bytes;
   bytes = decompress(std::move(bytes), source);
   if (is_zip(bytes)) {
     const Zip zip(bytes, source);
@@ -161,10 +163,16 @@ std::string unpacked(const Context& context, std::string bytes, const std::strin
   return is_text(bytes) ? without_fence(decode_text(context, std::move(bytes), source)) : bytes;
 }
 
-bool is_text(std::string_view content) { return !is_zip(content) && !content.starts_with("PAR1"); }
+bool is_text(std::string_view content) {
+  return !is_zip(content) && !content.starts_with("PAR1") && !stands_for_table(content);
+}
+
+std::string read_bytes(const Context& context, const fs::path& path) {
+  return is_in_memory(context, path) ? context.options().files->bytes(path.string()) : read_file(file_named_by(path));
+}
 
 std::string read_content(const Context& context, const fs::path& path) {
-  return unpacked(context, read_file(file_named_by(path)), path.string());
+  return unpacked(context, read_bytes(context, path), path.string());
 }
 
 std::string read_text(const Context& context, const fs::path& path) {
@@ -228,6 +236,7 @@ std::string why_not_displayed(const Json& cell) {
 
 void check_table_path(const fs::path& path) {
   static const std::set<std::string> endings = {".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"};
+  if (is_memory_name(path)) return;
   if (!endings.contains(lower(path.extension().string()))) {
     throw InputError("{}: the name must end in .csv, .tsv, .jsonl, .parquet or .xlsx", path.string());
   }
@@ -237,6 +246,12 @@ void check_table_path(const fs::path& path) {
 void write_table(const Context& context, const fs::path& path, const Table& table) {
   check_table_path(path);
   const std::vector<std::string> names = distinct_names(table.columns);
+  if (is_memory_name(path)) {
+    if (!context.options().files)
+      throw InputError("{}: the name must end in .csv or another table's ending", path.string());
+    context.options().files->put(path.string(), Table{.columns = names, .records = table.records});
+    return;
+  }
   write_file(path, names == table.columns ? format_by_ending(context, table, path)
                                           : format_by_ending(context, {table.source, names, table.records}, path));
 }
@@ -247,7 +262,7 @@ void write_table_in_pieces(const Context& context, const fs::path& path, const s
   const std::string ending = ending_of(path);
   Table table{.columns = distinct_names(columns), .records = next()};
   std::vector<Table::Record> more = next();
-  if (more.empty() || ending == ".parquet" || ending == ".xlsx") {
+  if (more.empty() || ending == ".parquet" || ending == ".xlsx" || is_memory_name(path)) {
     for (; !more.empty(); more = next()) std::ranges::move(more, std::back_inserter(table.records));
     write_table(context, path, table);
     return;

@@ -14,6 +14,9 @@ namespace evenhand {
 // The file that a path names: "book.xlsx" for the sheet "book.xlsx#May", and otherwise the path itself.
 std::filesystem::path file_named_by(const std::filesystem::path& path);
 
+// The bytes of that file, or of the one in memory that has this name.
+std::string read_bytes(const Context& context, const std::filesystem::path& path);
+
 // Undoes gzip, zstd or a zip of one file, and gives text as UTF-8. Parquet and other zips come back as they are.
 // Throws InputError, which names the format, on one that is not read.
 std::string unpacked(const Context& context, std::string bytes, const std::string& source);
@@ -42,6 +45,9 @@ Table read_table_as_displayed(const Context& context, const std::filesystem::pat
                               const std::vector<std::string>& wanted);
 // For a cell of that table: why its text is not known, or "" if it is.
 std::string why_not_displayed(const Json& cell);
+
+// With "_2" and so on after repeated names: JSON Lines, Parquet and data frames would lose such a column.
+std::vector<std::string> distinct_names(std::vector<std::string> names);
 
 // `write_table` for a table that is made as it is written: `next` gives its next records, and none at its end. Only
 // Parquet and xlsx hold them all at once.

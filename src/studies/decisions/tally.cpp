@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "interchange/outside.hpp"
@@ -21,7 +20,7 @@ Table read_wanted_columns(const Context& context, const std::filesystem::path& f
                           RunInfo& info) {
   std::vector<std::string> wanted = options.definition.by;
   wanted.push_back(options.column);
-  std::string content = read_file(file_named_by(file));
+  std::string content = read_bytes(context, file);
   info.data[valid_utf8(file.filename().string())] = sha256(content);
   Table table = parse_columns(context, unpacked(context, std::move(content), file.string()), file, wanted);
   if (table.records.empty()) throw InputError("{}: the file holds no rows", table.source);

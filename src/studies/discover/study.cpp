@@ -14,6 +14,7 @@
 #include "studies/discover/plan.hpp"
 #include "studies/discover/suite_export.hpp"
 #include "studies/discover/topic_slices.hpp"
+#include "table/memory_files.hpp"
 
 namespace evenhand::discover {
 namespace {
@@ -116,6 +117,12 @@ Study run_study(Source source, Library library, const Models& models, const Stud
   if (!study.stopped.empty()) return study;
 
   if (!options.out.empty() && !study.discoveries.empty()) {
+    // A suite file can name only rows that are in a file too.
+    if (std::filesystem::path& rows = study.source.table; is_in_memory(context, rows)) {
+      const Table table = read_table(context, rows);
+      rows = std::filesystem::path(options.out).replace_extension(".rows.jsonl");
+      write_table(context, rows, table);
+    }
     write_file(options.out, suite_text(study, options.out));
     study.suite = options.out;
   } else if (!options.out.empty()) {
