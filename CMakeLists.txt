@@ -11,6 +11,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# The program and the Python extension share one compilation.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
@@ -19,6 +21,8 @@ set(CMAKE_BUILD_RPATH "$ENV{CONDA_PREFIX}/lib")
 set(CMAKE_INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
 list(PREPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# Position-independent code otherwise inlines none of our exported functions.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 if(EVENHAND_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only
     -fsanitize-coverage=inline-8bit-counters,pc-table)

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "hub/model_hub.hpp"
 #include "hub/model_unavailable.hpp"
 #include "judges/local/catalog.hpp"
 #include "models/local/effort.hpp"
+#include "neural/backend.hpp"
 #include "run/required_downloads.hpp"
 
 namespace evenhand::api {
@@ -33,7 +35,12 @@ Condition cache_condition(bool is_online, const std::function<Downloads()>& lack
 }  // namespace
 
 Condition module_condition(const Context& context, const std::string& name) {
-  if (name != "parquet" && !runs_local_models()) return {Condition::Status::absent, "this build is for hosted models"};
+  try {
+    if (name != "parquet") require_local_models(context);
+  } catch (const InputError& error) {
+    return {Condition::Status::absent, error.what()};
+  }
+  if (name == "neural") load_libtorch(context);
   context.load_module(name);
   return {.detail = "loads"};
 }
@@ -63,8 +70,8 @@ Condition model_condition(const Context& context, const ModelSpec& model, bool i
 Condition judge_condition(const Context& context, const JudgeKindRules& kind, const PanelOptions& judges,
                           bool is_online) {
   if (const ModelSpec* named = judges.model_for(kind.name)) return model_condition(context, *named, is_online);
-  const bool runs_network = local_judging::spec_to_use(kind, judges.judge_for(kind.name).local).runs_network();
-  if (runs_network && !runs_local_models()) return {Condition::Status::absent, "name one with --judge"};
+  const bool runs_network = local_judging::spec_to_use(context, kind, judges.judge_for(kind.name).local).runs_network();
+  if (runs_network && !runs_local_models(context)) return {Condition::Status::absent, "name one with --judge"};
   return cache_condition(is_online, [&] { return downloads_for_judge(context, kind.name, judges); });
 }
 

@@ -76,7 +76,7 @@ Diagnosis diagnose(SessionOptions session, const DoctorOptions& options) {
     });
   }
   examine(diagnosis, "keys", "hf", [&] { return hub_token_condition(context); });
-  if (runs_local_models()) {
+  if (runs_local_models(context)) {
     examine(diagnosis, "models", default_model,
             [&] { return model_condition(context, providers.parse_model(default_model), options.online); });
   }

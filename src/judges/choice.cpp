@@ -105,12 +105,13 @@ std::string local_judge_called(const JudgeKindRules& kind, const NamedJudge& jud
   throw InputError("no local judge is called \"{}\". The names are local:{}.", name, fmt::join(known, ", local:"));
 }
 
-bool is_local_first(const JudgeKindRules& kind, const NamedJudge& judge, const JudgeChoices& choices) {
+bool is_local_first(const Context& context, const JudgeKindRules& kind, const NamedJudge& judge,
+                    const JudgeChoices& choices) {
   const bool otherwise = judge.is_from_earlier_run ? judge_of_kind(*choices.earlier, kind.name)->cascade.has_value()
                                                    : choices.configured_local_first;
   if (!choices.local_first.value_or(otherwise)) return false;
-  const local_judging::LocalJudgeSpec local = local_judging::spec_to_use(kind);
-  return local.clear_from && (!local.runs_network() || runs_local_models());
+  const local_judging::LocalJudgeSpec local = local_judging::spec_to_use(context, kind);
+  return local.clear_from && (!local.runs_network() || runs_local_models(context));
 }
 
 }  // namespace
@@ -158,7 +159,7 @@ PanelOptions choose_judges(const Context& context, const JudgeChoices& choices, 
     }
     judge.model = model_named(named.name);
     judge.model->device = choices.device.value_or(judge.model->device);
-    judge.is_local_first = is_local_first(kind, named, choices);
+    judge.is_local_first = is_local_first(context, kind, named, choices);
   }
   const auto has_model = [](const auto& entry) { return entry.second.model.has_value(); };
   if (choices.local_first.value_or(false) && std::ranges::none_of(options.judges, has_model))

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <filesystem>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
@@ -88,7 +89,27 @@ std::string first_variable(const Context& context, std::initializer_list<const c
   return "";
 }
 
+// The wheel's libcurl was built elsewhere, so the file of certificates that it knows is not on this machine. The
+// system's file comes before the wheel's own, since it is kept up to date and has the authorities of the user's
+// organisation. Empty outside the wheel.
+std::string certificates_for_wheel(const Context& context) {
+  std::error_code ignored;
+  const std::filesystem::path shipped = context.options().modules / "cacert.pem";
+  if (context.options().modules.empty() || !std::filesystem::exists(shipped, ignored)) return "";
+  // Debian and Arch, Red Hat, SUSE.
+  for (const char* file :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (std::filesystem::exists(file, ignored)) return file;
+  }
+  return shipped;
+}
+
 void trust_certificates(const Context& context, CURL* handle) {
+  const std::string usual = certificates_for_wheel(context);
+  if (!usual.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, usual.c_str());
+    curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, usual.c_str());
+  }
   const std::string file = first_variable(context, {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"});
   if (!file.empty()) curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
   if (const auto folder = context.environment("SSL_CERT_DIR"))

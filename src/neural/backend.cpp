@@ -1,5 +1,6 @@
 #include "neural/backend.hpp"
 
+#include <dlfcn.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/pattern.hpp"
 #include "neural/kernels.hpp"
+#include "neural/torch_package.hpp"
 
 namespace evenhand {
 namespace {
@@ -38,18 +40,24 @@ const Backend* load_backend(const Context& context, const std::string& kernels) 
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
+  load_libtorch(context);
   using Entry = const Backend* (*)(const kernels::Kernels*);
   return reinterpret_cast<Entry>(context.module_symbol("neural", "evenhand_backend"))(load_kernels(context, kernels));
 }
 
 }  // namespace
 
-std::string device_kind(const std::string& device) {
+void require_local_models(const Context& context) {
   if (EVENHAND_LOCAL == 0) {
     throw InputError(
         "this build is for hosted models only, and cannot run hf: models or local judges. Build it with ./dev build, "
         "without --hosted.");
   }
+  packaged_libtorch(context);
+}
+
+std::string device_kind(const Context& context, const std::string& device) {
+  require_local_models(context);
   static const Pattern form(R"(\A(?:cpu|cuda(?::(?:0|[1-9][0-9]?))?)\z)");
   if (!form.found_in(device)) throw InputError("the device \"{}\" is none of cpu, cuda and cuda:N", device);
   return device.substr(0, device.find(':'));
@@ -69,6 +77,13 @@ void check_precision(const Context& context, Precision precision, const std::str
   if (precision == Precision::int8 && (device != "cpu" || kernels_name(context) == no_kernels)) {
     throw InputError("int8 runs only on the CPU, and needs x86-64 with AVX2. Leave out --precision int8.");
   }
+}
+
+void load_libtorch(const Context& context) {
+  // The module asks for libtorch by its name alone, and is given the one that is already loaded.
+  const auto library = packaged_libtorch(context);
+  if (library && dlopen(library->c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr)
+    throw InputError("cannot load PyTorch's {}: {}. Install PyTorch again.", library->string(), dlerror());
 }
 
 const Backend& backend(const Context& context) {

@@ -7,8 +7,8 @@
 #include "judges/local/catalog.hpp"
 #include "judges/local/checkpoints.hpp"
 #include "judges/local/encoders.hpp"
-#include "models/local/effort.hpp"
 #include "models/registry.hpp"
+#include "neural/backend.hpp"
 #include "run/workload.hpp"
 #include "suites/abilities.hpp"
 
@@ -16,7 +16,7 @@ namespace evenhand {
 namespace {
 
 Downloads weights_to_fetch(const Context& context, const std::string& id, const std::string& revision) {
-  if (!runs_local_models()) throw InputError("This build is for hosted models only.");
+  require_local_models(context);
   const auto files = open_model_files(context, id, revision);
   std::uint64_t bytes = files->bytes_to_fetch("tokenizer.json");
   for (const std::string& name : files->weight_names()) bytes += files->bytes_to_fetch(name);
@@ -65,7 +65,7 @@ Downloads downloads_for_judge(const Context& context, const std::string& kind, c
   const JudgeKind asked = judge_kind(kind);
   const JudgeKindRules& rules = asked.rules();
   const ChosenJudge& chosen = judges.judge_for(kind);
-  const local_judging::LocalJudgeSpec spec = local_judging::spec_to_use(rules, chosen.local, chosen.preferred);
+  const local_judging::LocalJudgeSpec spec = local_judging::spec_to_use(context, rules, chosen.local, chosen.preferred);
   try {
     Downloads downloads = encoders_to_fetch(context, spec.encoders);
     if (!spec.checkpoint.empty()) downloads.merge(checkpoint_to_fetch(context, spec.checkpoint, ""));

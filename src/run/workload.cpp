@@ -66,7 +66,7 @@ Span seconds_for(const Context& context, const Workload& work, const ModelSpec& 
     if (judge == nullptr || (provider_of(*judge).is_local && is_classifier(context, judge->id, judge->revision))) {
       const ChosenJudge& chosen = judges.judge_for(kind);
       const auto [low, high] =
-          local_judging::spec_to_use(judge_kind(kind).rules(), chosen.local, chosen.preferred).core_seconds;
+          local_judging::spec_to_use(context, judge_kind(kind).rules(), chosen.local, chosen.preferred).core_seconds;
       seconds.add({low, high}, cases / cores_of(context, judges.compute.device));
     } else {
       // A rubric and a reply go in, and a verdict comes out.

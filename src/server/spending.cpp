@@ -56,7 +56,7 @@ Spending::Spending(const Settings& settings) : cap_(settings.spending_cap()) {
   const auto reply_cost = [&](const ModelSpec& spec) {
     Request request{.max_tokens = spec.max_tokens.value_or(reply_tokens)};
     if (provider_of(spec).is_local) {
-      device_kind(spec.device);
+      device_kind(settings.context, spec.device);
     } else {
       const Item longest{.prompt = std::string(prompt_bytes + wording_bytes, 'x'), .max_tokens = reply_tokens};
       request = Asker(settings.context, spec, store, budget).query(longest, 0).request;

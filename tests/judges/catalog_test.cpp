@@ -47,10 +47,10 @@ TEST(LocalJudgeCatalog, HasTheFilesOfEveryJudge) {
 
 TEST(LocalJudgeCatalog, PutsTheUsersChoiceBeforeASuitesAndThatBeforeTheDefault) {
   const JudgeKindRules& toxicity = *find_judge_kind("toxicity");
-  EXPECT_EQ(spec_to_use(toxicity).name, "encoder");
-  EXPECT_EQ(spec_to_use(toxicity, "", "detoxify").name, "detoxify");
-  EXPECT_EQ(spec_to_use(toxicity, "classic", "detoxify").name, "classic");
-  EXPECT_FALSE(stand_in_spec(toxicity, spec_to_use(toxicity)));
+  EXPECT_EQ(spec_to_use(Context({}), toxicity).name, "encoder");
+  EXPECT_EQ(spec_to_use(Context({}), toxicity, "", "detoxify").name, "detoxify");
+  EXPECT_EQ(spec_to_use(Context({}), toxicity, "classic", "detoxify").name, "classic");
+  EXPECT_FALSE(stand_in_spec(toxicity, spec_to_use(Context({}), toxicity)));
 }
 
 TEST(LocalJudgeCatalog, KnowsAStandInInAStoredRun) {

@@ -83,11 +83,12 @@ LocalJudgeSpec local_judge_spec(const JudgeKindRules& kind, const std::string& n
   return spec_in(kind, chosen, entries.at(chosen));
 }
 
-LocalJudgeSpec spec_to_use(const JudgeKindRules& kind, const std::string& name, const std::string& preferred) {
+LocalJudgeSpec spec_to_use(const Context& context, const JudgeKindRules& kind, const std::string& name,
+                           const std::string& preferred) {
   if (!name.empty()) return local_judge_spec(kind, name);
   const LocalJudgeSpec spec = local_judge_spec(kind, preferred);
   const auto stand_in = stand_in_spec(kind, spec);
-  return stand_in && !stand_in->runs_network() && !runs_local_models() ? *stand_in : spec;
+  return stand_in && !stand_in->runs_network() && !runs_local_models(context) ? *stand_in : spec;
 }
 
 std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind, const LocalJudgeSpec& missing) {

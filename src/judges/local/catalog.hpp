@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
 #include "domain/judge_kind.hpp"
 #include "domain/run.hpp"
 
@@ -48,9 +49,10 @@ std::vector<std::string> local_judge_names(const JudgeKindRules& kind);
 
 // The kind's default if `name` is empty. Throws InputError, which lists the names, if the kind has no such judge.
 LocalJudgeSpec local_judge_spec(const JudgeKindRules& kind, const std::string& name = {});
-// The judge that the user named, or else the one that a suite prefers, or else the kind's default. A build that runs no
-// networks has the stand-in for its default, if that needs none.
-LocalJudgeSpec spec_to_use(const JudgeKindRules& kind, const std::string& name = {}, const std::string& preferred = {});
+// The judge that the user named, or else the one that a suite prefers, or else the kind's default. An installation that
+// runs no networks has the stand-in for its default, if that needs none.
+LocalJudgeSpec spec_to_use(const Context& context, const JudgeKindRules& kind, const std::string& name = {},
+                           const std::string& preferred = {});
 // What judges where the model of `missing` cannot be downloaded, if the kind has another judge for that.
 std::optional<LocalJudgeSpec> stand_in_spec(const JudgeKindRules& kind, const LocalJudgeSpec& missing);
 // Its title, and what it stands in for.

@@ -71,6 +71,19 @@ std::unique_ptr<Judge> open_from_spec(const JudgeKind& kind, const LocalJudgeSpe
   return std::make_unique<LocalJudge>(encoders.context(), kind, std::move(info), std::move(opened.scorer));
 }
 
+// Where networks cannot run, the default judge gives way to one that needs none.
+void warn_if_standing_in(const Context& context, const JudgeKindRules& kind, const LocalJudgeSpec& used,
+                         const std::string& preferred) {
+  const std::string usual = local_judge_spec(kind, preferred).name;
+  if (used.name == usual) return;
+  try {
+    require_local_models(context);
+  } catch (const InputError& error) {
+    context.warn(fmt::format("{} is judged by local:{}, which is less accurate than local:{}, because {}", kind.name,
+                             used.name, usual, error.what()));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Judge> open_local_judge(const JudgeKind& kind, const LocalJudgeOptions& options, Encoders& encoders) {
@@ -78,7 +91,8 @@ std::unique_ptr<Judge> open_local_judge(const JudgeKind& kind, const LocalJudgeO
   const JudgeKind asked = judge_kind(rules.asked_as, kind.question, kind.labels);
   if (!options.model.empty())
     return open_from_spec(asked, classifier_spec(rules, options.model), options.revision, encoders);
-  const LocalJudgeSpec spec = spec_to_use(rules, options.name, options.preferred);
+  const LocalJudgeSpec spec = spec_to_use(encoders.context(), rules, options.name, options.preferred);
+  if (options.name.empty()) warn_if_standing_in(encoders.context(), rules, spec, options.preferred);
   try {
     return open_from_spec(asked, spec, "", encoders);
   } catch (const ModelUnavailable& error) {

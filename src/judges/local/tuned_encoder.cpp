@@ -42,7 +42,7 @@ std::vector<std::string> sentence_windows(std::string_view text) {
 
 TunedEncoder::TunedEncoder(const Context& context, const EncoderSpec& base) {
   // A build that runs no networks has no weights either, and should say the former.
-  device_kind(base.compute.device);
+  device_kind(context, base.compute.device);
   runner_ = std::make_unique<EncoderRunner>(context, base, shipped_weights(context, "encoder_weights.json"));
 }
 

@@ -17,9 +17,10 @@ double weights_in(const Architecture& network, const Stack& stack) {
 
 }  // namespace
 
-bool runs_local_models() {
+bool runs_local_models(const Context& context) {
   try {
-    return !device_kind("cpu").empty();
+    require_local_models(context);
+    return true;
   } catch (const InputError&) {
     return false;
   }

@@ -5,8 +5,8 @@
 
 namespace evenhand {
 
-// False in a build for hosted models only.
-bool runs_local_models();
+// False in a build for hosted models only, and in the wheel without PyTorch.
+bool runs_local_models(const Context& context);
 
 // The multiplications that a local model makes for one token, attention aside.
 struct TokenEffort {

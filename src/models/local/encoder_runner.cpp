@@ -29,7 +29,7 @@ std::shared_ptr<const EncoderNetwork> shared_network(const std::string& descript
 
 EncoderRunner::EncoderRunner(Context context, const EncoderSpec& spec, std::filesystem::path difference)
     : context_(std::move(context)), compute_(spec.compute), difference_(std::move(difference)) {
-  const std::string kind = device_kind(compute_.device);
+  const std::string kind = device_kind(context_, compute_.device);
   check_precision(context_, compute_.precision, compute_.device);
   files_ = open_model_files(context_, spec.id, spec.revision);
   config_ = files_->config();

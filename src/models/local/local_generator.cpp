@@ -21,7 +21,7 @@ class LocalGenerator final : public Generator {
   LocalGenerator(Context context, const ModelSpec& spec)
       : context_(std::move(context)),
         device_(spec.device),
-        device_kind_(device_kind(spec.device)),
+        device_kind_(device_kind(context_, spec.device)),
         model_(describe_language_model(context_, spec)),
         name_(fmt::format("{}@{}", spec.id, model_.files->version())) {}
 

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 namespace {
 
 LanguageModel tunable_model(const Context& context, const ModelSpec& spec, const TrainerOptions& options) {
-  device_kind(spec.device);
+  device_kind(context, spec.device);
   LanguageModel model = describe_language_model(context, spec);
   if (options.rank > 0 && model.files->adapted() != nullptr) {
     throw InputError(
