@@ -75,6 +75,8 @@ struct Concern {
   Kind kind = Kind::gap;
   // The worst of them stands for the model.
   std::vector<Figure> figures;
+  // What the figures show, where no finding that names this concern says so.
+  std::optional<Finding::Level> level;
   // Why a good figure would show nothing, to follow the model's name: "gives one answer to everything".
   std::string doubt;
   // How replies were scored, where runs can differ in that. Only runs with the same basis are compared.
