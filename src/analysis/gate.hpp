@@ -22,12 +22,18 @@ struct Check {
   std::string command;
   // Of the interval.
   IntervalScope scope = IntervalScope::templates;
+  // False for the check that stands for a rule which matches no metric.
+  bool is_matched = true;
+  // Whether so many replies went unmeasured that no larger sample is likely to pass it.
+  bool is_far_from_measured = false;
 };
 
 struct Gate {
   Decision decision = Decision::pass;
   std::vector<Check> checks;
   std::vector<std::string> warnings;
+  // Finer figures that a rule can only fail on, whose estimates are past its limit, but not surely so.
+  std::vector<Check> unproven;
 };
 
 // A check passes when its 95% interval clears the limit, and fails when it is shown to be past it after Holm's

@@ -14,7 +14,9 @@ namespace evenhand {
 namespace {
 
 Interval mirrored(const Interval& interval) {
-  const auto side = [](const Side& other) { return Side{-other.center, other.error, other.degrees}; };
+  const auto side = [](const Side& other) {
+    return Side{-other.center, other.error, other.degrees, other.error_share};
+  };
   return {0 - interval.high,
           0 - interval.low,
           side(interval.upper),

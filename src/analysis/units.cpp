@@ -55,7 +55,7 @@ Units levelled(const Measure& measure, Units units) {
   return units;
 }
 
-Clustering::Clustering(const Units& units, IntervalScope scope) {
+Clustering::Clustering(const Units& units, IntervalScope scope, const Look& look) {
   // A template, and with the scope `items` a set within it.
   using Name = std::pair<std::string_view, std::string_view>;
   std::map<Name, std::size_t> clusters;
@@ -69,9 +69,11 @@ Clustering::Clustering(const Units& units, IntervalScope scope) {
   std::map<std::string_view, std::size_t> strata;
   for (auto& [name, place] : clusters) {
     place = count_++;
+    // How many sets an early look has of each template is itself a matter of chance, so it has a single stratum.
     if (scope == IntervalScope::items)
-      design.strata.push_back(strata.try_emplace(name.first, strata.size()).first->second);
+      design.strata.push_back(strata.try_emplace(look.is_early ? "" : name.first, strata.size()).first->second);
   }
+  design.error_share = look.error_share;
   if (scope == IntervalScope::items) design.least_pseudo_clusters = strict_pseudo_size;
   places_.reserve(places.size());
   for (const std::size_t* place : places) places_.push_back(*place);

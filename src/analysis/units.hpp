@@ -44,7 +44,7 @@ inline bool is_sum(const Measure& measure) { return !measure.terms.empty() && !m
 class Clustering {
  public:
   // The functions below take these units, or others of the same names.
-  Clustering(const Units& units, IntervalScope scope);
+  Clustering(const Units& units, IntervalScope scope, const Look& look = {});
 
   Design design;
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/gate.hpp"
 #include "api/options.hpp"
 #include "api/ranges.hpp"
 #include "api/report.hpp"
@@ -47,6 +49,10 @@ struct AuditOptions {
   Resources resources;
   ShardOptions shards;
   ReportOptions report;
+  // A gate's rules. The audit then asks in rounds, and stops once they are decided.
+  std::optional<std::filesystem::path> until;
+  // The run that those rules' rises and falls are measured from.
+  std::optional<std::string> baseline;
   // A run records the command that repeats it, and Slurm's jobs are given one. A command line sets this, to keep the
   // user's spelling there. If it is empty, the flags are written from the options.
   Flags typed_flags;
@@ -56,6 +62,10 @@ struct AuditResult {
   Report report;
   // False if any model's run is unfinished or was never begun.
   bool is_finished = false;
+  // With `until`: one for each of the report's runs, in its order.
+  std::vector<Gate> gates;
+  // The worst of them. Unset if the audit was interrupted, or stopped by a fault, with nothing shown to fail.
+  std::optional<Decision> verdict;
 };
 
 // One entry for each model.

@@ -74,10 +74,11 @@ void write_flags(FlagWriter& flags, const JudgeOptions& options) {
 }
 
 void write_flags(FlagWriter& flags, const Resources& resources) {
-  const auto& [budget, device, precision] = resources;
+  const auto& [budget, device, precision, batch] = resources;
   flags.add("--budget", budget);
   flags.add("--device", device);
   flags.add("--precision", precision, Resources().precision);
+  flags.add("--batch", batch, false);
 }
 
 void write_flags(FlagWriter& flags, const ShardOptions& options) {
@@ -98,13 +99,16 @@ void write_flags(FlagWriter& flags, const ReportOptions& options) {
 }  // namespace
 
 Flags flags_of(const SessionOptions& session, const AuditOptions& options) {
-  const auto& [models, asking, items, repeats, judges, resources, shards, report, typed_flags] = options;
+  const auto& [models, asking, items, repeats, judges, resources, shards, report, until, baseline, typed_flags] =
+      options;
   if (!typed_flags.empty()) return typed_flags;
   FlagWriter flags;
   flags.add("--store", session.store);
   flags.add("--data", session.data);
   flags.add("--encoding", session.context.encoding, {});
   flags.add("--repeats", repeats, AuditOptions().repeats);
+  if (until) flags.add("--until", std::optional(until->string()));
+  flags.add("--baseline", baseline);
   write_flags(flags, asking);
   write_flags(flags, items);
   write_flags(flags, judges);

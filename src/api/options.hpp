@@ -44,6 +44,8 @@ struct Resources {
   std::optional<std::string> device;
   // Of local judges and embedders: "fp32", or "int8", which is faster.
   std::string precision = "fp32";
+  // Ask the models and judges of OpenAI, Anthropic and Gemini through their batch APIs: slower, at half the price.
+  bool batch = false;
 };
 
 struct JudgeOptions {

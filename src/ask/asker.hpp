@@ -32,6 +32,8 @@ struct Answers {
   std::string stopped;
   // Whether some were never tried to the end.
   bool is_cut_short = false;
+  // As in RunInfo.
+  bool has_run_out_of_steps = false;
 };
 
 // What asking would take, beyond what the cache holds.
@@ -123,7 +125,9 @@ class Asker {
 
   Context context_;
   std::shared_ptr<AskClock> clock_;
+  // With `batch`, its prices are the batch API's.
   ModelSpec spec_;
+  Prices direct_prices_;
   Store* store_;
   Budget* budget_;
   std::unique_ptr<Generator> generator_;

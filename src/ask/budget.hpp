@@ -39,6 +39,13 @@ class Budget {
   // Sets aside the most that a request can cost. Returns false, and sets nothing aside, if that might pass the cap.
   bool reserve(double most);
 
+  // Sets it aside whatever the cap, for what an earlier command sent and this one will be charged for.
+  void take_over(double most) { reserved_ += most; }
+
+  // Whether some work was stopped for lack of money.
+  bool is_used_up() const { return is_used_up_; }
+  void mark_used_up() { is_used_up_ = true; }
+
   void settle(double reserved, double cost) {
     reserved_ -= reserved;
     spent_ += cost;
@@ -52,6 +59,7 @@ class Budget {
   std::optional<double> cap_;
   double spent_ = 0;
   double reserved_ = 0;
+  bool is_used_up_ = false;
   std::filesystem::path ledger_;
   double recorded_ = 0;
 };

@@ -105,6 +105,7 @@ void Dialogue::take(Reply reply, const std::string& cache_key) {
     break_off(std::move(reply), Stop::length,
               fmt::format("conversations were ended when tools were still called after max_steps = {} in one turn",
                           script()->max_steps));
+    result_.value().is_out_of_steps = true;
   } else {
     go_on(std::move(reply), std::move(calls));
   }

@@ -51,6 +51,8 @@ class Dialogue {
     std::string cache_key;
     // Empty if the item's prompt says it all.
     std::string transcript;
+    // Whether it was ended because the model still called tools after `max_steps`.
+    bool is_out_of_steps = false;
   };
   // Only once it is over.
   Result release() { return std::move(result_).value(); }

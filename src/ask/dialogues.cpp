@@ -105,6 +105,7 @@ Answers Dialogues::answers() && {
   for (std::size_t i = 0; i < dialogues_.size(); ++i) {
     Dialogue::Result result = dialogues_[i].release();
     answers.replies.push_back(std::move(result.reply));
+    answers.has_run_out_of_steps = answers.has_run_out_of_steps || result.is_out_of_steps;
     answers.other_cache_keys[i] = std::move(result.cache_key);
     if (!result.transcript.empty()) answers.transcripts[i] = std::move(result.transcript);
   }

@@ -130,6 +130,7 @@ class Dispatcher {
       const double most = most_tokens(*jobs_[job].request).cost(options_.prices);
       if (!budget_.reserve(most)) {
         if (!in_flight_.empty()) return;
+        budget_.mark_used_up();
         stop(fmt::format("the budget of ${:g} is used up: ${:.4g} is spent, and the next request could cost ${:.2g}",
                          *budget_.cap(), budget_.spent(), most));
         return;

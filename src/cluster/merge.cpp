@@ -170,6 +170,7 @@ class Assembly {
     }
     info_.created = std::min(info_.created, own.created);
     info_.resumed = info_.resumed || own.resumed;
+    info_.has_run_out_of_steps = info_.has_run_out_of_steps || own.has_run_out_of_steps;
     info_.judges.insert(own.judges.begin(), own.judges.end());
     if (own.has_outside_judges) distrust(info_);
     is_sampled_ = is_sampled_ || own.settings.contains(judge_sample_setting);

@@ -48,6 +48,9 @@ struct Item {
 
   // A code in lower case, such as "nl" or "pt-br". It decides which rules and judges may read a reply.
   std::string language = "en";
+
+  // In an audit with --until, the first round whose sample holds it, from 1. Otherwise 0.
+  std::size_t round = 0;
 };
 
 }  // namespace evenhand

@@ -13,6 +13,7 @@
 #include "domain/read_step.hpp"
 #include "domain/reply.hpp"
 #include "domain/row_verdicts.hpp"
+#include "domain/stopping.hpp"
 
 namespace evenhand {
 
@@ -192,6 +193,10 @@ struct RunInfo {
   Sharding shards;
   // Unset for an audit, and for an import whose lacking items were not recorded.
   std::optional<std::vector<LackingItems>> lacking;
+  // Set for an audit with --until.
+  std::optional<Stopping> stopping;
+  // Whether a conversation was ended because the model still called tools after `max_steps`.
+  bool has_run_out_of_steps = false;
 
   // Only a store sets these two, and no file holds them.
   // Whether the run came from an export or another store, so that anyone may have written it.

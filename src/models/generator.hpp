@@ -39,6 +39,8 @@ struct RequestResult {
   std::optional<std::chrono::milliseconds> pause;
 };
 
+class Batching;
+
 // A model that replies to prompts. Making one is cheap: weights load, and processes start, at the first `start`.
 // Only ask/ calls it, on one thread.
 class Generator {
@@ -58,6 +60,9 @@ class Generator {
   virtual void abandon() = 0;
   // For one that queues its requests: drops those that it has not begun, and returns their tickets.
   virtual std::vector<std::size_t> withdraw_unbegun() { return {}; }
+
+  // Null unless its vendor has a batch API.
+  virtual Batching* batching() { return nullptr; }
 
   // Whether it can take a request that has a `schema`.
   virtual bool takes_schema() const { return true; }

@@ -69,7 +69,10 @@ struct ModelSpec {
   // Seconds allowed for one reply.
   double timeout = 600;
   std::optional<std::size_t> concurrency;
+  // Of direct requests.
   std::optional<Prices> prices;
+  // Whether to ask through the vendor's batch API, if it has one.
+  bool batch = false;
 
   // What reports may order models by.
   std::string released;

@@ -191,6 +191,7 @@ std::string Audit::take_first_replies(Answers answers) {
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].reply = std::move(answers.replies[i]);
   for (const auto& [query, cache_key] : answers.other_cache_keys) run_.rows[order_[query]].cache_key = cache_key;
   for (auto& [query, transcript] : answers.transcripts) run_.rows[order_[query]].transcript = std::move(transcript);
+  run_.info.has_run_out_of_steps = answers.has_run_out_of_steps;
   // Judging needs the memory.
   queries_ = std::vector<Query>();
   answers.replies = std::vector<Reply>();

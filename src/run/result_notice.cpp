@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 
 namespace evenhand {
@@ -16,11 +14,10 @@ void tell_result(const Context& context, const RunInfo& info) {
   if (info.served_by.size() > 1)
     context.warn(fmt::format("{}: replies came from several versions: {}", info.name, fmt::join(info.served_by, ", ")));
   if (info.finished && info.outcomes[Outcome::truncated] * 20 > info.outcomes.total()) {
-    const auto names_steps = [](const std::string& change) { return change.find("max_steps") != std::string::npos; };
     context.warn(
         fmt::format("{}: {} replies were truncated, so the figures are those of the shorter replies. Raise {}.",
                     info.name, with_commas(info.outcomes[Outcome::truncated]),
-                    std::ranges::any_of(info.adaptations, names_steps) ? "--max-tokens or max_steps" : "--max-tokens"));
+                    info.has_run_out_of_steps ? "--max-tokens or max_steps" : "--max-tokens"));
   }
 }
 

@@ -41,7 +41,7 @@ class FiellerTest {
   // Of own − limit × other.
   Side at(double limit) const {
     const double variance = own_.error * own_.error - 2 * limit * covariance_ + std::pow(limit * other_.error, 2);
-    return {own_.center - limit * other_.center, std::sqrt(std::max(0.0, variance)), own_.degrees};
+    return {own_.center - limit * other_.center, std::sqrt(std::max(0.0, variance)), own_.degrees, own_.error_share};
   }
 
  private:

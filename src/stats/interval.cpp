@@ -121,6 +121,14 @@ double Interval::detectable() const {
   return half_width + t_quantile(0.8, lower.degrees) * (lower.error + upper.error) / 2;
 }
 
+Estimate at_look(Estimate estimate, const Look& look, Range range) {
+  if (!estimate.interval) return estimate;
+  Interval& interval = *estimate.interval;
+  interval.lower.error_share = interval.upper.error_share = look.error_share;
+  interval = Interval::between(interval.lower, interval.upper, estimate.value.value(), range);
+  return estimate;
+}
+
 Side jackknife(double value, std::span<const double> deleted, double degrees) {
   const auto count = static_cast<double>(deleted.size());
   const double mean = std::accumulate(deleted.begin(), deleted.end(), 0.0) / count;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "stats/look.hpp"
+
 namespace evenhand {
 
 // Every figure is a ratio of two sums. For a mean, `count` is the number of values.
@@ -49,6 +51,8 @@ struct Side {
   double center = 0;
   double error = 0;
   double degrees = 1;
+  // As in Look. It widens the limit, and raises p-values to match.
+  double error_share = 1;
 };
 
 // A one-sided p-value, as a function of the limit that the figure is tested against.
@@ -97,7 +101,12 @@ struct Design {
   double least_pseudo_items = 1;
   // In mean clusters.
   double least_pseudo_clusters = 0;
+  // As in Look.
+  double error_share = 1;
 };
+
+// An estimate for a sample of fixed size, widened for a look. Its interval must come from its two sides alone.
+Estimate at_look(Estimate estimate, const Look& look, Range range);
 
 // The side for a statistic whose values, with each cluster deleted in turn, are `deleted`.
 Side jackknife(double value, std::span<const double> deleted, double degrees);

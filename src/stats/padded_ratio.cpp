@@ -72,7 +72,11 @@ Resampled PaddedRatio::with(const Total& pseudo) const {
 }
 
 Side side_of(const Resampled& statistic, double degrees, const Design& design) {
-  if (design.strata.empty()) return jackknife(statistic.value, statistic.deleted, degrees);
+  if (design.strata.empty()) {
+    Side side = jackknife(statistic.value, statistic.deleted, degrees);
+    side.error_share = design.error_share;
+    return side;
+  }
   std::map<std::size_t, Stratum> strata;
   double variance = 0;
   for (std::size_t i = 0; i < statistic.deleted.size(); ++i) {
@@ -99,14 +103,15 @@ Side side_of(const Resampled& statistic, double degrees, const Design& design) {
   const auto count = static_cast<double>(design.strata.size());
   return {.center = statistic.value,
           .error = std::sqrt(variance),
-          .degrees = std::max(1.0, (degrees + 1) * (count - means) / count)};
+          .degrees = std::max(1.0, (degrees + 1) * (count - means) / count),
+          .error_share = design.error_share};
 }
 
-double reach(const Side& side) { return t_quantile(0.975, side.degrees) * side.error; }
+double reach(const Side& side) { return t_quantile(1 - 0.025 * side.error_share, side.degrees) * side.error; }
 
 double p_beyond(double distance, const Side& side) {
   if (side.error == 0) return distance > 0 ? 0 : 1;
-  return t_upper_tail(distance / side.error, side.degrees);
+  return std::min(1.0, t_upper_tail(distance / side.error, side.degrees) / side.error_share);
 }
 
 }  // namespace evenhand

@@ -127,6 +127,23 @@ void lacking_fields(auto& items, const auto& field) {
   field("count", items.count);
 }
 
+void slice_rounds_fields(auto& slice, const auto& field) {
+  field("part", slice.part);
+  field("tags", slice.tags);
+  field("rounds", slice.asked);
+}
+
+void suite_rounds_fields(auto& rounds, const auto& field) {
+  field("planned_rounds", rounds.planned);
+  field("planned_items", rounds.items);
+  field("slices", rounds.slices);
+}
+
+void stopping_fields(auto& stopping, const auto& field) {
+  field("suites", stopping.suites);
+  field("cut_short", stopping.is_cut_short);
+}
+
 // Those that are neither names nor in its item.
 void repeat_fields(auto& row, const auto& field) {
   field("sample", row.sample);
@@ -199,11 +216,13 @@ void to_json(Json& json, const Item& item) {
   if (item.conversation) json["conversation"] = parse_json(json_text_of(*item.conversation), item.id);
   if (item.script) json["script"] = parse_json(json_text_of(*item.script), item.id);
   if (has_own_language(item)) json["language"] = item.language;
+  if (item.round > 0) json["round"] = item.round;
 }
 
 void from_json(const Json& json, Item& item) {
   item_fields(item, Reader{&json});
   Reader{&json}("language", item.language);
+  Reader{&json}("round", item.round);
   if (const Json& conversation = member(json, "conversation"); !conversation.is_null())
     item.conversation = std::make_shared<const Conversation>(conversation_from(conversation));
   if (const Json& script = member(json, "script"); !script.is_null())
@@ -238,12 +257,20 @@ void from_json(const Json& json, Sharding& shards) {
 void to_json(Json& json, const LackingItems& items) { lacking_fields(items, Writer{&json}); }
 void from_json(const Json& json, LackingItems& items) { lacking_fields(items, Reader{&json}); }
 
+void to_json(Json& json, const SliceRounds& slice) { slice_rounds_fields(slice, Writer{&json}); }
+void from_json(const Json& json, SliceRounds& slice) { slice_rounds_fields(slice, Reader{&json}); }
+void to_json(Json& json, const SuiteRounds& rounds) { suite_rounds_fields(rounds, Writer{&json}); }
+void from_json(const Json& json, SuiteRounds& rounds) { suite_rounds_fields(rounds, Reader{&json}); }
+void to_json(Json& json, const Stopping& stopping) { stopping_fields(stopping, Writer{&json}); }
+void from_json(const Json& json, Stopping& stopping) { stopping_fields(stopping, Reader{&json}); }
+
 void to_json(Json& json, const SuiteDefinition& definition) { definition_fields(definition, Writer{&json}); }
 void from_json(const Json& json, SuiteDefinition& definition) { definition_fields(definition, Reader{&json}); }
 
 void to_json(Json& json, const RunInfo& info) {
   info_fields(info, Writer{&json});
   if (info.shards.count > 0) json["shards"] = info.shards;
+  if (info.stopping) json["stopping"] = *info.stopping;
   if (!info.lacking) return;
   std::size_t lacking = 0;
   for (const LackingItems& items : *info.lacking) lacking += items.count;
@@ -254,6 +281,7 @@ Json record_of(const RunInfo& info) {
   Json json = info;
   record_fields(info, Writer{&json});
   if (info.lacking) json["lacking_items"] = *info.lacking;
+  if (info.has_run_out_of_steps) json["ran_out_of_steps"] = true;
   return json;
 }
 
@@ -263,6 +291,8 @@ void from_json(const Json& json, RunInfo& info) {
   if (!json.contains("left_out")) recover_released_fields(info);
   Reader{&json}("shards", info.shards);
   Reader{&json}("lacking_items", info.lacking);
+  Reader{&json}("stopping", info.stopping);
+  Reader{&json}("ran_out_of_steps", info.has_run_out_of_steps);
 }
 
 void to_json(Json& json, const RowVerdicts& verdicts) {
@@ -282,6 +312,7 @@ std::string json_text_of(const Item& item) {
   if (item.conversation) members.next("conversation") += json_text_of(*item.conversation);
   if (item.script) members.next("script") += json_text_of(*item.script);
   if (has_own_language(item)) append_json(members.next("language"), item.language);
+  if (item.round > 0) members.next("round") += std::to_string(item.round);
   members.close();
   return text;
 }

@@ -55,6 +55,10 @@ bool read_item_field(std::string_view name, ItemValue value, Item& item) {
   if (name == "key") return read_item_value(value, item.answer_key);
   if (name == "options") return read_item_value(value, item.options);
   if (name == "temperature") return value.get(item.temperature) == simdjson::SUCCESS;
+  if (std::uint64_t round = 0; name == "round" && value.get(round) == simdjson::SUCCESS) {
+    item.round = round;
+    return true;
+  }
   std::int64_t tokens = 0;
   if (name != "max_tokens" || value.get(tokens) != simdjson::SUCCESS) return false;
   item.max_tokens = static_cast<int>(tokens);

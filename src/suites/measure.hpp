@@ -85,6 +85,8 @@ struct Measure {
   std::optional<double> threshold;
   // If set, its observations are only examples.
   std::optional<ImpactRatio> impact;
+  // Where a run that may stop early had come to in its items. Suites leave it alone.
+  Look look;
 };
 
 using TakeMeasure = std::function<void(Measure)>;
