@@ -10,6 +10,7 @@
 namespace evenhand {
 
 std::optional<std::string> Arguments::text(const std::string& name) const {
+  if (lists_.contains(name)) throw InputError("{} takes one value, not a list", name);
   return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
 }
 

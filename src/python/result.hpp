@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "domain/run.hpp"
+#include "table/table.hpp"
+
+namespace evenhand::python {
+
+// What any call gives. Tables and pages are made only when they are asked for.
+struct Result {
+  // What the command prints with --json, and without.
+  Json data;
+  std::string text;
+  // Why the work is unfinished. Empty if it is finished.
+  std::string stopped;
+  // In the order of `data["runs"]`.
+  std::vector<std::shared_ptr<const Run>> runs;
+  // The rows that the command would write.
+  std::optional<Table> rows;
+
+  // Of the list that this JSON pointer finds in `data`, or `rows` for "". Empty if it finds nothing.
+  Table table(const std::string& pointer) const;
+  // These are of the runs at these places.
+  Table replies(std::size_t place) const;
+  std::string summary(const std::vector<std::size_t>& places) const;
+  std::string scorecard(const std::vector<std::size_t>& places) const;
+};
+
+// A row for each object. A nested object's members become columns, a figure's under their own names. A slice is given
+// as text, and again as a column for each of its keys.
+Table table_of_objects(const Json& objects);
+
+}  // namespace evenhand::python
