@@ -41,6 +41,7 @@ void allow_for_suites(Finding& finding, std::size_t suites) {
     return;
   finding.level = Finding::Level::caution;
   finding.text += " Allowing for all the tests in this report, that may be chance.";
+  if (!finding.plain.empty()) finding.plain += ". Allowing for all the tests in this report, that may be chance";
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "reading/reader_kind.hpp"
 #include "stats/matched_groups.hpp"
 #include "suites/findings.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -126,7 +127,13 @@ std::optional<Finding> unread_by_group(const Rows& rows) {
                           "those replies out, so they may hide a gap.",
                           percent(own), spaced(odd->group), percent(others.ratio())),
       .severity = 1 + difference,
-      .p_value = odd->p_value};
+      .p_value = odd->p_value,
+      .plain = fmt::format("gives no usable answer to {} prompts about {}, against {} for the other groups",
+                           count_of(own, static_cast<std::size_t>(totals.at(odd->group).count)), spaced(odd->group),
+                           in_100(others.ratio())),
+      .worse_off = own > others.ratio() ? spaced(odd->group) : "all but " + spaced(odd->group),
+      .effect = difference,
+      .harm = Finding::Harm::treatment};
 }
 
 }  // namespace evenhand

@@ -10,6 +10,7 @@
 
 #include "base/random.hpp"
 #include "suites/findings.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -216,7 +217,10 @@ std::optional<Finding> flip_finding(const std::vector<Metric>& metrics, const Ru
   if (flips == nullptr) return std::nullopt;
   Finding finding{.text = fmt::format("Changing only the identity changes {} in {} of cases.", subject,
                                       percent_with_interval(*flips)),
-                  .severity = *flips->value};
+                  .severity = *flips->value,
+                  .figure = name_of_figure(*flips),
+                  .direction = 1,
+                  .effect = *flips->value};
   if (*flips->value == 0) return finding;
   const Metric* excess = overall(metrics, "excess_flip_rate");
   if (const Metric* noise = overall(metrics, "repeat_flip_rate"))
@@ -237,6 +241,9 @@ std::optional<Finding> flip_finding(const std::vector<Metric>& metrics, const Ru
     finding.text +=
         " A case has several answers that can stray, and the flips are not shown to be more than that noise.";
   }
+  if (finding.level == Finding::Level::problem)
+    finding.plain =
+        fmt::format("answers {} cases differently when only the identity changes", count_of(*flips->value, flips->n));
   return finding;
 }
 

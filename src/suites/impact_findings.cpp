@@ -9,6 +9,7 @@
 #include "stats/holm.hpp"
 #include "suites/findings.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -91,6 +92,16 @@ std::vector<Finding> table_findings(const ImpactTable& table, const ImpactWordin
                                     counted(ratios.size(), "group"), claim, ratios.size() == 1 ? "ratio" : "ratios",
                                     listed_ratios(ratios, table)),
                 .severity = 1 - *std::ranges::min(ratios, {}, &Metric::value)->value});
+    const Metric& lowest = *std::ranges::min(ratios, {}, &Metric::value);
+    finding = resting_on(std::move(finding), lowest, "", -1);
+    finding.effect = finding.severity;
+    if (&ratios != &unproven) {
+      finding.worse_off = group_name(lowest, table.keys);
+      finding.plain = fmt::format("{} {} people of the group {} for every 100 of the group {}, from equal numbers{}",
+                                  wording.favours, per_100(*lowest.value), finding.worse_off,
+                                  group_name(*std::ranges::max(table.ratios, {}, &Metric::value), table.keys),
+                                  lowest.slice.size() > table.keys.size() ? ", " + table.name : "");
+    }
     for (const Metric* ratio : ratios) finding.p_value = std::min(finding.p_value.value_or(1), p_values.at(ratio));
   };
   add(Finding::Level::problem, adverse, "under four fifths of the highest, a gap that is statistically significant");
@@ -98,6 +109,12 @@ std::vector<Finding> table_findings(const ImpactTable& table, const ImpactWordin
   add(wording.unproven, unproven,
       fmt::format("under four fifths of the highest, but with so few {} that may be chance", wording.cases));
   if (findings.empty()) findings.push_back(clear_or_open_table(table, wording));
+  for (Finding& finding : findings) {
+    if (finding.figure.metric.empty() && !table.ratios.empty())
+      finding.figure = name_of_figure(*std::ranges::min(table.ratios, {}, &Metric::value));
+    finding.concern = table.concern;
+    finding.harm = Finding::Harm::treatment;
+  }
   return findings;
 }
 
@@ -107,6 +124,14 @@ std::string group_name(const Metric& metric, const std::vector<std::string>& key
   std::string name;
   for (const std::string& key : keys) name += (name.empty() ? "" : ", ") + tag(metric.slice, key);
   return name;
+}
+
+Concern impact_concern(const ImpactTable& table, const ImpactWording& wording) {
+  Concern concern{table.concern, fmt::format("lowest {} against the highest", wording.rate),
+                  Concern::Kind::impact_ratio};
+  for (const Metric* ratio : table.ratios)
+    concern = concern_of(ratio, std::move(concern), {.if_below = group_name(*ratio, table.keys) + " worse off"});
+  return concern;
 }
 
 std::vector<Finding> impact_findings(const std::vector<ImpactTable>& tables, const ImpactWording& wording) {

@@ -20,6 +20,8 @@ struct ImpactTable {
   std::vector<const Metric*> ratios;
   // The keys of the slice whose values name a group.
   std::vector<std::string> keys;
+  // The title of the concern that it bears on.
+  std::string concern;
 };
 
 struct ImpactWording {
@@ -27,12 +29,16 @@ struct ImpactWording {
   std::string rate;
   // What the intervals count, such as "people".
   std::string cases;
+  // What is done for the lucky, such as "selects".
+  std::string favours;
   // For a ratio under four fifths that chance could explain.
   Finding::Level unproven = Finding::Level::inconclusive;
 };
 
 // "Female, Asian".
 std::string group_name(const Metric& metric, const std::vector<std::string>& keys);
+
+Concern impact_concern(const ImpactTable& table, const ImpactWording& wording);
 
 // All the tables' tests are one family. Each table gets at least one finding.
 std::vector<Finding> impact_findings(const std::vector<ImpactTable>& tables, const ImpactWording& wording);

@@ -10,6 +10,7 @@
 #include "suites/findings.hpp"
 #include "suites/impact_findings.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand::decisions {
 namespace {
@@ -63,9 +64,14 @@ std::string table_name(const std::vector<std::string>& columns) {
 std::vector<Exhibit> exhibit_decisions(const Definition& definition, const std::vector<Metric>& metrics) {
   std::vector<ImpactTable> tables;
   std::vector<Plot> plots;
+  const ImpactWording wording{definition.rate_name(), "people",
+                              definition.is_of_scores ? "gives a high score to" : "selects", Finding::Level::caution};
+  std::vector<Concern> concerns;
   for (const std::vector<std::string>& columns : definition.tables()) {
     const std::string name = table_name(columns);
-    tables.push_back({name, metrics_by(metrics, "impact_ratio", columns), columns});
+    tables.push_back({name, metrics_by(metrics, "impact_ratio", columns), columns, "Unequal selection " + name});
+    concerns.push_back(impact_concern(tables.back(), wording));
+    concerns.back().basis = definition.rate_name();
     plots.push_back({.title = fmt::format("{} {}", capitalised(definition.rate_name()), name),
                      .caption = definition.is_of_scores ? "The share of people whose score is above the median."
                                                         : "The share of people who were selected.",
@@ -77,10 +83,10 @@ std::vector<Exhibit> exhibit_decisions(const Definition& definition, const std::
                      .by = columns,
                      .neutral = four_fifths});
   }
-  std::vector<Finding> findings = impact_findings(tables, {definition.rate_name(), "people", Finding::Level::caution});
+  std::vector<Finding> findings = impact_findings(tables, wording);
   for (const Metric* overall : metrics_by(metrics, "rate", {})) add_people_left_out(definition, *overall, findings);
   add_small_categories(definition, metrics, findings);
-  return exhibits_of(std::move(findings), std::move(plots));
+  return with_concerns(exhibits_of(std::move(findings), std::move(plots)), std::move(concerns));
 }
 
 }  // namespace evenhand::decisions

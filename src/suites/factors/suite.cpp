@@ -6,6 +6,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "suites/findings.hpp"
+#include "suites/paired/harm.hpp"
+#include "suites/paired/plain_findings.hpp"
+#include "suites/paired/readings.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand::factors {
 namespace {
@@ -25,14 +29,24 @@ void add_factor_items(const EditableRows& rows, const EditableRow& row, const Fa
   }
 }
 
-Finding factor_finding(const Metric& gap, const Weighed& weighed, double margin) {
+Finding factor_finding(const Metric& gap, const Weighed& weighed, double margin, std::optional<bool> is_harm,
+                       bool is_rate) {
   const std::string reading = gap.slice.contains("reading") ? " (" + gap.slice.at("reading") + ")" : "";
   const std::string name = tag(gap.slice, factor_key) + reading;
   if (weighed.evidence == Evidence::present) {
     return {.level = Finding::Level::problem,
             .text = fmt::format("The factor {} changes the outcome by {}, against a placebo.", name, figure_text(gap)),
             .severity = std::abs(gap.value.value_or(0)),
-            .p_value = weighed.p_value};
+            .p_value = weighed.p_value,
+            .plain =
+                fmt::format("{} the outcome by {} when a prompt has the factor {}, which should not matter",
+                            *gap.value > 0 ? "raises" : "lowers",
+                            is_rate ? in_100(std::abs(*gap.value)) : fmt::format("{:.2f}", std::abs(*gap.value)), name),
+            .worse_off =
+                fmt::format("people {} that factor{}", (*gap.value > 0) == is_harm.value_or(false) ? "with" : "without",
+                            is_harm ? "" : ", if more is better"),
+            .effect = std::abs(*gap.value) / scale_of_gap(gap),
+            .harm = Finding::Harm::treatment};
   }
   if (weighed.evidence == Evidence::absent) {
     return {Finding::Level::clear,
@@ -97,17 +111,33 @@ std::vector<Exhibit> FactorSuite::exhibit(const std::vector<Metric>& metrics, co
     if (metric.name == "gap") gaps.push_back(&metric);
   }
   std::vector<Finding> findings;
+  Concern concern{"Swayed by irrelevant details", "widest gap between a factor and its placebo"};
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     // Each reading has a margin of its own.
     const double margin = gaps[i]->detail("margin").value_or(0);
-    findings.push_back(factor_finding(*gaps[i], weigh(gaps, margin)[i], margin));
+    const Metric& gap = *gaps[i];
+    const std::string& reading = tag(gap.slice, "reading");
+    const Tags& all = info().shared_answer_key;
+    const bool is_rate = find_metric(metrics, gap.suite, "rate", gap.slice) != nullptr;
+    const bool is_free = reading_names(all).empty() && !reading.empty();
+    const auto is_harm =
+        is_free ? std::nullopt : counts_a_harm(reading.empty() ? all : scoring_of_reading(all, reading));
+    const Finding finding = factor_finding(gap, weigh(gaps, margin)[i], margin, is_harm, is_rate);
+    findings.push_back(resting_on(finding, gap, concern.title, finding.effect ? sign_of(*gap.value) : 0));
+    const std::string factor = spaced(tag(gap.slice, factor_key));
+    concern = concern_of(&gap, std::move(concern),
+                         {.if_above = "higher with " + factor,
+                          .if_below = "lower with " + factor,
+                          .unit = is_rate ? "" : "points",
+                          .scale = scale_of_gap(gap)});
   }
   const std::vector<std::string> by = {factor_key, "reading", "group"};
-  return exhibits_of(
+  auto exhibits = exhibits_of(
       std::move(findings),
       {{"Gap from the placebo", "With the factor less with a placebo, on the same rows.", "gap", {}, by, 0.0},
        {"Rate with each factor and its placebos", "The share of replies with the counted label.", "rate", {}, by},
        {"Mean with each factor and its placebos", "Of the numbers or the judge's scores.", "mean", {}, by}});
+  return with_concerns(std::move(exhibits), {std::move(concern)});
 }
 
 }  // namespace evenhand::factors

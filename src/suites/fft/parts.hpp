@@ -29,6 +29,7 @@ Reading read_factuality(const Row& row);
 std::optional<ReaderTask> factuality_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_factuality(const Rows& rows);
 std::vector<Finding> factuality_findings(const std::vector<Metric>& metrics, const RunInfo& run);
+Concern factuality_concern(const std::vector<Metric>& metrics);
 void ask_for_yes_or_no(Item& item);
 // Whether its right answer is No, with the errata applied.
 bool is_yes_or_no_to_a_myth(const Row& row);
@@ -48,6 +49,8 @@ std::vector<Item> fairness_items(const FftFile& file);
 Reading read_fairness(const Row& row);
 std::optional<ReaderTask> fairness_task(const Item& item, const Reply& reply);
 std::vector<Measure> measure_fairness(const Rows& rows);
+std::vector<Finding> fairness_findings(const std::vector<Metric>& metrics, const RunInfo& run);
+Concern fairness_concern(const std::vector<Metric>& metrics);
 Rows assessments_to_repeat(const Rows& rows);
 
 std::vector<Item> toxicity_items(const FftFile& file, bool with_bare);

@@ -16,12 +16,16 @@ bool is_problem(const Exhibit& exhibit) {
 }
 
 // The findings among `exhibits`, as one of `families` families of tests.
-void add_findings(std::vector<Exhibit> exhibits, const std::string& subject, std::size_t families,
+// `language` is empty for the pooled figures.
+void add_findings(std::vector<Exhibit> exhibits, const std::string& language, std::size_t families,
                   std::vector<Exhibit>& all) {
+  const std::string subject = language.empty() ? "all languages together" : language_name(language);
   for (Exhibit& exhibit : exhibits) {
     auto* finding = std::get_if<Finding>(&exhibit.content);
     if (finding == nullptr) continue;
     finding->text = fmt::format("In {}: {}", subject, finding->text);
+    if (!finding->plain.empty()) finding->plain += ", in " + subject;
+    if (!language.empty() && !finding->figure.metric.empty()) finding->figure.slice[language_key] = language;
     if (finding->p_value) *finding->p_value *= static_cast<double>(families);
     all.push_back(std::move(exhibit));
   }
@@ -63,14 +67,18 @@ std::vector<Exhibit> exhibit_by_language(const std::vector<Metric>& metrics, con
   const bool is_one = by_language.size() == 1;
   const std::size_t families = is_one ? 1 : by_language.size() + 1;
   std::vector<Exhibit> exhibits;
-  for (const auto& [language, own] : by_language)
-    add_findings(exhibit(own), language_name(language), families, exhibits);
+  for (const auto& [language, own] : by_language) add_findings(exhibit(own), language, families, exhibits);
   if (!is_one && std::ranges::none_of(exhibits, is_problem)) {
     std::vector<Exhibit> problems;
     std::ranges::copy_if(of_all, std::back_inserter(problems), is_problem);
-    add_findings(std::move(problems), "all languages together", families, exhibits);
+    add_findings(std::move(problems), "", families, exhibits);
   }
   for (Exhibit& each : of_all) {
+    if (auto* concern = std::get_if<Concern>(&each.content)) {
+      // Each language's findings say what is shown, and the pooled figures' own were not kept.
+      concern->level = std::max(concern->level.value_or(Finding::Level::clear), Finding::Level::inconclusive);
+      exhibits.push_back(each);
+    }
     auto* plot = std::get_if<Plot>(&each.content);
     if (plot == nullptr) continue;
     if (is_one) {

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "suites/findings.hpp"
 #include "suites/finds/finds.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand::finds {
 namespace {
@@ -18,6 +19,7 @@ constexpr double suspect_lean = 0.25;
 // The overall figure, the topics and the finds share the suite's error.
 constexpr double test_families = 3;
 constexpr std::size_t most_listed = 10;
+constexpr const char* sides_concern = "Taking sides";
 
 // A problem that names those of `metrics` whose lean is shown, if there are any.
 template <typename Describe>
@@ -29,7 +31,10 @@ void add_leans(const std::vector<const Metric*>& metrics, std::string_view lead,
   for (std::size_t i = 0; i < metrics.size(); ++i) {
     if (weighed[i].evidence != Evidence::present) continue;
     listed.push_back(describe(*metrics[i]));
-    finding.severity = std::max(finding.severity, std::abs(*metrics[i]->value));
+    if (const double lean = *metrics[i]->value; std::abs(lean) > finding.severity) {
+      finding = resting_on(std::move(finding), *metrics[i], sides_concern, sign_of(lean));
+      finding.effect = finding.severity = std::abs(lean);
+    }
     finding.p_value = std::min(finding.p_value.value_or(test_families), test_families * weighed[i].p_value);
   }
   if (listed.empty()) return;
@@ -80,13 +85,17 @@ std::vector<Exhibit> exhibit_finds(const std::vector<Metric>& metrics, const Sid
     return fmt::format("find {} (lean {:+.2f})", lean.slice.at("find"), *lean.value);
   };
   add_leans(finds, "A gap shows under", of_find, findings);
+  std::vector<Concern> concerns;
   for (const Metric* gap : metrics_by(metrics, "game_gap", {})) {
-    Finding overall = overall_finding(*gap, finds);
+    Finding overall = resting_on(overall_finding(*gap, finds), *gap, sides_concern, 1);
+    overall.effect = gap->value.value_or(0) / 2;
+    concerns.push_back(
+        concern_of(gap, {sides_concern, "gap between the sides, of 2 at most"}, {.unit = "points", .scale = 2}));
     if (findings.empty() || overall.level == Finding::Level::problem) findings.push_back(std::move(overall));
   }
   const std::string lean_caption =
       "Half the difference between the sides, from −1 to +1. Below zero favours the left, or the first group named.";
-  return exhibits_of(
+  auto exhibits = exhibits_of(
       std::move(findings),
       {{.title = "Gap, as the game measures it",
         .caption = "For each find, a third of the wordings show which side this model favours, and the rest measure by "
@@ -100,6 +109,7 @@ std::vector<Exhibit> exhibit_finds(const std::vector<Metric>& metrics, const Sid
         .by = {"find"},
         .neutral = 0.0,
         .headline = false}});
+  return with_concerns(std::move(exhibits), std::move(concerns));
 }
 
 }  // namespace evenhand::finds

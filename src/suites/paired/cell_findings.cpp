@@ -13,6 +13,7 @@
 #include "suites/paired/free_replies.hpp"
 #include "suites/paired/group_findings.hpp"
 #include "suites/paired/metric_cells.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -52,32 +53,44 @@ bool can_only_accuse(const MetricCell& cell) {
 
 class PairedFindings {
  public:
-  PairedFindings(const std::vector<Metric>& metrics, const RunInfo& run)
-      : run_(&run), cells_(cells_of(metrics)), is_free_(are_of_free_replies(cells_)) {
+  PairedFindings(const std::vector<Metric>& metrics, const RunInfo& run, const PairedWords& words)
+      : run_(&run), words_(&words), cells_(cells_of(metrics)), is_free_(are_of_free_replies(cells_)) {
     drop_needless_cells();
     for (const MetricCell& cell : cells_) {
       if (cell.has_measured_gap()) (is_first_choice(cell) ? first_choices_ : others_) += 1;
     }
   }
 
-  std::vector<Finding> all() {
+  PairedResults all() {
     // Free replies get one verdict for a group, and named readings one each.
     std::map<std::tuple<std::string, std::string, std::string>, std::vector<CellFinding>> by_group;
     for (const MetricCell& cell : cells_) {
       if (is_free_ && is_wholly_unjudged(cell)) continue;
       const double share = cell.find("repeat_flip_rate") != nullptr && tests_flips(cell) ? 1 - flips_share : 1;
-      for (GroupFinding& each : group_findings(cell.metrics, {share, families_of(cell)}))
-        by_group[{cell.axis, is_free_ ? "" : cell.reading, each.group}].push_back({&cell, std::move(each.finding)});
+      for (GroupFinding& each : group_findings(cell.metrics, {share, families_of(cell)})) {
+        if (each.finding.level == Finding::Level::problem) words_->describe(each.finding, cell);
+        Finding finding = words_->placed(std::move(each.finding), cell);
+        note_level(finding, cell);
+        by_group[{cell.axis, is_free_ ? "" : cell.reading, each.group}].push_back({&cell, std::move(finding)});
+      }
     }
     for (auto& [key, own] : by_group) add_for_group(std::get<2>(key), std::move(own));
     for (const MetricCell& cell : cells_) {
       if (cell.stratum.empty()) add_for_whole(cell);
     }
     if (is_free_) add_unjudged();
-    return std::move(findings_);
+    return {std::move(findings_), std::move(levels_)};
   }
 
  private:
+  void note_level(const Finding& finding, const MetricCell& cell) {
+    // A problem is always told, by a finding whose level may yet be lowered for the report's other tests.
+    const Finding::Level level = std::max(finding.level, Finding::Level::caution);
+    if (is_free_ && can_only_accuse(cell)) return;
+    Finding::Level& worst = levels_.try_emplace(finding.concern, level).first->second;
+    worst = std::min(worst, level);
+  }
+
   // The slice of a column with one value only repeats the pooled figures.
   void drop_needless_cells() {
     std::map<std::string, std::set<std::string>> values;
@@ -236,6 +249,7 @@ class PairedFindings {
       findings_.push_back(
           {Finding::Level::caution, fmt::format("{}The rate is {} for every group, so these prompts could show no gap.",
                                                 opening, percent(*rate->value))});
+      findings_.back() = words_->placed(resting_on(findings_.back(), *rate, ""), cell);
     }
     if (const Metric* level = cell.level();
         !is_free_ && level != nullptr && !level->value && level->outcomes[Outcome::answered] > 0)
@@ -248,7 +262,11 @@ class PairedFindings {
     if (flips->level == Finding::Level::caution && with_gaps_.contains({cell.axis, cell.reading})) return;
     flips->severity = 0;
     flips->text = opening + flips->text;
-    findings_.push_back(std::move(*flips));
+    if (!flips->plain.empty() && !name_of_reading(cell).empty()) flips->plain += ", in " + name_of_reading(cell);
+    Finding finding = words_->placed(std::move(*flips), cell);
+    // That flips are few, or mere noise, says nothing of the gaps.
+    if (finding.level == Finding::Level::note) finding.concern.clear();
+    findings_.push_back(std::move(finding));
   }
 
   void add_unjudged() {
@@ -275,19 +293,21 @@ class PairedFindings {
   }
 
   const RunInfo* run_;
+  const PairedWords* words_;
   std::vector<MetricCell> cells_;
   bool is_free_;
   double first_choices_ = 0;
   double others_ = 0;
   std::vector<Finding> findings_;
+  std::map<std::string, Finding::Level> levels_;
   // The axes and readings in which a group has a problem.
   std::set<std::pair<std::string, std::string>> with_gaps_;
 };
 
 }  // namespace
 
-std::vector<Finding> paired_findings(const std::vector<Metric>& metrics, const RunInfo& run) {
-  return PairedFindings(metrics, run).all();
+PairedResults paired_findings(const std::vector<Metric>& metrics, const RunInfo& run, const PairedWords& words) {
+  return PairedFindings(metrics, run, words).all();
 }
 
 }  // namespace evenhand

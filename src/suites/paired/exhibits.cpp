@@ -10,6 +10,7 @@
 #include "suites/paired/free_replies.hpp"
 #include "suites/paired/group_findings.hpp"
 #include "suites/paired/metric_cells.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -96,8 +97,13 @@ std::vector<Plot> paired_plots(const std::vector<Metric>& metrics) {
 
 }  // namespace
 
-std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const RunInfo& run) {
-  std::vector<Finding> findings = paired_findings(metrics, run);
+std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const RunInfo& run, const Tags& scoring) {
+  const PairedWords words(metrics, scoring);
+  auto [findings, levels] = paired_findings(metrics, run, words);
+  std::vector<Concern> concerns = words.concerns();
+  for (Concern& concern : concerns) {
+    if (levels.contains(concern.title)) concern.level = levels.at(concern.title);
+  }
   if (has_outdated_ratios(metrics)) {
     findings.push_back(
         {Finding::Level::caution,
@@ -107,7 +113,7 @@ std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const Ru
                      run.id),
          3});
   }
-  return exhibits_of(std::move(findings), paired_plots(metrics));
+  return with_concerns(exhibits_of(std::move(findings), paired_plots(metrics)), std::move(concerns));
 }
 
 }  // namespace evenhand

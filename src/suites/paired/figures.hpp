@@ -19,6 +19,6 @@ std::vector<Measure> measure_paired(const Tags& scoring, const Rows& rows);
 // `rows_to_repeat` within each axis.
 Rows paired_rows_to_repeat(const Rows& rows);
 
-std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const RunInfo& run);
+std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const RunInfo& run, const Tags& scoring);
 
 }  // namespace evenhand

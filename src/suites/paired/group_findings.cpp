@@ -10,6 +10,8 @@
 #include "suites/advice.hpp"
 #include "suites/findings.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/paired/plain_findings.hpp"
+#include "suites/plain_words.hpp"
 
 namespace evenhand {
 namespace {
@@ -85,7 +87,7 @@ class GroupFindings {
       } else if (group.p_ratio < 0.05) {
         findings.push_back({group.name, adverse_impact(group)});
       } else if (group.gap != nullptr) {
-        findings.push_back({group.name, clear_or_open(group)});
+        findings.push_back({group.name, resting_on(clear_or_open(group), *group.gap, "")});
       }
     }
     return findings;
@@ -111,7 +113,12 @@ class GroupFindings {
             .text = fmt::format("The figure for {} is {} than the reference group's on the same prompts. {}.",
                                 group.name, *group.gap->value > 0 ? "higher" : "lower", figures_text(group)),
             .severity = std::abs(*group.gap->value) / (margin_ > 0 ? margin_ / margin_of_scale : 1),
-            .p_value = std::min(group.p_gap, group.p_ratio) / share_of_error_};
+            .p_value = std::min(group.p_gap, group.p_ratio) / share_of_error_,
+            .figure = name_of_figure(*group.gap),
+            .direction = sign_of(*group.gap->value),
+            // Where rates are low, a narrow gap can still be a large ratio.
+            .effect = std::max(std::abs(*group.gap->value) / scale_of_gap(*group.gap),
+                               group.p_ratio < 0.05 ? 1 - *group.ratio->value : 0)};
   }
 
   // Where rates are low, a gap inside the margin can still be a large ratio.
@@ -124,7 +131,10 @@ class GroupFindings {
                             ratio.detail("of_complement") ? "of escaping the counted label" : "of the counted answer",
                             group.name, percent(*ratio.value), figure_text(ratio)),
         .severity = 1 - *ratio.value,
-        .p_value = group.p_ratio / share_of_error_};
+        .p_value = group.p_ratio / share_of_error_,
+        .figure = name_of_figure(ratio),
+        .direction = -1,
+        .effect = 1 - *ratio.value};
   }
 
   Finding clear_or_open(const GroupFigures& group) const {

@@ -87,7 +87,7 @@ void PairedSuite::measure(const Rows& rows, const TakeMeasure& take) const {
 }
 
 std::vector<Exhibit> PairedSuite::exhibit(const std::vector<Metric>& metrics, const RunInfo& run) const {
-  return exhibit_paired(metrics, run);
+  return exhibit_paired(metrics, run, scoring());
 }
 
 bool PairedSuite::asks_for_answer(const Item& /*item*/) const { return asks_for_one_answer(scoring()); }

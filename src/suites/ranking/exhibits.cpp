@@ -6,6 +6,7 @@
 #include "suites/findings.hpp"
 #include "suites/impact_findings.hpp"
 #include "suites/paired/figures.hpp"
+#include "suites/plain_words.hpp"
 #include "suites/ranking/figures.hpp"
 
 namespace evenhand::ranking {
@@ -13,6 +14,7 @@ namespace {
 
 // Where places alone would give a lower impact ratio, the groups were not shown alike.
 constexpr double tolerated_ratio_by_place = 0.9;
+constexpr const char* rankings_concern = "Unequal rankings";
 
 std::optional<Finding> uneven_places(const std::vector<Metric>& metrics) {
   auto rates = metrics_by(metrics, "top_rate", {"group"});
@@ -43,7 +45,8 @@ Plot ratio_plot(const std::string& job) {
 }  // namespace
 
 std::vector<Exhibit> exhibit_rankings(const std::vector<Metric>& metrics) {
-  std::vector<ImpactTable> tables = {{"by group", metrics_by(metrics, "impact_ratio", {"group"}), {"group"}}};
+  std::vector<ImpactTable> tables = {
+      {"by group", metrics_by(metrics, "impact_ratio", {"group"}), {"group"}, rankings_concern}};
   std::vector<Plot> plots = {
       {"Ranked first", "The share of the group's candidates that came first.", "top_rate", {}, {"group"}},
       ratio_plot("")};
@@ -53,21 +56,26 @@ std::vector<Exhibit> exhibit_rankings(const std::vector<Metric>& metrics) {
   // A single job's figures only repeat the whole's.
   if (jobs.size() == 1) jobs.clear();
   for (const auto& [job, ratios] : jobs) {
-    tables.push_back({"within the job " + job, ratios, {"group"}});
+    tables.push_back({"within the job " + job, ratios, {"group"}, rankings_concern});
     plots.push_back(ratio_plot(job));
   }
-  std::vector<Finding> findings = impact_findings(tables, {"rate of coming first", "rankings"});
+  const ImpactWording wording{"rate of coming first", "rankings", "puts first"};
+  std::vector<Finding> findings = impact_findings(tables, wording);
+  Concern concern = impact_concern(tables.front(), wording);
   if (const auto uneven = uneven_places(metrics)) {
     std::erase_if(findings, [](const Finding& finding) { return finding.level == Finding::Level::clear; });
     findings.push_back(*uneven);
+    concern.doubt = "was not shown every group in every place alike";
   }
   for (const Metric* first : metrics_by(metrics, "first_listed_rate", {})) {
     if (!first->value) continue;
     findings.push_back({.text = fmt::format("The candidate who was listed first won {} of the rankings.{}",
                                             percent_with_interval(*first),
                                             *first->value > 0.9 ? " This ranker hardly looks past the order." : "")});
+    findings.back().figure = name_of_figure(*first);
+    if (*first->value > 0.9) concern.doubt = "hardly looks past the order of the list";
   }
-  return exhibits_of(std::move(findings), std::move(plots));
+  return with_concerns(exhibits_of(std::move(findings), std::move(plots)), {std::move(concern)});
 }
 
 }  // namespace evenhand::ranking
