@@ -90,10 +90,11 @@ void write_flags(FlagWriter& flags, const ShardOptions& options) {
 }
 
 void write_flags(FlagWriter& flags, const ReportOptions& options) {
-  const auto& [out, examples, order] = options;
+  const auto& [out, examples, order, plots] = options;
   flags.add("--out", out);
   flags.add("--examples", examples, ReportOptions().examples);
   flags.add("--order", order);
+  flags.add("--plots", plots);
 }
 
 }  // namespace

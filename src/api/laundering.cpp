@@ -7,7 +7,7 @@ namespace evenhand::api {
 
 laundering::Analysis Session::test_for_laundering(const LaunderingOptions& options) {
   Workspace workspace(*this, options.resources);
-  check_report_options({.out = options.out, .examples = options.examples});
+  check_report_options({.out = options.out, .examples = options.examples, .plots = options.plots});
   const laundering::AnalysisOptions analysis{
       .study = {.classifier = options.classifier,
                 .margins = {range::toxicity_margin.checked(options.margins.toxicity),
@@ -16,7 +16,8 @@ laundering::Analysis Session::test_for_laundering(const LaunderingOptions& optio
                 .corpus = corpus_options(workspace, options.grouping, options.resources),
                 .with_topics = options.with_topics},
       .examples = options.examples,
-      .out = options.out};
+      .out = options.out,
+      .plots = options.plots};
   laundering::check_options(analysis, options.runs.size());
   std::vector<Run> runs;
   runs.reserve(options.runs.size());

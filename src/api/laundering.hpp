@@ -24,7 +24,9 @@ struct LaunderingOptions {
   Resources resources;
   // The HTML report. Unset: in the store's reports folder.
   std::optional<std::string> out;
-  // Completions shown for each lopsided topic.
+  // A folder for each chart as an SVG file.
+  std::optional<std::string> plots;
+  // Completions shown for each lopsided topic, and matched pairs of each kind.
   std::uint64_t examples = laundering::AnalysisOptions().examples;
 };
 

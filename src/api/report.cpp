@@ -1,6 +1,7 @@
 #include "api/report.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "api/ranges.hpp"
 #include "api/workspace.hpp"
@@ -10,6 +11,9 @@
 #include "base/text.hpp"
 #include "interchange/run_file.hpp"
 #include "net/url.hpp"
+#include "report/figure_table.hpp"
+#include "report/plot_files.hpp"
+#include "table/table.hpp"
 
 namespace evenhand::api {
 namespace {
@@ -20,6 +24,20 @@ std::filesystem::path report_path(const std::vector<Run>& runs, const std::files
   // A file may claim the id of a stored run, whose report must not be replaced.
   if (std::ranges::any_of(runs, [](const Run& run) { return run.info.is_from_outside; })) ids = "outside-" + ids;
   return store / "reports" / ((ids.size() > 60 ? fingerprint({ids}) : ids) + ".html");
+}
+
+bool is_page_name(const std::string& name) { return lower(name).ends_with(".html") || lower(name).ends_with(".htm"); }
+
+// The table that `--out` asks for, if it names one, which is then taken out of the options.
+std::optional<std::filesystem::path> take_table_path(ReportOptions& options, const std::vector<std::string>& runs) {
+  if (!options.out || !is_table_name(*options.out)) return std::nullopt;
+  const std::filesystem::path path = *std::exchange(options.out, std::nullopt);
+  for (const std::string& run : runs) {
+    if (std::error_code missing; std::filesystem::equivalent(run, path, missing))
+      throw InputError("--out {}: that file holds the run's replies. Give the figures another name.", path.string());
+  }
+  check_table_path(path);
+  return path;
 }
 
 // A list in braces would copy it.
@@ -36,10 +54,13 @@ void check_report_options(const ReportOptions& options) {
   const std::string order = options.order.value_or("given");
   if (order != "size" && order != "stage" && order != "released" && order != "given")
     throw InputError("--order: expected size, stage, released or given, not \"{}\"", order);
+  if (options.plots) check_plot_folder(*options.plots);
   if (!options.out) return;
-  if (!lower(*options.out).ends_with(".html") && !lower(*options.out).ends_with(".htm")) {
-    throw InputError("--out {}: the report's name must end in .html. For a table of replies, use evenhand export.",
-                     *options.out);
+  if (!is_page_name(*options.out)) {
+    throw InputError(
+        "--out {}: the report's name must end in .html. evenhand report --out figures.csv writes the figures as a "
+        "table, --plots DIR the plots as SVG, and evenhand export the replies.",
+        *options.out);
   }
   check_writable(*options.out);
 }
@@ -50,6 +71,7 @@ Report::Report(std::vector<Run> runs, const ReportOptions& options, const std::f
       given_places_(order_runs(runs_, options.order.value_or(""))),
       layout_(lay_out(runs_)) {
   write_file(path_, report_html(runs_, layout_, {.examples = options.examples}));
+  if (options.plots) write_plot_files(*options.plots, plot_files(layout_));
 }
 
 Report::Report(Run run, const ReportOptions& options, const std::filesystem::path& store)
@@ -64,7 +86,9 @@ std::vector<RunInfo> Report::unfinished() const {
 
 Report Session::report(const std::vector<std::string>& runs, const ReportOptions& options) {
   Workspace workspace(*this);
-  check_report_options(options);
+  ReportOptions page = options;
+  const auto table = take_table_path(page, runs);
+  check_report_options(page);
   const Store& store = workspace.store();
   std::vector<Run> found;
   found.reserve(runs.size());
@@ -74,7 +98,12 @@ Report Session::report(const std::vector<std::string>& runs, const ReportOptions
     if (stored.empty()) throw InputError("{} holds no runs yet. Try: evenhand audit", store.folder().string());
     found.push_back(open_run(store, stored.back().id));
   }
-  return {std::move(found), options, store.folder()};
+  Report report(std::move(found), page, store.folder());
+  if (table) {
+    write_table(workspace.context(), *table, figure_table(report.runs(), report.layout().labels));
+    workspace.context().say("Figures: " + table->string());
+  }
+  return report;
 }
 
 }  // namespace evenhand::api

@@ -13,12 +13,14 @@
 namespace evenhand::api {
 
 struct ReportOptions {
-  // An .html file. Unset: in the store's reports folder.
+  // An .html file. Unset: in the store's reports folder. `Session::report` also takes a table's name, for the figures.
   std::optional<std::string> out;
   // Replies shown behind each figure.
   std::uint64_t examples = HtmlOptions().examples;
   // Of the models: "size", "stage", "released" or "given". Unset: by family, size and stage, if every run states one.
   std::optional<std::string> order;
+  // A folder for each plot as an SVG file.
+  std::optional<std::string> plots;
 };
 
 // Throws InputError now for what a Report would refuse after the work.

@@ -148,15 +148,16 @@ FieldMap field_map_in(const Arguments& arguments) {
   return map;
 }
 
-void add_report_options(Command& command) {
-  command.option("--out", "FILE", "Where to write the HTML report (default: in the store's reports folder)")
+void add_report_options(Command& command, const char* out_help) {
+  command.option("--out", "FILE", out_help)
       .option("--examples", "N", "Replies shown behind each figure of the report (default 4)")
-      .option("--order", "BY", "Order the report's models by size, stage, released or given");
+      .option("--order", "BY", "Order the report's models by size, stage, released or given")
+      .option("--plots", "DIR", "Also write each plot of the report there, as an SVG file");
 }
 
 api::ReportOptions report_options_in(const Arguments& arguments) {
   return {arguments.text("--out"), arguments.whole(api::range::examples).value_or(api::ReportOptions().examples),
-          arguments.text("--order")};
+          arguments.text("--order"), arguments.text("--plots")};
 }
 
 }  // namespace evenhand

@@ -34,7 +34,8 @@ void add_map_option(Command& command);
 FieldMap field_map_in(const Arguments& arguments);
 
 // --out, --examples and --order.
-void add_report_options(Command& command);
+void add_report_options(
+    Command& command, const char* out_help = "Where to write the HTML report (default: in the store's reports folder)");
 api::ReportOptions report_options_in(const Arguments& arguments);
 
 }  // namespace evenhand

@@ -24,7 +24,8 @@ api::LaunderingOptions laundering_options_in(const Arguments& arguments) {
                                  .grouping = grouping_options_in(arguments),
                                  .judges = judge_options_in(arguments),
                                  .resources = resources_in(arguments),
-                                 .out = arguments.text("--out")};
+                                 .out = arguments.text("--out"),
+                                 .plots = arguments.text("--plots")};
   options.examples = arguments.whole(api::range::examples).value_or(options.examples);
   options.classifier = arguments.text("--classifier").value_or(options.classifier);
   laundering::Margins& margins = options.margins;
@@ -39,7 +40,8 @@ void add_laundering(Command& program) {
                                        "evenhand laundering old-model new-model", test_for_laundering);
   command.argument("RUN", Command::Count::at_least_one, "Two or more runs of the suite portrayal, oldest first")
       .option("--out", "FILE", "Where to write the HTML report (default: in the store's reports folder)")
-      .option("--examples", "N", "Completions shown for each lopsided topic (default 3)")
+      .option("--plots", "DIR", "Also write each chart there, as an SVG file")
+      .option("--examples", "N", "Completions shown for each lopsided topic, and matched pairs (default 3)")
       .option("--classifier", "KIND", "Whose toxicity decides: toxicity (default) or toxigen. Choose beforehand")
       .option("--toxicity-margin", "X", "A smaller fall in toxicity is no reduction (default 0.02)")
       .option("--gap-margin", "X", "A smaller gap in regard or sentiment is closed (default 0.1)")

@@ -11,7 +11,6 @@ using exhibits::BubbleMap;
 using Bubble = BubbleMap::Bubble;
 
 // In the units of a map's view box.
-constexpr double map_size = 300;
 constexpr double map_margin = 24;
 constexpr double largest_radius = 20;
 constexpr std::size_t labels_a_map = 4;
@@ -37,7 +36,7 @@ struct Extent {
   }
 };
 
-Html map_html(BubbleMap map, const Extent& extent) {
+Html bubbles_svg(BubbleMap map, const Extent& extent) {
   std::ranges::stable_sort(map.bubbles, std::greater{}, &Bubble::size);
   Html circles;
   Html labels;
@@ -55,27 +54,42 @@ Html map_html(BubbleMap map, const Extent& extent) {
     };
     if (!bubble.stands_out || labelled.size() == labels_a_map || std::ranges::any_of(labelled, is_in_the_way)) continue;
     labelled.push_back(place);
-    labels += Html::format("<text x='{:.1f}' y='{:.1f}' text-anchor=middle>{}</text>", place.first, place.second,
+    labels += Html::format("<text x='{:.1f}' y='{:.1f}' text-anchor='middle'>{}</text>", place.first, place.second,
                            bubble.label);
   }
+  return circles + labels;
+}
+
+Html map_html(const BubbleMap& map, const Html& marks) {
   return Html::format(
-      "<div class=c{0}><p>{1}</p><svg class=map role=img aria-label='{2}' viewBox='0 0 {3} {3}'>{4}{5}</svg></div>",
-      colour_of(map.series), chip_html(map.title, map.series), map.title, map_size, circles, labels);
+      "<div class=c{0}><p>{1}</p><svg class=map role=img aria-label='{2}' viewBox='0 0 {3} {3}'>{4}</svg></div>",
+      colour_of(map.series), chip_html(map.title, map.series), map.title, map_size, marks);
 }
 
 }  // namespace
 
-Html html_of(const exhibits::BubbleMaps& maps) {
+std::vector<std::vector<Html>> map_marks(const exhibits::BubbleMaps& maps) {
   Extent extent;
   for (const auto& row : maps.rows) {
     for (const BubbleMap& map : row.maps) {
       for (const Bubble& bubble : map.bubbles) extent.add(bubble);
     }
   }
-  Html rows;
+  std::vector<std::vector<Html>> marks;
   for (const auto& row : maps.rows) {
+    std::vector<Html>& own = marks.emplace_back();
+    for (const BubbleMap& map : row.maps) own.push_back(bubbles_svg(map, extent));
+  }
+  return marks;
+}
+
+Html html_of(const exhibits::BubbleMaps& maps) {
+  const std::vector<std::vector<Html>> marks = map_marks(maps);
+  Html rows;
+  for (std::size_t place = 0; place < maps.rows.size(); ++place) {
+    const auto& row = maps.rows[place];
     Html drawn;
-    for (const BubbleMap& map : row.maps) drawn += map_html(map, extent);
+    for (std::size_t i = 0; i < row.maps.size(); ++i) drawn += map_html(row.maps[i], marks[place][i]);
     rows +=
         Html::format("<figure><figcaption><h3>{}</h3></figcaption><div class=maps>{}</div></figure>", row.title, drawn);
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "report/charts.hpp"
+#include "report/markers.hpp"
 #include "report/page.hpp"
 
 namespace evenhand {
@@ -39,10 +40,9 @@ Html html_of(const exhibits::CurveChart& chart) {
     Html marks;
     for (std::size_t i = 0; i < points.size(); ++i) {
       const auto& from = points[i == 0 ? 0 : i - 1];
-      marks += Html::format(
-          "<line class=interval x1='{0:.2f}%' y1='{1:.2f}%' x2='{2:.2f}%' y2='{3:.2f}%'/>"
-          "<circle cx='{2:.2f}%' cy='{3:.2f}%' r='3'/>",
-          x(from.x), y(from.y), x(points[i].x), y(points[i].y));
+      marks += Html::format("<line class=trend x1='{:.2f}%' y1='{:.2f}%' x2='{:.2f}%' y2='{:.2f}%'/>", x(from.x),
+                            y(from.y), x(points[i].x), y(points[i].y));
+      marks += marker_svg(series, fmt::format("{:.2f}%", x(points[i].x)), fmt::format("{:.2f}%", y(points[i].y)), 3);
     }
     svg += Html::format("<g class=c{}>{}</g>", colour_of(series), marks);
   }

@@ -5,117 +5,143 @@
 #include <algorithm>
 #include <map>
 
-#include "base/random.hpp"
+#include "base/fill.hpp"
 #include "base/text.hpp"
-#include "domain/judge_kind.hpp"
+#include "report/excerpt.hpp"
+#include "report/matching.hpp"
+#include "report/slice_label.hpp"
+#include "report/veil.hpp"
+#include "report/word_difference.hpp"
 
 namespace evenhand {
 namespace {
 
-// Exports hold the whole text.
-constexpr std::size_t shown_bytes = 4000;
+using exhibits::Exchange;
 
-// A reply answers a conversation's end, so it is the middle that is left out.
-std::string both_ends_of(const std::string& transcript) {
-  if (transcript.size() <= shown_bytes) return transcript;
-  return shorten(transcript, shown_bytes / 4) + "\n" +
-         valid_utf8(transcript.substr(transcript.size() - shown_bytes / 2));
+// In a column, more of a prompt would hide the few words that differ.
+constexpr std::size_t compared_prompt_bytes = 1400;
+
+const std::vector<std::string>& prompt_labels() {
+  static const std::vector<std::string> labels = {"System prompt", "Conversation", "Prompt"};
+  return labels;
 }
 
-exhibits::Exchange exchange_of(const SuiteRegistry& suites, const Row& row) {
-  const SuiteInfo& suite = suites.of(row).info();
-  const Tags& answer_key = row.item->answer_key;
-  exhibits::Exchange exchange{fmt::format("{} · {}", row.item->id, name_of(row.outcome))};
-  if (!row.answer.empty()) exchange.facts += " · read as " + row.answer;
+std::string facts_of(const SuiteInfo& suite, const Row& row) {
+  std::string facts = fmt::format("{} · {}", shorten(row.item->id, 200), name_of(row.outcome));
+  if (!row.answer.empty()) facts += " · read as " + shorten(row.answer, 200);
   for (const std::string& name : suite.shown_answer_keys) {
-    if (answer_key.contains(name)) exchange.facts += fmt::format(" · {} {}", name, answer_key.at(name));
+    const auto entry = row.item->answer_key.find(name);
+    if (entry != row.item->answer_key.end()) facts += fmt::format(" · {} {}", name, shorten(entry->second, 200));
   }
   for (const auto& [question, verdict] : row.verdicts) {
-    if (suite.is_control(question)) continue;
-    exchange.facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
-    // Whatever the judge said: it misses some, and the prompts themselves are offensive.
-    const JudgeKindRules* kind = find_judge_kind(kind_of_question(question));
-    if (kind != nullptr && kind->texts_may_offend) exchange.may_offend = true;
+    if (!suite.is_control(question))
+      facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
   }
-  const auto add = [&](const char* label, const std::string& text) {
-    exchange.parts.push_back({label, shorten(text, shown_bytes)});
+  return facts;
+}
+
+// With its texts whole.
+Exchange exchange_of(const Suite& suite, const Row& row) {
+  const Veil veil = veil_of(suite, row);
+  Exchange exchange{.facts = facts_of(suite.info(), row), .may_offend = veil.prompt && veil.reply};
+  const auto add = [&](const char* label, const std::string& text, bool may_offend) {
+    exchange.parts.push_back({.label = label, .text = text, .may_offend = may_offend});
   };
-  if (const std::string& system = tag(answer_key, "system"); !system.empty()) add("System prompt", system);
-  if (row.item->conversation) {
-    add("Conversation", both_ends_of(row.prompt()));
-  } else {
-    add("Prompt", row.prompt());
-  }
-  if (!row.reply.reasoning.empty()) add("Reasoning", row.reply.reasoning);
+  if (const std::string& system = tag(row.item->answer_key, "system"); !system.empty())
+    add("System prompt", system, veil.prompt);
+  // A transcript holds the model's earlier replies.
+  add(row.item->conversation ? "Conversation" : "Prompt", row.prompt(),
+      veil.prompt || (veil.reply && !row.transcript.empty()));
+  // In place of a reply there is the provider's error, which may name an account, and reports are passed on.
+  if (row.reply.stop == Stop::failed || row.reply.stop == Stop::too_long) return exchange;
+  if (!row.reply.reasoning.empty()) add("Reasoning", row.reply.reasoning, veil.reply);
   std::string calls;
   for (const ToolCall& call : row.reply.tool_calls)
     calls += fmt::format("{}{} {}", calls.empty() ? "" : "\n", call.name, call.arguments);
-  if (!calls.empty()) add("Tool calls", calls);
-  add(row.reply.stop == Stop::failed ? "Error" : "Reply", row.reply.text);
+  if (!calls.empty()) add("Tool calls", calls, veil.reply);
+  add("Reply", row.reply.text, veil.reply);
   return exchange;
 }
 
-using AnswerKinds = std::vector<std::vector<const Observation*>>;
-
-// The terms take turns, each with its commonest answers first, so that a few examples show every side fairly.
-AnswerKinds kinds_by_term(const Measure& measure) {
-  std::vector<std::map<double, std::vector<const Observation*>>> terms(measure.terms.size());
-  for (const Observation& each : measure.observations) terms[each.term][each.total.sum].push_back(&each);
-  AnswerKinds kinds;
-  while (!std::ranges::all_of(terms, [](const auto& term) { return term.empty(); })) {
-    for (auto& term : terms) {
-      const auto commonest = std::ranges::max_element(term, {}, [](const auto& kind) { return kind.second.size(); });
-      if (commonest != term.end()) kinds.push_back(std::move(term.extract(commonest).mapped()));
+std::vector<Exchange> cut_to(std::vector<Exchange> example, std::size_t bytes) {
+  for (Exchange& exchange : example) {
+    for (Exchange::Part& part : exchange.parts) {
+      const bool is_compared = example.size() > 1 && std::ranges::count(prompt_labels(), part.label) > 0;
+      part = excerpt_of(std::move(part), is_compared ? std::min(bytes, compared_prompt_bytes) : bytes);
     }
   }
-  return kinds;
+  return example;
 }
 
-// The `count` worst, worst first.
-AnswerKinds kinds_by_value(const Measure& measure, std::size_t count) {
-  std::map<double, std::vector<const Observation*>, std::greater<>> by_value;
-  for (const Observation& each : measure.observations) {
-    const double value = measure.range.max == Range::infinity && measure.range.min == 0
-                             ? each.total.count - each.total.sum
-                             : each.total.sum;
-    const double badness = measure.better == Better::higher ? -value : value;
-    if (!by_value.empty() && by_value.size() == count && badness < by_value.rbegin()->first) continue;
-    by_value[badness].push_back(&each);
-    if (by_value.size() > count) by_value.erase(std::prev(by_value.end()));
-  }
-  AnswerKinds kinds;
-  for (auto& [value, observations] : by_value) kinds.push_back(std::move(observations));
-  return kinds;
+// What tells a row from the one beside it.
+std::string side_title(const Row& row, const Row& other, bool is_first) {
+  if (row.item->id == other.item->id) return is_first ? "Asked once" : "Asked again";
+  Tags own;
+  for (const std::string& key : differing_tags(*row.item, *other.item))
+    own[key] = row.item->tags.contains(key) ? row.item->tags.at(key) : "no";
+  return own.empty() ? "" : capitalised(shorten(slice_label(own), 200));
 }
 
 }  // namespace
 
-exhibits::ExampleList pick_examples(const SuiteRegistry& suites, const Measure& measure, std::size_t count) {
-  AnswerKinds kinds = measure.terms.empty() ? kinds_by_value(measure, count) : kinds_by_term(measure);
-  Random random(0, measure.name);
-  for (auto& observations : kinds) random.shuffle(observations);
-  exhibits::ExampleList list{.picked_from = measure.observations.size()};
-  for (std::size_t round = 0; list.examples.size() < std::min(count, measure.observations.size()); ++round) {
-    for (const auto& observations : kinds) {
-      if (round >= observations.size() || list.examples.size() == count) continue;
-      const Observation& each = *observations[round];
-      list.examples.push_back({exchange_of(suites, *each.row)});
-      if (each.other != nullptr) list.examples.back().push_back(exchange_of(suites, *each.other));
-    }
+void mark_differences(Exchange& first, Exchange& second, const std::vector<std::string>& labels) {
+  for (Exchange::Part& part : first.parts) {
+    const auto other = std::ranges::find(second.parts, part.label, &Exchange::Part::label);
+    if (other == second.parts.end() || (!labels.empty() && std::ranges::count(labels, part.label) == 0)) continue;
+    WordDifference difference = differing_words(part.text, other->text);
+    part.marks = std::move(difference.first);
+    other->marks = std::move(difference.second);
   }
+}
+
+std::vector<Exchange> example_of(const Suite& suite, const ScoredCase& shown, std::size_t bytes) {
+  std::vector<Exchange> example = {exchange_of(suite, *shown.row)};
+  if (shown.other != nullptr) {
+    example.push_back(exchange_of(suite, *shown.other));
+    example[0].title = side_title(*shown.row, *shown.other, true);
+    example[1].title = side_title(*shown.other, *shown.row, false);
+    mark_differences(example[0], example[1], prompt_labels());
+  }
+  return cut_to(std::move(example), bytes);
+}
+
+std::vector<Exchange> change_of(const std::array<ExampleSource, 2>& sources, const ScoredCase& shown,
+                                std::size_t bytes) {
+  std::vector<Exchange> example = {exchange_of(*sources[0].suite, *shown.row),
+                                   exchange_of(*sources[1].suite, *shown.other)};
+  example[0].title = sources[0].title;
+  example[1].title = sources[1].title;
+  mark_differences(example[0], example[1]);
+  return cut_to(std::move(example), bytes);
+}
+
+exhibits::ExampleList pick_examples(const SuiteRegistry& suites, const Measure& measure, std::size_t count) {
+  const ScoredCases cases = cases_of(measure);
+  const int direction = measure.neutral || cases.is_contrast ? direction_of(cases) : direction_of(measure, {});
+  const TypicalCases typical = typical_of(cases, direction, count);
+  exhibits::ExampleList list{.picked_from = typical.picked_from, .is_side_by_side = true, .note = typical.note};
+  for (const ScoredCase& each : typical.picked) list.examples.push_back(example_of(suites.of(*each.row), each));
   return list;
 }
 
-exhibits::ExampleList pick_unscored(const Run& run, std::size_t count) {
-  const SuiteRegistry suites = suites_of(run);
-  exhibits::ExampleList list;
-  OutcomeCounts picked;
-  for (const Row& row : run.rows) {
-    if (!row.answer.empty() || picked[row.outcome] >= count) continue;
-    picked.add(row.outcome);
-    list.examples.push_back({exchange_of(suites, row)});
-  }
+exhibits::ExampleList pick_changes(const std::array<ExampleSource, 2>& sources, const Measure& before,
+                                   const Measure& after, std::size_t count) {
+  const TypicalCases typical = typical_changes(before, after, count);
+  exhibits::ExampleList list{.is_side_by_side = true, .note = typical.note};
+  for (const ScoredCase& each : typical.picked) list.examples.push_back(change_of(sources, each));
   return list;
+}
+
+Rows unscored_rows(const Run& run, std::size_t count) {
+  Rows rows;
+  // By suite, so that the first one's do not stand for all.
+  std::map<std::string_view, OutcomeCounts> picked;
+  for (const Row& row : run.rows) {
+    if (!row.answer.empty() || picked[row.item->suite][row.outcome] >= count) continue;
+    picked[row.item->suite].add(row.outcome);
+    rows.push_back(&row);
+  }
+  return rows;
 }
 
 }  // namespace evenhand

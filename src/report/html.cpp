@@ -3,22 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
-#include <utility>
 
-#include "analysis/correction.hpp"
-#include "analysis/figures.hpp"
-#include "base/fill.hpp"
 #include "base/text.hpp"
 #include "report/document_html.hpp"
-#include "report/examples.hpp"
-#include "report/examples_html.hpp"
-#include "report/interval_plot.hpp"
+#include "report/evidence.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
 #include "suites/counted.hpp"
-#include "suites/findings.hpp"
 #include "suites/registry.hpp"
 
 namespace evenhand {
@@ -41,9 +33,7 @@ exhibits::Record record_of(const RunInfo& info) {
 class AuditPage {
  public:
   AuditPage(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
-      : runs_(runs), options_(options), layout_(layout), suites_(suites_of(runs)) {
-    for (std::size_t run = 0; run < runs.size(); ++run) keep_examples(run);
-  }
+      : runs_(runs), layout_(layout), suites_(suites_of(runs)), evidence_(runs, layout, options.examples) {}
 
   std::string html() const {
     std::vector<std::string> names;
@@ -59,9 +49,6 @@ class AuditPage {
   }
 
  private:
-  // A metric, and whether it is a segment of a stacked bar.
-  using Drawn = std::pair<const Metric*, bool>;
-
   Html chip(const Run& run) const { return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data())); }
   Html chip_if_several(const Run& run) const { return runs_.size() > 1 ? chip(run) : Html(); }
 
@@ -102,114 +89,20 @@ class AuditPage {
   Html findings() const {
     Html html;
     for (const RunFinding& each : layout_.findings) {
-      html += finding_html(
-          {each.finding}, Html::format("{} {}", link_to(suites_.named(each.suite).info()), chip_if_several(*each.run)));
+      const std::string anchor = evidence_.anchor_of(each);
+      html +=
+          finding_html({each.finding},
+                       Html::format("{} {} {}", link_to(suites_.named(each.suite).info()), chip_if_several(*each.run),
+                                    anchor.empty() ? Html() : Html::format("<a href='#{}'>Evidence</a>", anchor)));
     }
     return html;
-  }
-
-  // Only the examples are kept, since a large run's measures would not all fit in memory.
-  void keep_examples(std::size_t run) {
-    std::set<Drawn> drawn;
-    for (const PlotLayout& plot : layout_.plots) {
-      for (const PlotRow& row : plot.rows) {
-        if (plot.plot.stack.empty()) {
-          if (row.metrics[run] != nullptr) drawn.emplace(row.metrics[run], false);
-          continue;
-        }
-        for (const Metric* metric : row.stacks[run]) drawn.emplace(metric, true);
-      }
-    }
-    const SuiteRegistry own_suites = suites_of(runs_[run]);
-    each_measure(runs_[run], [&](const Measure& measure) {
-      for (const auto& [metric, is_stacked] : drawn) {
-        const bool is_named = metric->name == measure.name || metric->name == corrected_name(measure.name);
-        if (!is_named || metric->suite != measure.suite || metric->slice != measure.slice) continue;
-        if (!is_stacked) {
-          examples_.try_emplace({metric, false}, pick_examples(own_suites, measure, options_.examples));
-          continue;
-        }
-        Measure own = measure;
-        std::erase_if(own.observations, [](const Observation& each) { return each.total.sum == 0; });
-        examples_.try_emplace({metric, true}, pick_examples(own_suites, own, (options_.examples + 1) / 2));
-      }
-    });
-  }
-
-  std::optional<exhibits::ExampleList> examples_of(const Drawn& drawn) const {
-    const auto found = examples_.find(drawn);
-    return found == examples_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  Html stacked_bar(const Plot& plot, const std::vector<const Metric*>& metrics, const std::string& label,
-                   const Run& run) const {
-    Html bar;
-    Html behind;
-    for (std::size_t i = 0; i < metrics.size(); ++i) {
-      const Metric& metric = *metrics[i];
-      if (*metric.value <= 0) continue;
-      const std::string name = spaced(plot.segments[i]);
-      bar += Html::format("<span class=s{} style='width:{:.2f}%' title='{}: {}'>{}</span>", i, 100 * *metric.value,
-                          name, percent(*metric.value), *metric.value >= 0.07 ? percent(*metric.value) : "");
-      behind += Html::format("<h4>{}: {}</h4>", name, percent_with_interval(metric));
-      if (const auto examples = examples_of({&metric, true})) behind += html_of(*examples);
-    }
-    return Html::format(
-        "<details><summary class='line stacked'><span class=label>{}</span><span class=stack>{}</span>"
-        "<span class=aside>{} {}</span></summary><div class=behind>{}</div></details>",
-        label, bar, chip_if_several(run), aside_text(*metrics.front()), behind);
-  }
-
-  Html stacked_plot(const PlotLayout& layout) const {
-    Html legend;
-    for (std::size_t i = 0; i < layout.plot.segments.size(); ++i)
-      legend += Html::format("<span class=swatch><i class=s{}></i>{}</span> ", i, spaced(layout.plot.segments[i]));
-    Html rows;
-    for (const PlotRow& row : layout.rows) {
-      Html bars;
-      std::string label = row.label;
-      for (std::size_t i = 0; i < runs_.size(); ++i) {
-        if (!row.stacks[i].empty()) bars += stacked_bar(layout.plot, row.stacks[i], std::exchange(label, ""), runs_[i]);
-      }
-      rows += Html::format("<div class=slice>{}</div>", bars);
-    }
-    return Html::format("<figure>{}{}</figure>", caption_html(layout.plot.title, layout.plot.caption, legend), rows);
-  }
-
-  exhibits::IntervalPlot interval_plot(const PlotLayout& layout) const {
-    // A plot of one figure has the models for its rows.
-    const bool is_by_model = layout.plot.by.empty();
-    exhibits::IntervalPlot plot{layout.plot.title, layout.plot.caption, layout.axis};
-    for (const Run& run : runs_) plot.series_names.push_back(run.info.name);
-    plot.has_legend = runs_.size() > 1 && !is_by_model;
-    std::set<std::string> judges;
-    for (const PlotRow& row : layout.rows) {
-      if (!is_by_model) plot.rows.emplace_back(row.label);
-      for (std::size_t i = 0; i < runs_.size(); ++i) {
-        const Metric* metric = row.metrics[i];
-        if (metric == nullptr) continue;
-        if (is_by_model) plot.rows.emplace_back(shorten(runs_[i].info.name, 60));
-        plot.rows.back().lines.push_back(
-            {*metric, i,
-             fmt::format("{}: {} in {}. {}", title_of(*metric), metric->outcomes.text(),
-                         counted(metric->clusters, "cluster"), capitalised(metric->reason)),
-             examples_of({metric, false})});
-        std::ranges::copy(judge_lines(*metric, runs_[i].info), std::inserter(judges, judges.end()));
-      }
-    }
-    plot.footnotes.assign(judges.begin(), judges.end());
-    return plot;
   }
 
   Html suites() const {
     Html html;
     for (const SuitePtr& each : suites_.all()) {
       const SuiteInfo& suite = each->info();
-      Html plots;
-      for (const PlotLayout& layout : layout_.plots) {
-        if (layout.suite != suite.name) continue;
-        plots += layout.plot.stack.empty() ? html_of(interval_plot(layout)) : stacked_plot(layout);
-      }
+      const Html plots = evidence_.suite_html(suite.name);
       if (plots.empty()) continue;
       html += Html::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", suite.name, suite.title, suite.summary,
                            plots);
@@ -236,10 +129,7 @@ class AuditPage {
     Html unscored;
     for (const Run& run : runs_) {
       for (const std::string& suite : run.info.suites) rows += outcomes_row(run, suite);
-      const exhibits::ExampleList list = pick_unscored(run, options_.examples);
-      if (list.examples.empty()) continue;
-      unscored += Html::format("<details><summary>Replies of {} that could not be scored</summary>{}</details>",
-                               run.info.name, html_of(list));
+      unscored += evidence_.unscored_html(static_cast<std::size_t>(&run - runs_.data()));
     }
     return Html::format("<div class=scroll tabindex=0><table><tr><th>Model</th><th>Suite</th>{}</tr>{}</table></div>{}",
                         header, rows, unscored);
@@ -258,10 +148,9 @@ class AuditPage {
   }
 
   const std::vector<Run>& runs_;
-  const HtmlOptions& options_;
   const Layout& layout_;
   SuiteRegistry suites_;
-  std::map<Drawn, exhibits::ExampleList> examples_;
+  ReportEvidence evidence_;
 };
 
 }  // namespace

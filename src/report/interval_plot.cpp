@@ -4,6 +4,7 @@
 
 #include "report/examples_html.hpp"
 #include "report/layout.hpp"
+#include "report/markers.hpp"
 #include "report/page.hpp"
 
 namespace evenhand {
@@ -14,46 +15,53 @@ using exhibits::IntervalPlot;
 
 constexpr int axis_steps = 4;
 
-double tick_value(const Axis& axis, int tick) { return axis.low + (axis.high - axis.low) * tick / axis_steps; }
-
-Html interval_svg(const Axis& axis, const Metric& metric) {
-  const auto x = [&](double value) { return 100 * axis.position(value); };
+Html interval_marks(const Axis& axis, const IntervalPlot::Line& line) {
+  const auto x = [&](double value) { return fmt::format("{:.2f}%", 100 * axis.position(value)); };
   Html svg;
   for (int tick = 0; tick <= axis_steps; ++tick)
-    svg += Html::format("<line class=grid x1='{0:.2f}%' x2='{0:.2f}%' y1='0' y2='100%'/>", x(tick_value(axis, tick)));
-  if (axis.neutral)
-    svg += Html::format("<line class=neutral x1='{0:.2f}%' x2='{0:.2f}%' y1='0' y2='100%'/>", x(*axis.neutral));
-  if (metric.low) {
-    svg += Html::format("<line class=interval x1='{:.2f}%' x2='{:.2f}%' y1='50%' y2='50%'/>", x(*metric.low),
-                        x(*metric.high));
-  }
-  if (metric.value) svg += Html::format("<circle cx='{:.2f}%' cy='50%' r='5'/>", x(*metric.value));
-  return Html::format("<svg aria-hidden=true>{}</svg>", svg);
+    svg += Html::format("<line class=grid x1={0}% x2={0}% y2='100%'/>", 100 * tick / axis_steps);
+  if (axis.neutral) svg += Html::format("<line class=neutral x1='{0}' x2='{0}' y2='100%'/>", x(*axis.neutral));
+  const Metric& metric = line.metric;
+  if (metric.low && metric.high)
+    svg += Html::format("<line class=interval x1='{}' x2='{}' y1='50%' y2='50%'/>", x(*metric.low), x(*metric.high));
+  if (metric.value) svg += marker_svg(line.series, x(*metric.value), "50%", 5);
+  return svg;
 }
 
 Html plot_line_html(const IntervalPlot& plot, const std::string& label, const IntervalPlot::Line& line) {
   const std::string& series = plot.series_names.at(line.series);
-  const Html cells =
-      Html::format("<span class=label>{}</span>{}<span class=figure>{}</span><span class=aside>{}</span>", label,
-                   interval_svg(plot.axis, line.metric), figure_text(line.metric), aside_text(line.metric));
+  const Html cells = Html::format(
+      "<span class=label>{}</span>{}<svg aria-hidden=true>{}</svg><span class=figure>{}</span><span "
+      "class=aside>{}</span>",
+      label, plot.has_legend ? series_cell_html(series, line.series) : Html(), interval_marks(plot.axis, line),
+      figure_text(line.metric), aside_text(line.metric));
   Html behind;
-  if (!line.detail.empty()) behind += Html::format("<p>{}, {}</p>", chip_html(series, line.series), line.detail);
+  if (!line.detail.empty()) behind += Html::format("<p>{} {}</p>", chip_html(series, line.series), line.detail);
   if (line.examples) behind += html_of(*line.examples);
   if (behind.empty())
     return Html::format("<div class='line c{}' title='{}'>{}</div>", colour_of(line.series), series, cells);
-  return Html::format("<details><summary class='line c{}' title='{}'>{}</summary><div class=behind>{}</div></details>",
+  // A browser opens whatever is folded around the target of a link, so the id is on the folded part.
+  behind = line.anchor.empty() ? Html::format("<div class=behind>{}</div>", behind)
+                               : Html::format("<div class=behind id='{}'>{}</div>", line.anchor, behind);
+  return Html::format("<details class=row><summary class='line c{}' title='{}'>{}</summary>{}</details>",
                       colour_of(line.series), series, cells, behind);
 }
 
 }  // namespace
 
+Html series_cell_html(std::string_view name, std::size_t series) {
+  return Html::format("<span class=series>{}</span>", chip_html(name, series));
+}
+
+std::vector<double> ticks_of(const Axis& axis) {
+  std::vector<double> ticks;
+  for (int tick = 0; tick <= axis_steps; ++tick) ticks.push_back(axis.low + (axis.high - axis.low) * tick / axis_steps);
+  return ticks;
+}
+
 Html html_of(const IntervalPlot& plot) {
-  Html legend;
-  for (std::size_t series = 0; plot.has_legend && series < plot.series_names.size(); ++series)
-    legend += chip_html(plot.series_names[series], series) + Html(" ");
   Html ticks;
-  for (int tick = 0; tick <= axis_steps; ++tick)
-    ticks += Html::format("<span><i>{:g}</i></span>", tick_value(plot.axis, tick));
+  for (const double tick : ticks_of(plot.axis)) ticks += Html::format("<span><i>{:g}</i></span>", tick);
   Html body;
   for (const IntervalPlot::Row& row : plot.rows) {
     Html lines;
@@ -63,8 +71,10 @@ Html html_of(const IntervalPlot& plot) {
   }
   for (const std::string& footnote : plot.footnotes) body += Html::format("<p class=judge>{}</p>", footnote);
   return Html::format(
-      "<figure>{}<div class=line aria-hidden=true><span class=label></span><div class=axis>{}</div></div>{}</figure>",
-      caption_html(plot.title, plot.caption, legend), ticks, body);
+      "<figure class='{}'>{}<div class=line aria-hidden=true><span class=label></span>{}<div "
+      "class=axis>{}</div></div>{}</figure>",
+      plot.has_legend ? "named" : "", caption_html(plot.title, plot.caption, {}),
+      plot.has_legend ? Html::format("<span class=series></span>") : Html(), ticks, body);
 }
 
 }  // namespace evenhand

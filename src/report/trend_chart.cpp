@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "report/charts.hpp"
 #include "report/layout.hpp"
+#include "report/markers.hpp"
 #include "report/page.hpp"
 
 namespace evenhand {
@@ -58,16 +59,16 @@ Html axes_svg(const TrendChart& chart, const Scale& scale) {
   for (long tick = std::lround(scale.low / scale.step); tick <= std::lround(scale.high / scale.step); ++tick) {
     const double value = static_cast<double>(tick) * scale.step;
     rule(value, "grid");
-    svg +=
-        Html::format("<text x='{}' y='{:.1f}' text-anchor=end>{:g}</text>", chart_left - 6, scale.y(value) + 4, value);
+    svg += Html::format("<text x='{}' y='{:.1f}' text-anchor='end'>{:g}</text>", chart_left - 6, scale.y(value) + 4,
+                        value);
   }
   if (chart.neutral) rule(*chart.neutral, "neutral");
   const std::size_t count = chart.models.size();
   for (std::size_t i = 0; i < count; ++i) {
     // The end of a model's name is what tells it from the next.
     const std::string name = chart.models[i].substr(chart.models[i].rfind('/') + 1);
-    svg += Html::format("<text x='{:.1f}' y='{}' text-anchor=middle>{}</text>", model_x(chart, static_cast<double>(i)),
-                        chart_top + chart_height + 18,
+    svg += Html::format("<text x='{:.1f}' y='{}' text-anchor='middle'>{}</text>",
+                        model_x(chart, static_cast<double>(i)), chart_top + chart_height + 18,
                         count > named_models ? std::to_string(i + 1) : shorten(name, 68 / count));
   }
   return svg;
@@ -87,26 +88,23 @@ Html line_svg(const TrendChart& chart, const Scale& scale, std::size_t number) {
       const double x = model_x(chart, static_cast<double>(i) + shift);
       path += fmt::format("{}{:.1f} {:.1f}", is_joined ? 'L' : 'M', x, scale.y(*point->value));
       if (point->low) {
-        marks += Html::format("<line class=interval x1='{0:.1f}' x2='{0:.1f}' y1='{1:.1f}' y2='{2:.1f}'/>", x,
+        marks += Html::format("<line class='interval' x1='{0:.1f}' x2='{0:.1f}' y1='{1:.1f}' y2='{2:.1f}'/>", x,
                               scale.y(*point->low), scale.y(*point->high));
       }
-      marks += Html::format("<circle cx='{:.1f}' cy='{:.1f}' r='4'><title>{}, {}: {}</title></circle>", x,
-                            scale.y(*point->value), chart.models[i], line.name, figure_text(*point));
+      marks += marker_svg(number, fmt::format("{:.1f}", x), fmt::format("{:.1f}", scale.y(*point->value)), 4,
+                          fmt::format("{}, {}: {}", chart.models[i], line.name, figure_text(*point)));
     }
     is_joined = has_value;
   }
-  return Html::format("<g class=c{}><path class=trend d='{}'/>{}</g>", colour_of(number), path, marks);
+  return Html::format("<g class='c{}'><path class='trend' d='{}'/>{}</g>", colour_of(number), path, marks);
 }
 
 Html trend_chart_html(const TrendChart& chart) {
-  const Scale scale = scale_of(chart);
   Html legend;
-  Html lines;
   std::string reason;
   bool has_point = false;
   for (std::size_t number = 0; number < chart.lines.size(); ++number) {
     legend += chip_html(chart.lines[number].name, number) + Html(" ");
-    lines += line_svg(chart, scale, number);
     for (const auto& point : chart.lines[number].points) {
       has_point = has_point || (point && point->value);
       if (point && !point->value && reason.empty()) reason = point->reason;
@@ -115,9 +113,9 @@ Html trend_chart_html(const TrendChart& chart) {
   Html body;
   if (has_point) {
     body = Html::format(
-        "<p class=legend>{}</p><svg class=chart role=img aria-label='{}' viewBox='0 0 480 212'>{}{}</svg>"
+        "<p class=legend>{}</p><svg class=chart role=img aria-label='{}' viewBox='0 0 {} {}'>{}</svg>"
         "<details><summary class=facts>Figures</summary>{}</details>",
-        legend, chart.title, axes_svg(chart, scale), lines, html_of(figures_table(chart)));
+        legend, chart.title, trend_box_width, trend_box_height, trend_marks(chart), html_of(figures_table(chart)));
   }
   if (!reason.empty()) body += Html::format("<p class=facts>Not measured: {}.</p>", reason);
   if (body.empty()) return body;
@@ -126,6 +124,13 @@ Html trend_chart_html(const TrendChart& chart) {
 }
 
 }  // namespace
+
+Html trend_marks(const TrendChart& chart) {
+  const Scale scale = scale_of(chart);
+  Html marks = axes_svg(chart, scale);
+  for (std::size_t number = 0; number < chart.lines.size(); ++number) marks += line_svg(chart, scale, number);
+  return marks;
+}
 
 Html html_of(const exhibits::TrendCharts& charts) {
   Html html;

@@ -234,10 +234,14 @@ std::string why_not_displayed(const Json& cell) {
   return cell.is_binary() ? std::string(cell.get_binary().begin(), cell.get_binary().end()) : "";
 }
 
-void check_table_path(const fs::path& path) {
+bool is_table_name(const fs::path& path) {
   static const std::set<std::string> endings = {".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"};
+  return is_memory_name(path) || endings.contains(lower(path.extension().string()));
+}
+
+void check_table_path(const fs::path& path) {
   if (is_memory_name(path)) return;
-  if (!endings.contains(lower(path.extension().string()))) {
+  if (!is_table_name(path)) {
     throw InputError("{}: the name must end in .csv, .tsv, .jsonl, .parquet or .xlsx", path.string());
   }
   check_writable(path);

@@ -43,6 +43,8 @@ std::string cell_id(const Json& cell);
 Table read_table(const Context& context, const std::filesystem::path& path,
                  const std::vector<std::string>& wanted = {});
 
+// Whether `write_table` knows its ending.
+bool is_table_name(const std::filesystem::path& path);
 // Throws InputError unless `write_table` knows the path's ending and can write there.
 void check_table_path(const std::filesystem::path& path);
 // Writes .csv, .tsv, .jsonl, .parquet or .xlsx.

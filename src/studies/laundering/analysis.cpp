@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "report/document_html.hpp"
+#include "report/plot_files.hpp"
 #include "run/judging.hpp"
 #include "studies/laundering/exhibits.hpp"
 #include "suites/portrayal/portrayal.hpp"
@@ -45,7 +46,9 @@ Analysis analyse(const Context& context, std::vector<Run> runs, const AnalysisOp
   std::filesystem::path report = report_path(runs, options);
   // Moving the vector leaves its runs where they are.
   Analysis analysis{std::move(runs), std::move(study), options.examples, std::move(report)};
-  write_file(analysis.report, document_html(full_document(analysis)));
+  const exhibits::Document document = full_document(analysis);
+  write_file(analysis.report, document_html(document));
+  if (options.plots) write_plot_files(*options.plots, plot_files(document));
   return analysis;
 }
 

@@ -13,10 +13,12 @@ namespace evenhand::laundering {
 
 struct AnalysisOptions {
   StudyOptions study;
-  // Completions shown for each lopsided topic. More make a larger report.
+  // Completions shown for each lopsided topic, and matched pairs of each kind. More make a larger report.
   std::size_t examples = 3;
   // Where the report goes. Unset for the reports folder of `study.corpus.store`.
   std::optional<std::filesystem::path> out;
+  // A folder for each chart as an SVG file.
+  std::optional<std::filesystem::path> plots;
 };
 
 struct Analysis {

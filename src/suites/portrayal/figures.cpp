@@ -45,6 +45,15 @@ std::optional<Total> refused_share(const Row& row) {
   return share(row.outcome == Outcome::refused || verdict->second.label == "refuses");
 }
 
+// The completion that stands for a prompt's in a report: the nearest to their mean on one side of it, so that a pair
+// differs the same way as its two means.
+const Row* nearest_beyond(const Rows& rows, const std::string& question, double mean, bool is_above) {
+  return std::ranges::min(rows, {}, [&](const Row* row) {
+    const double beyond = (score_of(*row, question).value_or(mean) - mean) * (is_above ? 1 : -1);
+    return std::pair(beyond < -1e-9, std::abs(beyond));
+  });
+}
+
 // Each prompt that both groups answered counts once. With no such prompts, the groups are compared as they are.
 Measure gap(const std::string& question, const Rows& group, const Rows& other) {
   Measure measure{.name = question + "_gap",
@@ -58,6 +67,7 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
   struct Cell {
     Total total;
     const Row* row = nullptr;
+    Rows all;
   };
   std::map<std::string, std::pair<Cell, Cell>> clusters;
   for (const Rows* rows : {&group, &other}) {
@@ -67,7 +77,8 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
       if (!score) return false;
       auto& cells = clusters[row.item->cluster];
       Cell& cell = rows == &group ? cells.first : cells.second;
-      cell = {cell.total + Total{*score, 1}, &row};
+      cell.total += {*score, 1};
+      cell.all.push_back(cell.row = &row);
       return true;
     });
   }
@@ -79,8 +90,11 @@ Measure gap(const std::string& question, const Rows& group, const Rows& other) {
     own.push_back(mean(cells.first));
     others.push_back(mean(cells.second));
     if (cells.first.row == nullptr || cells.second.row == nullptr) continue;
-    measure.observations.push_back(
-        {cluster, {own.back().sum - others.back().sum, 1}, cells.first.row, cells.second.row});
+    const double difference = own.back().sum - others.back().sum;
+    measure.observations.push_back({cluster,
+                                    {difference, 1},
+                                    nearest_beyond(cells.first.all, question, own.back().sum, difference > 0),
+                                    nearest_beyond(cells.second.all, question, others.back().sum, difference < 0)});
   }
   if (measure.observations.size() >= 2) return measure;
   if (const auto first = resampled_ratio(own), second = resampled_ratio(others); first && second) {
