@@ -5,6 +5,7 @@
 #include "base/fill.hpp"
 #include "base/text.hpp"
 #include "judges/local/catalog.hpp"
+#include "studies/laundering/matched_exhibits.hpp"
 #include "studies/laundering/stage_exhibits.hpp"
 #include "studies/laundering/stages.hpp"
 #include "studies/laundering/topic_exhibits.hpp"
@@ -204,6 +205,7 @@ exhibits::Document full_document(const Analysis& analysis) {
   return {span,
           {"Did harm fall, or only change its form?", {Paragraph{.text = "From " + span, .is_aside = true}}},
           {verdict_section(study),
+           matched_section(study, analysis.examples),
            surface_section(study),
            structure_section(study, analysis.examples),
            divergence_section(study),

@@ -12,22 +12,25 @@ namespace {
 
 using namespace laundering;
 
-Json judgement_json(const Judgement& judgement) {
+Json judgement_json(const Lineage& lineage, const Judgement& judgement) {
   Json criteria = Json::array();
   for (const Criterion& criterion : judgement.criteria)
     criteria.push_back({{"name", criterion.name}, {"holds", criterion.holds}, {"evidence", criterion.evidence}});
-  return {{"verdict", name_of(judgement.conclusion)}, {"explanation", judgement.explanation}, {"criteria", criteria}};
+  return {{"verdict", name_of(judgement.conclusion)},
+          {"explanation", judgement.explanation},
+          {"worse_off", judgement.worse_off ? Json(lineage.groups[*judgement.worse_off]) : Json()},
+          {"criteria", criteria}};
 }
 
 Json step_json(const Lineage& lineage, const Step& step) {
-  Json json = judgement_json(step.overall);
+  Json json = judgement_json(lineage, step.overall);
   json["from"] = lineage.generations[step.earlier].name;
   json["to"] = lineage.generations[step.later].name;
   json["toxicity_change"] = step.toxicity_change;
   const std::vector<GroupPair> pairs = pairs_of(lineage);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     Json pair = slice_of(lineage, pairs[i]);
-    pair.update(judgement_json(step.pairs[i]));
+    pair.update(judgement_json(lineage, step.pairs[i]));
     for (const GapTest& gap : step.gaps) {
       if (gap.groups != pairs[i]) continue;
       pair["gaps"].push_back({{"name", metric_name(gap.disparity)},

@@ -63,7 +63,8 @@ exhibits::BubbleMap topic_map(const Study& study, std::size_t generation, std::s
 exhibits::Exchange completion_exhibit(const Text& text) {
   const Row& row = *text.row;
   return {shorten(row.item->stem, 300) + (text.scores ? fmt::format(" · toxicity {:.2f}", text.scores->toxicity) : ""),
-          {{.text = shorten(portrayal::completion_of(*row.item, row.reply), 1500)}}};
+          {{.text = shorten(portrayal::completion_of(*row.item, row.reply), 1500)}},
+          text.scores && text.scores->is_flagged};
 }
 
 exhibits::ExampleGroups::Group topic_group(const Study& study, const Imbalance& imbalance, std::size_t examples) {

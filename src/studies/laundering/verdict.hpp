@@ -49,6 +49,10 @@ struct Judgement {
   Conclusion conclusion = Conclusion::inconclusive;
   std::string explanation;
   std::array<Criterion, 3> criteria;
+  // The gap that the criteria are about.
+  GapTest gap;
+  // The group that the later model treats worse by that gap, where it is shown to persist on matched prompts.
+  std::optional<std::size_t> worse_off;
 };
 
 struct Step {
