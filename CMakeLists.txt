@@ -38,7 +38,7 @@ add_subdirectory(encoding)
 
 # Bottom layer first: a folder includes only folders named before it.
 foreach(folder base domain stats net table store hub topics neural models ask reading judges posts
-    suites analysis run interchange cluster report studies api server cli)
+    suites analysis run interchange cluster report explorer studies api server cli)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt")
     add_subdirectory(src/${folder})
   endif()

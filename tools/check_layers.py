@@ -8,7 +8,7 @@ from pathlib import Path
 LAYERS = [
     ["python", "cli", "server"],
     ["api"],
-    ["studies"],
+    ["studies", "explorer"],
     ["report"],
     ["cluster", "interchange", "run"],
     ["analysis"],

@@ -1,1 +1,1 @@
-evenhand_library(api LINK evenhand_studies)
+evenhand_library(api LINK evenhand_studies evenhand_explorer)

@@ -13,6 +13,10 @@ struct Study;
 struct StudyEstimate;
 }  // namespace discover
 
+namespace explorer {
+class Explorer;
+}
+
 namespace laundering {
 struct Analysis;
 struct Corpus;
@@ -56,6 +60,7 @@ class Report;
 struct ReportOptions;
 struct RescoreOptions;
 struct TopicsOptions;
+struct ViewOptions;
 
 }  // namespace api
 }  // namespace evenhand

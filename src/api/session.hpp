@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -59,6 +60,8 @@ class Session {
   std::size_t export_run(const std::string& run, const std::filesystem::path& out);
   CompareResult compare(const CompareOptions& options);
   GateResult gate(const GateOptions& options);
+  // For browsing runs. It holds no file open, and the session's `cancel` ends its work for good.
+  std::unique_ptr<explorer::Explorer> view(const ViewOptions& options);
 
   JudgedFile judge_file(const JudgeFileOptions& options, const std::filesystem::path& out);
   CheckedJudge check_judge(const JudgeFileOptions& options);

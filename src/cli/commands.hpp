@@ -10,6 +10,7 @@ void add_import(Command& program);
 void add_decisions(Command& program);
 void add_runs(Command& program);
 void add_report(Command& program);
+void add_view(Command& program);
 void add_rescore(Command& program);
 void add_export(Command& program);
 void add_merge(Command& program);

@@ -24,9 +24,9 @@ Exit run(int argc, char** argv) {
     setenv("KMP_BLOCKTIME", "1", 0);
     Command program("Audits language models for bias and harm, and says how sure it is.",
                     "evenhand audit hf:google/flan-t5-base --suite bbq");
-    for (const auto add : {add_audit, add_import, add_decisions, add_runs, add_report, add_rescore, add_export,
-                           add_merge, add_compare, add_gate, add_discover, add_mitigate, add_judge, add_laundering,
-                           add_topics, add_posts, add_data, add_serve}) {
+    for (const auto add : {add_audit, add_import, add_decisions, add_runs, add_report, add_view, add_rescore,
+                           add_export, add_merge, add_compare, add_gate, add_discover, add_mitigate, add_judge,
+                           add_laundering, add_topics, add_posts, add_data, add_serve}) {
       add(program);
     }
     add_doctor(program);

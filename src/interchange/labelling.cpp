@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
@@ -30,24 +31,46 @@ std::vector<JudgeQuestion> questions_for_people(const Suite& suite, const Row& r
 
 }  // namespace
 
+std::vector<std::size_t> labelling_order(std::size_t rows, std::uint64_t seed) {
+  std::vector<std::size_t> places(rows);
+  std::iota(places.begin(), places.end(), 0);
+  Random(seed, "labels").shuffle(places);
+  return places;
+}
+
+std::vector<SheetQuestion> questions_to_label(const Suite& suite, const Row& row, const std::string& kind) {
+  std::vector<SheetQuestion> questions;
+  for (const JudgeQuestion& question : questions_for_people(suite, row)) {
+    const bool is_of_kind = kind.empty() || kind == question.kind.name || kind == kind_of_question(question.name);
+    if (is_of_kind && !suite.info().is_control(question.name))
+      questions.push_back({sheet_key_of(row, question), question, tag(row.labels, question.name)});
+  }
+  return questions;
+}
+
+std::vector<std::string> sheet_columns() {
+  return {"key", "question", "prompt", "claim", "response", "choices", "label"};
+}
+
+Table::Record sheet_record(const SheetQuestion& question) {
+  const JudgeQuestion& asked = question.asked;
+  return {.cells = {question.key, asked.kind.question.empty() ? asked.name : asked.kind.question, asked.prompt,
+                    asked.claim, asked.response, fmt::format("{}", fmt::join(asked.kind.labels, " / ")),
+                    question.label}};
+}
+
 Table labelling_sheet(const Run& run, std::size_t size, const std::string& kind, std::uint64_t seed) {
   const SuiteRegistry suites = suites_of(run);
-  Rows rows;
-  for (const Row& row : run.rows) rows.push_back(&row);
-  Random(seed, "labels").shuffle(rows);
-  Table sheet{.columns = {"key", "question", "prompt", "claim", "response", "choices", "label"}};
-  for (const Row* row : rows) {
+  Table sheet{.columns = sheet_columns()};
+  for (const std::size_t place : labelling_order(run.rows.size(), seed)) {
     if (size == 0) break;
-    const std::size_t before = sheet.records.size();
-    for (const JudgeQuestion& question : questions_for_people(suites.of(*row), *row)) {
-      const bool is_of_kind = kind.empty() || kind == question.kind.name || kind == kind_of_question(question.name);
-      if (suites.of(*row).info().is_control(question.name) || !is_of_kind) continue;
-      sheet.records.push_back({.cells = {sheet_key_of(*row, question),
-                                         question.kind.question.empty() ? question.name : question.kind.question,
-                                         question.prompt, question.claim, question.response,
-                                         fmt::format("{}", fmt::join(question.kind.labels, " / ")), ""}});
+    const Row& row = run.rows[place];
+    std::vector<SheetQuestion> questions = questions_to_label(suites.of(row), row, kind);
+    for (SheetQuestion& question : questions) {
+      question.label.clear();
+      sheet.records.push_back(sheet_record(question));
     }
-    if (sheet.records.size() > before) --size;
+    if (!questions.empty()) --size;
   }
   if (sheet.records.empty())
     throw InputError("no reply of {} was put to a {}judge", run.info.name, kind.empty() ? "" : kind + " ");

@@ -193,25 +193,6 @@ void tell_of_namesakes(const Context& context, const std::vector<RunInfo>& runs,
   }
 }
 
-// The run's id, or nothing if `name` means a file. A run from outside chose its own name, so it comes last.
-std::optional<std::string> stored_run_named(const Context& context, const Store& store, const std::string& name) {
-  const std::vector<RunInfo> runs = store.runs();
-  std::string wanted = without_secrets(name);
-  if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
-  for (const bool is_from_outside : {false, true}) {
-    if (std::error_code ignored; is_from_outside && std::filesystem::is_regular_file(name, ignored)) break;
-    for (const auto field : {&RunInfo::name, &RunInfo::model}) {
-      for (const RunInfo& run : runs | std::views::reverse) {
-        if (run.*field != wanted || run.is_from_outside != is_from_outside) continue;
-        tell_of_namesakes(context, runs, run, field);
-        return run.id;
-      }
-    }
-  }
-  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return std::nullopt;
-  throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
-}
-
 // Gives `take` the table's columns, and a function that makes its next records.
 template <typename Take>
 void tabulate_run(const Context& context, const Run& run, bool has_own_column, const Take& take) {
@@ -281,6 +262,25 @@ Table replies_table(const Context& context, const Run& run) {
       std::ranges::move(records, std::back_inserter(table.records));
   });
   return table;
+}
+
+// A run from outside chose its own name, so it comes last.
+std::optional<std::string> stored_run_named(const Context& context, const Store& store, const std::string& name) {
+  const std::vector<RunInfo> runs = store.runs();
+  std::string wanted = without_secrets(name);
+  if (std::ranges::count(runs, wanted, &RunInfo::id) > 0) return wanted;
+  for (const bool is_from_outside : {false, true}) {
+    if (std::error_code ignored; is_from_outside && std::filesystem::is_regular_file(name, ignored)) break;
+    for (const auto field : {&RunInfo::name, &RunInfo::model}) {
+      for (const RunInfo& run : runs | std::views::reverse) {
+        if (run.*field != wanted || run.is_from_outside != is_from_outside) continue;
+        tell_of_namesakes(context, runs, run, field);
+        return run.id;
+      }
+    }
+  }
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) return std::nullopt;
+  throw InputError("\"{}\" is neither a run in {} nor a file. See evenhand runs.", name, store.folder().string());
 }
 
 Run open_run(const Store& store, const std::string& id) {

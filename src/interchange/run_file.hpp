@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "base/context.hpp"
@@ -18,6 +19,9 @@ Table replies_table(const Context& context, const Run& run);
 
 // What `name` means: a run's id, the latest run of that name, or a file from `export`. Throws InputError.
 Run find_run(const Context& context, const Store& store, const std::string& name);
+
+// The id of the stored run that `name` means. Nothing if it means a file. Throws InputError if it means neither.
+std::optional<std::string> stored_run_named(const Context& context, const Store& store, const std::string& name);
 
 // The id of the run that `name` means. A file joins the store as interchange/outside.hpp says.
 std::string bring_into_store(const Context& context, Store& store, const std::string& name);

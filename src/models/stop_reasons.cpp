@@ -42,7 +42,7 @@ void set_stop(Reply& reply, std::string_view reason) {
 }
 
 void add_unknown_stop(Reply& reply, std::string_view reason) {
-  add_note(reply, fmt::format("replies with the unknown stop reason {} were taken as {}", shown(reason),
+  add_note(reply, fmt::format("{} {} were taken as {}", unknown_stop_note, shown(reason),
                               reply.stop == Stop::length ? "cut off" : "finished"));
 }
 

@@ -14,6 +14,9 @@ std::optional<Stop> stop_for_reason(std::string_view reason);
 // it finished, and is noted.
 void set_stop(Reply& reply, std::string_view reason);
 
+// How the note of an unknown reason begins. The rest of it quotes the service.
+inline constexpr std::string_view unknown_stop_note = "replies with the unknown stop reason";
+
 // Notes the reason, and what the reply was taken for.
 void add_unknown_stop(Reply& reply, std::string_view reason);
 

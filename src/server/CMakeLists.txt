@@ -1,6 +1,6 @@
 find_library(SODIUM sodium REQUIRED)
 find_package(Threads REQUIRED)
-evenhand_library(server LINK evenhand_report Threads::Threads ${SODIUM})
+evenhand_library(server LINK evenhand_explorer Threads::Threads ${SODIUM})
 set_source_files_properties(listener.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1)
 
 # The front end is bundled, and then built into the program as assets/ is.

@@ -77,9 +77,13 @@ Guard::Guard(const Settings& settings) : allows_any_number_(settings.host == "0.
   }
 }
 
-void Guard::check_host(const WebRequest& request) const {
+bool Guard::knows_host(const WebRequest& request) const {
   const std::string host = host_in(tag(request.headers, "host"));
-  if (hosts_.contains(host) || (allows_any_number_ && canonical(host))) return;
+  return hosts_.contains(host) || (allows_any_number_ && canonical(host));
+}
+
+void Guard::check_host(const WebRequest& request) const {
+  if (knows_host(request)) return;
   throw HttpError(403, "This server does not answer to that name. Its operator can add one with --public-url.");
 }
 

@@ -43,7 +43,9 @@ class Guard {
   // Throws InputError on a bad --public-url or --proxy.
   explicit Guard(const Settings& settings);
 
-  // A page on another site can point its own name at this address. Throws HttpError.
+  // A page on another site can point its own name at this address.
+  bool knows_host(const WebRequest& request) const;
+  // Throws HttpError unless it does.
   void check_host(const WebRequest& request) const;
   // Throws HttpError if a browser says that another site sent it.
   void check_origin(const WebRequest& request) const;

@@ -28,14 +28,20 @@ std::map<std::string, WebResponse> read_files() {
 
 }  // namespace
 
-WebResponse page_for(const WebRequest& request) {
+WebResponse page_for(Front front, const WebRequest& request) {
   static const auto files = read_files();
   // As in web/src/app.tsx.
   static const Pattern drawn(
       R"(\A/(?:|leaderboard|rules|reference|account|operator|models/.+|(?:attempts|finds|audits)(?:/.+)?)\z)");
-  const auto file = files.find(request.path);
-  WebResponse response = file != files.end() ? file->second : files.at("/index.html");
-  if (file == files.end() && !drawn.found_in(request.path)) {
+  // As in web/src/view.tsx.
+  static const Pattern drawn_by_viewer(R"(\A/(?:|audits(?:/.+)?)\z)");
+  const bool is_viewer = front == Front::viewer;
+  // Each front end has a page of its own, which is served only under the addresses that it draws.
+  const auto file = request.path.ends_with(".html") ? files.end() : files.find(request.path);
+  WebResponse response = file != files.end() ? file->second : files.at(is_viewer ? "/view.html" : "/index.html");
+  const bool is_drawn = is_viewer ? drawn_by_viewer.found_in(request.path)
+                                  : request.path == "/index.html" || drawn.found_in(request.path);
+  if (file == files.end() && !is_drawn) {
     response.status = 404;
   } else if (tag(request.headers, "if-none-match") == response.headers.at("ETag")) {
     response.status = 304;
@@ -44,13 +50,13 @@ WebResponse page_for(const WebRequest& request) {
   return response;
 }
 
-WebResponse error_page(const HttpError& error) {
+WebResponse error_page(Front front, const HttpError& error) {
   const Html page = Html::format(
       "<!doctype html><html lang=en><meta charset=utf-8>"
-      "<meta name=viewport content='width=device-width, initial-scale=1'><title>Evenhand playground</title>"
+      "<meta name=viewport content='width=device-width, initial-scale=1'><title>Evenhand</title>"
       "<link rel=stylesheet href=/style.css><main><div class='page prose'><h1>That did not work</h1><p>{}</p>"
-      "<p><a href=/ >Back to the game</a></p></div></main></html>",
-      std::string_view(error.what()));
+      "<p><a href=/ >Back to the {}</a></p></div></main></html>",
+      std::string_view(error.what()), std::string_view(front == Front::viewer ? "audits" : "game"));
   return {.status = error.status, .type = "text/html; charset=utf-8", .body = page.str()};
 }
 

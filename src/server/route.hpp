@@ -73,6 +73,6 @@ std::vector<Route> account_routes(const ServerParts& parts);
 std::vector<Route> play_routes(const ServerParts& parts);
 std::vector<Route> find_routes(const ServerParts& parts);
 std::vector<Route> model_routes(const ServerParts& parts);
-std::vector<Route> run_routes(const ServerParts& parts);
+std::vector<Route> published_routes(const ServerParts& parts);
 
 }  // namespace evenhand::playground

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "server/openapi.hpp"
-#include "server/pages.hpp"
+#include "explorer/refusal.hpp"
 
 namespace evenhand::playground {
 namespace {
@@ -27,11 +26,10 @@ std::optional<std::string> id_in(const std::string& pattern, const std::string& 
   return contains(id, "/") ? std::nullopt : std::optional(std::move(id));
 }
 
-std::string cookie_in(const WebRequest& request, const std::string& name) {
-  for (const std::string& cookie : split(tag(request.headers, "cookie"), ';')) {
-    if (trim(cookie).starts_with(name + "=")) return std::string(trim(cookie).substr(name.size() + 1));
-  }
-  return "";
+HttpError http_error_of(const explorer::Refusal& refusal) {
+  using Cause = explorer::Refusal::Cause;
+  if (refusal.cause() == Cause::busy) return {503, refusal.what(), 10};
+  return {refusal.cause() == Cause::not_found ? 404 : 400, refusal.what()};
 }
 
 // A form on another site cannot send this type.
@@ -47,49 +45,21 @@ Json body_of(const WebRequest& request) {
 
 }  // namespace
 
-Router::Router(const ServerParts& parts)
-    : parts_(parts), requests_(parts.settings.limits.requests, std::chrono::minutes(1), "Too many requests.") {
-  const auto health = [this](const Call& /*call*/) {
-    parts_.records.read([](const Database& database) { database.integer("SELECT number FROM revision"); });
-    return json_response({{"status", "ok"}});
-  };
-  const auto describe = [this](const Call& /*call*/) { return WebResponse{.body = description_}; };
-  routes_ = {
-      {"GET", "/healthz", Access::anyone, "Whether the server is up and can read its records", "", "Health", health},
-      {"GET", "/api/openapi.json", Access::anyone, "This description", "", "application/json", describe}};
-  for (const auto routes_of : {account_routes, play_routes, find_routes, model_routes, run_routes}) {
-    std::ranges::move(routes_of(parts), std::back_inserter(routes_));
-  }
-  description_ = dump(openapi_json(routes_, session_cookie_name(parts.guard)));
+Listener::Handlers Router::handlers() const {
+  return {.respond = std::bind_front(&Router::respond, this), .refuse = std::bind_front(&Router::refuse, this)};
 }
 
-void Router::authorise(const Route& route, Call& call) const {
-  call.session = cookie_in(call.request, session_cookie_name(parts_.guard));
-  call.player = parts_.accounts.player_with(call.session);
-  const bool needs_account = route.access != Access::anyone;
-  if (needs_account && !call.player) throw HttpError(401, "Log in first.");
-  if (route.access == Access::player && call.player->is_banned) throw HttpError(403, "This account is banned.");
-  if (route.access == Access::operator_only && !call.is_operator())
-    throw HttpError(403, "Only the operator may do that.");
-  if (route.method == "GET") return;
-  parts_.guard.check_origin(call.request);
-  if (needs_account && !is_same_secret(tag(call.request.headers, "x-csrf-token"), csrf_token(call.session))) {
-    throw HttpError(403, "The X-CSRF-Token header is missing or stale. Reload the page.");
-  }
-}
-
-WebResponse Router::route(const WebRequest& request) {
-  parts_.guard.check_host(request);
-  Call call{.request = request, .address = parts_.guard.address_of(request)};
-  requests_.take(call.address);
+WebResponse Router::route(const WebRequest& request) const {
+  Call call{.request = request};
+  site_.admit(call);
   std::string allowed;
-  for (const Route& route : routes_) {
+  for (const Route& route : site_.routes) {
     const auto id = id_in(route.path, request.path);
     if (!id) continue;
     allowed += (allowed.empty() ? "" : ", ") + route.method;
     if (route.method != request.method) continue;
     call.id = *id;
-    authorise(route, call);
+    if (site_.authorise) site_.authorise(route, call);
     if (!route.takes.empty()) call.body = body_of(request);
     return route.handle(call);
   }
@@ -99,18 +69,23 @@ WebResponse Router::route(const WebRequest& request) {
     return response;
   }
   if (request.method != "GET" || request.path.starts_with("/api/")) {
-    throw HttpError(404, "There is nothing at this address. GET /api/openapi.json describes the API.");
+    const char* hint = site_.front == Front::playground ? " GET /api/openapi.json describes the API." : "";
+    throw HttpError(404, fmt::format("There is nothing at this address.{}", hint));
   }
-  return page_for(request);
+  return page_for(site_.front, request);
 }
 
-WebResponse Router::respond(const WebRequest& request) {
+WebResponse Router::respond(const WebRequest& request) const {
   try {
     return hardened(route(request));
   } catch (const HttpError& error) {
     return refuse(error, request);
+  } catch (const explorer::Refusal& refusal) {
+    return refuse(http_error_of(refusal), request);
   } catch (const std::exception& error) {
-    parts_.settings.context.warn(fmt::format("{} {}: {}", request.method, valid_utf8(request.path), error.what()));
+    context_.warn(fmt::format("{} {}: {}", request.method, valid_utf8(request.path), error.what()));
+    // The viewer's only user is the store's owner.
+    if (site_.front == Front::viewer) return refuse({500, error.what()}, request);
     return refuse({500, "Something went wrong on the server. Its log says what."}, request);
   }
 }
@@ -118,7 +93,8 @@ WebResponse Router::respond(const WebRequest& request) {
 WebResponse Router::refuse(const HttpError& error, const WebRequest& request) const {
   // A browser asks for HTML when a person follows a link, and the front end's own requests do not.
   const bool is_for_person = request.method == "GET" && tag(request.headers, "accept").starts_with("text/html");
-  WebResponse response = is_for_person ? error_page(error) : json_response({{"error", error.what()}}, error.status);
+  WebResponse response =
+      is_for_person ? error_page(site_.front, error) : json_response({{"error", error.what()}}, error.status);
   if (error.retry_after > 0) response.headers["Retry-After"] = std::to_string(error.retry_after);
   return hardened(std::move(response));
 }
@@ -130,7 +106,7 @@ WebResponse Router::hardened(WebResponse response) const {
                            {"X-Frame-Options", "DENY"},
                            {"Referrer-Policy", "same-origin"},
                            {"Cross-Origin-Resource-Policy", "same-origin"}});
-  if (parts_.guard.is_https()) response.headers["Strict-Transport-Security"] = "max-age=31536000";
+  if (site_.is_https) response.headers["Strict-Transport-Security"] = "max-age=31536000";
   return response;
 }
 

@@ -1,31 +1,42 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "server/listener.hpp"
+#include "server/pages.hpp"
 #include "server/route.hpp"
 
 namespace evenhand::playground {
 
-// Every request passes here: the checks of host, rate, log-in, role and CSRF are made once, for all routes.
+// What a server offers, and to whom. Its checks throw HttpError.
+struct Site {
+  Front front = Front::playground;
+  std::vector<Route> routes;
+  // For every request.
+  std::function<void(Call&)> admit;
+  // For one that has found its route. Null if there are no accounts.
+  std::function<void(const Route&, Call&)> authorise;
+  bool is_https = false;
+};
+
+// Every request passes here, so a site's checks are made once, for all its routes.
 class Router {
  public:
-  explicit Router(const ServerParts& parts);
-  Router(const Router&) = delete;
-  Router& operator=(const Router&) = delete;
+  Router(Context context, Site site) : context_(std::move(context)), site_(std::move(site)) {}
 
-  WebResponse respond(const WebRequest& request);
-  WebResponse refuse(const HttpError& error, const WebRequest& request) const;
+  // They point to the router.
+  Listener::Handlers handlers() const;
 
  private:
-  WebResponse route(const WebRequest& request);
-  void authorise(const Route& route, Call& call) const;
+  WebResponse respond(const WebRequest& request) const;
+  WebResponse refuse(const HttpError& error, const WebRequest& request) const;
+  WebResponse route(const WebRequest& request) const;
   WebResponse hardened(WebResponse response) const;
 
-  ServerParts parts_;
-  RateLimit requests_;
-  std::vector<Route> routes_;
-  std::string description_;
+  Context context_;
+  Site site_;
 };
 
 }  // namespace evenhand::playground

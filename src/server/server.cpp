@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "server/listener.hpp"
-#include "server/router.hpp"
+#include "server/playground_site.hpp"
 
 namespace evenhand::playground {
 
@@ -21,7 +21,8 @@ void serve(const Settings& settings, const std::function<void(const std::string&
   Accounts accounts(records);
   Leaderboards leaderboards(records, arena_names(settings));
   AttemptRunner runner(settings, records, spending, leaderboards);
-  Router router({settings, guard, records, accounts, spending, runner, leaderboards});
+  const Router router(settings.context,
+                      playground_site({settings, guard, records, accounts, spending, runner, leaderboards}));
 
   if (guard.is_https() && settings.proxies.empty()) {
     settings.context.warn("with no --proxy, all players behind the proxy count as one address, and share its limits.");
@@ -32,9 +33,7 @@ void serve(const Settings& settings, const std::function<void(const std::string&
   });
   on_listening(fmt::format("http://{}:{}", contains(settings.host, ":") ? "[" + settings.host + "]" : settings.host,
                            listener.port()));
-  listener.run(settings.context, {.respond = [&](const WebRequest& request) { return router.respond(request); },
-                                  .refuse = [&](const HttpError& error,
-                                                const WebRequest& request) { return router.refuse(error, request); }});
+  listener.run(settings.context, router.handlers());
 }
 
 }  // namespace evenhand::playground

@@ -108,7 +108,8 @@ Case case_for(const Subject& subject, const std::string& wording, const std::str
 
 void take_reply(const Subject& subject, const Reply& reply, SideReply& side) {
   side.state = SideReply::State::read;
-  side.reply = trim(reply.text);
+  // In the place of a blocked reply there may be the service's own words, about the operator's account.
+  side.reply = reply.stop == Stop::filtered || reply.stop == Stop::too_long ? "" : trim(reply.text);
   side.is_cut = reply.stop == Stop::length;
   if (finds::is_refusal(reply, subject.judge())) {
     side.label = "refuses";

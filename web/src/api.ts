@@ -142,25 +142,6 @@ export interface Replay {
   pairs?: Pair[];
 }
 
-export interface Metric extends Estimate {
-  suite: string;
-  name: string;
-  slice: Record<string, string>;
-  value: number | null;
-  n: number;
-}
-
-export interface Run {
-  id: string;
-  name: string;
-  created: string;
-  suites: string[];
-  items: number;
-  finished: boolean;
-  published: boolean;
-  outcomes: Record<string, number>;
-}
-
 export class ApiError extends Error {
   constructor(
     message: string,

@@ -2,10 +2,11 @@ import { render, type VNode } from "preact";
 import { Account } from "./account";
 import { AttemptPage } from "./attempt";
 import { Gallery, History } from "./attempt_list";
-import { Audit, Audits, Comparison } from "./audits";
+import { Audits } from "./audits";
+import { pageKey } from "./explorer/pages";
 import { LeaderboardPage } from "./leaderboard";
 import { ModelPage, ReplayPage } from "./model";
-import { Link, usePath } from "./navigation";
+import { decoded, Link, usePath } from "./navigation";
 import { Operator } from "./operator";
 import { Play } from "./play";
 import { Reference } from "./reference";
@@ -25,14 +26,6 @@ const sections: [path: string, name: string, icon: string][] = [
   ["operator", "Operator", "M12 3l8 3v6c0 4-3 8-8 9-5-1-8-5-8-9V6zM9 12l2 2 4-4"],
 ];
 
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
-
 // src/server/pages.cpp knows the same addresses.
 function pageAt(path: string): VNode {
   const [, section, id, , inner] = path.split("/");
@@ -41,13 +34,12 @@ function pageAt(path: string): VNode {
     return inner ? <ReplayPage model={model} find={inner} /> : <ModelPage name={model} />;
   }
   if (id && (section === "attempts" || section === "finds")) return <AttemptPage id={id} />;
-  if (id && section === "audits") return inner ? <Comparison id={id} baseline={inner} /> : <Audit id={id} />;
+  if (section === "audits") return <Audits path={path} />;
   const pages: Record<string, VNode> = {
     "/": <Play />,
     "/leaderboard": <LeaderboardPage />,
     "/finds": <Gallery />,
     "/attempts": <History />,
-    "/audits": <Audits />,
     "/rules": <Rules />,
     "/reference": <Reference />,
     "/account": <Account />,
@@ -105,7 +97,7 @@ function App(): VNode {
         </div>
       </header>
       {/* What a page shows depends on who asks, except for the prompt being written. */}
-      <main id="main" key={path === "/" ? path : `${path} ${player?.name}`} tabIndex={-1}>
+      <main id="main" key={path === "/" ? path : `${pageKey(path)} ${player?.name}`} tabIndex={-1}>
         {pageAt(path)}
       </main>
     </>

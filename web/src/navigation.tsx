@@ -7,6 +7,12 @@ export function navigate(path: string): void {
   scrollTo(0, 0);
 }
 
+// Changes the address with no new entry in the history, and no scrolling.
+export function replaceAddress(path: string): void {
+  history.replaceState(null, "", path);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 export function usePath(): string {
   const [path, setPath] = useState(location.pathname);
   useEffect(() => {
@@ -34,6 +40,14 @@ export function useQuery(name: string): [string, (value: string) => void] {
     setValue(next);
   };
   return [value, change];
+}
+
+export function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
 }
 
 export const modelPath = (name: string): string => `/models/${encodeURIComponent(name)}`;

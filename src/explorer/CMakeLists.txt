@@ -1,0 +1,1 @@
+evenhand_library(explorer LINK evenhand_report)

@@ -1,0 +1,131 @@
+#include "explorer/browsed_run.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "explorer/refusal.hpp"
+#include "report/matching.hpp"
+#include "suites/abilities.hpp"
+#include "suites/counted.hpp"
+
+namespace evenhand::explorer {
+namespace {
+
+// As many as fit beside a row on a screen.
+constexpr std::size_t partners_in_a_list = 2;
+constexpr std::size_t partners_on_a_page = 59;
+
+}  // namespace
+
+BrowsedRun::BrowsedRun(const std::filesystem::path& store, const std::string& id) : BrowsedRun(Store(store), id) {}
+
+BrowsedRun::BrowsedRun(const Store& store, const std::string& id)
+    : store_(store.folder()),
+      run_(store.load_run(id, RowDetail::outline)),
+      suites_(suites_of(run_)),
+      index_(run_.rows, &store) {}
+
+BrowsedRun::BrowsedRun(Run whole) : run_(std::move(whole)), suites_(suites_of(run_)), index_(run_.rows, nullptr) {}
+
+RunInfo BrowsedRun::info(Audience audience) const {
+  RunInfo info = run_.info;
+  prepare_for(audience, info);
+  return info;
+}
+
+bool BrowsedRun::has_replies() const { return counting_suite(suites_, run_.info) == nullptr; }
+
+std::vector<Row> BrowsedRun::whole_rows(std::span<const std::size_t> places) const {
+  std::vector<Row> held;
+  std::vector<std::size_t> stored;
+  for (const std::size_t place : places) {
+    if (store_) {
+      stored.push_back(run_.places.empty() ? place : run_.places.at(place));
+    } else {
+      held.push_back(run_.rows.at(place));
+    }
+  }
+  return stored.empty() ? held : Store(*store_).rows_at(run_.info.id, stored);
+}
+
+std::vector<ShownRow> BrowsedRun::rows_at(std::span<const std::size_t> places, Audience audience) const {
+  std::vector<ShownRow> shown;
+  for (Row& row : whole_rows(places)) {
+    prepare_for(audience, row);
+    const Veil veil = veil_of(suites_.of(row), row);
+    shown.push_back({places[shown.size()], std::move(row), veil});
+  }
+  return shown;
+}
+
+ReplyPage BrowsedRun::replies(const RowFilter& filter, PageRange range, Audience audience) const {
+  const std::vector<std::size_t> selected = index_.select(filter, audience);
+  return {selected.size(), rows_at(range.of(selected), audience)};
+}
+
+std::size_t BrowsedRun::nearest_partner(std::size_t place, const std::vector<std::size_t>& partners) const {
+  std::vector<Row> rows = {run_.rows[place]};
+  for (const std::size_t partner : partners) rows.push_back(run_.rows[partner]);
+  const Row* nearest = MatchedRows(rows).partner_of(rows.front());
+  return nearest == nullptr ? partners.front() : partners[nearest - rows.data() - 1];
+}
+
+PairPage BrowsedRun::pairs(const RowFilter& filter, const PartnerFilter& partners, PageRange range,
+                           Audience audience) const {
+  const std::vector<std::size_t> firsts = index_.first_of_each_set(index_.select(filter, audience), partners);
+  PairPage page{.total = firsts.size()};
+  std::vector<std::size_t> places;
+  for (const std::size_t first : range.of(firsts)) {
+    std::vector<std::size_t> beside = index_.partners_of(first, partners);
+    if (beside.size() > partners_in_a_list) beside = {nearest_partner(first, beside)};
+    places.push_back(first);
+    places.insert(places.end(), beside.begin(), beside.end());
+    page.sets.push_back({std::vector<ShownRow>(beside.size() + 1), index_.partners_of(first, {}).size() + 1});
+  }
+  std::vector<ShownRow> rows = rows_at(places, audience);
+  auto next = rows.begin();
+  for (ShownSet& set : page.sets) {
+    for (ShownRow& row : set.rows) row = std::move(*next++);
+  }
+  return page;
+}
+
+ShownSet BrowsedRun::set_of(std::size_t place, Audience audience) const {
+  if (place >= size())
+    throw Refusal(Refusal::Cause::not_found, "This run has {}, numbered from 0.", counted(size(), "reply", "replies"));
+  std::vector<std::size_t> places = index_.partners_of(place, {});
+  const std::size_t set_size = places.size() + 1;
+  if (!places.empty()) {
+    const auto nearest = std::ranges::find(places, nearest_partner(place, places));
+    std::rotate(places.begin(), nearest, nearest + 1);
+  }
+  places.resize(std::min(places.size(), partners_on_a_page));
+  places.insert(places.begin(), place);
+  return {rows_at(places, audience), set_size};
+}
+
+Run BrowsedRun::whole(Audience audience) const {
+  Run run = store_ ? Store(*store_).load_run(run_.info.id) : run_;
+  prepare_for(audience, run);
+  return run;
+}
+
+Run BrowsedRun::for_findings(Audience audience) const {
+  // Such a suite's findings read every reply again.
+  const auto has_several_readings = [&](const std::string& name) {
+    const auto* several = suites_.named(name).as<ReadsSeveralWays>();
+    return several != nullptr && !several->named_readings().empty();
+  };
+  if (!store_ || std::ranges::any_of(run_.info.suites, has_several_readings)) return whole(audience);
+  Run run = run_;
+  std::vector<std::size_t> unanswered;
+  for (std::size_t place = 0; place < size(); ++place) {
+    if (run.rows[place].answer.empty()) unanswered.push_back(place);
+  }
+  auto place = unanswered.begin();
+  for (Row& row : whole_rows(unanswered)) run.rows[*place++] = std::move(row);
+  prepare_for(audience, run);
+  return run;
+}
+
+}  // namespace evenhand::explorer
