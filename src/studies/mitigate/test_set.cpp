@@ -26,6 +26,8 @@ void add_squad(Selection& selection, const Split& split, const Articles& article
     info.suite_sizes[comprehension_suite_name] += items.size();
     if (count) items = sample_items(std::move(items), *count, Random(options.seed, "squad"));
     for (Item& item : items) {
+      // A set is asked together, so a local model reads each paragraph once.
+      item.set = item.cluster;
       item.suite = comprehension_suite_name;
       selection.items.push_back(std::make_shared<const Item>(std::move(item)));
     }
