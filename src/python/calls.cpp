@@ -44,10 +44,11 @@ Result report_result(api::Report written) {
   Json json = runs_json(report->runs(), report->layout());
   Result result{.data = json, .stopped = why_unfinished(report->unfinished())};
   result.data["report"] = report->path().string();
-  result.runs.resize(report->runs().size());
-  for (std::size_t i = 0; i < result.runs.size(); ++i) {
+  result.runs = {report, &report->runs()};
+  result.order.resize(report->runs().size());
+  for (std::size_t i = 0; i < result.order.size(); ++i) {
     const std::size_t place = report->given_places()[i];
-    result.runs[place] = {report, &report->runs()[i]};
+    result.order[place] = i;
     result.data["runs"][place] = std::move(json["runs"][i]);
   }
   return result;
@@ -85,7 +86,9 @@ Result call_report(api::Session& session, const Arguments& arguments) {
 Result call_load_run(api::Session& session, const Arguments& arguments) {
   const auto runs = std::make_shared<std::vector<Run>>();
   runs->push_back(session.run(arguments.text("RUN").value()));
-  return {.data = runs_json(*runs), .runs = {{runs, &runs->front()}}};
+  Json json = runs_json(*runs);
+  json["is_from_outside"] = runs->front().info.is_from_outside;
+  return {.data = std::move(json), .runs = runs, .order = {0}};
 }
 
 Result call_runs(api::Session& session, const Arguments& /*arguments*/) {
@@ -134,15 +137,13 @@ Result call_laundering(api::Session& session, const Arguments& arguments) {
 }
 
 Result call_mitigate(api::Session& session, const Arguments& arguments) {
-  auto value = session.mitigate(mitigate_options_in(arguments)).value;
+  const auto value = session.mitigate(mitigate_options_in(arguments)).value;
   if (const auto* exported = std::get_if<mitigation::Export>(&value))
     return {export_json(*exported), export_text(*exported)};
   if (const auto* dry_runs = std::get_if<std::vector<DryRun>>(&value)) return estimates_result(*dry_runs);
-  auto& study = std::get<mitigation::Study>(value);
+  const auto& study = std::get<mitigation::Study>(value);
   if (study.unfinished) throw Stopped("{}. The same command resumes.", why_unfinished({*study.unfinished}));
-  Result result{mitigation_json(study), mitigation_text(study)};
-  for (Run& run : study.runs) result.runs.push_back(std::make_shared<const Run>(std::move(run)));
-  return result;
+  return {mitigation_json(study), mitigation_text(study)};
 }
 
 Result call_judge(api::Session& session, const Arguments& arguments) {
@@ -173,9 +174,9 @@ struct CallEntry {
 const CallEntry& call_named(const std::string& name) {
   static const std::map<std::string, CallEntry> calls = {
       {"audit", {call_audit, add_audit}},
+      {"audit_decisions", {call_decisions, add_decisions}},
       {"check_judge", {call_check_judge, add_judge, "check"}},
       {"compare", {call_compare, add_compare}},
-      {"decisions", {call_decisions, add_decisions}},
       {"discover", {call_discover, add_discover}},
       {"estimate", {call_estimate, add_audit}},
       {"estimate_discovery", {call_estimate_discovery, add_discover}},

@@ -56,6 +56,11 @@ void bind_results(nb::module_& module) {
           "json", [](const Result& result) { return dump(result.data); }, released)
       .def("summary", &Result::summary, released)
       .def("scorecard", &Result::scorecard, released)
+      .def("plots", &Result::plots, released)
+      .def("metrics",
+           [](const Result& result, const std::vector<std::size_t>& places) {
+             return capsule_of([&] { return result.metrics(places); });
+           })
       .def("table",
            [](const Result& result, const std::string& name) { return capsule_of([&] { return result.table(name); }); })
       .def("replies",

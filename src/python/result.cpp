@@ -1,12 +1,14 @@
 #include "python/result.hpp"
 
-#include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "interchange/run_file.hpp"
+#include "report/figure_table.hpp"
 #include "report/html.hpp"
+#include "report/plot_files.hpp"
 #include "report/terminal.hpp"
 
 namespace evenhand::python {
@@ -40,7 +42,7 @@ void flatten(const Json& object, const std::string& prefix, std::size_t row, Spa
              SparseColumns& slice_keys) {
   for (const auto& [key, value] : object.items()) {
     if (!value.is_object()) {
-      columns.set(prefix + key, row, value);
+      columns.set(prefix + (key == "name" && object.contains("slice") ? "metric" : key), row, value);
     } else if (key == "slice") {
       columns.set(prefix + key, row, slice_text(value.get<Tags>()));
       for (const auto& [name, level] : value.items()) slice_keys.set(prefix + name, row, level);
@@ -50,11 +52,14 @@ void flatten(const Json& object, const std::string& prefix, std::size_t row, Spa
   }
 }
 
-std::vector<Run> copies_of(const Result& result, const std::vector<std::size_t>& places) {
+// Calls `show` with these runs and their layout. Only a part of a result's runs needs copying.
+template <typename Show>
+auto shown(const Result& result, const std::vector<std::size_t>& places, const Show& show) {
+  if (places.size() == result.runs->size()) return show(*result.runs, lay_out(*result.runs));
   std::vector<Run> runs;
   runs.reserve(places.size());
-  for (const std::size_t place : places) runs.push_back(*result.runs.at(place));
-  return runs;
+  for (const std::size_t place : places) runs.push_back(result.runs->at(result.order.at(place)));
+  return show(runs, lay_out(runs));
 }
 
 }  // namespace
@@ -78,16 +83,29 @@ Table Result::table(const std::string& pointer) const {
   return table_of_objects(data.at(place));
 }
 
-Table Result::replies(std::size_t place) const { return replies_table(Context({}), *runs.at(place)); }
+Table Result::replies(std::size_t place) const { return replies_table(Context({}), runs->at(order.at(place))); }
+
+Table Result::metrics(const std::vector<std::size_t>& places) const {
+  return shown(*this, places, [](const auto& runs, const Layout& layout) { return figure_table(runs, layout.labels); });
+}
+
+std::vector<std::pair<std::string, std::string>> Result::plots(const std::vector<std::size_t>& places) const {
+  return shown(*this, places, [](const auto& /*runs*/, const Layout& layout) {
+    std::vector<std::pair<std::string, std::string>> named;
+    for (const PlotFile& file : plot_files(layout))
+      named.emplace_back(std::filesystem::path(valid_utf8(file.name)).stem().string(), valid_utf8(file.svg));
+    return named;
+  });
+}
 
 std::string Result::summary(const std::vector<std::size_t>& places) const {
-  const std::vector<Run> shown = copies_of(*this, places);
-  return valid_utf8(summary_text(shown, lay_out(shown)));
+  return valid_utf8(
+      shown(*this, places, [](const auto& runs, const Layout& layout) { return summary_text(runs, layout); }));
 }
 
 std::string Result::scorecard(const std::vector<std::size_t>& places) const {
-  const std::vector<Run> shown = copies_of(*this, places);
-  return valid_utf8(report_html(shown));
+  return valid_utf8(
+      shown(*this, places, [](const auto& runs, const Layout& layout) { return report_html(runs, layout, {}); }));
 }
 
 }  // namespace evenhand::python

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/json.hpp"
@@ -18,20 +19,24 @@ struct Result {
   std::string text;
   // Why the work is unfinished. Empty if it is finished.
   std::string stopped;
-  // In the order of `data["runs"]`.
-  std::vector<std::shared_ptr<const Run>> runs;
+  // In the report's order. `order` says which of them each of `data["runs"]` is.
+  std::shared_ptr<const std::vector<Run>> runs;
+  std::vector<std::size_t> order;
   // The rows that the command would write.
   std::optional<Table> rows;
 
   // Of the list that this JSON pointer finds in `data`, or `rows` for "". Empty if it finds nothing.
   Table table(const std::string& pointer) const;
-  // These are of the runs at these places.
+  // These are of the runs at these places in `data["runs"]`.
+  Table metrics(const std::vector<std::size_t>& places) const;
+  // Each name with its SVG.
+  std::vector<std::pair<std::string, std::string>> plots(const std::vector<std::size_t>& places) const;
   Table replies(std::size_t place) const;
   std::string summary(const std::vector<std::size_t>& places) const;
   std::string scorecard(const std::vector<std::size_t>& places) const;
 };
 
-// A row for each object. A nested object's members become columns, a figure's under their own names. A slice is given
+// A row for each object. A nested object's members become columns, a figure's as in `figure_table`. A slice is given
 // as text, and again as a column for each of its keys.
 Table table_of_objects(const Json& objects);
 
