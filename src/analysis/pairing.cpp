@@ -292,6 +292,21 @@ Pairing pair_counted_runs(const Run& before, const Run& after, IntervalScope sco
 
 }  // namespace
 
+std::vector<std::string> differences_between_runs(const Run& before, const Run& after) {
+  std::vector<std::string> warnings = differences_between(before.info, after.info);
+  // Not `prompt()`, since a transcript holds the model's own replies.
+  const auto asked = [](const Row& row) {
+    return row.imported_prompt.empty() ? row.item->prompt : row.imported_prompt;
+  };
+  const Items earlier = items_of(before);
+  const std::size_t reworded = std::ranges::count_if(items_of(after), [&](const auto& entry) {
+    const auto same = earlier.find(entry.first);
+    return same != earlier.end() && asked(*same->second.front()) != asked(*entry.second.front());
+  });
+  if (reworded > 0) warnings.push_back(fmt::format("the prompts differ in {}", counted(reworded, "common item")));
+  return warnings;
+}
+
 Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
   if (counts_cases(before) && counts_cases(after)) return pair_counted_runs(before, after, scope);
   const Items earlier = items_of(before);

@@ -46,6 +46,9 @@ struct Pairing {
   std::vector<std::string> warnings;
 };
 
+// How two runs differ in more than their model, without measuring them.
+std::vector<std::string> differences_between_runs(const Run& before, const Run& after);
+
 // Throws InputError if the runs have no item in common.
 Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope = IntervalScope::templates);
 

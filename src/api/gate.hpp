@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/gate.hpp"
+#include "api/report.hpp"
 
 namespace evenhand::api {
 
@@ -18,11 +19,15 @@ struct GateOptions {
   // Files to write the result to.
   std::optional<std::string> junit;
   std::optional<std::string> markdown;
+  // An .html file for the report. Unset: in the store's reports folder.
+  std::optional<std::string> out;
 };
 
 struct GateResult {
   Gate gate;
   RunInfo run;
+  // Of the baseline, if there is one, and the run.
+  Report report;
 };
 
 }  // namespace evenhand::api

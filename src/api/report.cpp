@@ -1,6 +1,7 @@
 #include "api/report.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "api/ranges.hpp"
@@ -13,6 +14,7 @@
 #include "net/url.hpp"
 #include "report/figure_table.hpp"
 #include "report/plot_files.hpp"
+#include "report/scorecard_json.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::api {
@@ -25,8 +27,6 @@ std::filesystem::path report_path(const std::vector<Run>& runs, const std::files
   if (std::ranges::any_of(runs, [](const Run& run) { return run.info.is_from_outside; })) ids = "outside-" + ids;
   return store / "reports" / ((ids.size() > 60 ? fingerprint({ids}) : ids) + ".html");
 }
-
-bool is_page_name(const std::string& name) { return lower(name).ends_with(".html") || lower(name).ends_with(".htm"); }
 
 // The table that `--out` asks for, if it names one, which is then taken out of the options.
 std::optional<std::filesystem::path> take_table_path(ReportOptions& options, const std::vector<std::string>& runs) {
@@ -48,6 +48,8 @@ std::vector<Run> list_of(Run run) {
 }
 
 }  // namespace
+
+bool is_page_name(const std::string& name) { return lower(name).ends_with(".html") || lower(name).ends_with(".htm"); }
 
 void check_report_options(const ReportOptions& options) {
   range::examples.checked(options.examples);
@@ -76,6 +78,28 @@ Report::Report(std::vector<Run> runs, const ReportOptions& options, const std::f
 
 Report::Report(Run run, const ReportOptions& options, const std::filesystem::path& store)
     : Report(list_of(std::move(run)), options, store) {}
+
+Report::Report(const Context& context, std::vector<Run> runs, const std::optional<std::string>& out,
+               const std::filesystem::path& store, const Gate* gate)
+    : runs_(std::move(runs)),
+      path_(out ? std::filesystem::path(*out) : report_path(runs_, store)),
+      given_places_(order_runs(runs_, "given")),
+      layout_(lay_out(runs_)) {
+  // The runs' own report has no gate on it.
+  if (!out && gate != nullptr) path_.replace_filename("gate-" + path_.filename().string());
+  const std::string page = report_html(runs_, layout_, {.gate = gate});
+  try {
+    write_file(path_, page);
+  } catch (const std::runtime_error& error) {
+    if (out) throw;
+    context.warn(fmt::format("no report was written: {}", error.what()));
+    path_.clear();
+  }
+}
+
+Json Report::page_json() const {
+  return {{"scorecard", scorecard_json(layout_.scorecard)}, {"report", path_.empty() ? Json() : Json(path_.string())}};
+}
 
 std::vector<RunInfo> Report::unfinished() const {
   std::vector<RunInfo> infos(runs_.size());

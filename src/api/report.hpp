@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/context.hpp"
+#include "base/json.hpp"
 #include "domain/run.hpp"
 #include "report/html.hpp"
 #include "report/layout.hpp"
@@ -23,6 +25,8 @@ struct ReportOptions {
   std::optional<std::string> plots;
 };
 
+bool is_page_name(const std::string& name);
+
 // Throws InputError now for what a Report would refuse after the work.
 void check_report_options(const ReportOptions& options);
 
@@ -32,6 +36,10 @@ class Report {
   // Writes the file.
   Report(std::vector<Run> runs, const ReportOptions& options, const std::filesystem::path& store);
   Report(Run run, const ReportOptions& options, const std::filesystem::path& store);
+  // For a comparison or a gate, with the runs in the order given. Their result must stand where the store cannot be
+  // written, so without `out` that is only a warning, and the path is then empty.
+  Report(const Context& context, std::vector<Run> runs, const std::optional<std::string>& out,
+         const std::filesystem::path& store, const Gate* gate);
   // The layout points into the runs, so there are no copies.
   Report(Report&&) = default;
   Report& operator=(Report&&) = default;
@@ -42,6 +50,8 @@ class Report {
   const Layout& layout() const { return layout_; }
   // For each of the runs, its place in the order that the caller gave.
   const std::vector<std::size_t>& given_places() const { return given_places_; }
+  // The keys `scorecard` and `report`, for a result that has the page beside it.
+  Json page_json() const;
   // Those that stopped early, in the order that the caller gave.
   std::vector<RunInfo> unfinished() const;
 

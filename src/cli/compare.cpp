@@ -4,15 +4,20 @@
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "report/json.hpp"
+#include "report/scorecard_text.hpp"
 #include "report/terminal.hpp"
 
 namespace evenhand {
 namespace {
 
 Exit compare(const Arguments& arguments) {
-  const auto [before, after, comparison] = session_in(arguments).compare(compare_options_in(arguments));
-  print_result(arguments, comparison_json(comparison, before->info, after->info),
-               comparison_text(comparison, before->info, after->info));
+  const auto [report, before, after, comparison] = session_in(arguments).compare(compare_options_in(arguments));
+  Json json = comparison_json(comparison, before->info, after->info);
+  json.update(report.page_json());
+  print_result(arguments, json,
+               fmt::format("{}\n{}\n{}", scorecard_text(report.layout().scorecard),
+                           comparison_text(comparison, before->info, after->info, text_options_in(arguments)),
+                           report_line(report)));
   return Exit::done;
 }
 
@@ -28,7 +33,9 @@ void add_compare(Command& program) {
                   "evenhand compare old-model new-model --out changed.csv", compare)
       .argument("BEFORE", Command::Count::one, "A run's id or name, or an exported file")
       .argument("AFTER", Command::Count::one, "Likewise")
-      .option("--out", "FILE", "Write the items whose answers changed (.csv, .tsv, .jsonl, .parquet or .xlsx)");
+      .option("--out", "FILE",
+              "Write the items whose answers changed (.csv, .tsv, .jsonl, .parquet or .xlsx), or the report (.html)")
+      .flag("--details", "Print every figure, even of several suites");
 }
 
 }  // namespace evenhand

@@ -10,8 +10,11 @@ namespace evenhand {
 namespace {
 
 Exit gate(const Arguments& arguments) {
-  const auto [result, run] = session_in(arguments).gate(gate_options_in(arguments));
-  print_result(arguments, gate_json(result, run), gate_text(result));
+  const auto [result, run, report] = session_in(arguments).gate(gate_options_in(arguments));
+  Json json = gate_json(result, run);
+  json.update(report.page_json());
+  // The decision stays on the last line.
+  print_result(arguments, json, report_line(report) + "\n" + gate_text(result));
   return result.decision == Decision::pass   ? Exit::done
          : result.decision == Decision::fail ? Exit::gate_failed
                                              : Exit::undecided;
@@ -24,7 +27,8 @@ api::GateOptions gate_options_in(const Arguments& arguments) {
           .rules = *arguments.text("--rules"),
           .baseline = arguments.text("--baseline"),
           .junit = arguments.text("--junit"),
-          .markdown = arguments.text("--markdown")};
+          .markdown = arguments.text("--markdown"),
+          .out = arguments.text("--out")};
 }
 
 void add_gate(Command& program) {
@@ -35,7 +39,8 @@ void add_gate(Command& program) {
       .required_option("--rules", "FILE", "Limits on metrics, in TOML")
       .option("--baseline", "RUN", "For max_rise, max_fall and max_abs_rise")
       .option("--junit", "FILE", "Also write JUnit XML")
-      .option("--markdown", "FILE", "Also write Markdown");
+      .option("--markdown", "FILE", "Also write Markdown")
+      .option("--out", "FILE", "Where to write the HTML report (default: in the store's reports folder)");
 }
 
 }  // namespace evenhand

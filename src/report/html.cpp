@@ -8,17 +8,22 @@
 #include "base/text.hpp"
 #include "report/document_html.hpp"
 #include "report/evidence.hpp"
+#include "report/gate_html.hpp"
 #include "report/layout.hpp"
 #include "report/page.hpp"
+#include "report/scorecard_html.hpp"
 #include "suites/counted.hpp"
 #include "suites/registry.hpp"
 
 namespace evenhand {
 namespace {
 
-exhibits::Record record_of(const RunInfo& info) {
+exhibits::Record record_of(const Run& run) {
+  const RunInfo& info = run.info;
   exhibits::Record record;
   record.add("Run", fmt::format("{}, begun {}, Evenhand {}, seed {}", info.id, info.created, info.version, info.seed));
+  record.add("Name", info.name);
+  record.add("Asked", scope_text(run));
   record.add("Model", info.identity.empty() ? info.model : info.identity);
   record.add("Revision", info.revision);
   record.add("Served by", fmt::format("{}", fmt::join(info.served_by, ", ")));
@@ -33,23 +38,31 @@ exhibits::Record record_of(const RunInfo& info) {
 class AuditPage {
  public:
   AuditPage(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options)
-      : runs_(runs), layout_(layout), suites_(suites_of(runs)), evidence_(runs, layout, options.examples) {}
+      : runs_(runs),
+        layout_(layout),
+        gate_(options.gate),
+        suites_(suites_of(runs)),
+        evidence_(runs, layout, options.examples) {}
 
   std::string html() const {
-    std::vector<std::string> names;
-    names.reserve(runs_.size());
-    for (const Run& run : runs_) names.push_back(run.info.name);
-    return page_html(fmt::format("{}", fmt::join(names, ", ")),
-                     Html::from_template("audit.html", {{"models", models()},
-                                                        {"contents", contents() + left_out()},
-                                                        {"findings", findings()},
-                                                        {"suites", suites()},
-                                                        {"outcomes", outcomes()},
-                                                        {"records", records()}}));
+    return page_html(fmt::format("{}", fmt::join(layout_.labels, ", ")),
+                     Html::from_template(
+                         "audit.html", {{"models", models()},
+                                        {"contents", contents() + left_out()},
+                                        {"gate", gate_ != nullptr ? gate_html(*gate_, layout_.labels.back()) : Html()},
+                                        {"scorecard", scorecard()},
+                                        {"count", counted(layout_.findings.size(), "finding")},
+                                        {"findings", findings()},
+                                        {"suites", suites()},
+                                        {"outcomes", outcomes()},
+                                        {"records", records()}}));
   }
 
  private:
-  Html chip(const Run& run) const { return chip_html(run.info.name, static_cast<std::size_t>(&run - runs_.data())); }
+  Html chip(const Run& run) const {
+    const auto place = static_cast<std::size_t>(&run - runs_.data());
+    return chip_html(layout_.labels.at(place), place);
+  }
   Html chip_if_several(const Run& run) const { return runs_.size() > 1 ? chip(run) : Html(); }
 
   static Html link_to(const SuiteInfo& suite) { return Html::format("<a href='#{}'>{}</a>", suite.name, suite.title); }
@@ -60,7 +73,8 @@ class AuditPage {
       const std::string about = run.info.about.empty() ? "" : slice_text(run.info.about) + " · ";
       const Html unfinished = Html::format(" <strong class=unfinished>Unfinished: {}</strong>",
                                            run.info.stopped.empty() ? "it was stopped" : run.info.stopped);
-      html += Html::format("<li>{} <span class=quiet>{}{}</span>{}</li>", chip(run), about, scope_text(run),
+      html += Html::format("<li>{} <span class=quiet>{}{}</span>{}</li>", chip(run), about,
+                           run.info.suites.size() > 1 ? counted(run.rows.size(), "reply", "replies") : scope_text(run),
                            run.info.finished ? Html() : unfinished);
     }
     return html;
@@ -86,14 +100,20 @@ class AuditPage {
     return html;
   }
 
+  Html scorecard() const {
+    return scorecard_html(layout_.scorecard, [&](std::size_t run, const std::string& suite, const FigureName& figure) {
+      return figure.metric.empty() ? evidence_.unscored_anchor(run, suite) : evidence_.anchor_of(run, suite, figure);
+    });
+  }
+
   Html findings() const {
     Html html;
     for (const RunFinding& each : layout_.findings) {
       const std::string anchor = evidence_.anchor_of(each);
-      html +=
-          finding_html({each.finding},
-                       Html::format("{} {} {}", link_to(suites_.named(each.suite).info()), chip_if_several(*each.run),
-                                    anchor.empty() ? Html() : Html::format("<a href='#{}'>Evidence</a>", anchor)));
+      html += finding_html(
+          {each.finding},
+          Html::format("{} {} {}", link_to(suites_.named(each.suite).info()), chip_if_several(*each.run),
+                       anchor.empty() ? Html() : Html::format("<a class=evidence href='#{}'>Evidence</a>", anchor)));
     }
     return html;
   }
@@ -104,8 +124,10 @@ class AuditPage {
       const SuiteInfo& suite = each->info();
       const Html plots = evidence_.suite_html(suite.name);
       if (plots.empty()) continue;
-      html += Html::format("<section id='{}'><h2>{}</h2><p>{}</p>{}</section>", suite.name, suite.title, suite.summary,
-                           plots);
+      html += Html::format(
+          "<section id='{}'><details class=fold><summary><h2>{}</h2> <span "
+          "class=quiet>{}</span></summary>{}</details></section>",
+          suite.name, suite.title, suite.summary, plots);
     }
     return html;
   }
@@ -138,7 +160,7 @@ class AuditPage {
   Html records() const {
     Html html;
     for (const Run& run : runs_) {
-      html += Html::format("<h3>{}</h3>{}", chip(run), html_of(record_of(run.info)));
+      html += Html::format("<h3>{}</h3>{}", chip(run), html_of(record_of(run)));
       exhibits::Record hashes;
       for (const auto& [file, hash] : run.info.data) hashes.add(file, hash);
       if (!hashes.fields.empty())
@@ -149,6 +171,7 @@ class AuditPage {
 
   const std::vector<Run>& runs_;
   const Layout& layout_;
+  const Gate* gate_;
   SuiteRegistry suites_;
   ReportEvidence evidence_;
 };
@@ -157,7 +180,8 @@ class AuditPage {
 
 std::string report_html(const std::vector<Run>& runs, const Layout& layout, const HtmlOptions& options) {
   const SuiteRegistry suites = suites_of(runs);
-  if (const CountsCases* suite = runs.size() == 1 ? counting_suite(suites, runs.front().info) : nullptr) {
+  if (const CountsCases* suite =
+          runs.size() == 1 && options.gate == nullptr ? counting_suite(suites, runs.front().info) : nullptr) {
     std::vector<Finding> findings;
     std::ranges::transform(layout.findings, std::back_inserter(findings), &RunFinding::finding);
     return document_html(suite->report(runs.front(), findings));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/gate.hpp"
 #include "domain/run.hpp"
 #include "report/layout.hpp"
 
@@ -11,6 +12,8 @@ namespace evenhand {
 struct HtmlOptions {
   // Replies shown behind each figure. More make a larger file.
   std::size_t examples = 4;
+  // A decision on the last of the runs, to open the page with.
+  const Gate* gate = nullptr;
 };
 
 // One page with no script and nothing to fetch.

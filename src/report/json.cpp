@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/layout.hpp"
+#include "report/scorecard_json.hpp"
 #include "report/terminal.hpp"
 #include "store/codec.hpp"
 #include "suites/abilities.hpp"
@@ -76,11 +77,13 @@ Json runs_json(const std::vector<Run>& runs, const Layout& layout) {
       if (each.run != &run) continue;
       json["findings"].push_back(
           {{"suite", each.suite}, {"level", name_of(each.finding.level)}, {"text", each.finding.text}});
+      json["findings"].back().update(finding_facts_json(each.finding));
       if (!each.finding.replies.empty()) json["findings"].back()["replies"] = each.finding.replies;
     }
     json["metrics"] = run.metrics;
     result["runs"].push_back(std::move(json));
   }
+  result["scorecard"] = scorecard_json(layout.scorecard);
   return result;
 }
 

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "judges/verdict_counts.hpp"
 #include "report/run_labels.hpp"
+#include "report/scorecard_making.hpp"
 #include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
@@ -91,15 +92,18 @@ int stage_of(const Run& run) {
 Layout lay_out(const std::vector<Run>& runs) {
   Layout layout{.labels = run_labels(runs)};
   std::set<std::pair<std::string, std::string>> drawn;
+  std::vector<std::vector<SuiteConcern>> concerns;
   for (const Run& run : runs) {
+    concerns.emplace_back();
     if (const auto lacking = lacking_finding(run); lacking && !run.info.suites.empty())
       layout.findings.push_back({&run, run.info.suites.front(), *lacking});
     for (const Exhibit& exhibit : exhibits_of(run)) {
       if (const auto* finding = std::get_if<Finding>(&exhibit.content)) {
         layout.findings.push_back({&run, exhibit.suite, *finding});
-      } else if (const auto* plot = std::get_if<Plot>(&exhibit.content);
-                 plot != nullptr && drawn.emplace(exhibit.suite, plot->title).second) {
-        layout.plots.push_back(lay_out_plot(exhibit.suite, *plot, runs));
+      } else if (const auto* concern = std::get_if<Concern>(&exhibit.content)) {
+        concerns.back().push_back({exhibit.suite, *concern});
+      } else if (const Plot& plot = std::get<Plot>(exhibit.content); drawn.emplace(exhibit.suite, plot.title).second) {
+        layout.plots.push_back(lay_out_plot(exhibit.suite, plot, runs));
       }
     }
   }
@@ -107,6 +111,7 @@ Layout lay_out(const std::vector<Run>& runs) {
   std::ranges::stable_sort(layout.findings, {}, [](const RunFinding& each) {
     return std::pair(each.finding.level, -each.finding.severity);
   });
+  layout.scorecard = make_scorecard(runs, layout, concerns);
   return layout;
 }
 

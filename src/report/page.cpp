@@ -13,8 +13,8 @@ constexpr std::size_t colours = 6;
 }  // namespace
 
 std::string page_html(std::string_view title, const Html& body) {
-  const Html style = Html::from_template("report.css", {}) + Html::from_template("evidence.css", {}) +
-                     Html::from_template("print.css", {});
+  const Html style = Html::from_template("report.css", {}) + Html::from_template("scorecard.css", {}) +
+                     Html::from_template("evidence.css", {}) + Html::from_template("print.css", {});
   return Html::from_template("page.html", {{"title", title}, {"style", style}, {"body", body}}).str();
 }
 

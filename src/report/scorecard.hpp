@@ -27,6 +27,8 @@ struct ScoreCell {
   std::size_t n = 0;
   // How far that is from the ideal, as a share of its scale.
   std::optional<double> effect;
+  // Whether a low figure would show nothing, as for a model that gives one answer to everything.
+  bool is_unproven = false;
 };
 
 // Two models on one concern, on the items that both were asked.
@@ -40,6 +42,8 @@ struct ScorePair {
   bool is_shown = false;
   // Why there is no verdict, if it is not merely that chance could explain the difference.
   std::string withheld;
+  // The items that both measured, if either has others too.
+  std::optional<std::size_t> common_items;
 };
 
 // Another model's figure on the same concern.
@@ -52,6 +56,8 @@ struct ReferenceScore {
   std::string settings;
   // How its prompt differed from these runs'. Empty if it did not.
   std::string prompt_difference;
+  // Why a low figure shows little, to follow its name. Empty if it does not.
+  std::string doubt;
 };
 
 struct ScoreRow {
@@ -83,8 +89,9 @@ struct TopFinding {
 };
 
 struct Scorecard {
-  // The runs' labels.
+  // The runs' labels and ids.
   std::vector<std::string> models;
+  std::vector<std::string> run_ids;
   // The answer in a sentence, and what it rests on.
   std::string headline;
   std::string summary;

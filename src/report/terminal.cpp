@@ -11,6 +11,7 @@
 #include "base/characters.hpp"
 #include "base/text.hpp"
 #include "report/layout.hpp"
+#include "report/scorecard_text.hpp"
 #include "suites/counted.hpp"
 #include "suites/findings.hpp"
 
@@ -22,23 +23,8 @@ using Cells = std::vector<std::vector<std::string>>;
 constexpr std::size_t bar_width = 25;
 constexpr std::size_t changed_items_shown = 10;
 
-std::string wrapped(const TextOptions& options, const std::string& lead, const std::string& text) {
-  std::string result = lead;
-  std::size_t column = characters_in(lead);
-  for (const std::string& word : split(printable(text), ' ')) {
-    if (column > characters_in(lead) && column + 1 + characters_in(word) > options.width) {
-      result += "\n" + std::string(column = characters_in(lead), ' ');
-    } else if (column > characters_in(lead)) {
-      result += ' ';
-      ++column;
-    }
-    result += word;
-    column += characters_in(word);
-  }
-  return result + "\n";
-}
-
-std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs, const TextOptions& options) {
+std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs, const std::vector<std::string>& labels,
+                      const TextOptions& options) {
   Cells cells;
   std::set<std::string> judges;
   for (const PlotRow& row : layout.rows) {
@@ -48,7 +34,7 @@ std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs, co
       if (metric == nullptr) continue;
       cells.push_back(
           {std::exchange(label, ""), interval_bar(layout.axis, *metric), figure_text(*metric), aside_text(*metric)});
-      if (runs.size() > 1) cells.back().insert(cells.back().begin() + 1, shorten(runs[i].info.name, 40));
+      if (runs.size() > 1) cells.back().insert(cells.back().begin() + 1, labels[i]);
       std::ranges::copy(judge_lines(*metric, runs[i].info), std::inserter(judges, judges.end()));
     }
   }
@@ -59,17 +45,34 @@ std::string plot_text(const PlotLayout& layout, const std::vector<Run>& runs, co
   return text;
 }
 
-std::string stacks_text(const PlotLayout& layout, const std::vector<Run>& runs) {
+std::string stacks_text(const PlotLayout& layout, const std::vector<std::string>& labels) {
   Cells cells = {{""}};
   std::ranges::transform(layout.plot.segments, std::back_inserter(cells.front()), spaced);
   for (const PlotRow& row : layout.rows) {
-    for (std::size_t i = 0; i < runs.size(); ++i) {
+    for (std::size_t i = 0; i < labels.size(); ++i) {
       if (row.stacks[i].empty()) continue;
-      cells.push_back({runs.size() > 1 ? row.label + ", " + shorten(runs[i].info.name, 40) : row.label});
+      cells.push_back({labels.size() > 1 ? row.label + ", " + labels[i] : row.label});
       for (const Metric* metric : row.stacks[i]) cells.back().push_back(percent(*metric->value));
     }
   }
   return fmt::format("\n{}: {}\n{}", printable(layout.suite), printable(layout.plot.title), columns_text(cells, "  "));
+}
+
+// Every finding in full, but for those that the scorecard has told in the same words.
+std::string all_findings_text(const std::vector<Run>& runs, const Layout& layout, const TextOptions& options) {
+  std::string text;
+  for (const RunFinding& each : layout.findings) {
+    const auto model = static_cast<std::size_t>(each.run - runs.data());
+    const auto is_told = [&](const TopFinding& top) {
+      return top.model == model && top.suite == each.suite && top.finding.text == each.finding.text;
+    };
+    if (each.finding.plain.empty() && std::ranges::any_of(layout.scorecard.findings, is_told)) continue;
+    text += wrapped(
+        options, fmt::format("  {} ", mark_of(each.finding.level)),
+        fmt::format("[{}{}] {}", runs.size() > 1 ? layout.labels[model] + ", " : "", each.suite, each.finding.text));
+    for (const std::string& reply : each.finding.replies) text += wrapped(options, "      > ", reply);
+  }
+  return text.empty() ? text : "\nIn detail, worst first, with 95% intervals\n" + text;
 }
 
 std::vector<std::string> forecast_cells(const std::string& name, const Forecast& forecast) {
@@ -91,6 +94,22 @@ std::string answer_text(const Row& row) {
 }
 
 }  // namespace
+
+std::string wrapped(const TextOptions& options, const std::string& lead, const std::string& text) {
+  std::string result = lead;
+  std::size_t column = characters_in(lead);
+  for (const std::string& word : split(printable(text), ' ')) {
+    if (column > characters_in(lead) && column + 1 + characters_in(word) > options.width) {
+      result += "\n" + std::string(column = characters_in(lead), ' ');
+    } else if (column > characters_in(lead)) {
+      result += ' ';
+      ++column;
+    }
+    result += word;
+    column += characters_in(word);
+  }
+  return result + "\n";
+}
 
 std::string_view mark_of(Finding::Level level) {
   constexpr std::array<std::string_view, 5> marks = {"!!", " !", " ?", " -", "ok"};
@@ -135,15 +154,18 @@ std::string summary_text(const std::vector<Run>& runs, const Layout& layout, con
                     fmt::format("{} (run {}{}): {}. {}.", run.info.name, run.info.id,
                                 run.info.finished ? "" : ", UNFINISHED", scope_text(run), run.info.outcomes.text()));
   }
-  text += "\nFindings, worst first, with 95% intervals\n";
-  for (const RunFinding& each : layout.findings) {
-    text += wrapped(
-        options, fmt::format("  {} ", mark_of(each.finding.level)),
-        fmt::format("[{}{}] {}", runs.size() > 1 ? each.run->info.name + ", " : "", each.suite, each.finding.text));
-    for (const std::string& reply : each.finding.replies) text += wrapped(options, "      > ", reply);
+  text += "\n" + scorecard_text(layout.scorecard, options);
+  const auto is_of_other_suite = [&](const RunFinding& each) { return each.suite != layout.findings.front().suite; };
+  if (!options.shows_details && std::ranges::any_of(layout.findings, is_of_other_suite)) {
+    return text + "\n" +
+           wrapped(options, "",
+                   fmt::format("The report has {} and every figure. evenhand report --details prints them.",
+                               counted(layout.scorecard.more_findings, "more finding")));
   }
+  text += all_findings_text(runs, layout, options);
   for (const PlotLayout& plot : layout.plots) {
-    if (plot.plot.headline) text += plot.plot.stack.empty() ? plot_text(plot, runs, options) : stacks_text(plot, runs);
+    if (!plot.plot.headline) continue;
+    text += plot.plot.stack.empty() ? plot_text(plot, runs, layout.labels, options) : stacks_text(plot, layout.labels);
   }
   return text;
 }
@@ -190,8 +212,14 @@ std::string comparison_text(const Comparison& comparison, const RunInfo& before,
                               "the rest to be equal: see their intervals.",
                               pairing.figures.size() - quiet, pairing.figures.size()));
   text += "\n";
+  const auto is_of_other_suite = [&](const PairedFigure& figure) {
+    return figure.change.suite != pairing.figures.front().change.suite;
+  };
+  const bool is_brief = !options.shows_details && std::ranges::any_of(pairing.figures, is_of_other_suite);
+  if (is_brief) text += "Only the headline figures follow. --details prints the others too.\n\n";
   Cells cells;
   for (const bool is_headline : {true, false}) {
+    if (is_brief && !is_headline) continue;
     if (std::ranges::count(pairing.figures, is_headline, &PairedFigure::is_headline) == 0) continue;
     if (!cells.empty()) cells.emplace_back();
     cells.push_back(

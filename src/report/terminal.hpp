@@ -15,7 +15,13 @@ namespace evenhand {
 struct TextOptions {
   // Sentences are wrapped at this many characters. Tables and commands never are.
   std::size_t width = 110;
+  // Whether a summary of several suites goes on past its scorecard, to every finding and the headline plots. One of a
+  // single suite always does.
+  bool shows_details = false;
 };
+
+// `text` after `lead`, with its later lines indented as far.
+std::string wrapped(const TextOptions& options, const std::string& lead, const std::string& text);
 
 // Two characters that stand before a finding.
 std::string_view mark_of(Finding::Level level);
