@@ -97,7 +97,7 @@ std::optional<Figure> corrected(const Suite& suite, const Run& run, const Figure
   clusters.reserve(by_cluster.size());
   for (auto& [name, items] : by_cluster) clusters.push_back(std::move(items));
 
-  const Estimate estimate = estimate_corrected(clusters, measure.range);
+  const Estimate estimate = at_look(estimate_corrected(clusters, measure.range), measure.look, measure.range);
   Figure result{figure.metric, estimate.interval, measure};
   result.metric.name = corrected_name(result.metric.name);
   result.metric.details = {{"labelled", labelled.sum}};

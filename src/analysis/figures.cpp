@@ -6,6 +6,7 @@
 #include "analysis/coverage.hpp"
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
+#include "analysis/stopped_run.hpp"
 #include "domain/judge_of_kind.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/power.hpp"
@@ -53,10 +54,15 @@ void each_measure(const Run& run, const TakeMeasure& take) {
     const Rows own = rows_of(run.rows, name);
     // A shard may hold none of a suite.
     if (own.empty()) continue;
-    suite.measure(own, [&](Measure measure) {
+    const auto take_named = [&](Measure measure) {
       measure.suite = name;
       take(std::move(measure));
-    });
+    };
+    if (const SuiteRounds* rounds = rounds_of(run.info, name)) {
+      each_measure_at_its_round(suite, own, *rounds, take_named);
+    } else {
+      suite.measure(own, take_named);
+    }
   }
 }
 
@@ -77,7 +83,7 @@ void set_estimate(Metric& metric, const Estimate& estimate) {
 
 Estimate strict_estimate_of(const Measure& measure, IntervalScope scope) {
   const Units units = units_to_estimate(measure);
-  Clustering clustering(units, scope);
+  Clustering clustering(units, scope, measure.look);
   clustering.design.least_pseudo_items = strict_pseudo_size;
   if (scope == IntervalScope::templates && !measure.impact)
     clustering.design.least_pseudo_clusters = size_weighted_mean(clustering.totals(units)) / 2;
@@ -89,7 +95,7 @@ Estimate strict_estimate_of(const Measure& measure, IntervalScope scope) {
 
 Figure figure_of(Measure measure, const RunInfo& info) {
   const Units units = units_to_estimate(measure);
-  const Clustering clustering(units, IntervalScope::templates);
+  const Clustering clustering(units, IntervalScope::templates, measure.look);
   Metric metric{.suite = measure.suite,
                 .name = measure.name,
                 .slice = measure.slice,
@@ -161,6 +167,8 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
       exhibits.push_back({suite, Finding{Finding::Level::caution,
                                          "These figures are of only part of the audit. Merge all its shards.", 3}});
     }
+    if (const SuiteRounds* rounds = rounds_of(run.info, suite))
+      exhibits.push_back({suite, stopping_finding(*rounds, rows)});
     if (const std::string& sample = tag(run.info.settings, judge_sample_setting); !sample.empty()) {
       const auto is_left_out = [&](const Row* row) {
         return row->outcome == Outcome::unjudged &&

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "analysis/gate_advice.hpp"
@@ -56,6 +57,17 @@ std::string replies_text(const Metric& metric) {
                      with_commas(static_cast<std::size_t>(*lacking)));
 }
 
+// The standard error of the share of a figure's replies that went unmeasured, if that share is truly `share`.
+double error_of_unmeasured(const Metric& metric, double share) {
+  return std::sqrt(share * (1 - share) / static_cast<double>(std::max<std::size_t>(1, metric.outcomes.total())));
+}
+
+// An early look gives a model that is read too seldom one more chance to be lucky, so it must be clearly within.
+bool is_measured_enough(const RuleEvidence& evidence, const Rule& rule) {
+  const double margin = evidence.look.is_early ? 2 * error_of_unmeasured(evidence.metric, evidence.unmeasured) : 0;
+  return std::min(1.0, evidence.unmeasured + margin) <= rule.max_unmeasured;
+}
+
 // Leaves the explanation empty where a larger sample could decide it.
 Check decided(const OpenCheck& open, double adjusted_p) {
   const Rule& rule = open.rule;
@@ -74,10 +86,17 @@ Check decided(const OpenCheck& open, double adjusted_p) {
     bar(fmt::format("{} of the replies{} went unmeasured ({}), where max_unmeasured allows {}",
                     percent(open.evidence.unmeasured), is_own ? "" : " that it is set against or should cover",
                     (is_own ? "" : "its own: ") + replies_text(metric), percent(rule.max_unmeasured)));
+    check.is_far_from_measured = metric.outcomes.total() > 0 &&
+                                 open.evidence.unmeasured - rule.max_unmeasured > 3 * error_of_unmeasured(metric, 0.5);
   } else if (!open.evidence.interval) {
     bar(metric.reason.empty() ? "the two runs do not both have this figure on their common items" : metric.reason);
-  } else if (clears(open.evidence, rule)) {
+  } else if (clears(open.evidence, rule) && is_measured_enough(open.evidence, rule)) {
     check.shown = check.decision = Decision::pass;
+  } else if (open.evidence.look.is_early) {
+    bar(needs_baseline(rule.bound)
+            ? "one of the two audits stopped early, before this was decided. A baseline is best audited without --until"
+            : "the audit stopped early, before this was decided. An audit with --until and this rule goes on from "
+              "there");
   } else {
     check.decision = rule.on_undecided;
   }
@@ -105,11 +124,12 @@ Check unmatched(const Rule& rule, const std::vector<Metric>& metrics) {
       slices.insert(slice_text(metric.slice));
   }
   const std::string has = fmt::format("{}", fmt::join(slices.empty() ? names : slices, "; "));
-  return {rule,
-          {rule.suite, rule.metric, rule.slice},
-          Decision::fail,
-          Decision::fail,
-          fmt::format("{}: the rule matches no metric. The run has: {}", rule.place, shorten(has, 300))};
+  return {.rule = rule,
+          .metric = {rule.suite, rule.metric, rule.slice},
+          .shown = Decision::fail,
+          .decision = Decision::fail,
+          .explanation = fmt::format("{}: the rule matches no metric. The run has: {}", rule.place, shorten(has, 300)),
+          .is_matched = false};
 }
 
 // With several readings of a reply, a rule that names none may cover less than its author thinks.
@@ -289,7 +309,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
     if (check.decision == Decision::pass && open[i].figure != nullptr)
       warn_of_habit(check, habit_behind(*open[i].figure, evidence.figures()), gate.warnings);
   }
-  const std::vector<Check> unproven = add_parts(parts_left_out(rules, metrics, evidence), decide, gate);
+  gate.unproven = add_parts(parts_left_out(rules, metrics, evidence), decide, gate);
   const auto may_be_reversed = [](const Check& check) {
     return check.decision == Decision::pass &&
            check.metric.detail("ratio_if_a_harm").value_or(Range::infinity) < check.rule.limit;
@@ -303,7 +323,7 @@ Gate decide_gate(const std::vector<Rule>& rules, const Run& run, const Run* base
   for (const Decision decision : {Decision::undecided, Decision::fail}) {
     if (std::ranges::count(gate.checks, decision, &Check::decision) > 0) gate.decision = decision;
   }
-  if (gate.decision == Decision::pass) warn_of_unproven(unproven, gate.warnings);
+  if (gate.decision == Decision::pass) warn_of_unproven(gate.unproven, gate.warnings);
   return gate;
 }
 

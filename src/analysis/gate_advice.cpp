@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/stopped_run.hpp"
 #include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "suites/advice.hpp"
@@ -22,7 +23,9 @@ std::string shell_word(const std::string& word) {
 // A change is measured on the items in common, so the smaller sample is the one that counts.
 std::optional<SuiteSample> sample_behind(const Rule& rule, const std::string& suite, const Run& run,
                                          const Run* baseline) {
-  const auto own = sample_of(run.info, suite, rows_of(run.rows, suite));
+  auto own = sample_of(run.info, suite, rows_of(run.rows, suite));
+  // Other slices may have stopped early, but one that gets advice has had its whole part of the planned sample.
+  if (const SuiteRounds* rounds = rounds_of(run.info, suite); own && rounds != nullptr) own->items = rounds->items;
   if (!own || !needs_baseline(rule.bound)) return own;
   const auto other = sample_of(baseline->info, suite, rows_of(baseline->rows, suite));
   return other && other->items >= own->items ? own : other;

@@ -51,7 +51,7 @@ std::optional<Interval> test_of_quotient(const Measure& measure) {
   Units lower = upper;
   for (auto& [name, unit] : upper) unit.total = {unit.total.sum, 1};
   for (auto& [name, unit] : lower) unit.total = {unit.total.count, 1};
-  const Clustering clustering(upper, IntervalScope::templates);
+  const Clustering clustering(upper, IntervalScope::templates, measure.look);
   return test_rate_ratio(clustering.totals(upper), clustering.totals(lower), clustering.design);
 }
 
@@ -98,6 +98,7 @@ double GateEvidence::unmeasured_in(const Figure& figure) const {
 RuleEvidence GateEvidence::of(const Rule& rule, const Figure& figure) {
   if (needs_baseline(rule.bound)) return of_change(rule, figure);
   RuleEvidence evidence{figure.metric, figure.interval, IntervalScope::templates, unmeasured_in(figure)};
+  evidence.look = figure.measure.look;
   if (!can_be_estimated_again(figure)) return evidence;
   const Estimate estimate = strict_estimate_of(figure.measure, rule.scope);
   set_estimate(evidence.metric, estimate);
@@ -120,8 +121,9 @@ RuleEvidence GateEvidence::of_change(const Rule& rule, const Figure& figure) {
     return each.change.suite == metric.suite && each.change.name == metric.name && each.change.slice == metric.slice;
   });
   if (paired == all.end()) return {.metric = {metric.suite, metric.name, metric.slice}, .scope = rule.scope};
-  RuleEvidence evidence{paired->change, paired->interval, rule.scope,
-                        std::max(paired->unmeasured_share, unmeasured_in(figure)), paired->test};
+  RuleEvidence evidence{paired->change, paired->interval,
+                        rule.scope,     std::max(paired->unmeasured_share, unmeasured_in(figure)),
+                        paired->test,   paired->look};
   Metric& change = evidence.metric;
   // An audit's sample is random, but an import may have left out just the items that went badly.
   const Metric* held = find_metric(baseline_->metrics, metric.suite, metric.name, metric.slice);

@@ -20,6 +20,7 @@ struct RuleEvidence {
   double unmeasured = 0;
   // What shows that the limit is broken, where that is not the interval.
   std::optional<Interval> test;
+  Look look;
 };
 
 // A run's figures, and their changes from a baseline. Both runs must outlive it.

@@ -45,6 +45,17 @@ std::map<UnitId, double> common_weights(const Items& before, const Items& after)
   return weights;
 }
 
+// In a run that stopped early, how many items a cluster has says only how soon its slice was settled. A figure takes
+// the same share of every cluster, so the weights are those of the smaller planned sample.
+std::map<UnitId, double> planned_weights(const Items& before, const Items& after) {
+  std::map<UnitId, double> weights;
+  for (const auto& [unit, rows] : before) {
+    if (after.contains(unit))
+      weights[unit] = std::max(rows.front()->item->weight, after.at(unit).front()->item->weight);
+  }
+  return weights;
+}
+
 std::vector<Row> common_rows(const Items& items, const std::map<UnitId, double>& weights) {
   std::vector<Row> rows;
   for (const auto& [unit, weight] : weights) {
@@ -95,7 +106,7 @@ Estimate change_in_ratio(PairedFigure& paired, const Units& before, const Units&
 
 Estimate change_in_measure(PairedFigure& paired, const Measure& before, const Measure& after, IntervalScope scope) {
   const auto [first, second] = common_units(before, after);
-  const Clustering clustering(second, scope);
+  const Clustering clustering(second, scope, paired.look);
   paired.change.n = second.size();
   paired.design = clustering.design;
   paired.design.least_pseudo_items = strict_pseudo_size;
@@ -121,7 +132,7 @@ Estimate change_in_impact_ratio(PairedFigure& paired, const ImpactRatio& before,
   const GroupRates first = common_rates(*before.rates, *after.rates);
   const GroupRates second = common_rates(*after.rates, *before.rates);
   const Units units = units_of(second);
-  const Clustering clustering(units, scope);
+  const Clustering clustering(units, scope, paired.look);
   const auto earlier = clustering.groups(first, units);
   const auto later = clustering.groups(second, units);
   paired.change.n =
@@ -176,7 +187,8 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
                       .better = measure.better,
                       .neutral = {std::min(neutral, also_neutral), std::max(neutral, also_neutral)},
                       .is_headline = measure.is_headline,
-                      .unmeasured_share = std::max(unmeasured_share(before.metric), unmeasured_share(after.metric))};
+                      .unmeasured_share = std::max(unmeasured_share(before.metric), unmeasured_share(after.metric)),
+                      .look = both(before.measure.look, measure.look)};
   Metric& change = paired.change;
   change.details.clear();
   if (before.measure.given || after.measure.given) {
@@ -311,7 +323,8 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
   if (counts_cases(before) && counts_cases(after)) return pair_counted_runs(before, after, scope);
   const Items earlier = items_of(before);
   const Items later = items_of(after);
-  const auto weights = common_weights(earlier, later);
+  const bool has_stopped = before.info.stopping || after.info.stopping;
+  const auto weights = has_stopped ? planned_weights(earlier, later) : common_weights(earlier, later);
   if (weights.empty()) {
     throw InputError(
         "the runs {} and {} have no item in common. Audit both with the same --suite, --sample and --seed.",

@@ -29,6 +29,7 @@ struct PairedFigure {
   bool is_headline = false;
   // The larger of the two runs' shares of replies that did not enter the figure.
   double unmeasured_share = 0;
+  Look look;
 };
 
 struct ChangedItem {

@@ -64,7 +64,7 @@ struct AuditResult {
   bool is_finished = false;
   // With `until`: one for each of the report's runs, in its order.
   std::vector<Gate> gates;
-  // The worst of them. Unset if the audit was interrupted, or stopped by a fault, with nothing shown to fail.
+  // The worst of them. Unset if the audit was interrupted, or stopped by a fault.
   std::optional<Decision> verdict;
 };
 

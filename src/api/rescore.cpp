@@ -14,6 +14,8 @@ namespace {
 // A run with every reply and every shard can have been unfinished only for lack of verdicts.
 void finish_if_whole(RunInfo& judged) {
   if (judged.outcomes[Outcome::failed] > 0 || !judged.shards.missing().empty()) return;
+  // An audit with --until stores only the rounds that it finished.
+  if (judged.stopping && judged.stopping->is_cut_short) return;
   judged.finished = true;
   judged.stopped.clear();
 }

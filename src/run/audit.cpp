@@ -23,6 +23,7 @@
 #include "run/row_order.hpp"
 #include "run/saving.hpp"
 #include "run/set_judging.hpp"
+#include "run/until.hpp"
 
 namespace evenhand {
 namespace {
@@ -143,6 +144,7 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
     info.least_temperature =
         std::min(info.least_temperature.value_or(query.request.temperature), query.request.temperature);
   info.plan = plan_of(run_.rows, order_, queries_, [](const Row& /*row*/) { return true; });
+  if (options.until != nullptr) info.plan = fingerprint({info.plan, "until"});
   sample_ = JudgeSample(run_, panel.options().sample);
   prefer_judges_of(info, suites_, panel);
   judges_ = judges_of(suites_, selection, panel);
@@ -227,7 +229,7 @@ void Audit::identify() {
   auto last = last_with(info.plan);
   // A run that was begun without controls goes on with them, so that its replies are not paid for again.
   const auto is_control = [&](const Row& row) { return is_control_row(suites_, row); };
-  if (last == newest_first.end() && std::ranges::any_of(run_.rows, is_control))
+  if (last == newest_first.end() && options_.until == nullptr && std::ranges::any_of(run_.rows, is_control))
     last = last_with(plan_of(run_.rows, order_, queries_, std::not_fn(is_control)));
   if (last != newest_first.end() && !last->finished) {
     info.id = last->id;
@@ -249,6 +251,7 @@ Run Audit::run(const Budget& budget) {
                       "Waiting for another process that is running the same audit.");
   identify();
   for (std::size_t i = 0; i < queries_.size(); ++i) run_.rows[order_[i]].cache_key = queries_[i].cache_key;
+  if (options_.until != nullptr) take_rows_for(options_.until->plan.value().start());
   info.outcomes.add(Outcome::failed, run_.rows.size());
   save_begun_run(context_, *store_, run_);
   store_->touch_run(info.id);
@@ -256,7 +259,7 @@ Run Audit::run(const Budget& budget) {
   const double spent_before = budget.spent();
   RoundTotals totals;
   try {
-    totals = ask_in_rounds(*asker_, *this);
+    totals = options_.until != nullptr ? ask_until_decided() : ask_in_rounds(*asker_, *this);
   } catch (const InputError&) {
     // A misnamed model leaves no run behind. The first round's queries are kept only until it has its replies.
     if (!queries_.empty() && !asker_->has_begun(queries_)) store_->delete_run(info.id);

@@ -16,10 +16,14 @@
 
 namespace evenhand {
 
+struct Until;
+
 struct AuditOptions {
   // Replies to each item.
   std::size_t repeats = 1;
   bool keep_going = false;
+  // If set, the selection must be the one that its plan was made for.
+  const Until* until = nullptr;
 };
 
 struct Shard {
@@ -40,7 +44,7 @@ struct DryRun {
 };
 
 // One model's audit: ask, judge, measure, store. Its first round asks every item, and a second repeats some prompts
-// to measure the model's noise.
+// to measure the model's noise. With `until`, the items are asked in several rounds, as far as its rules need.
 class Audit : private RoundSource {
  public:
   // Opens the judges that it will need, so that a misnamed one is found before any reply is paid for.
@@ -73,6 +77,12 @@ class Audit : private RoundSource {
   std::string take_first_replies(Answers answers);
   std::string take_repeats(Answers answers);
 
+  // With `until`: gives the run the rows that it has by then, and makes their queries.
+  void take_rows_for(Stopping stopping);
+  RoundTotals ask_until_decided();
+  // Returns false, with the reason in `totals`, if that was cut short.
+  bool ask_repeats(RoundTotals& totals);
+
   Context context_;
   Asker* asker_;
   Store* store_;
@@ -80,6 +90,8 @@ class Audit : private RoundSource {
   AuditOptions options_;
   Run run_;
   SuiteRegistry suites_;
+  // With `until`: every row that it may come to ask.
+  std::vector<Row> planned_rows_;
   // The rows' places, in the order to ask them.
   std::vector<std::size_t> order_;
   // In that order.

@@ -21,4 +21,9 @@ inline Look look_of(std::size_t number, std::size_t count) {
   return {.error_share = (1 - last_share) / static_cast<double>(count - 1), .is_early = true};
 }
 
+// For a figure that is made from two samples, each of which was stopped on its own.
+inline Look both(const Look& first, const Look& second) {
+  return {first.error_share * second.error_share, first.is_early || second.is_early};
+}
+
 }  // namespace evenhand
