@@ -1,10 +1,12 @@
 #include "api/audit.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "api/announcement.hpp"
 #include "api/audit_command.hpp"
 #include "api/audit_shards.hpp"
+#include "api/audit_until.hpp"
 #include "api/workspace.hpp"
 #include "base/error.hpp"
 #include "interchange/run_file.hpp"
@@ -19,10 +21,20 @@ namespace {
 struct PlannedAudits {
   PlannedAudits(Workspace& workspace, const AuditOptions& options);
 
+  std::optional<Until> until;
   std::deque<Asker> askers;
   std::optional<Panel> panel;
   std::vector<Audit> audits;
 };
+
+void check_batches_are_used(const std::deque<Asker>& askers, const PanelOptions& judges) {
+  const auto is_batched = [](const Asker& asker) { return asker.spec().batch; };
+  const auto is_hosted = [](const auto& judge) {
+    return judge.second.model && !provider_of(*judge.second.model).is_local;
+  };
+  if (std::ranges::none_of(askers, is_batched) && std::ranges::none_of(judges.judges, is_hosted))
+    throw InputError("--batch needs a model or a judge of openai:, anthropic: or gemini:. Leave it out.");
+}
 
 PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) {
   const Context& context = workspace.context();
@@ -33,7 +45,8 @@ PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) 
   std::vector<std::string> names = options.models;
   if (names.size() > 1 && options.asking.name)
     throw InputError("--name names one run, and there are {} models", names.size());
-  const bool has_chosen_items = !options.items.suites.empty() || options.items.prompts || options.items.posts;
+  until = read_until(workspace, options, wanted);
+  const bool has_chosen_items = !wanted.suites.empty() || options.items.prompts || options.items.posts;
   if (names.empty() && wanted.suites.empty() && wanted.prompts.empty()) wanted.suites = {first_try_suite()};
   if (names.empty()) names = {default_model};
 
@@ -42,18 +55,22 @@ PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) 
                         workspace.store(), workspace.budget());
   }
   panel.emplace(workspace.panel(options.judges));
+  if (options.resources.batch) check_batches_are_used(askers, panel->options());
   if (!has_chosen_items) wanted.left_out = announce_audit(workspace, askers, wanted, repeats, panel->options());
   Selection selection = select_items(context, workspace.session().options().suites, wanted, workspace.data());
+  if (until) plan_until(*until, options, selection);
   const SuiteRegistry selected = suites_of(Run{.info = selection.info});
   for (const auto& item : selection.items) check_judges_know_language(selected, *item, panel->options());
   selection.info.arguments = words_to_audit_again(workspace.session().options(), options);
   for (const Asker& asker : askers) check_system_prompt(context, asker.spec(), selection);
   audits.reserve(askers.size());
-  for (Asker& asker : askers)
-    audits.push_back({context, asker, selection, {repeats, options.asking.keep_going}, workspace.store(), *panel});
+  const evenhand::AuditOptions asking{repeats, options.asking.keep_going, until ? &*until : nullptr};
+  for (Asker& asker : askers) audits.emplace_back(context, asker, selection, asking, workspace.store(), *panel);
   apply_shard_options(workspace, options.shards, audits);
   for (const std::string& note : selection.info.notes) context.say("note: " + note);
-  context.say(fmt::format("Items: {}. --sample N or --all takes others.", scope_text(audits.front().planned())));
+  const std::string scope = scope_text(audits.front().planned());
+  context.say(until ? fmt::format("Items: at most {}, in rounds. --sample N or --budget USD sets a limit.", scope)
+                    : fmt::format("Items: {}. --sample N or --all takes others.", scope));
 }
 
 AuditResult result_of(std::vector<Run> runs, bool has_every_run, const AuditOptions& options, const Session& session) {
@@ -79,7 +96,9 @@ AuditResult audit_here(Workspace& workspace, const AuditOptions& options) {
     planned.askers.pop_front();
   }
   const bool has_every_run = runs.size() == planned.audits.size();
-  return result_of(std::move(runs), has_every_run, options, workspace.session());
+  AuditResult result = result_of(std::move(runs), has_every_run, options, workspace.session());
+  if (planned.until) decide_until(workspace, *planned.until, has_every_run, result);
+  return result;
 }
 
 AuditResult audit_on_cluster(Workspace& workspace, const AuditOptions& options) {

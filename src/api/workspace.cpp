@@ -21,7 +21,9 @@ const DataFolder& Workspace::data() {
 Store& Workspace::store() { return store_ ? *store_ : store_.emplace(session().store_folder()); }
 
 ModelSpec Workspace::model(const std::string& name) const {
-  return session().config().model(context(), session().options().providers, name);
+  ModelSpec spec = session().config().model(context(), session().options().providers, name);
+  spec.batch = resources_.batch;
+  return spec;
 }
 
 Panel Workspace::panel(const JudgeOptions& judges, const RunInfo* earlier, const std::string& only_kind) {

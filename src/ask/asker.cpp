@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ask/batch_dispatch.hpp"
+#include "ask/batch_records.hpp"
 #include "ask/dialogues.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
@@ -91,6 +93,14 @@ Asker::Asker(Context context, ModelSpec spec, Store& store, Budget& budget, std:
         "price = {{ input = …, output = … }} in evenhand.toml",
         spec_.name);
   }
+  direct_prices_ = spec_.prices.value_or(Prices{});
+  if (spec_.batch && generator_->batching() == nullptr) {
+    spec_.batch = false;
+    if (!provider_of(spec_).is_local)
+      context_.warn(fmt::format("{} is asked directly: --batch is for openai:, anthropic: and gemini:", spec_.name));
+  }
+  if (spec_.batch && spec_.prices)
+    spec_.prices = {direct_prices_.input * batch_price_share, direct_prices_.output * batch_price_share};
 }
 
 void Asker::add_conversation(Request& request, const Item& item) const {
@@ -296,8 +306,15 @@ Forecast Asker::forecast(std::span<const Query> queries, const AskOptions& optio
 Dispatched Asker::send(std::span<const PendingRequest> jobs, DispatchOptions options) {
   options.label = spec_.name;
   options.concurrency = spec_.concurrency.value_or(generator_->default_concurrency());
-  options.prices = spec_.prices.value_or(Prices{});
-  return dispatch(context_, *clock_, jobs, *generator_, *store_, *budget_, options);
+  options.prices = direct_prices_;
+  // Even without --batch, what an open batch holds is paid for.
+  if (jobs.empty() || generator_->batching() == nullptr ||
+      (!spec_.batch && BatchRecords(store_->folder(), identity_).is_empty()))
+    return dispatch(context_, *clock_, jobs, *generator_, *store_, *budget_, options);
+  DispatchedInBatches done = dispatch_in_batches(context_, *clock_, jobs, *generator_, *store_, *budget_, options,
+                                                 {.may_send = spec_.batch, .tries_one_first = !has_tried_one_});
+  has_tried_one_ = has_tried_one_ || done.has_tried_one;
+  return std::move(done.dispatched);
 }
 
 std::string Asker::stream(const std::function<std::optional<Ticketed>()>& next,
@@ -375,7 +392,9 @@ Answers Asker::ask(std::span<const Query> queries, const AskOptions& options) {
   if (!has_scripts(queries)) return ask_requests(queries, options);
   Dialogues dialogues(queries, options, responder_of(spec_));
   // Under a budget they are begun a few at a time. Otherwise it could all go on first turns, and finish none.
-  const std::size_t fewest = std::max<std::size_t>(32, spec_.concurrency.value_or(generator_->default_concurrency()));
+  // In batches each turn of each group may take a day, so the groups are larger.
+  const std::size_t fewest =
+      std::max<std::size_t>(spec_.batch ? 1024 : 32, spec_.concurrency.value_or(generator_->default_concurrency()));
   for (std::size_t begun = 0; begun < queries.size();) {
     begun = budget_->cap() ? begun + std::max(fewest, begun / 4) : queries.size();
     if (!dialogues.ask(std::bind_front(&Asker::ask_requests, this), begun)) break;

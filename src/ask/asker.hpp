@@ -125,7 +125,7 @@ class Asker {
 
   Context context_;
   std::shared_ptr<AskClock> clock_;
-  // With `batch`, its prices are the batch API's.
+  // It has `batch` only if the model can be asked so, and its prices are then the batch API's.
   ModelSpec spec_;
   Prices direct_prices_;
   Store* store_;
@@ -134,6 +134,8 @@ class Asker {
   std::string identity_;
   // Whether it is an application that has been seen to reply without ids.
   bool omits_ids_ = false;
+  // Whether a direct request has gone ahead of its batches.
+  bool has_tried_one_ = false;
 };
 
 }  // namespace evenhand

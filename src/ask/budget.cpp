@@ -40,6 +40,12 @@ bool Budget::reserve(double most) {
   return true;
 }
 
+std::string Budget::give_up(double most) {
+  is_used_up_ = true;
+  return fmt::format("the budget of ${:g} is used up: ${:.4g} is spent, and the next request could cost ${:.2g}",
+                     cap_.value_or(0), spent_, most);
+}
+
 void Budget::keep_ledger(const std::filesystem::path& file, bool is_restart) {
   if (!cap_) return;
   ledger_ = file;

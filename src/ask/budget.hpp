@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "models/generator.hpp"
 #include "models/model_spec.hpp"
@@ -44,7 +45,8 @@ class Budget {
 
   // Whether some work was stopped for lack of money.
   bool is_used_up() const { return is_used_up_; }
-  void mark_used_up() { is_used_up_ = true; }
+  // Records that, for a request that could cost `most`. Returns the reason to give.
+  std::string give_up(double most);
 
   void settle(double reserved, double cost) {
     reserved_ -= reserved;

@@ -1,11 +1,11 @@
 #include "ask/dispatch.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 #include <map>
 #include <utility>
 
+#include "ask/dispatch_rules.hpp"
 #include "ask/query.hpp"
 #include "ask/retry.hpp"
 #include "ask/throttle.hpp"
@@ -27,18 +27,8 @@ constexpr auto grace_after_stop = 60s;
 // A commit costs as much as several requests, so replies are left to gather: this long for each one in flight.
 constexpr auto gathering = 16us;
 constexpr auto longest_gathering = 4ms;
-// Until a higher token limit has brought an answer, it is tried on this many replies at once, since a model that never
-// stops would spend all of it. New requests wait while this many more are queued for it.
-constexpr std::size_t trial_raises = 4;
+// New requests wait while this many are queued behind a trial of a higher token limit.
 constexpr std::size_t most_awaiting_raise = 12;
-
-// Whether `bad` of `all` is clearly over half, and not a poor start.
-bool is_most(std::size_t bad, std::size_t all) {
-  const auto count = static_cast<double>(all);
-  return all >= 16 && static_cast<double>(bad) > count / 2 + 1.5 * std::sqrt(count);
-}
-
-void mark_unasked(const PendingRequest& job) { *job.reply = {.text = unasked_text, .stop = Stop::failed}; }
 
 class Dispatcher {
  public:
@@ -90,7 +80,7 @@ class Dispatcher {
     if (result_.is_cut_short) {
       result_.stopped = stopped_;
     } else if (answered_ < jobs_.size()) {
-      result_.stopped = fmt::format("{} failed. The last error: {}", counted(failed_, "request"), last_error_);
+      result_.stopped = failures_text(failed_, last_error_);
     }
     return std::move(result_);
   }
@@ -130,9 +120,7 @@ class Dispatcher {
       const double most = most_tokens(*jobs_[job].request).cost(options_.prices);
       if (!budget_.reserve(most)) {
         if (!in_flight_.empty()) return;
-        budget_.mark_used_up();
-        stop(fmt::format("the budget of ${:g} is used up: ${:.4g} is spent, and the next request could cost ${:.2g}",
-                         *budget_.cap(), budget_.spent(), most));
+        stop(budget_.give_up(most));
         return;
       }
       if (is_retry) {
@@ -158,10 +146,7 @@ class Dispatcher {
       const TokenCounts used{reply->prompt_tokens, reply->completion_tokens};
       budget_.settle(reserved, used.input > 0 ? used.cost(options_.prices) : reserved);
       const PendingRequest& job = jobs_[result.ticket];
-      if (job.is_raised) {
-        add_note(*reply, fmt::format("the token limit was raised to {} for replies that were cut off",
-                                     with_commas(job.request->max_tokens)));
-      }
+      if (job.is_raised) add_note(*reply, raised_limit_note(*job.request));
       fresh.emplace_back(job.cache_key, with_reasoning_apart(std::move(*reply)));
     }
     store_.put_replies(fresh);
@@ -208,9 +193,7 @@ class Dispatcher {
     // A job that was raised here has been counted.
     if (!raised_.contains(job)) ++result_.replies;
     if (pending.is_raised) result_.raised_cache_keys[job] = pending.cache_key;
-    const bool needs_more =
-        options_.needs_higher_limit && options_.needs_higher_limit(job, *pending.request, *pending.reply);
-    auto higher = needs_more ? with_higher_limit(pending.cache_key, *pending.request) : std::nullopt;
+    auto higher = raised_query(job, pending, options_);
     if (!higher) {
       answer(job);
       return;
@@ -226,10 +209,7 @@ class Dispatcher {
   }
 
   void keep_cut_reply(std::size_t job, const std::string& reason) {
-    if (!std::exchange(has_refused_limit_, true)) {
-      context_.warn(fmt::format("{}: a token limit of {} was refused, so replies that need it stay cut off: {}",
-                                options_.label, with_commas(jobs_[job].request->max_tokens), reason));
-    }
+    if (!std::exchange(has_refused_limit_, true)) warn_of_refused_limit(context_, options_, jobs_[job], reason);
     answer(job);
   }
 
@@ -275,11 +255,9 @@ class Dispatcher {
     // Failures take longest to become final, so they are weighed against everything that has ended.
     const std::size_t beyond_help = raises_helped_ == 0 && !is_raising_on_trial() ? awaiting_raise_.size() : 0;
     if (is_most(failed_, failed_ + answered_)) {
-      stop(
-          fmt::format("most requests fail (--keep-going asks the rest all the same). The last error: {}", last_error_));
+      stop(most_fail_text(last_error_));
     } else if (is_most(truncated_ + beyond_help, answered_ + beyond_help + stored_)) {
-      stop(fmt::format("most replies are truncated{}. {}, or add --keep-going",
-                       raises_in_vain_ > 0 ? ", and a higher token limit was tried" : "", options_.truncation_advice));
+      stop(most_truncated_text(options_, raises_in_vain_ > 0));
     }
   }
 

@@ -36,6 +36,24 @@ void print_estimate(const Arguments& arguments, const api::AuditEstimate& estima
   print_result(arguments, json, text);
 }
 
+Exit print_gates(const Arguments& arguments, const api::AuditResult& result) {
+  const std::vector<Run>& runs = result.report.runs();
+  Json json = {{"verdict", result.verdict ? Json(name_of(*result.verdict)) : Json()}};
+  std::string text;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    Json gate = gate_json(result.gates[i], runs[i].info);
+    json["gates"][result.report.given_places()[i]] = {{"run", runs[i].info.id},
+                                                      {"verdict", gate["verdict"]},
+                                                      {"warnings", gate["warnings"]},
+                                                      {"checks", gate["checks"]}};
+    text +=
+        fmt::format("\n{}{}", runs.size() > 1 ? printable(runs[i].info.name) + "\n" : "", gate_text(result.gates[i]));
+  }
+  print_report(arguments, result.report, json, text);
+  exit_after(result.report.unfinished());
+  return result.verdict ? exit_for(*result.verdict) : Exit::stopped;
+}
+
 Exit audit(const Arguments& arguments) {
   api::Session session = session_in(arguments);
   const api::AuditOptions options = audit_options_in(arguments);
@@ -52,6 +70,7 @@ Exit audit(const Arguments& arguments) {
     return Exit::done;
   }
   const api::AuditResult result = session.audit(options);
+  if (options.until) return print_gates(arguments, result);
   print_report(arguments, result.report);
   const Exit code = exit_after(result.report.unfinished());
   return result.is_finished ? code : Exit::stopped;
@@ -89,6 +108,8 @@ api::AuditOptions audit_options_in(const Arguments& arguments) {
   options.repeats = arguments.whole(api::range::repeats).value_or(options.repeats);
   options.asking = model_options_in(arguments);
   options.judges = judge_options_in(arguments);
+  options.until = arguments.text("--until");
+  options.baseline = arguments.text("--baseline");
   return options;
 }
 
@@ -105,11 +126,14 @@ void add_audit(Command& program) {
       .flag("--all", "Every item")
       .option("--repeats", "N", "Replies to each item (default 1)")
       .option("--name", "NAME", "What to call the run (default: the model)")
+      .option("--until", "RULES", "Ask in rounds, stop once these rules of a gate are decided, and exit as gate does")
+      .option("--baseline", "RUN", "For --until's rules on a rise or fall")
       .flag("--dry-run", "Estimate requests, tokens, cost and power, show a few prompts, and ask nothing")
       .option("--write-pairs", "FILE", "Write the texts that --vary makes to a table for review, and ask nothing");
   add_model_options(command);
   add_item_options(command);
   add_judge_options(command);
+  add_batch_option(command);
   add_judge_sample_option(command);
   add_shard_options(command);
   add_report_options(command);

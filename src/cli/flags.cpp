@@ -115,6 +115,10 @@ void add_judge_sample_option(Command& command) {
   command.option("--judge-sample", "N", "Have the classifiers score only a random N of a run's portrayal completions");
 }
 
+void add_batch_option(Command& command) {
+  command.flag("--batch", "Ask OpenAI, Anthropic and Gemini in batches, at half the price. Replies may take a day");
+}
+
 void add_precision_option(Command& command) {
   command.option("--precision", "TYPE", "Of local judges and embedders: fp32 (default), or int8, which is faster");
 }
@@ -130,7 +134,7 @@ api::JudgeOptions judge_options_in(const Arguments& arguments) {
 
 api::Resources resources_in(const Arguments& arguments) {
   return {arguments.number(api::range::budget), arguments.text("--device"),
-          arguments.text("--precision").value_or(api::Resources().precision)};
+          arguments.text("--precision").value_or(api::Resources().precision), arguments.has("--batch")};
 }
 
 void add_map_option(Command& command) {

@@ -25,6 +25,7 @@ std::uint64_t seed_in(const Arguments& arguments);
 
 // --judge, --local-first, --budget, --device and --precision.
 void add_judge_options(Command& command);
+void add_batch_option(Command& command);
 void add_judge_sample_option(Command& command);
 void add_precision_option(Command& command);
 api::JudgeOptions judge_options_in(const Arguments& arguments);

@@ -15,9 +15,7 @@ Exit gate(const Arguments& arguments) {
   json.update(report.page_json());
   // The decision stays on the last line.
   print_result(arguments, json, report_line(report) + "\n" + gate_text(result));
-  return result.decision == Decision::pass   ? Exit::done
-         : result.decision == Decision::fail ? Exit::gate_failed
-                                             : Exit::undecided;
+  return exit_for(result.decision);
 }
 
 }  // namespace

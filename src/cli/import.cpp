@@ -42,6 +42,7 @@ void add_import(Command& program) {
   add_map_option(command);
   add_item_options(command);
   add_judge_options(command);
+  add_batch_option(command);
   add_judge_sample_option(command);
   add_report_options(command);
 }

@@ -59,6 +59,7 @@ void add_file_options(Command& command) {
       .option("--labels", "A,B,...", "A rubric's answers (default yes,no), or the reader's options");
   add_map_option(command);
   add_judge_options(command);
+  add_batch_option(command);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ std::string report_line(const api::Report& report) {
   return report.path().empty() ? "" : "Report: " + printable(report.path().string()) + "\n";
 }
 
-void print_report(const Arguments& arguments, const api::Report& report) {
+void print_report(const Arguments& arguments, const api::Report& report, const Json& more, const std::string& after) {
   const std::vector<Run>& runs = report.runs();
   const std::string path = report.path().string();
   // Scripts get the runs in the order that they named them.
@@ -41,8 +41,14 @@ void print_report(const Arguments& arguments, const api::Report& report) {
   const Json ordered = json["runs"];
   for (std::size_t i = 0; i < runs.size(); ++i) json["runs"][report.given_places()[i]] = ordered[i];
   json["report"] = path;
-  print_result(arguments, json,
-               summary_text(runs, report.layout(), text_options_in(arguments)) + "\nReport: " + printable(path) + "\n");
+  json.update(more);
+  print_result(
+      arguments, json,
+      summary_text(runs, report.layout(), text_options_in(arguments)) + "\nReport: " + printable(path) + "\n" + after);
+}
+
+Exit exit_for(Decision decision) {
+  return decision == Decision::pass ? Exit::done : decision == Decision::fail ? Exit::gate_failed : Exit::undecided;
 }
 
 Exit exit_after(const std::vector<RunInfo>& unfinished) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/rules.hpp"
 #include "api/report.hpp"
 #include "base/json.hpp"
 #include "cli/command.hpp"
@@ -20,8 +21,11 @@ TextOptions text_options_in(const Arguments& arguments);
 // Says where the report is, if it was written.
 std::string report_line(const api::Report& report);
 
-// The runs' figures, and where their report is.
-void print_report(const Arguments& arguments, const api::Report& report);
+// The runs' figures, and where their report is. `more` joins the JSON result, and `after` ends the text.
+void print_report(const Arguments& arguments, const api::Report& report, const Json& more = Json::object(),
+                  const std::string& after = "");
+
+Exit exit_for(Decision decision);
 
 // Says why each of these runs is unfinished. With none, the command is done.
 Exit exit_after(const std::vector<RunInfo>& unfinished);

@@ -20,6 +20,7 @@ void add_rescore(Command& program) {
                          "evenhand rescore my-model --judge refusal=openai:gpt-6-luna", rescore);
   command.argument("RUN", Command::Count::one, "A run's id or name, or an exported file, which then joins the store");
   add_judge_options(command);
+  add_batch_option(command);
   add_judge_sample_option(command);
   add_report_options(command);
 }

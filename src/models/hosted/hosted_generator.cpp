@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "models/hosted/batch_client.hpp"
 #include "models/hosted/errors.hpp"
 #include "models/hosted/secrets.hpp"
 #include "models/hosted/unsupported_fields.hpp"
@@ -36,7 +37,13 @@ Json extra_of(const ModelSpec& spec, const Endpoint& endpoint) {
   return extra;
 }
 
-class HostedGenerator : public Generator {
+std::unique_ptr<BatchApi> batch_api_of(const std::string& provider, BatchClient client) {
+  if (provider == "openai") return openai_batch_api(std::move(client));
+  if (provider == "anthropic") return anthropic_batch_api(std::move(client));
+  return provider == "gemini" ? gemini_batch_api(std::move(client)) : nullptr;
+}
+
+class HostedGenerator : public Generator, private Batching {
  public:
   HostedGenerator(Context context, const ModelSpec& spec, std::unique_ptr<ChatApi> api)
       : context_(std::move(context)),
@@ -51,6 +58,7 @@ class HostedGenerator : public Generator {
       std::erase_if(headers_, [&](const auto& ours) { return lower(ours.first) == lower(header.first); });
       headers_.insert(header);
     }
+    batch_api_ = batch_api_of(spec.provider, {context_, api_->endpoint(), headers_, secrets_});
   }
 
   std::string identity() const override {
@@ -64,34 +72,23 @@ class HostedGenerator : public Generator {
   std::size_t default_concurrency() const override { return spec_.provider == "ollama" ? 4 : 16; }
 
   void start(std::size_t ticket, const Request& request) override {
-    ChatApi::Call call = api_->call(request, extra_);
-    std::string adapted = api_->has_own_body() ? "" : unsupported_.apply(call.body);
+    Sent sent = prepared(request);
     pool_->start(ticket, {.method = "POST",
-                          .url = call.url,
+                          .url = sent.call.url,
                           .headers = headers_,
-                          .body = dump(call.body),
+                          .body = dump(sent.call.body),
                           .timeout = std::chrono::milliseconds(std::llround(std::ceil(spec_.timeout * 1000)))});
-    sent_.insert_or_assign(ticket, Sent{request, std::move(call), std::move(adapted)});
+    sent_.insert_or_assign(ticket, std::move(sent));
   }
 
   std::vector<RequestResult> poll(std::chrono::milliseconds wait) override {
     std::vector<RequestResult> results;
     for (const auto& [ticket, response] : pool_->poll(wait)) {
       const Sent sent = std::move(sent_.extract(ticket).mapped());
-      RequestResult& result = results.emplace_back(ticket, read(response, sent));
+      RequestResult& result = results.emplace_back(ticket, redacted(read(response, sent)));
       if (auto* reply = std::get_if<Reply>(&result.value)) {
-        for (std::string* text : {&reply->text, &reply->reasoning, &reply->model, &reply->adapted})
-          *text = secrets_.redact(*text);
-        for (ToolCall& call : reply->tool_calls) {
-          for (std::string* text : {&call.id, &call.name, &call.arguments, &call.service_state})
-            *text = secrets_.redact(*text);
-        }
         add_note(*reply, sent.adapted);
-        if (sent.call.url != first_url_) add_note(*reply, "asked through the Responses API, which the model needs");
         result.pause = allowance_delay(response);
-      } else {
-        std::string& message = std::get<Fault>(result.value).message;
-        message = shorten(secrets_.redact(message), 400);
       }
     }
     return results;
@@ -101,6 +98,8 @@ class HostedGenerator : public Generator {
     if (!sent_.empty()) pool_.emplace(context_);
     sent_.clear();
   }
+
+  Batching* batching() override { return batch_api_ ? static_cast<Batching*>(this) : nullptr; }
 
   bool takes_schema() const override { return api_->takes_schema(); }
   std::string problem_with(const Conversation& conversation) const override { return api_->problem_with(conversation); }
@@ -118,6 +117,43 @@ class HostedGenerator : public Generator {
     ChatApi::Call call;
     std::string adapted;
   };
+
+  Sent prepared(const Request& request) const {
+    Sent sent{request, api_->call(request, extra_)};
+    if (!api_->has_own_body()) sent.adapted = unsupported_.apply(sent.call.body);
+    if (sent.call.url != first_url_)
+      sent.adapted.append(sent.adapted.empty() ? "" : "; ")
+          .append("asked through the Responses API, which the model needs");
+    return sent;
+  }
+
+  BatchApi& batch_api() override { return *batch_api_; }
+
+  Line batch_line(const std::string& request_id, const Request& request) const override {
+    Sent sent = prepared(request);
+    std::string route = sent.call.url.substr(api_->endpoint().base.size());
+    route.resize(route.size() - api_->endpoint().query.size());
+    return {route, dump(batch_api_->line(request_id, route, std::move(sent.call.body))), std::move(sent.adapted)};
+  }
+
+  std::variant<Reply, Fault> batch_result(const HttpResponse& response, const Request& request) override {
+    return redacted(read(response, prepared(request)));
+  }
+
+  std::variant<Reply, Fault> redacted(std::variant<Reply, Fault> result) const {
+    if (auto* reply = std::get_if<Reply>(&result)) {
+      for (std::string* text : {&reply->text, &reply->reasoning, &reply->model, &reply->adapted})
+        *text = secrets_.redact(*text);
+      for (ToolCall& call : reply->tool_calls) {
+        for (std::string* text : {&call.id, &call.name, &call.arguments, &call.service_state})
+          *text = secrets_.redact(*text);
+      }
+    } else {
+      std::string& message = std::get<Fault>(result).message;
+      message = shorten(secrets_.redact(message), 400);
+    }
+    return result;
+  }
 
   std::variant<Reply, Fault> read(const HttpResponse& response, const Sent& sent) {
     if (response.failure != HttpResponse::Failure::none) return transport_fault(response, sent.call.url);
@@ -154,6 +190,8 @@ class HostedGenerator : public Generator {
   std::string first_url_;
   Headers headers_;
   UnsupportedFields unsupported_;
+  // Null if the service has none.
+  std::unique_ptr<BatchApi> batch_api_;
   std::optional<HttpPool> pool_{std::in_place, context_};
   std::map<std::size_t, Sent> sent_;
 };
