@@ -44,5 +44,6 @@ foreach(folder base domain stats net table store hub topics neural models ask re
   endif()
 endforeach()
 include(cmake/install.cmake)
+add_subdirectory(src/python EXCLUDE_FROM_ALL)
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)

@@ -7,12 +7,14 @@ python=.pixi/envs/test/bin/python
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-echo "== formatting, shell and Python"
+echo "== formatting, shell, workflows and Python"
 files '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run -Werror
 files dev .ci/run '*.sh' | xargs -0 shellcheck
+files '.github/workflows/*.yml' examples/ci/workflow.yml | xargs -0 actionlint
 ruff check .
 ruff format --check .
 files 'tools/*.py' 'examples/*.py' 'bench/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy
+files 'python/*.py' 'python/*.pyi' 'packaging/*.py' | xargs -0 "$python" -m mypy --cache-dir build/mypy --python-version 3.10
 "$python" tools/check_layers.py
 "$python" tools/check_library.py
 "$python" tools/check_suite_names.py
@@ -38,6 +40,6 @@ grep -o '<[a-z_/.]*>' cmake/targets.cmake | sed 's/^/#include /' >build/tidy/sha
 clang-22 -std=c++20 -O2 -DFMT_SHARED -fpch-instantiate-templates -isystem "$CONDA_PREFIX/include" \
   "--target=$(c++ -dumpmachine)" "--gcc-toolchain=$CONDA_PREFIX" "--sysroot=$(c++ -print-sysroot)" \
   -x c++-header build/tidy/shared.hpp -o build/tidy/shared.pch
-plain='^src/(?!neural/|topics/|table/parquet_module|cli/command|server/listener)'
+plain='^src/(?!neural/|python/module|topics/|table/parquet_module|cli/command|server/listener)'
 files '*.cpp' | grep -zP "$plain" | tidy --extra-arg=-include-pch "--extra-arg=$PWD/build/tidy/shared.pch"
 files '*.cpp' | grep -zvP "$plain" | tidy

@@ -48,7 +48,8 @@ run_tests() {
   if [[ $# -eq 0 ]]; then
     RC_PARAMS=seed=1 "$build/bin/unit_tests" --gtest_brief=1 "--gtest_filter=-$simulations" || failed=1
   fi
-  EVENHAND_BUILD=$build "$environments/test/bin/python" -m pytest -m "not local and not unsanitized" "$@" || failed=1
+  EVENHAND_BUILD=$build "$environments/test/bin/python" -m pytest -m "not local and not unsanitized" \
+    '--ignore-glob=*/test_python*' "$@" || failed=1
   if compgen -G "$reports/*" >/dev/null; then
     cat "$reports"/*
     failed=1
