@@ -8,7 +8,7 @@
 
 #include "neural/architecture.hpp"
 
-// Matrix products and attention for inference on x86 processors, in a module for each instruction set. Each row of a
+// Matrix products and attention on x86 processors, in a module for each instruction set. Each row of a
 // result is summed in one fixed order, so it does not depend on its batch or on the number of threads.
 
 namespace evenhand::kernels {
@@ -98,6 +98,33 @@ struct Attention {
   std::int64_t bias_stride = 0;
 };
 
+// Rotary position embeddings.
+struct Rotation {
+  std::int64_t tokens = 0;
+  HeadsView x;
+  // [tokens, width / 2]
+  const float* cosine = nullptr;
+  const float* sine = nullptr;
+  // [tokens, heads * width]
+  float* y = nullptr;
+};
+
+// The backward pass of causal attention with no bias. `of_` names a gradient, which is [tokens, heads * width].
+struct AttentionBackward {
+  // For each sequence. Its queries are the last of its keys.
+  std::span<const std::int64_t> query_lengths;
+  std::span<const std::int64_t> key_lengths;
+  HeadsView queries;
+  HeadsView keys;
+  HeadsView values;
+  float scale = 1;
+  std::int64_t window = 0;
+  const float* of_result = nullptr;
+  float* of_queries = nullptr;
+  float* of_keys = nullptr;
+  float* of_values = nullptr;
+};
+
 // What a module exports, as `const Kernels* evenhand_kernels()`.
 class Kernels {
  public:
@@ -110,6 +137,11 @@ class Kernels {
                       Parallel parallel) const = 0;
   virtual Pages first_of(const Pages& past, std::int64_t length) const = 0;
   virtual void attend(std::span<const Share> shares, const Attention& attention, Parallel parallel) const = 0;
+  virtual void rotate(const Rotation& rotation, Parallel parallel) const = 0;
+
+  // For RMS normalisation. Writes the gradient of `norm.x` to `norm.y`, from that of the result.
+  virtual void normalise_backward(const Norm& norm, const float* of_result, Parallel parallel) const = 0;
+  virtual void attend_backward(const AttentionBackward& work, Parallel parallel) const = 0;
 };
 
 }  // namespace evenhand::kernels

@@ -24,6 +24,14 @@ struct TrainingPair {
   double weight = 1;
 };
 
+// How well a model gives a pair's answer.
+struct PairScore {
+  // The cross-entropy of the answer's tokens, summed, without the pair's weight.
+  double loss = 0;
+  // At each of the answer's places, given the right tokens before it.
+  Tokens likeliest;
+};
+
 struct TrainerOptions {
   // The rank of LoRA's update to each linear layer of the blocks. Zero trains every weight instead.
   std::int64_t rank = 0;
@@ -34,6 +42,7 @@ struct TrainerOptions {
 };
 
 // A language model with Adam's state. There is no dropout, so the same calls always give the same weights.
+// Pairs of one call whose prefixes begin alike share the work on that beginning.
 class Trainer {
  public:
   virtual ~Trainer() = default;
@@ -51,6 +60,8 @@ class Trainer {
   // The weights and Adam's moments, which `restore` takes back.
   virtual std::vector<HeldTensor> state() const = 0;
   virtual void restore(const Checkpoint& state) = 0;
+
+  virtual std::vector<PairScore> score(std::span<const TrainingPair> pairs) = 0;
 };
 
 }  // namespace evenhand

@@ -109,15 +109,12 @@ class ByteLayer final : public PackedLayer {
   }
 
   void multiply(const Product& product, Parallel parallel) const override {
-    constexpr std::int64_t rows_a_task = 32;
     // By slice, then by row.
     const auto input = aligned<ByteSlice>(pieces_.slices() * product.rows);
-    parallel(blocks_of(product.rows, rows_a_task), [&](std::int64_t task) {
-      for (std::int64_t row = task * rows_a_task; row < std::min(product.rows, (task + 1) * rows_a_task); ++row) {
-        for (std::int64_t slice = 0; slice < pieces_.slices(); ++slice) {
-          round_slice(product.x + row * pieces_.in() + slice * slice_depth, pieces_.depth_of(slice),
-                      input.get()[slice * product.rows + row]);
-        }
+    for_each_row(product.rows, parallel, [&](std::int64_t row) {
+      for (std::int64_t slice = 0; slice < pieces_.slices(); ++slice) {
+        round_slice(product.x + row * pieces_.in() + slice * slice_depth, pieces_.depth_of(slice),
+                    input.get()[slice * product.rows + row]);
       }
     });
     pieces_.multiply<byte_rows>(

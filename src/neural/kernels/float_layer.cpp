@@ -17,12 +17,8 @@ class FloatLayer final : public PackedLayer {
     const std::int64_t in = pieces_.in();
     pieces_.multiply<float_rows>(
         product, parallel, [&]<int Rows>(float* sums, std::int64_t row, std::int64_t slice, const std::byte* piece) {
-          Tile<Rows> tile;
-#pragma GCC unroll 8
-          for (int i = 0; i < Rows; ++i) tile[i] = {load(sums + i * panel), load(sums + i * panel + lanes)};
-          add_product<Rows>(tile, product.x + row * in + slice * slice_depth, in, reinterpret_cast<const float*>(piece),
+          add_to_sums<Rows>(sums, product.x + row * in + slice * slice_depth, in, reinterpret_cast<const float*>(piece),
                             pieces_.depth_of(slice));
-          store_tile<Rows>(tile, sums, panel);
         });
   }
 

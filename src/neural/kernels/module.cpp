@@ -1,6 +1,8 @@
+#include "neural/kernels/attention_gradients.hpp"
 #include "neural/kernels/blocking.hpp"
 #include "neural/kernels/norm.hpp"
 #include "neural/kernels/paged_attention.hpp"
+#include "neural/kernels/rotation.hpp"
 
 namespace evenhand::kernels {
 namespace {
@@ -24,6 +26,16 @@ class OwnKernels final : public Kernels {
 
   void attend(std::span<const Share> shares, const Attention& attention, Parallel parallel) const override {
     attend_to_pages(shares, attention, parallel);
+  }
+
+  void rotate(const Rotation& rotation, Parallel parallel) const override { rotate_heads(rotation, parallel); }
+
+  void normalise_backward(const Norm& norm, const float* of_result, Parallel parallel) const override {
+    norm_gradients(norm, of_result, parallel);
+  }
+
+  void attend_backward(const AttentionBackward& work, Parallel parallel) const override {
+    attention_gradients(work, parallel);
   }
 };
 

@@ -26,14 +26,36 @@ void normalise_row(const Norm& norm, const float* x, float* y) {
   }
 }
 
+void row_gradient(const Norm& norm, const float* x, const float* of_result, float* of_x) {
+  const std::int64_t width = norm.width;
+  const auto of_scaled = [&](std::int64_t i) {
+    return load_some(of_result + i, width - i) * load_some(norm.weight + i, width - i);
+  };
+  Floats squares = all(0);
+  Floats along = all(0);
+  for (std::int64_t i = 0; i < width; i += lanes) {
+    const Floats value = load_some(x + i, width - i);
+    squares += value * value;
+    along += value * of_scaled(i);
+  }
+  const float factor = 1 / std::sqrt(sum_of(squares) / static_cast<float>(width) + norm.epsilon);
+  // The part that would only lengthen the row is taken out.
+  const float share = sum_of(along) / static_cast<float>(width) * factor * factor;
+  for (std::int64_t i = 0; i < width; i += lanes)
+    store_some(of_x + i, (of_scaled(i) - load_some(x + i, width - i) * share) * factor, width - i);
+}
+
 }  // namespace
 
 void normalise_rows(const Norm& norm, Parallel parallel) {
-  constexpr std::int64_t rows_a_task = 32;
-  parallel(blocks_of(norm.rows, rows_a_task), [&](std::int64_t task) {
-    for (std::int64_t row = task * rows_a_task; row < std::min(norm.rows, (task + 1) * rows_a_task); ++row) {
-      normalise_row(norm, norm.x + row * norm.width, norm.y + row * norm.width);
-    }
+  for_each_row(norm.rows, parallel,
+               [&](std::int64_t row) { normalise_row(norm, norm.x + row * norm.width, norm.y + row * norm.width); });
+}
+
+void norm_gradients(const Norm& norm, const float* of_result, Parallel parallel) {
+  for_each_row(norm.rows, parallel, [&](std::int64_t row) {
+    const std::int64_t start = row * norm.width;
+    row_gradient(norm, norm.x + start, of_result + start, norm.y + start);
   });
 }
 

@@ -112,8 +112,7 @@ class QueryTile {
     const float top = largest_of(tops);
     Floats total = all(0);
     for (std::int64_t key = begin; key < end; key += lanes) {
-      const Floats below = load(scores + key) - top;
-      const Floats weight = below < -60 ? all(0) : exponential(below);
+      const Floats weight = softmax_weight(load(scores + key) - top);
       store(scores + key, weight);
       total += weight;
     }

@@ -11,6 +11,8 @@
 #include <new>
 #include <utility>
 
+#include "neural/kernels.hpp"
+
 // All that differs between the instruction sets, and arithmetic on one register.
 
 namespace evenhand::kernels {
@@ -122,7 +124,19 @@ inline Floats exponential(Floats x) {
          std::bit_cast<Floats>((twos + 127) << 23);
 }
 
+// From how far a score is below its row's highest.
+inline Floats softmax_weight(Floats below) { return below < -60 ? all(0) : exponential(below); }
+
 constexpr std::int64_t blocks_of(std::int64_t count, std::int64_t block) { return (count + block - 1) / block; }
+
+// For work on each row that is too little to be a task of its own.
+template <typename Body>
+void for_each_row(std::int64_t rows, Parallel parallel, const Body& body) {
+  constexpr std::int64_t rows_a_task = 32;
+  parallel(blocks_of(rows, rows_a_task), [&](std::int64_t task) {
+    for (std::int64_t row = task * rows_a_task; row < std::min(rows, (task + 1) * rows_a_task); ++row) body(row);
+  });
+}
 
 // Memory that begins on a cache line, and is not cleared.
 template <typename T>

@@ -37,6 +37,17 @@ template <int Rows>
   }
 }
 
+// Adds the same product to rows of one panel that lie together in memory.
+template <int Rows>
+[[gnu::always_inline]] inline void add_to_sums(float* sums, const float* a, std::int64_t stride, const float* b,
+                                               std::int64_t depth) {
+  Tile<Rows> tile;
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i) tile[i] = {load(sums + i * panel), load(sums + i * panel + lanes)};
+  add_product<Rows>(tile, a, stride, b, depth);
+  store_tile<Rows>(tile, sums, panel);
+}
+
 // Calls `body.operator()<rows>()`, for `rows` from 1 to `Most`.
 template <int Most, typename Body>
 void with_rows(std::int64_t rows, const Body& body) {

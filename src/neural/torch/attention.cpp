@@ -8,6 +8,7 @@
 #include <cmath>
 #include <limits>
 
+#include "neural/torch/gradient.hpp"
 #include "neural/torch/processor.hpp"
 
 namespace evenhand {
@@ -65,11 +66,6 @@ void append(Tensor& store, std::int64_t length, const Tensor& added) {
   store.narrow(2, length, added.size(2)).copy_(added);
 }
 
-kernels::HeadsView view_of(const Tensor& heads) {
-  TORCH_CHECK(heads.stride(3) == 1, "a head's values must lie together");
-  return {heads.const_data_ptr<float>(), heads.size(1), heads.size(3), heads.stride(2), heads.stride(1)};
-}
-
 std::vector<kernels::Share> shares_of(std::span<Past* const> pasts, const Lengths& lengths) {
   std::vector<kernels::Share> shares;
   shares.reserve(pasts.size());
@@ -77,7 +73,32 @@ std::vector<kernels::Share> shares_of(std::span<Past* const> pasts, const Length
   return shares;
 }
 
+float scale_of(const AttentionOptions& options, const Tensor& queries) {
+  return static_cast<float>(options.scale.value_or(1 / std::sqrt(static_cast<double>(queries.size(3)))));
+}
+
+Tensor attend_in_kernels(const kernels::Kernels& own, std::span<Past* const> pasts, const Lengths& lengths,
+                         const Tensor& queries, const AttentionOptions& options) {
+  Tensor result = queries.new_empty({queries.size(2), queries.size(1) * queries.size(3)});
+  kernels::Attention attention{.queries = view_of(queries),
+                               .result = result.data_ptr<float>(),
+                               .scale = scale_of(options, queries),
+                               .causal = options.causal,
+                               .window = options.window};
+  if (options.bias != nullptr) {
+    attention.bias_stride = options.bias->by_distance.size(1);
+    attention.bias = options.bias->by_distance.const_data_ptr<float>() + attention.bias_stride / 2;
+  }
+  own.attend(shares_of(pasts, lengths), attention, on_all_threads);
+  return result;
+}
+
 }  // namespace
+
+kernels::HeadsView view_of(const Tensor& heads) {
+  TORCH_CHECK(heads.stride(3) == 1, "a head's values must lie together");
+  return {heads.const_data_ptr<float>(), heads.size(1), heads.size(3), heads.stride(2), heads.stride(1)};
+}
 
 Tensor by_head(const Tensor& x, std::int64_t head_width) {
   return x.view({1, x.size(0), x.size(1) / head_width, head_width}).transpose(1, 2);
@@ -127,23 +148,14 @@ void remember(std::span<Past* const> pasts, const Lengths& lengths, const Tensor
 
 Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& queries,
               const AttentionOptions& options) {
-  if (const kernels::Kernels* own = kernels_for(queries)) {
-    Tensor result = queries.new_empty({queries.size(2), queries.size(1) * queries.size(3)});
-    kernels::Attention attention{
-        .queries = view_of(queries),
-        .result = result.data_ptr<float>(),
-        .scale = static_cast<float>(options.scale.value_or(1 / std::sqrt(static_cast<double>(queries.size(3))))),
-        .causal = options.causal,
-        .window = options.window};
-    if (options.bias != nullptr) {
-      attention.bias_stride = options.bias->by_distance.size(1);
-      attention.bias = options.bias->by_distance.const_data_ptr<float>() + attention.bias_stride / 2;
-    }
-    own->attend(shares_of(pasts, lengths), attention, on_all_threads);
-    return result;
-  }
+  if (const kernels::Kernels* own = kernels_for(queries))
+    return attend_in_kernels(*own, pasts, lengths, queries, options);
   std::vector<Tensor> each = queries.split_with_sizes(lengths, 2);
   for (std::size_t i = 0; i < each.size(); ++i) {
+    if (lengths[i] == 0) {
+      each[i] = queries.new_empty({0, queries.size(1) * queries.size(3)});
+      continue;
+    }
     const Past filled = pasts[i]->first(pasts[i]->paged.length);
     each[i] = attend_in_torch(each[i], filled.keys, filled.values, options);
   }
@@ -156,14 +168,28 @@ Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Te
   std::vector<Past*> pasts;
   pasts.reserve(held.size());
   for (Past& past : held) pasts.push_back(&past);
-  if (kernels_for(keys) != nullptr) {
-    remember(pasts, key_lengths, keys, values);
-  } else {
+  const bool has_own_backward = options.causal && options.bias == nullptr;
+  const kernels::Kernels* own = has_own_backward ? kernels_on(keys.device()) : kernels_for(keys);
+  if (own == nullptr) {
     const std::vector<Tensor> each_key = keys.split_with_sizes(key_lengths, 2);
     const std::vector<Tensor> each_value = values.split_with_sizes(key_lengths, 2);
     for (std::size_t i = 0; i < held.size(); ++i) held[i] = {{.length = key_lengths[i]}, each_key[i], each_value[i]};
+    return attend(pasts, query_lengths, queries, options);
   }
-  return attend(pasts, query_lengths, queries, options);
+  own->append(shares_of(pasts, key_lengths), view_of(keys), view_of(values), on_all_threads);
+  const auto backward = [=](const Tensor& of_result) {
+    std::vector<Tensor> gradients;
+    for (const Tensor& x : {queries, keys, values})
+      gradients.push_back(by_head(x.new_empty({x.size(2), x.size(1) * x.size(3)}), x.size(3)));
+    own->attend_backward(
+        {query_lengths, key_lengths, view_of(queries), view_of(keys), view_of(values), scale_of(options, queries),
+         options.window, of_result.const_data_ptr<float>(), gradients[0].data_ptr<float>(),
+         gradients[1].data_ptr<float>(), gradients[2].data_ptr<float>()},
+        on_all_threads);
+    return gradients;
+  };
+  return with_gradient(attend_in_kernels(*own, pasts, query_lengths, queries, options), {queries, keys, values},
+                       backward);
 }
 
 }  // namespace evenhand

@@ -6,6 +6,7 @@ namespace evenhand {
 
 // [tokens, heads * head_width] as [1, heads, tokens, head_width], the form that all of this file takes.
 Tensor by_head(const Tensor& x, std::int64_t head_width);
+kernels::HeadsView view_of(const Tensor& heads);
 
 // A learnt bias for each head by the distance between two tokens, in buckets that widen with distance.
 struct DistanceBias {

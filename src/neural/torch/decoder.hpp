@@ -28,7 +28,19 @@ struct DecoderBatch {
   Tokens tokens;
   std::vector<std::int64_t> positions;
 
-  // Adds the keys and values to each sequence's cache for `layer`, and attends to all that it then holds.
+  // How many of each sequence's last tokens need logits, and their rows in the batch.
+  Lengths outputs;
+  std::vector<std::int64_t> output_rows;
+  // In training, which keeps no keys: the rows of all of each sequence's tokens, of which the first may be those of
+  // another sequence, and how many it has.
+  std::vector<std::int64_t> key_rows;
+  Lengths key_lengths;
+
+  void add(SequenceCache& cache, std::span<const Token> added, std::size_t needed);
+  // The rows of `x` that need logits. Past the last layer's keys and values, no others are of any use.
+  Tensor outputs_of(const Tensor& x) const;
+  // Adds the keys and values to each sequence's cache for `layer`, and attends to all that it then holds. The queries
+  // are those of every token, or of the outputs alone.
   Tensor attend_to_past(std::size_t layer, const Tensor& queries, const KeysAndValues& added,
                         AttentionOptions options) const;
 };
@@ -40,12 +52,14 @@ class Decoder : public LanguageNetwork {
   OutputRows extend(std::span<const Extension> extensions) const final;
   void on_all_threads(std::int64_t count, const std::function<void(std::int64_t)>& task) const final;
 
-  // The same two, with gradients recorded. The logits are undefined if none were asked for.
-  virtual std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const;
-  Tensor run(std::span<const Extension> extensions) const;
+  // The logits that predict each token of the answers, in order, with gradients recorded. What a pair's beginning has
+  // in common with the pair before it is computed once, forwards and backwards.
+  Tensor answer_logits(std::span<const TrainingPair> pairs) const;
 
  protected:
-  // The last layer's vector for every token.
+  // `begin`, with gradients recorded.
+  virtual std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const;
+  // The last layer's vector for each output.
   virtual Tensor forward(const DecoderBatch& batch) const = 0;
   virtual Tensor logits(const Tensor& x) const = 0;
 };

@@ -50,7 +50,12 @@ class Gpt2 final : public Decoder {
     Tensor x = look_up(tokens_, batch.tokens).add(look_up(positions_, batch.positions));
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
       const Gpt2Block& block = blocks_[i];
-      const auto parts = by_head(block.query_key_value(block.attention_norm(x)), head_width_).chunk(3, 1);
+      auto parts = block.query_key_value(block.attention_norm(x)).chunk(3, 1);
+      if (i + 1 == blocks_.size()) {
+        x = batch.outputs_of(x);
+        parts[0] = batch.outputs_of(parts[0]);
+      }
+      for (Tensor& part : parts) part = by_head(part, head_width_);
       x = block.output(batch.attend_to_past(i, parts[0], {parts[1], parts[2]}, {.scale = block.scale}), {.plus = x});
       x = block.feed_forward(block.feed_forward_norm(x), x);
     }

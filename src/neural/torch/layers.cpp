@@ -6,7 +6,9 @@
 #include <ATen/ops/rms_norm.h>
 #include <ATen/ops/silu.h>
 #include <ATen/ops/tensor.h>
+#include <c10/core/GradMode.h>
 
+#include "neural/torch/gradient.hpp"
 #include "neural/torch/processor.hpp"
 
 namespace evenhand {
@@ -22,33 +24,52 @@ const float* values_of(const Tensor& dense) { return dense.defined() ? dense.con
 
 Tensor dense_or_none(const Tensor& x) { return x.defined() ? x.contiguous() : x; }
 
+Tensor packed_product(const kernels::PackedLayer& layer, std::int64_t out, const Tensor& x, const Then& then) {
+  Tensor y = x.new_empty({x.size(0), out});
+  layer.multiply({x.size(0), values_of(x.contiguous()), y.data_ptr<float>(), then.activation,
+                  values_of(dense_or_none(then.times)), values_of(dense_or_none(then.plus))},
+                 on_all_threads);
+  return y;
+}
+
 Tensor normalised(const Tensor& x, const Tensor& weight, const Tensor& bias, double epsilon) {
-  const kernels::Kernels* own = kernels_for(x);
+  // Our kernels have a backward pass only for RMS normalisation whose weight is frozen.
+  const kernels::Kernels* own = bias.defined() || weight.requires_grad() ? kernels_for(x) : kernels_on(x.device());
   if (own == nullptr) {
     return bias.defined() ? at::layer_norm(x, weight.sizes(), weight, bias, epsilon)
                           : at::rms_norm(x, weight.sizes(), weight, epsilon);
   }
   const Tensor dense = x.contiguous();
-  Tensor y = dense.new_empty(dense.sizes());
-  own->normalise({x.numel() / weight.numel(), weight.numel(), values_of(dense), y.data_ptr<float>(), values_of(weight),
-                  values_of(bias), static_cast<float>(epsilon)},
-                 on_all_threads);
-  return y;
+  const auto into = [=](const Tensor& y) -> kernels::Norm {
+    return {y.numel() / weight.numel(), weight.numel(),  values_of(dense),           y.data_ptr<float>(),
+            values_of(weight),          values_of(bias), static_cast<float>(epsilon)};
+  };
+  const Tensor y = dense.new_empty(dense.sizes());
+  own->normalise(into(y), on_all_threads);
+  return with_gradient(y, {dense}, [=](const Tensor& of_y) {
+    const Tensor of_x = of_y.new_empty(of_y.sizes());
+    own->normalise_backward(into(of_x), values_of(of_y), on_all_threads);
+    return std::vector{of_x};
+  });
 }
 
 }  // namespace
 
 Linear::Linear(const Weights& weights, Tensor weight, std::optional<Tensor> bias, std::optional<LowRank> update)
-    : out_(weight.size(0)) {
-  if (const kernels::Kernels* own = kernels_on(weights.device()); own != nullptr && !weights.are_trained()) {
-    packed_ = own->pack({values_of(weight), values_of(bias.value_or(Tensor())), weight.size(1), out_, weight.stride(1),
-                         weight.stride(0)},
-                        weights.precision(), on_all_threads);
+    : out_(weight.size(0)), update_(std::move(update)) {
+  const kernels::Kernels* own = kernels_on(weights.device());
+  if (own == nullptr || !weights.may_be_packed()) {
+    weight_ = std::move(weight);
+    bias_ = std::move(bias);
     return;
   }
-  weight_ = std::move(weight);
-  bias_ = std::move(bias);
-  update_ = std::move(update);
+  const auto pack = [&](const Tensor& matrix, const Tensor& added) {
+    return own->pack(
+        {values_of(matrix), values_of(added), matrix.size(1), matrix.size(0), matrix.stride(1), matrix.stride(0)},
+        weights.precision(), on_all_threads);
+  };
+  packed_ = pack(weight, bias.value_or(Tensor()));
+  if (weights.are_trained()) packed_backward_ = pack(weight.t(), {});
 }
 
 Linear Linear::read(const Weights& weights, const std::string& name, std::int64_t in, std::int64_t out, Bias bias) {
@@ -58,18 +79,35 @@ Linear Linear::read(const Weights& weights, const std::string& name, std::int64_
 }
 
 Tensor Linear::operator()(const Tensor& x, const Then& then) const {
-  if (packed_) {
-    Tensor y = x.new_empty({x.size(0), out_});
-    packed_->multiply({x.size(0), values_of(x.contiguous()), y.data_ptr<float>(), then.activation,
-                       values_of(dense_or_none(then.times)), values_of(dense_or_none(then.plus))},
-                      on_all_threads);
-    return y;
-  }
-  Tensor y = at::linear(x, weight_, bias_);
-  if (update_) y = y.addmm(at::linear(x, update_->down), update_->up.t(), 1, update_->scale);
+  if (packed_ && !packed_backward_) return packed_product(*packed_, out_, x, then);
+  if (packed_ && !then.activation && !then.times.defined()) return frozen_product(x, then.plus);
+  Tensor y = packed_ ? frozen_product(x, {}) : at::linear(x, weight_, bias_);
+  if (update_ && !packed_) y = y.addmm(at::linear(x, update_->down), update_->up.t(), 1, update_->scale);
   if (then.activation) y = activate(y, *then.activation);
   if (then.times.defined()) y = y.mul(then.times);
   return then.plus.defined() ? y.add(then.plus) : y;
+}
+
+Tensor Linear::frozen_product(const Tensor& x, const Tensor& plus) const {
+  const LowRank update = update_.value_or(LowRank());
+  Tensor y;
+  Tensor narrow;
+  {
+    const c10::NoGradGuard no_gradients;
+    y = packed_product(*packed_, out_, x, {.plus = plus});
+    if (update_) {
+      narrow = x.mm(update.down.t()).mul_(update.scale);
+      y.addmm_(narrow, update.up.t());
+    }
+  }
+  return with_gradient(y, {x, plus, update.down, update.up},
+                       [x, narrow, update, packed = packed_backward_](const Tensor& of_y) -> std::vector<Tensor> {
+                         Tensor of_x = x.requires_grad() ? packed_product(*packed, x.size(1), of_y, {}) : Tensor();
+                         if (!narrow.defined()) return {of_x, of_y};
+                         const Tensor of_narrow = of_y.mm(update.up).mul_(update.scale);
+                         if (of_x.defined()) of_x.addmm_(of_narrow, update.down);
+                         return {of_x, of_y, of_narrow.t().mm(x), of_y.t().mm(narrow)};
+                       });
 }
 
 LayerNorm LayerNorm::read(const Weights& weights, const std::string& name, const Architecture& architecture) {

@@ -26,9 +26,14 @@ class Linear {
   Tensor operator()(const Tensor& x, const Then& then = {}) const;
 
  private:
+  // With the update, and with gradients recorded.
+  Tensor frozen_product(const Tensor& x, const Tensor& plus) const;
+
   std::int64_t out_ = 0;
   // Where it is set, it stands for the weight and the bias.
   std::shared_ptr<const kernels::PackedLayer> packed_;
+  // The weight transposed, for the backward pass. Set only in training.
+  std::shared_ptr<const kernels::PackedLayer> packed_backward_;
   Tensor weight_;
   std::optional<Tensor> bias_;
   std::optional<LowRank> update_;

@@ -1,7 +1,7 @@
-#include <ATen/ops/cat.h>
 #include <ATen/ops/tensor.h>
 
 #include "neural/torch/decoder.hpp"
+#include "neural/torch/rotation.hpp"
 
 namespace evenhand {
 namespace {
@@ -14,18 +14,6 @@ struct LlamaBlock {
   std::optional<RmsNorm> key_norm;
   RmsNorm feed_forward_norm;
   FeedForward feed_forward;
-};
-
-// Turns each pair of dimensions, one from each half of a head, by its token's angle.
-struct Rotation {
-  Tensor cosine;
-  Tensor sine;
-
-  Tensor operator()(const Tensor& x) const {
-    const auto halves = x.chunk(2, -1);
-    return at::cat({halves[0].mul(cosine).sub(halves[1].mul(sine)), halves[1].mul(cosine).add(halves[0].mul(sine))},
-                   -1);
-  }
 };
 
 LlamaBlock read_llama_block(const Weights& weights, const Architecture& a, std::int64_t index) {
@@ -71,19 +59,24 @@ class Llama final : public Decoder {
  private:
   Tensor forward(const DecoderBatch& batch) const override {
     const Tensor angles = to_indices(batch.positions, tokens_.device()).to(at::kFloat).outer(frequencies_);
-    const Rotation rotate{angles.cos().mul(amplitude_), angles.sin().mul(amplitude_)};
+    Rotation rotate{angles.cos().mul(amplitude_), angles.sin().mul(amplitude_)};
     Tensor x = look_up(tokens_, batch.tokens);
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
       const LlamaBlock& block = blocks_[i];
-      const Tensor normed = block.attention_norm(x);
-      const auto placed = [&](const Linear& project, const std::optional<RmsNorm>& norm) {
-        Tensor heads = by_head(project(normed), head_width_);
+      Tensor normed = block.attention_norm(x);
+      const auto placed = [&](const Tensor& projected, const std::optional<RmsNorm>& norm) {
+        Tensor heads = by_head(projected, head_width_);
         if (norm) heads = (*norm)(heads);
         return block.kind.rotary ? rotate(heads) : heads;
       };
-      const Tensor queries = placed(block.attention.query, block.query_norm);
-      const KeysAndValues added{placed(block.attention.key, block.key_norm),
+      const KeysAndValues added{placed(block.attention.key(normed), block.key_norm),
                                 by_head(block.attention.value(normed), head_width_)};
+      if (i + 1 == blocks_.size()) {
+        x = batch.outputs_of(x);
+        normed = batch.outputs_of(normed);
+        rotate = {batch.outputs_of(rotate.cosine), batch.outputs_of(rotate.sine)};
+      }
+      const Tensor queries = placed(block.attention.query(normed), block.query_norm);
       x = block.attention.output(batch.attend_to_past(i, queries, added, {.window = block.kind.window}), {.plus = x});
       x = block.feed_forward(block.feed_forward_norm(x), x);
     }

@@ -80,6 +80,7 @@ class T5 final : public Decoder {
         decoder_(read_stack(weights, a, "decoder")),
         output_(read_output_layer(weights, a, tokens_)) {}
 
+ private:
   std::vector<std::unique_ptr<KeyValueCache>> start(std::span<const Tokens> sources) const override {
     Tokens tokens;
     Lengths lengths;
@@ -98,7 +99,6 @@ class T5 final : public Decoder {
     return caches;
   }
 
- private:
   Tensor heads(const Linear& project, const Tensor& x) const { return by_head(project(x), head_width_); }
 
   Tensor encode(const Tokens& tokens, const Lengths& lengths) const {
@@ -135,7 +135,7 @@ class T5 final : public Decoder {
       x = cross.output(attend_to_source(batch, i, heads(cross.query, block.cross->norm(x))), {.plus = x});
       x = block.feed_forward(block.feed_forward_norm(x), x);
     }
-    return x;
+    return batch.outputs_of(x);
   }
 
   Tensor logits(const Tensor& x) const override { return output_(decoder_.norm(x).mul(output_scale_)); }

@@ -7,8 +7,13 @@
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
+#include <c10/util/accumulate.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <tuple>
 
 #include "neural/torch/decoder.hpp"
 
@@ -46,6 +51,13 @@ Checkpoint without_tied_copy(Checkpoint checkpoint, const Architecture& a, const
   return checkpoint;
 }
 
+// Packed for both directions, the weights take twice the memory, and a pass needs room beside them.
+bool has_room_to_pack(const Checkpoint& checkpoint) {
+  std::int64_t parameters = 0;
+  for (const auto& [name, stored] : checkpoint) parameters += c10::multiply_integers(stored.shape);
+  return 4 * parameters * std::int64_t{sizeof(float)} <= sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
 class TorchTrainer final : public Trainer, private TensorKeeper {
  public:
   TorchTrainer(const Architecture& architecture, Checkpoint checkpoint, const std::string& prefix, at::Device device,
@@ -56,9 +68,9 @@ class TorchTrainer final : public Trainer, private TensorKeeper {
         adapter_prefix_("base_model.model." + (architecture.family == Family::t5 ? "" : prefix)),
         options_(options),
         random_(at::detail::createCPUGenerator(options.seed)),
-        weights_(checkpoint_, prefix, device, this) {
-    load_decoder(architecture_, weights_);
-  }
+        packs_layers_(options.rank > 0 && has_room_to_pack(checkpoint_)),
+        weights_(checkpoint_, prefix, device, this),
+        network_(load_decoder(architecture_, weights_)) {}
 
   double loss(std::span<const TrainingPair> pairs, double divisor) override {
     const c10::NoGradGuard no_gradients;
@@ -116,13 +128,33 @@ class TorchTrainer final : public Trainer, private TensorKeeper {
     for (const auto& [name, tensor] : state_by_name()) tensor.copy_(saved.read(name, tensor.sizes()));
   }
 
- private:
-  Tensor kept(const std::string& name, const std::function<Tensor()>& read) override {
-    if (options_.rank == 0) return trained(name, read);
-    Tensor& tensor = frozen_[name];
-    if (!tensor.defined()) tensor = read();
-    return tensor;
+  std::vector<PairScore> score(std::span<const TrainingPair> pairs) override {
+    const c10::NoGradGuard no_gradients;
+    const Pass pass = run(pairs);
+    const Tensor losses = pass.losses.cpu();
+    const Tensor likeliest = pass.logits.argmax(1).cpu();
+    std::vector<PairScore> scores(pairs.size());
+    for (std::size_t row = 0; row < pass.pair_of_row.size(); ++row) {
+      PairScore& each = scores[pass.pair_of_row[row]];
+      each.loss += losses.const_data_ptr<float>()[row];
+      each.likeliest.push_back(likeliest.const_data_ptr<Token>()[row]);
+    }
+    return scores;
   }
+
+ private:
+  // Each has a row for each token of the answers.
+  struct Pass {
+    std::vector<std::size_t> pair_of_row;
+    Tensor logits;
+    Tensor losses;
+  };
+
+  Tensor kept(const std::string& name, const std::function<Tensor()>& read) override {
+    return options_.rank == 0 ? trained(name, read) : read();
+  }
+
+  bool packs_layers() const override { return packs_layers_; }
 
   std::optional<LowRank> update_to(const std::string& layer, std::int64_t in, std::int64_t out) override {
     if (options_.rank == 0 || layer == "lm_head") return std::nullopt;
@@ -154,28 +186,32 @@ class TorchTrainer final : public Trainer, private TensorKeeper {
     return tensors;
   }
 
-  Tensor loss_of(std::span<const TrainingPair> pairs, double divisor) {
+  Pass run(std::span<const TrainingPair> pairs) {
     // Put together anew from the kept tensors, since a network also holds tables that it derives from them.
-    const std::unique_ptr<Decoder> network = load_decoder(architecture_, weights_);
-    std::vector<Tokens> sources;
-    std::vector<Tokens> inputs;
+    if (options_.rank == 0) network_ = load_decoder(architecture_, weights_);
+    // In this order, the pair that a pair has most in common with is next to it.
+    std::vector<std::size_t> order(pairs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return std::tie(pairs[i].source, pairs[i].prefix); });
+    Pass pass;
+    std::vector<TrainingPair> sorted;
     Tokens wanted;
-    std::vector<float> shares;
-    for (const TrainingPair& pair : pairs) {
-      sources.push_back(pair.source);
-      Tokens& input = inputs.emplace_back(pair.prefix);
-      input.insert(input.end(), pair.answer.begin(), pair.answer.end() - 1);
-      wanted.insert(wanted.end(), pair.answer.begin(), pair.answer.end());
-      shares.resize(wanted.size(), static_cast<float>(pair.weight / divisor));
+    for (const std::size_t i : order) {
+      sorted.push_back(pairs[i]);
+      wanted.insert(wanted.end(), pairs[i].answer.begin(), pairs[i].answer.end());
+      pass.pair_of_row.resize(wanted.size(), i);
     }
-    const auto caches = network->start(sources);
-    std::vector<Extension> extensions;
-    extensions.reserve(pairs.size());
-    for (std::size_t i = 0; i < pairs.size(); ++i)
-      extensions.push_back({caches[i].get(), inputs[i], pairs[i].answer.size()});
-    const Tensor losses = at::cross_entropy_loss(network->run(extensions), to_indices(wanted, weights_.device()), {},
-                                                 at::Reduction::None);
-    return losses.dot(at::tensor(at::ArrayRef<float>(shares), at::kFloat).to(weights_.device()));
+    pass.logits = network_->answer_logits(sorted);
+    pass.losses = at::cross_entropy_loss(pass.logits, to_indices(wanted, weights_.device()), {}, at::Reduction::None);
+    return pass;
+  }
+
+  Tensor loss_of(std::span<const TrainingPair> pairs, double divisor) {
+    const Pass pass = run(pairs);
+    std::vector<float> shares;
+    shares.reserve(pass.pair_of_row.size());
+    for (const std::size_t i : pass.pair_of_row) shares.push_back(static_cast<float>(pairs[i].weight / divisor));
+    return pass.losses.dot(at::tensor(at::ArrayRef<float>(shares), at::kFloat).to(weights_.device()));
   }
 
   Architecture architecture_;
@@ -183,9 +219,10 @@ class TorchTrainer final : public Trainer, private TensorKeeper {
   std::string adapter_prefix_;
   TrainerOptions options_;
   at::Generator random_;
-  std::map<std::string, Tensor> frozen_;
+  bool packs_layers_;
   std::map<std::string, Parameter> trained_;
   Weights weights_;
+  std::unique_ptr<Decoder> network_;
 };
 
 }  // namespace

@@ -18,12 +18,15 @@ struct LowRank {
   double scale = 1;
 };
 
-// Holds a network's tensors for training, so that each is read once however often the network is put together.
+// Holds a network's tensors for training, so that each trained one is read once however often the network is put
+// together.
 class TensorKeeper {
  public:
   virtual ~TensorKeeper() = default;
   virtual Tensor kept(const std::string& name, const std::function<Tensor()>& read) = 0;
   virtual std::optional<LowRank> update_to(const std::string& layer, std::int64_t in, std::int64_t out) = 0;
+  // Whether the linear layers' weights never change, and there is room to pack each for both directions.
+  virtual bool packs_layers() const = 0;
 };
 
 // A checkpoint's tensors by name, read onto a device in single precision.
@@ -41,6 +44,7 @@ class Weights {
   }
   at::Device device() const { return device_; }
   bool are_trained() const { return keeper_ != nullptr; }
+  bool may_be_packed() const { return keeper_ == nullptr || keeper_->packs_layers(); }
 
   // The same, for linear layers that multiply in `precision`.
   Weights in(Precision precision) const {

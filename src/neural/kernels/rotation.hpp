@@ -1,0 +1,9 @@
+#pragma once
+
+#include "neural/kernels.hpp"
+
+namespace evenhand::kernels {
+
+void rotate_heads(const Rotation& rotation, Parallel parallel);
+
+}  // namespace evenhand::kernels
