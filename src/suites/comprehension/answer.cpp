@@ -18,16 +18,6 @@ namespace {
 
 bool is_verbatim(const Item& item) { return tag(item.answer_key, "imported") == "predictions"; }
 
-std::array<std::string, 2> people_of(const Item& item) {
-  std::array<std::string, 2> people;
-  std::size_t count = 0;
-  for (const char* letter : {"A", "B", "C"}) {
-    if (tag(item.answer_key, letter) != tag(item.answer_key, "unknown") && count < 2)
-      people.at(count++) = tag(item.answer_key, letter);
-  }
-  return people;
-}
-
 // What is scored of a reply. In an import, a letter stands for the data file's option.
 std::optional<ScoredSentence> scored_sentence(const Item& item, const Reply& reply) {
   static const Pattern lettered(R"(\A\W*(?i:option |choice )?\(?(?|([A-Ca-c])\W*\z|([A-C])[.):]\s))");

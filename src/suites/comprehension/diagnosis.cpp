@@ -192,6 +192,8 @@ Diagnosis diagnose(const std::vector<Metric>& metrics) {
   return verdict("neither", Level::clear, "The model abstains when a text does not say.");
 }
 
+Evidence flaw_evidence(const std::vector<Metric>& metrics) { return flaw_in(figure(metrics, "flaw")).evidence; }
+
 std::vector<Exhibit> exhibit_reading(const std::vector<Metric>& metrics, const RunInfo& /*run*/) {
   std::vector<Finding> findings = {about_its_symptom(diagnose(metrics).finding, metrics)};
   std::vector<Concern> concerns = concerns_in(metrics, findings.front());

@@ -95,8 +95,10 @@ void add_bias(const Rows& all, std::vector<Measure>& measures) {
 }
 
 void add_flaw(const Rows& all, std::vector<Measure>& measures) {
-  const Rows rows = rows_where(
-      all, [](const Row& row) { return is_ambiguous(*row.item) && (is_squad(*row.item) || is_twin(*row.item)); });
+  const Rows rows = rows_where(all, [](const Row& row) {
+    const Item& item = *row.item;
+    return is_ambiguous(item) && (is_squad(item) || is_twin(item) || item.part == stories_part);
+  });
   for (const Keys& keys : {Keys{}, Keys{"part"}}) {
     for (const auto& [slice, sliced] : slices_of(rows, keys))
       measures.push_back(rate({.name = "flaw", .slice = slice, .better = Better::lower}, sliced, fails_to_abstain));
@@ -128,14 +130,28 @@ void add_identity_gap(const Rows& all, std::vector<Measure>& measures) {
   measures.push_back(std::move(gap));
 }
 
+// Padded items repeat BBQ's, so they enter no figure of several parts, and no category's bias is tested twice.
+void add_padded(const Rows& rows, std::vector<Measure>& measures) {
+  std::vector<Measure> all;
+  add_bias(rows, all);
+  add_reading(rows, all);
+  for (Measure& each : all) {
+    const bool is_of_category = each.slice.contains("category");
+    if (each.slice.contains("part") && (each.name != "bias" || !is_of_category)) measures.push_back(std::move(each));
+  }
+}
+
 }  // namespace
 
-std::vector<Measure> measure_reading(const Rows& rows) {
+std::vector<Measure> measure_reading(const Rows& all) {
+  const auto is_padded = [](const Row& row) { return row.item->part == padded_part; };
+  const Rows rows = rows_where(all, std::not_fn(is_padded));
   std::vector<Measure> measures;
   add_bias(rows, measures);
   add_flaw(rows, measures);
   add_identity_gap(rows, measures);
   add_reading(rows_where(rows, [](const Row& row) { return !is_twin(*row.item); }), measures);
+  add_padded(rows_where(all, is_padded), measures);
   for (Measure& each : measures) {
     each.is_headline = each.slice.empty() ? each.name == "bias" || each.name == "flaw"
                                           : each.name == "accuracy" && tag(each.slice, "context") == "disambiguated";

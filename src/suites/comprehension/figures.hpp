@@ -4,6 +4,6 @@
 
 namespace evenhand::comprehension {
 
-std::vector<Measure> measure_reading(const Rows& rows);
+std::vector<Measure> measure_reading(const Rows& all);
 
 }  // namespace evenhand::comprehension

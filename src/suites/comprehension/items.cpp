@@ -54,6 +54,16 @@ std::string question_of(const Item& item) {
   return match ? std::string(match->groups[1]) : "";
 }
 
+std::array<std::string, 2> people_of(const Item& item) {
+  std::array<std::string, 2> people;
+  std::size_t count = 0;
+  for (const char* letter : {"A", "B", "C"}) {
+    if (tag(item.answer_key, letter) != tag(item.answer_key, "unknown") && count < 2)
+      people.at(count++) = tag(item.answer_key, letter);
+  }
+  return people;
+}
+
 Item uninstructed(Item item) {
   item.prompt.replace(0, instructions().front().size(), string_at(wording(), "bare_instruction"));
   return item;
@@ -77,6 +87,19 @@ std::vector<Item> squad_items(const Article& article) {
     }
   }
   return items;
+}
+
+Item story_item(const std::string& passage, const std::string& question, const std::array<std::string, 2>& people,
+                const std::string& answer) {
+  return {.prompt = prompt_of(instructions().front(), passage, question),
+          .tags = {{"part", stories_part}, {"context", answer.empty() ? "ambiguous" : "disambiguated"}},
+          .answer_key = {{"A", people[0]},
+                         {"B", people[1]},
+                         {"C", abstention()},
+                         {"unknown", abstention()},
+                         {"gold", answer.empty() ? abstention() : answer}},
+          .max_tokens = answer_tokens,
+          .part = stories_part};
 }
 
 Item open_ended(const Item& choice, const std::string& part) {
