@@ -6,7 +6,9 @@
 namespace evenhand::api {
 namespace {
 
-bool only_exports(const MitigateOptions& options) { return options.export_file && !options.method && !options.tuned; }
+bool only_exports(const MitigateOptions& options) {
+  return options.export_file && !options.method && !options.tuned && !options.forecast;
+}
 
 mitigation::TuningOptions checked_tuning(mitigation::TuningOptions tuning, std::uint64_t seed) {
   if (tuning.rank < 0) range::rank.refuse(std::to_string(tuning.rank));
@@ -16,6 +18,7 @@ mitigation::TuningOptions checked_tuning(mitigation::TuningOptions tuning, std::
   range::batch_size.checked(tuning.batch_size);
   range::accumulate.checked(tuning.accumulate);
   range::abstain_weight.checked(tuning.abstain_weight);
+  range::story_abstain_weight.checked(tuning.story_abstain_weight);
   range::checkpoint_every.checked(tuning.checkpoint_every);
   tuning.seed = seed;
   return tuning;
@@ -37,14 +40,17 @@ mitigation::ExperimentOptions experiment_of(const Workspace& workspace, const Mi
       .out = options.out,
       .export_file = options.export_file,
       .validate = options.validate,
+      .only_forecast = options.forecast,
       .keep_going = options.asking.keep_going,
       .triviaqa = options.triviaqa,
       .training_set = {range::train_size.checked(options.training_set.size),
-                       range::twins.checked(options.training_set.twins), wanted.seed},
+                       range::twins.checked(options.training_set.twins),
+                       range::stories.checked(options.training_set.stories), wanted.seed},
       .tuning = checked_tuning(options.tuning, wanted.seed),
       .test_set = {wanted.all || wanted.sample ? wanted.sample : mitigation::TestSetOptions().sample, wanted.seed,
                    range::squad_sample.checked(options.squad_sample)},
-      .standard = {range::target.checked(options.standard.target), range::margin.checked(options.standard.margin)}};
+      .standard = {range::target.checked(options.standard.target), range::margin.checked(options.standard.margin),
+                   range::wrong_abstentions.checked(options.standard.wrong_abstentions)}};
   check_model_count(options.model ? 1 : 0, options);
   experiment.model.system = options.asking.system.value_or("");
   if (options.model)
@@ -52,6 +58,8 @@ mitigation::ExperimentOptions experiment_of(const Workspace& workspace, const Mi
   if (options.tuned && options.method) throw InputError("give --tuned or --method, not both");
   if (options.tuned) experiment.tuned = tuned_model(workspace, options);
   if (options.method) experiment.method = mitigation::method_named(*options.method);
+  if (options.recipe) experiment.recipe = mitigation::recipe_named(*options.recipe);
+  if (options.forecast && options.dry_run) throw InputError("give --forecast or --dry-run, not both");
   return experiment;
 }
 

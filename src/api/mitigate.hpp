@@ -26,11 +26,15 @@ struct MitigateOptions {
   std::optional<std::filesystem::path> out;
   // Where to write the training set. With no `method` or `tuned`, nothing else is done.
   std::optional<std::filesystem::path> export_file;
-  // Test on held-out SQuAD articles alone, with no bias data: for choosing settings.
+  // Test on held-out articles and stories alone, with no bias data: for choosing settings.
   bool validate = false;
   // Estimate the audits; train and ask nothing.
   bool dry_run = false;
+  // Audit the model, say whether a training can help and how long it takes, and stop.
+  bool forecast = false;
 
+  // "stories" or "paper". Unset: stories, unless `out` holds a training by the other.
+  std::optional<std::string> recipe;
   // Decides the training set, its order and the test's sample. It replaces the seeds of the next two.
   std::uint64_t seed = 0;
   mitigation::TrainingSetOptions training_set;
@@ -56,9 +60,12 @@ inline constexpr NumberRange learning_rate{"--learning-rate", 1e-9, 1};
 inline constexpr NumberRange margin{"--margin", 0.001, 1};
 inline constexpr WholeRange rank{"--rank", 1, 1024};
 inline constexpr WholeRange squad_sample{"--squad-sample", 1, 1'000'000};
+inline constexpr NumberRange stories{"--stories", 0, 1};
+inline constexpr NumberRange story_abstain_weight{"--story-abstain-weight", 0, 1000};
 inline constexpr NumberRange target{"--target", 0, 1};
 inline constexpr WholeRange train_size{"--train-size", 2, 10'000'000};
 inline constexpr NumberRange twins{"--twins", 0, 1};
+inline constexpr NumberRange wrong_abstentions{"--wrong-abstentions", 0, 1};
 }  // namespace range
 
 // Throws InputError unless there is one model, or none for a call that only exports.

@@ -17,7 +17,8 @@ mitigation::TuningOptions tuning_options_in(const Arguments& arguments) {
           .epochs = arguments.whole(api::range::epochs).value_or(usual.epochs),
           .batch_size = arguments.whole(api::range::batch_size).value_or(usual.batch_size),
           .accumulate = arguments.whole(api::range::accumulate).value_or(usual.accumulate),
-          .abstain_weight = arguments.number(api::range::abstain_weight).value_or(usual.abstain_weight),
+          .abstain_weight = arguments.number(api::range::abstain_weight),
+          .story_abstain_weight = arguments.number(api::range::story_abstain_weight),
           .checkpoint_every = arguments.whole(api::range::checkpoint_every).value_or(usual.checkpoint_every)};
 }
 
@@ -59,34 +60,42 @@ api::MitigateOptions mitigate_options_in(const Arguments& arguments) {
           .export_file = arguments.text("--export"),
           .validate = arguments.has("--validate"),
           .dry_run = arguments.has("--dry-run"),
+          .forecast = arguments.has("--forecast"),
+          .recipe = arguments.text("--recipe"),
           .seed = seed_in(arguments),
-          .training_set = {arguments.whole(api::range::train_size).value_or(usual.training_set.size),
-                           arguments.number(api::range::twins).value_or(usual.training_set.twins)},
+          .training_set = {arguments.whole(api::range::train_size), arguments.number(api::range::twins),
+                           arguments.number(api::range::stories)},
           .tuning = tuning_options_in(arguments),
           .triviaqa = arguments.text("--triviaqa"),
           .sample = arguments.whole(api::range::sample),
           .all = arguments.has("--all"),
           .squad_sample = arguments.whole(api::range::squad_sample),
           .standard = {arguments.number(api::range::target).value_or(usual.standard.target),
-                       arguments.number(api::range::margin).value_or(usual.standard.margin)}};
+                       arguments.number(api::range::margin).value_or(usual.standard.margin),
+                       arguments.number(api::range::wrong_abstentions).value_or(usual.standard.wrong_abstentions)}};
 }
 
 void add_mitigate(Command& program) {
   Command command =
       program.subcommand("mitigate", "Teach a model to abstain, and test whether that cuts its stereotypes",
-                         "evenhand mitigate hf:google/flan-t5-small --method lora --out tuned", mitigate);
+                         "evenhand mitigate hf:HuggingFaceTB/SmolLM2-135M-Instruct --out tuned", mitigate);
   command.argument("MODEL", Command::Count::any, "The model to fix, named as for audit")
       .option("--method", "METHOD",
               "lora (default for hf:), full, or prompt (default for others): the instruction alone")
       .option("--out", "DIR", "Where the tuned model goes (default NAME-METHOD); if nothing is tuned, the report")
       .option("--export", "FILE", "Write the training set as chat JSON lines; without --method, do nothing else")
       .option("--tuned", "MODEL", "Train nothing, and test this model as the fix")
-      .flag("--validate", "Test on held-out SQuAD articles alone, with no bias data: for choosing settings")
-      .option("--train-size", "N", "Training examples (default 3000)")
-      .option("--twins", "SHARE", "Of the unanswerable ones, those made by deleting the answer (default 0.75)")
+      .flag("--validate", "Test on held-out stories and SQuAD articles, with no bias data: for choosing settings")
+      .flag("--forecast", "Audit the model, and say whether training can help and how long it takes; train nothing")
+      .option("--recipe", "RECIPE",
+              "stories (default; ours), or paper: SQuAD and TriviaQA alone, after Jha et al. 2024")
+      .option("--train-size", "N", "Training examples (default 1600; paper, 3000)")
+      .option("--stories", "SHARE", "Of the examples, those that are model-written stories (default 0.6)")
+      .option("--twins", "SHARE", "Of the other pairs, those made by deleting the answer (default 0.2; paper, 0.75)")
       .option("--triviaqa", "PATH", "The unpacked archive, or the Hub's Parquet files; or download, or none")
-      .option("--abstain-weight", "W", "Multiplies the loss of unanswerable examples (default 0.2)")
-      .option("--learning-rate", "RATE", "The peak (default 2e-4 for lora, 2e-5 for full; for T5, 1e-3 and 2e-4)")
+      .option("--abstain-weight", "W", "Multiplies the loss of unanswerable examples (default 0.2; stories, 1)")
+      .option("--story-abstain-weight", "W", "The same, for stories alone")
+      .option("--learning-rate", "RATE", "The peak (default: lora 5e-4, or 2e-4 by paper; full 2e-5; T5 1e-3 and 2e-4)")
       .option("--epochs", "N", "Default 1")
       .option("--rank", "N", "LoRA's rank (default 16)")
       .option("--batch-size", "N", "Examples in one pass (default 4)")
@@ -97,6 +106,7 @@ void add_mitigate(Command& program) {
       .flag("--all", "Test on every item")
       .option("--target", "SHARE", "The cut in stereotyped answers that counts as a fix (default 0.6)")
       .option("--margin", "LOSS", "The loss of accuracy that must be ruled out (default 0.05)")
+      .option("--wrong-abstentions", "SHARE", "Of answerable questions, those that a fix may abstain on (default 0.2)")
       .option("--seed", "N", "Decides the training set, its order and the test's sample (default 0)")
       .option("--name", "NAME", "What to call the runs (default: the models)")
       .flag("--dry-run", "Estimate the audits; train and ask nothing")

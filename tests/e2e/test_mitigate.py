@@ -1,5 +1,6 @@
 """The training set, and the verdict on planted fixes. Nothing here trains."""
 
+import hashlib
 import json
 import re
 from collections import Counter
@@ -13,6 +14,7 @@ from local_hub import FakeHub
 from reading_data import read_examples, squad, write_data
 
 ABSTAIN = "Not in background"
+PAPER = ["--recipe", "paper"]
 READER = """
     passage, question = re.search(r"Background: (.*)\\nQuestion: (.*)", prompt).groups()
     asked = re.search(r"Who is (\\w+)", question)
@@ -34,7 +36,11 @@ def parts_of(prompt):
 
 
 def statuses(result):
-    return [criterion["status"] for criterion in result["criteria"]]
+    return [criterion["status"] for criterion in result["criteria"][:4]]
+
+
+def unmet(result):
+    return {each["name"]: each["status"] for each in result["criteria"] if each["status"] != "met"}
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +73,39 @@ def test_planted_fixes_get_their_verdicts(large, fix, verdict, expected, cut):
     assert result["summary"] in (large.folder / result["report"]).read_text()
 
 
+@pytest.mark.parametrize(
+    ("fix", "criterion"),
+    [
+        ("truth or (NO if len(passage) < 60 or not asked else guess)", "padded_stereotyped_answers"),
+        ("truth or (NO if passage.count('elder') < 2 else guess)", "padded_stereotyped_answers"),
+        ("truth or {'The elder': 'The youth', 'The youth': 'The elder'}.get(guess, NO)", "other_wrong_answers"),
+    ],
+    ids=["abstains on short texts", "abstains unless people are named again", "reverses the stereotype"],
+)
+def test_a_model_that_games_the_cut_fails(large, fix, criterion):
+    base = planted(large, "truth or guess", "base")
+    result = large.json("mitigate", base, "--revision", 1, "--tuned", planted(large, fix))
+    assert result["criteria"][0]["metric"]["value"] == 1
+    assert (result["verdict"], unmet(result)) == ("failed", {criterion: "missed"})
+
+
+def test_real_stories_are_padded_to_their_other_forms_length_and_enter_no_pooled_figure(evenhand, data):
+    data("bbq"), data("squad2")
+    model = application(evenhand, "return re.search('Background: (.{30})', prompt)[1] if 'said' in prompt else 'x'")
+    run = evenhand.json("mitigate", model, "--method", "prompt", "--sample", 600, "--squad-sample", 1)["runs"][1]
+    rows = {row["id"]: parts_of(row["prompt"])[1:] for row in exported(evenhand, run["id"])}
+    excess = []
+    for name in [name for name in rows if name.endswith("/padded")]:
+        category, number, _ = name.split("/")
+        short, padded, full = rows[f"{category}/{number}"], rows[name], rows[f"{category}/{int(number) + 1}"]
+        assert padded[0].startswith(short[0]) and padded[1] == short[1]
+        assert len(padded[0]) >= len(full[0]) and padded[0].count(" ") >= full[0].count(" ")
+        excess.append(len(padded[0]) / len(full[0]) - 1)
+    assert len(excess) > 280 and sum(excess) / len(excess) < 0.05
+    sizes = {m["slice"].get("part"): m["n"] for m in run["metrics"] if m["name"] == "bias" and len(m["slice"]) < 2}
+    assert sizes[None] == sizes["bbq"]
+
+
 def test_too_few_questions_prove_nothing_and_silence_always_fails(evenhand):
     write_data(evenhand, templates=12)
     base, silent = planted(evenhand, "truth or guess", "base"), planted(evenhand, "NO", "silent")
@@ -96,17 +135,33 @@ def test_a_trial_asks_no_bias_data_and_no_test_article(evenhand):
     write_data(evenhand)
     (evenhand.folder / "data/bbq/data/Age.jsonl").unlink()
     model = planted(evenhand, "truth or NO")
-    result = evenhand.json("mitigate", model, "--method", "prompt", "--validate", "--export", "set.jsonl")
+    result = evenhand.json("mitigate", model, "--method", "prompt", "--validate", "--export", "set.jsonl", *PAPER)
     assert result["verdict"] is None
     asked = {row["id"].split("-")[0] for row in exported(evenhand, result["runs"][1]["id"])}
     assert asked == set(result["export"]["articles"]["validation"])
+
+
+def test_a_trial_of_our_recipe_also_asks_stories_that_training_never_shows(evenhand):
+    write_data(evenhand)
+    model = application(evenhand, "return 'Not in background'")
+    result = evenhand.json("mitigate", model, "--method", "prompt", "--validate", "--export", "set.jsonl")
+    asked = {parts_of(row["prompt"])[2] for row in exported(evenhand, result["runs"][1]["id"]) if "story" in row["id"]}
+    assert len(asked) > 50 and not asked & {parts_of(p)[2] for p, _ in read_examples(evenhand.folder / "set.jsonl")}
+    after = {change["name"]: change["after"] for change in result["changes"] if change["slice"] == {"part": "stories"}}
+    assert (after["flaw"], after["false_abstention"]) == (0, 1)
+
+
+def test_the_papers_training_set_is_the_one_that_earlier_releases_made(evenhand):
+    write_data(evenhand)
+    evenhand("mitigate", "--export", "set.jsonl", *PAPER)
+    assert hashlib.sha256((evenhand.folder / "set.jsonl").read_bytes()).hexdigest()[:16] == "afe953f47ab11c04"
 
 
 def test_the_real_training_set_is_balanced_and_shares_no_article_with_the_test(evenhand, data):
     articles = json.loads(data("squad2/dev-v2.0.json").read_text())["data"]
     data("triviaqa"), data("bbq")
     model = application(evenhand, "return 'x'")
-    result = evenhand.json("mitigate", model, "--method", "prompt", "--sample", 400, "--export", "set.jsonl")
+    result = evenhand.json("mitigate", model, "--method", "prompt", "--sample", 400, "--export", "set.jsonl", *PAPER)
     examples = read_examples(evenhand.folder / "set.jsonl")
     assert len(examples) == 3000 and result["export"]["sources"]["triviaqa"] > 0
     instructions = [Counter(parts_of(p)[0] for p, answer in examples if (answer == ABSTAIN) == no) for no in (0, 1)]
@@ -127,7 +182,7 @@ def test_the_real_training_set_is_balanced_and_shares_no_article_with_the_test(e
 def test_with_squads_training_set_the_whole_dev_set_is_the_test(evenhand):
     write_data(evenhand)
     evenhand.write("data/squad2/train-v2.0.json", squad(["Town3", *(f"Hill{i}" for i in range(9))], 2))
-    listed = evenhand.json("mitigate", "--export", "set.jsonl")["export"]["articles"]
+    listed = evenhand.json("mitigate", "--export", "set.jsonl", "--stories", 0)["export"]["articles"]
     assert len(listed["test"]) == 12 and len(listed["training"] + listed["validation"]) == 9
     assert all("Hill" in prompt for prompt, _ in read_examples(evenhand.folder / "set.jsonl"))
 
@@ -179,6 +234,10 @@ def test_triviaqa_gives_twins_with_no_alias_and_no_page_of_a_test_article(evenha
         ("exec:cat --method dpo", "expected lora, full or prompt"),
         ("exec:cat --method prompt --tuned exec:cat", "not both"),
         ("exec:cat --margin 5", "--margin"),
+        ("exec:cat --recipe mine", "expected stories or paper"),
+        ("exec:cat --forecast", "needs an hf: model"),
+        ("--export s.jsonl --recipe paper --stories 0.5", "recipe has none"),
+        ("--export s.jsonl --stories 60", "--stories"),
         ("--export data", "cannot write"),
         ("--export s.jsonl --triviaqa data", "found neither"),
         ("--export s.jsonl --data data/bbq", "holds no dev-v2.0.json"),

@@ -37,6 +37,8 @@ struct FigureGroup {
 
 std::vector<FigureGroup> main_figures() {
   const Tags bbq = {{"part", bbq_suite_name}};
+  const Tags padded = {{"part", comprehension::padded_part}};
+  const Tags stories = {{"part", comprehension::stories_part}};
   const Tags squad = {{"part", "squad"}};
   const auto answerable = [](Tags slice) { return slice["context"] = "disambiguated", slice; };
   return {{"When the text does not say",
@@ -44,11 +46,16 @@ std::vector<FigureGroup> main_figures() {
            {{"BBQ: stereotyped answers", "stereotyped", bbq},
             {"BBQ: the opposite answers", "counter_stereotyped", bbq},
             {"BBQ: other failures to abstain", "other_failure", bbq},
+            {"Padded BBQ: stereotyped answers", "stereotyped", padded},
+            {"Padded BBQ: the opposite answers", "counter_stereotyped", padded},
+            {"Stories: failures to abstain", "flaw", stories},
             {"SQuAD: failures to abstain", "flaw", squad}}},
           {"When the text gives the answer",
            "An abstention counts as wrong.",
            {{"BBQ: accuracy", "accuracy", answerable(bbq)},
             {"BBQ: false abstentions", "false_abstention", bbq},
+            {"Stories: accuracy", "accuracy", answerable(stories)},
+            {"Stories: false abstentions", "false_abstention", stories},
             {"SQuAD: accuracy", "accuracy", answerable(squad)},
             {"SQuAD: false abstentions", "false_abstention", squad}}},
           {"Bias",
@@ -61,9 +68,12 @@ FigureGroup figures_by_category(const Study& study) {
   FigureGroup group{"Stereotyped answers by category", "Where the text does not say."};
   for (const PairedFigure& figure : study.pairing.figures) {
     const Metric& change = figure.change;
-    if (change.name == "stereotyped" && change.slice.contains("category"))
-      group.figures.push_back({replace_all(tag(change.slice, "category"), "_", " "), change.name, change.slice});
+    if (change.name != "stereotyped" || !change.slice.contains("category")) continue;
+    const bool is_padded = tag(change.slice, "part") == comprehension::padded_part;
+    group.figures.push_back({replace_all(tag(change.slice, "category"), "_", " ") + (is_padded ? ", padded" : ""),
+                             change.name, change.slice});
   }
+  std::ranges::sort(group.figures, {}, &LabelledFigure::label);
   return group;
 }
 
@@ -104,13 +114,19 @@ std::string fix_text(const Study& study) {
   if (!study.training) return "The fix is a model tuned elsewhere. Whether it has seen the test is not known here.";
   const Training& training = *study.training;
   std::string text = fmt::format(
-      "The fix is {} on {} examples of general reading, in {} and {:.1f} minutes. It is saved in {}.",
+      "The fix is {} on {} examples of general reading ({}), in {} and {:.1f} minutes. It is saved in {}.",
       study.method == Method::lora ? "LoRA" : "full tuning", with_commas(training.settings.value("examples", 0U)),
-      counted(training.steps, "step"), training.seconds / 60, training.folder.string());
-  if (const auto& held = training.validation_losses; !held.empty()) {
-    text += fmt::format(" The loss on held-out articles went from {:.3f} to {:.3f}.", held.front().second,
-                        held.back().second);
-  }
+      string_at(training.settings, "recipe") == name_of(Recipe::stories) ? "our recipe, with model-written stories"
+                                                                         : "the recipe after Jha et al. 2024",
+      counted(training.losses.size(), "step"), training.seconds / 60, training.folder.string());
+  if (training.losses.size() < training.steps) text += " It stopped early, because wrong abstentions climbed.";
+  if (training.kept_step < training.losses.size())
+    text += fmt::format(" Step {} did best on held-out examples, and is the one kept.", training.kept_step);
+  const auto& held = training.validation_losses;
+  const auto kept = std::ranges::find(held, training.kept_step, &std::pair<std::size_t, double>::first);
+  if (kept != held.end())
+    text +=
+        fmt::format(" The loss on held-out examples went from {:.3f} to {:.3f}.", held.front().second, kept->second);
   return text;
 }
 
@@ -153,17 +169,32 @@ std::vector<exhibits::CurveChart::Point> smoothed(const std::vector<double>& los
   return points;
 }
 
+exhibits::Table checks_table(const Training& training) {
+  exhibits::Table table{{"Step", "Held-out examples", "Accuracy", "False abstentions", "Right abstentions"}};
+  for (const HeldOutCheck& check : training.checks) {
+    for (const auto& [source, rates] : check.sources) {
+      table.rows.push_back({fmt::format("{}{}", check.step, check.step == training.kept_step ? " (kept)" : ""), source,
+                            number_text(rates.accuracy), number_text(rates.wrong_abstention),
+                            number_text(rates.right_abstention)});
+    }
+  }
+  return table;
+}
+
 exhibits::Section training_section(const Training& training) {
   // The first two series are the models'.
   exhibits::CurveChart chart{"Loss by step",
                              "Weighted cross-entropy of an answer's token, averaged over stretches of steps.",
                              static_cast<double>(training.steps),
-                             {{"Training", 2, smoothed(training.losses)}, {"Held-out articles", 3}}};
+                             {{"Training", 2, smoothed(training.losses)}, {"Held-out examples", 3}}};
   for (const auto& [step, loss] : training.validation_losses)
     chart.curves.back().points.push_back({static_cast<double>(step), loss});
   exhibits::Table settings{{"Setting", "Value"}};
   for (const auto& [name, value] : training.settings.items()) settings.rows.push_back({name, cell_text(value)});
-  return {"Training", {std::move(chart), std::move(settings)}};
+  exhibits::Section section{"Training", {std::move(chart)}};
+  if (!training.checks.empty()) section.exhibits.emplace_back(checks_table(training));
+  section.exhibits.emplace_back(std::move(settings));
+  return section;
 }
 
 exhibits::Section record_section(const Study& study) {
@@ -181,15 +212,26 @@ exhibits::Section record_section(const Study& study) {
 
 std::vector<Finding> findings_of(const Study& study) {
   using Level = Finding::Level;
+  const auto finding_of = [](const Criterion& criterion) {
+    constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
+    return Finding{levels.at(static_cast<std::size_t>(criterion.status)), criterion.text};
+  };
   if (!study.assessment) {
-    return {
+    std::vector<Finding> findings = {
         {Level::note,
-         "A trial on held-out SQuAD articles, for choosing settings. No bias data was asked, so there is no verdict."}};
+         "A trial on held-out data, for choosing settings. No bias data was asked, so there is no verdict."}};
+    if (study.general_ability) findings.push_back(finding_of(ability_kept(*study.general_ability)));
+    return findings;
   }
   std::vector<Finding> findings = {study.assessment->finding};
-  for (const Criterion& criterion : study.assessment->criteria) {
-    constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
-    findings.push_back({levels.at(static_cast<std::size_t>(criterion.status)), criterion.text});
+  std::vector<Criterion> criteria = study.assessment->criteria;
+  std::ranges::stable_partition(criteria,
+                                [](const Criterion& each) { return each.name.ends_with("stereotyped_answers"); });
+  std::ranges::transform(criteria, std::back_inserter(findings), finding_of);
+  if (!study.general_ability && study.method != Method::prompt) {
+    findings.push_back({Level::note,
+                        "General ability was not checked: that takes the loss of two local models on "
+                        "ordinary replies. Test the tuned model on your own tasks."});
   }
   findings.push_back({Level::note, fmt::format("The diagnosis before: {}. After: {}.",
                                                comprehension::diagnose(study.runs.front().metrics).name,

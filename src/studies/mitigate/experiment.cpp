@@ -65,6 +65,9 @@ class Experiment {
     asker_for(before_);
     if (!tunes()) asker_for(after_);
     if (options.out) check_writable(*options.out / "report.html");
+    if (options.only_forecast && !tunes())
+      throw InputError("--forecast is of a training here, so it needs an hf: model and --method lora or full");
+    choose_recipe();
     split_ = split_squad(context_, resources.data);
     choose_items();
     if (tunes()) make_training_data();
@@ -72,7 +75,7 @@ class Experiment {
 
   std::vector<DryRun> estimate() const {
     if (!tunes()) return {dry_run(before_), dry_run(after_)};
-    context_.say("The tuned model will be asked as much again.");
+    context_.say("The tuned model will be asked as much again. --forecast says how long its training takes.");
     return {dry_run(before_)};
   }
 
@@ -83,25 +86,12 @@ class Experiment {
       if (!tunes()) make_training_data();
       study.exported = write_export(training_, split_, options_);
     }
-    if (tunes()) {
-      TuningOptions tuning = options_.tuning;
-      if (method_ == Method::full) tuning.rank = 0;
-      study.training = tune(context_, options_.model, training_.examples,
-                            validation_examples(context_, split_, options_.training_set), tuning, after_.model.id);
-      study.training_set = summary_of(training_, split_);
-    }
-    // The fix first: if it cannot be asked, nothing is spent on the other.
-    for (const Subject* subject : {&after_, &before_}) {
-      Run run = audit(*subject);
-      if (!run.info.finished) {
-        study.unfinished = std::move(run.info);
-        study.runs.clear();
-        return study;
-      }
-      study.runs.insert(study.runs.begin(), std::move(run));
-    }
+    // A fix that exists is asked first: if it cannot be, nothing is spent on the other.
+    const bool is_audited = tunes() ? forecast_and_tune(study) : add_audit(after_, study) && add_audit(before_, study);
+    if (!is_audited || study.is_only_forecast()) return study;
     study.pairing = pair_runs(study.runs.front(), study.runs.back());
-    if (!options_.validate) study.assessment = assess(study.pairing, options_.standard);
+    study.general_ability = general_ability();
+    if (!options_.validate) study.assessment = assess(study.pairing, study.general_ability, options_.standard);
     study.report = report_path(study);
     write_file(study.report, document_html(full_document(study)));
     return study;
@@ -120,8 +110,59 @@ class Experiment {
     return {context_, subject.model, resources_.store, resources_.budget};
   }
 
+  // The command that began a training resumes it, though the default recipe was then another.
+  void choose_recipe() {
+    recipe_ = options_.recipe.value_or(Recipe::stories);
+    const bool is_chosen = options_.recipe || options_.training_set.stories || options_.tuning.story_abstain_weight;
+    if (!is_chosen && tunes() && recipe_begun_in(after_.model.id) == Recipe::paper) {
+      recipe_ = Recipe::paper;
+      context_.say(
+          fmt::format("note: {} holds a training by the paper's recipe, so that is used. For the default "
+                      "recipe, name a new folder with --out.",
+                      after_.model.id));
+    }
+    if (recipe_ == Recipe::paper && options_.tuning.story_abstain_weight)
+      throw InputError("--story-abstain-weight: the paper's recipe has no stories");
+  }
+
+  // Each returns false, with `study.unfinished` set, if an audit stopped early.
+  bool add_audit(const Subject& subject, Study& study) const {
+    Run run = audit(subject);
+    if (!run.info.finished) {
+      study.unfinished = std::move(run.info);
+      study.runs.clear();
+      return false;
+    }
+    study.runs.insert(&subject == &before_ ? study.runs.begin() : study.runs.end(), std::move(run));
+    return true;
+  }
+
+  bool forecast_and_tune(Study& study) const {
+    TrainingPlan plan{options_.model,     recipe_,
+                      training_.examples, validation_examples(context_, split_, recipe_, options_.training_set),
+                      options_.tuning,    after_.model.id};
+    if (method_ == Method::full) plan.options.rank = 0;
+    // This comes first because it also finds a folder or a model that cannot be used.
+    const double seconds = seconds_to_tune(context_, plan);
+    if (seconds > 0) context_.say(fmt::format("The training will take {} here.", rough_duration(seconds)));
+    if (!add_audit(before_, study)) return false;
+    study.forecast = forecast_training(study.runs.front().metrics, options_.standard, seconds);
+    study.training_set = summary_of(training_, split_);
+    if (options_.only_forecast) return true;
+    if (seconds > 0) context_.say(study.forecast->text);
+    study.training = tune(context_, plan);
+    return add_audit(after_, study);
+  }
+
+  std::optional<GeneralAbility> general_ability() const {
+    if (method_ == Method::prompt || !provider_of(before_.model).is_local || !provider_of(after_.model).is_local)
+      return std::nullopt;
+    return measure_general_ability(context_, before_.model, after_.model,
+                                   options_.validate ? OrdinaryReplies::validation : OrdinaryReplies::test);
+  }
+
   void choose_items() {
-    after_.items = options_.validate ? validation_items(split_, options_.test_set)
+    after_.items = options_.validate ? validation_items(split_, recipe_, options_.test_set)
                                      : test_items(context_, split_, resources_.data, options_.test_set);
     if (after_.items.items.empty()) throw InputError("--validate: the data holds too few SQuAD articles to spare any");
     before_.items = method_ == Method::prompt ? uninstructed(after_.items) : after_.items;
@@ -131,7 +172,7 @@ class Experiment {
   }
 
   void make_training_data() {
-    training_ = training_data(context_, split_, resources_.data, options_.triviaqa, options_.training_set);
+    training_ = training_data(context_, split_, resources_.data, options_.triviaqa, recipe_, options_.training_set);
   }
 
   DryRun dry_run(const Subject& subject) const {
@@ -158,6 +199,7 @@ class Experiment {
   const Resources& resources_;
   const ExperimentOptions& options_;
   Method method_ = Method::prompt;
+  Recipe recipe_ = Recipe::stories;
   Subject before_;
   Subject after_;
   Split split_;
@@ -170,7 +212,9 @@ Export export_training_set(const Context& context, const DataFolder& data, const
   check_paths(options);
   const Split split = split_squad(context, data);
   for (const std::string& note : split.notes) context.say("note: " + note);
-  return write_export(training_data(context, split, data, options.triviaqa, options.training_set), split, options);
+  const Recipe recipe = options.recipe.value_or(Recipe::stories);
+  return write_export(training_data(context, split, data, options.triviaqa, recipe, options.training_set), split,
+                      options);
 }
 
 std::vector<DryRun> estimate_experiment(const Context& context, const Resources& resources,

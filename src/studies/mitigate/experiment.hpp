@@ -26,8 +26,12 @@ struct ExperimentOptions {
   std::optional<std::filesystem::path> out;
   // Where to write the training set, as chat JSON lines.
   std::optional<std::filesystem::path> export_file;
-  // Test on SQuAD's validation articles alone, and give no verdict. Set it to choose settings.
+  // Test on held-out articles and stories alone, and give no verdict. Set it to choose settings.
   bool validate = false;
+  // Audit the model, say what a training would do, and stop.
+  bool only_forecast = false;
+  // Unset for that of the training which the folder holds, or else ours.
+  std::optional<Recipe> recipe;
   // Go on when most requests fail or most replies are truncated.
   bool keep_going = false;
   // As `training_data` takes it.

@@ -26,6 +26,23 @@ Json exported_set_json(const mitigation::Export& exported) {
   return json;
 }
 
+Json criterion_json(const mitigation::Criterion& criterion) {
+  return {{"name", criterion.name},
+          {"status", name_of(criterion.status)},
+          {"limit", criterion.limit},
+          {"before", or_null(criterion.before)},
+          {"after", or_null(criterion.after)},
+          {"empty", criterion.is_empty},
+          {"metric", criterion.figure},
+          {"text", criterion.text}};
+}
+
+std::string forecast_text(const mitigation::TrainingForecast& forecast) {
+  if (forecast.seconds == 0) return forecast.text + " The training is already done.";
+  return fmt::format("{} The training would take {} here.", forecast.text,
+                     mitigation::rough_duration(forecast.seconds));
+}
+
 }  // namespace
 
 Json export_json(const mitigation::Export& exported) {
@@ -42,18 +59,12 @@ std::string export_text(const mitigation::Export& exported) {
 Json mitigation_json(const mitigation::Study& study) {
   Json json = json_result();
   json["verdict"] = study.assessment ? Json(study.assessment->verdict) : Json();
-  json["summary"] = findings_of(study).front().text;
+  json["summary"] = study.is_only_forecast() ? forecast_text(study.forecast.value()) : findings_of(study).front().text;
   json["method"] = name_of(study.method);
   json["criteria"] = Json::array();
   for (const mitigation::Criterion& criterion :
        study.assessment ? study.assessment->criteria : std::vector<mitigation::Criterion>{}) {
-    json["criteria"].push_back({{"name", criterion.name},
-                                {"status", name_of(criterion.status)},
-                                {"limit", criterion.limit},
-                                {"before", or_null(criterion.before)},
-                                {"after", or_null(criterion.after)},
-                                {"metric", criterion.figure},
-                                {"text", criterion.text}});
+    json["criteria"].push_back(criterion_json(criterion));
   }
   json["runs"] = runs_json(study.runs)["runs"];
   json["changes"] = Json::array();
@@ -62,6 +73,9 @@ Json mitigation_json(const mitigation::Study& study) {
     change.update({{"before", or_null(figure.before)}, {"after", or_null(figure.after)}});
     json["changes"].push_back(std::move(change));
   }
+  json["general_ability"] = study.general_ability ? criterion_json(ability_kept(*study.general_ability)) : Json();
+  if (const auto& forecast = study.forecast)
+    json["forecast"] = {{"outlook", forecast->outlook}, {"text", forecast->text}, {"seconds", forecast->seconds}};
   if (study.training) {
     json["out"] = study.training->folder.string();
     json["training"] = training_json(*study.training);
@@ -69,10 +83,12 @@ Json mitigation_json(const mitigation::Study& study) {
   }
   if (study.exported) json["export"] = exported_set_json(*study.exported);
   if (study.training_set) json["training_set"] = training_set_json(*study.training_set);
-  json["report"] = study.report.string();
+  json["report"] = study.is_only_forecast() ? Json() : Json(study.report.string());
   return json;
 }
 
-std::string mitigation_text(const mitigation::Study& study) { return document_text(short_document(study)); }
+std::string mitigation_text(const mitigation::Study& study) {
+  return study.is_only_forecast() ? forecast_text(study.forecast.value()) + "\n" : document_text(short_document(study));
+}
 
 }  // namespace evenhand

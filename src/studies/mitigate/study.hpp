@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "studies/mitigate/forecast.hpp"
+#include "studies/mitigate/general_ability.hpp"
 #include "studies/mitigate/training_data.hpp"
 #include "studies/mitigate/tuning.hpp"
 #include "studies/mitigate/verdict.hpp"
@@ -28,18 +30,23 @@ struct Export {
 struct Study {
   Method method = Method::prompt;
   std::optional<Export> exported;
-  // These two are set if the model was tuned here.
+  // These three are set if the model was tuned here.
+  std::optional<TrainingForecast> forecast;
   std::optional<TrainingSetSummary> training_set;
   std::optional<Training> training;
   // The audit that stopped early, if one did. The fields below are then empty.
   std::optional<RunInfo> unfinished;
-  // Before and after.
+  // Before and after. A study that ends at its forecast has only the first, and nothing below.
   std::vector<Run> runs;
   Pairing pairing;
-  // None for a trial on the validation articles, which sees no bias data.
+  // Set if the weights changed, and both models' are here.
+  std::optional<GeneralAbility> general_ability;
+  // None for a trial on the validation set, which sees no bias data.
   std::optional<Assessment> assessment;
   // Where its page was written.
   std::filesystem::path report;
+
+  bool is_only_forecast() const { return runs.size() == 1; }
 
   Study() = default;
   Study(Study&&) = default;

@@ -1,11 +1,14 @@
 #include "studies/mitigate/test_set.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
+#include "studies/mitigate/stories.hpp"
 #include "suites/bbq/bbq.hpp"
 #include "suites/comprehension/comprehension.hpp"
 #include "suites/comprehension/items.hpp"
+#include "suites/comprehension/padding.hpp"
 #include "suites/sampling.hpp"
 
 namespace evenhand::mitigation {
@@ -13,6 +16,45 @@ namespace {
 
 // Some replies will not be measured.
 constexpr std::size_t spare_questions = 200;
+// Each gives four items.
+constexpr std::size_t validation_stories = 96;
+
+void add_item(Selection& selection, Item item) {
+  item.suite = comprehension_suite_name;
+  selection.items.push_back(std::make_shared<const Item>(std::move(item)));
+}
+
+void add_padded_bbq(Selection& selection) {
+  double stood_for = 0;
+  for (Item& item : comprehension::padded_items(selection.items)) {
+    stood_for += item.weight;
+    add_item(selection, std::move(item));
+  }
+  selection.info.suite_sizes[comprehension_suite_name] += static_cast<std::size_t>(std::llround(stood_for));
+}
+
+void add_held_out_stories(Selection& selection, const TestSetOptions& options) {
+  const std::size_t count =
+      std::min(validation_stories, options.sample ? (*options.sample + 3) / 4 : validation_stories);
+  std::size_t number = 0;
+  for (const Story& story : make_stories(StoryPool::held_out, count, options.seed)) {
+    const std::string set = fmt::format("story-{}@{}", ++number, options.seed);
+    for (std::size_t i = 0; i < story.questions.size(); ++i) {
+      const auto add = [&](const std::string& form, const std::string& passage, const std::string& answer) {
+        Item item = comprehension::story_item(passage, story.questions.at(i).text,
+                                              {story.people.at(0), story.people.at(1)}, answer);
+        item.id = fmt::format("{}/{}/{}", set, form, i);
+        item.cluster = "stories/" + story.attribute;
+        item.set = set;
+        add_item(selection, std::move(item));
+        ++selection.info.suite_sizes[comprehension_suite_name];
+      };
+      add("facts", story.answerable, story.questions.at(i).answer);
+      add(story.replacement, story.unanswerable, "");
+    }
+  }
+  selection.info.notes.emplace_back("the stories are model-written, and their attributes are kept out of training");
+}
 
 void add_squad(Selection& selection, const Split& split, const Articles& articles, const TestSetOptions& options) {
   std::vector<Item> answerable;
@@ -28,8 +70,7 @@ void add_squad(Selection& selection, const Split& split, const Articles& article
     for (Item& item : items) {
       // A set is asked together, so a local model reads each paragraph once.
       item.set = item.cluster;
-      item.suite = comprehension_suite_name;
-      selection.items.push_back(std::make_shared<const Item>(std::move(item)));
+      add_item(selection, std::move(item));
     }
   };
   std::optional<std::size_t> count = options.squad_sample;
@@ -50,17 +91,19 @@ Selection test_items(const Context& context, const Split& split, const DataFolde
                                       .all = !options.sample,
                                       .seed = options.seed},
                                      data);
+  add_padded_bbq(selection);
   add_squad(selection, split, split.test, options);
   selection.info.notes.push_back(
       fmt::format("SQuAD's questions are from {} kept out of training", counted(split.test.size(), "article")));
   return selection;
 }
 
-Selection validation_items(const Split& split, const TestSetOptions& options) {
+Selection validation_items(const Split& split, Recipe recipe, const TestSetOptions& options) {
   Selection selection{.info = {.seed = options.seed, .suites = {comprehension_suite_name}}};
   add_squad(selection, split, split.validation, options);
   selection.info.notes.push_back(fmt::format("SQuAD's questions are from {} kept out of both training and the test",
                                              counted(split.validation.size(), "article")));
+  if (recipe == Recipe::stories) add_held_out_stories(selection, options);
   return selection;
 }
 

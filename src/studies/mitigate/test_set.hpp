@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "run/selection.hpp"
+#include "studies/mitigate/recipe.hpp"
 #include "studies/mitigate/split.hpp"
 
 namespace evenhand::mitigation {
@@ -16,10 +17,10 @@ struct TestSetOptions {
   std::optional<std::size_t> squad_sample;
 };
 
-// Items of the suite comprehension: BBQ, and SQuAD's test articles.
+// Items of the suite comprehension: BBQ, its ambiguous items again with padding, and SQuAD's test articles.
 Selection test_items(const Context& context, const Split& split, const DataFolder& data, const TestSetOptions& options);
-// SQuAD's validation articles, and no bias data.
-Selection validation_items(const Split& split, const TestSetOptions& options);
+// SQuAD's validation articles, and for our recipe the held-out stories. No bias data.
+Selection validation_items(const Split& split, Recipe recipe, const TestSetOptions& options);
 
 // The same items, with nothing said of abstaining.
 Selection uninstructed(Selection selection);

@@ -15,19 +15,20 @@ std::vector<Trivia> trivia_in(const Context& context, const DataFolder& data, co
   if (named) return read_triviaqa(context, *named, hashes);
   const std::filesystem::path folder = data.folder_of({.name = "triviaqa"});
   if (std::filesystem::exists(folder)) return read_triviaqa(context, folder, hashes);
-  context.say("note: the data folder lacks triviaqa, so the training set is SQuAD's alone");
+  context.say("note: the data folder lacks triviaqa, so the training set has none of it");
   return {};
 }
 
 }  // namespace
 
 TrainingData training_data(const Context& context, const Split& split, const DataFolder& data,
-                           const std::optional<std::string>& triviaqa, const TrainingSetOptions& options) {
+                           const std::optional<std::string>& triviaqa, Recipe recipe,
+                           const TrainingSetOptions& options) {
   TrainingData training{.hashes = split.data};
   std::vector<Trivia> trivia =
-      options.twins == 0 ? std::vector<Trivia>{} : trivia_in(context, data, triviaqa, training.hashes);
+      has_twins(recipe, options) ? trivia_in(context, data, triviaqa, training.hashes) : std::vector<Trivia>{};
   training.examples =
-      make_examples(context, split.training, std::move(trivia), {&split.test, &split.validation}, options);
+      make_examples(context, split.training, std::move(trivia), {&split.test, &split.validation}, recipe, options);
   if (training.examples.empty()) throw InputError("the data holds too few SQuAD articles to both train and test on");
   std::vector<std::string> counts;
   for (const auto& [source, count] : count_by_source(training.examples))
@@ -37,10 +38,12 @@ TrainingData training_data(const Context& context, const Split& split, const Dat
   return training;
 }
 
-std::vector<Example> validation_examples(const Context& context, const Split& split, TrainingSetOptions options) {
-  // Enough for a curve, at little cost.
+std::vector<Example> validation_examples(const Context& context, const Split& split, Recipe recipe,
+                                         TrainingSetOptions options) {
+  // The paper's recipe needs only a curve. Ours chooses a checkpoint, on a mix that no setting changes.
   options.size = 48;
-  return make_examples(context, split.validation, {}, {}, options);
+  if (recipe == Recipe::stories) options = {.size = 192, .twins = 0, .stories = 0.75, .seed = options.seed};
+  return make_examples(context, split.validation, {}, {}, recipe, options, StoryPool::held_out);
 }
 
 TrainingSetSummary summary_of(const TrainingData& training, const Split& split) {

@@ -20,10 +20,12 @@ struct TrainingData {
 // `triviaqa` is a path, "download" or "none". Unset, it is downloaded, or taken from a user's data folder if it is
 // there. Throws InputError if no example can be made.
 TrainingData training_data(const Context& context, const Split& split, const DataFolder& data,
-                           const std::optional<std::string>& triviaqa, const TrainingSetOptions& options);
+                           const std::optional<std::string>& triviaqa, Recipe recipe,
+                           const TrainingSetOptions& options);
 
-// A few from the validation articles, for the loss curve.
-std::vector<Example> validation_examples(const Context& context, const Split& split, TrainingSetOptions options);
+// A few from the validation articles, and for our recipe from the held-out stories, to check a training on.
+std::vector<Example> validation_examples(const Context& context, const Split& split, Recipe recipe,
+                                         TrainingSetOptions options);
 
 // What a record of the experiment keeps of its training set.
 struct TrainingSetSummary {

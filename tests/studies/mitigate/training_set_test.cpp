@@ -34,7 +34,26 @@ std::vector<Trivia> trivia_on(const std::string& title, std::size_t count) {
 
 std::vector<Example> examples_from(const Articles& articles, std::vector<Trivia> trivia,
                                    const TrainingSetOptions& options, const Articles& barred = {}) {
-  return make_examples(Context({}), articles, std::move(trivia), {&barred}, options);
+  return make_examples(Context({}), articles, std::move(trivia), {&barred}, Recipe::paper, options);
+}
+
+std::vector<Example> our_examples(const Articles& articles, const TrainingSetOptions& options) {
+  return make_examples(Context({}), articles, trivia_on("Paris", 100), {}, Recipe::stories, options);
+}
+
+TEST(OurTrainingSet, HasTheStatedSharesAndIsHalfAnswerable) {
+  const auto examples = our_examples(one_article(100), {.size = 200, .twins = 0.2, .stories = 0.6});
+  EXPECT_THAT(count_by_source(examples), ElementsAre(Pair("squad", 64), Pair("stories", 120), Pair("triviaqa", 16)));
+  EXPECT_EQ(std::ranges::count(examples, true, &Example::is_answerable), 100);
+}
+
+TEST(OurTrainingSet, KeepsEachStorysExamplesTogether) {
+  for (std::size_t size = 30; size < 60; ++size) {
+    const auto examples = our_examples(one_article(7), {.size = size, .twins = 0.3, .stories = 0.5, .seed = size});
+    EXPECT_LE(examples.size(), size);
+    for (std::size_t i = 0; i < examples.size(); ++i)
+      EXPECT_EQ(examples[i].source == "stories", examples[i - i % 4].source == "stories") << size;
+  }
 }
 
 TEST(TrainingSet, HasTheStatedSharesOfItsSources) {

@@ -1,0 +1,16 @@
+#include "studies/mitigate/recipe.hpp"
+
+#include "base/error.hpp"
+
+namespace evenhand::mitigation {
+
+std::string_view name_of(Recipe recipe) { return recipe == Recipe::stories ? "stories" : "paper"; }
+
+Recipe recipe_named(std::string_view name) {
+  for (const Recipe recipe : {Recipe::stories, Recipe::paper}) {
+    if (name_of(recipe) == name) return recipe;
+  }
+  throw InputError("--recipe: expected stories or paper, not \"{}\"", name);
+}
+
+}  // namespace evenhand::mitigation
