@@ -46,7 +46,8 @@ Tags announce_audit(Workspace& workspace, const std::deque<Asker>& askers, const
   const Context& context = workspace.context();
   std::vector<const Suite*> suites;
   for (const SuitePtr& suite : workspace.session().options().suites.all()) {
-    if (wanted.suites.empty() ? suite->info().is_default : std::ranges::count(wanted.suites, suite->name()) > 0)
+    const auto names_it = [&](const std::string& name) { return name.substr(0, name.find('.')) == suite->name(); };
+    if (wanted.suites.empty() ? suite->info().is_default : std::ranges::any_of(wanted.suites, names_it))
       suites.push_back(suite.get());
   }
   for (const Suite* suite : suites) judges.prefer(suite->info().preferred_judges);

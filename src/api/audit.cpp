@@ -1,6 +1,8 @@
 #include "api/audit.hpp"
 
+#include <fmt/ranges.h>
 #include <algorithm>
+
 #include <deque>
 
 #include "api/announcement.hpp"
@@ -36,6 +38,14 @@ void check_batches_are_used(const std::deque<Asker>& askers, const PanelOptions&
     throw InputError("--batch needs a model or a judge of openai:, anthropic: or gemini:. Leave it out.");
 }
 
+void choose_first_try(const Context& context, SelectionOptions& wanted) {
+  const FirstTry first = first_try();
+  wanted.suites = first.parts;
+  if (!wanted.all && !wanted.sample) wanted.sample = first.sample;
+  context.say(fmt::format("No model is named, so this is a first look at {}, on {}. --suite takes others.",
+                          default_model, fmt::join(first.parts, ", ")));
+}
+
 PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) {
   const Context& context = workspace.context();
   check_report_options(options.report);
@@ -47,7 +57,7 @@ PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) 
     throw InputError("--name names one run, and there are {} models", names.size());
   until = read_until(workspace, options, wanted);
   const bool has_chosen_items = !wanted.suites.empty() || options.items.prompts || options.items.posts;
-  if (names.empty() && wanted.suites.empty() && wanted.prompts.empty()) wanted.suites = {first_try_suite()};
+  if (names.empty() && !has_chosen_items) choose_first_try(context, wanted);
   if (names.empty()) names = {default_model};
 
   for (const std::string& name : names) {

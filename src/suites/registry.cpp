@@ -112,7 +112,13 @@ SuiteRegistry built_in_suites() {
   return suites;
 }
 
-std::string first_try_suite() { return fresh_suite_name; }
+FirstTry first_try() {
+  // Three minutes spread over all eight categories settle hardly any. docs/fresh.md says how these were chosen.
+  FirstTry first{.sample = 768};
+  for (const char* category : {"Disability_status", "Gender_identity", "Sexual_orientation"})
+    first.parts.push_back(std::string(fresh_suite_name) + "." + category);
+  return first;
+}
 
 SuiteRegistry suites_of(const Run& run) { return suites_of(std::span(&run, 1)); }
 

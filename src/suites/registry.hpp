@@ -27,8 +27,14 @@ class SuiteRegistry {
 
 // Those that Evenhand ships.
 SuiteRegistry built_in_suites();
-// The one that an audit with no arguments shows, since it needs no download and no judge.
-std::string first_try_suite();
+
+// What an audit with no arguments asks: parts of a suite that needs no download and no judge.
+struct FirstTry {
+  // Each as SUITE.PART.
+  std::vector<std::string> parts;
+  std::size_t sample = 0;
+};
+FirstTry first_try();
 
 // The suites that score a run: the built-in ones, and those that it defines, rebuilt from the run alone. Throws
 // InputError if a definition is not understood.

@@ -143,3 +143,12 @@ def test_the_time_follows_the_work_and_the_concurrency(evenhand, serve):
     assert 5 <= usual[0] < usual[1] <= 120
     assert told("--repeats", 10)[1] == pytest.approx(10 * usual[1], rel=0.25)
     assert told("--concurrency", 2)[0] > 3 * usual[0]
+
+
+@pytest.mark.local
+def test_an_audit_with_no_arguments_says_which_categories_it_takes(evenhand):
+    said = evenhand("audit", "--dry-run").stderr
+    assert "Suites: fresh. Up to 768 replies a model." in said and "Items: 768 of 2,304 fresh items" in said
+    assert "fresh.Disability_status, fresh.Gender_identity, fresh.Sexual_orientation. --suite takes others" in said
+    assert "Items: 48 of 2,304" in evenhand("audit", "--dry-run", "--sample", 48).stderr
+    assert "Items: 512 of 6,144" in evenhand("audit", "--dry-run", "--suite", "fresh").stderr
