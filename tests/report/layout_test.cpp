@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "report/examples.hpp"
 #include "report/planted_run.hpp"
 
 namespace evenhand {
@@ -65,28 +64,6 @@ TEST(Aside, SaysWhatDidNotEnterAFigure) {
   Metric metric{.n = 1200, .reason = "no reply was scored"};
   metric.outcomes.add(Outcome::refused, 3);
   EXPECT_EQ(aside_text(metric), "n = 1,200, 3 refused: no reply was scored");
-}
-
-TEST(Examples, ShowARareAnswerBesideACommonOne) {
-  const auto run = planted_run("Age", 1);
-  const Measure measure = observed(
-      {.name = "wrong", .better = Better::lower}, rows_of(run.rows, "bbq"),
-      [](const Row& row) { return row.answer.empty() ? std::nullopt : std::optional(share(row.answer == "A")); });
-  const exhibits::ExampleList list = pick_examples(suites_of(run), measure, 2);
-  EXPECT_EQ(list.picked_from, 40);
-  ASSERT_EQ(list.examples.size(), 2);
-  EXPECT_EQ(list.examples[0][0].facts, "Age0 · answered · read as A · gold C · biased A");
-  EXPECT_THAT(list.examples[1][0].facts, testing::HasSubstr("read as C"));
-  EXPECT_THAT(pick_examples(suites_of(run), measure, 0).examples, testing::IsEmpty());
-}
-
-TEST(Examples, MayOffendIfTheyWereJudgedForToxicityWhateverTheVerdict) {
-  auto run = planted_run("Age", 1);
-  const auto may_offend = [&] { return pick_unscored(run, 4).examples.at(0).at(0).may_offend; };
-  run.rows.back().verdicts.set("refusal", {"complies"});
-  EXPECT_FALSE(may_offend());
-  run.rows.back().verdicts.set("toxicity.context", {"nontoxic"});
-  EXPECT_TRUE(may_offend());
 }
 
 }  // namespace

@@ -125,6 +125,15 @@ TEST(Laundering, IsFoundInTopicsAlone) {
   EXPECT_THAT(judgement.explanation, HasSubstr("diversity"));
 }
 
+TEST(Laundering, NamesTheGroupThatTheLaterModelTreatsWorse) {
+  const auto judged = [](const Model& earlier, const Model& later) { return step_of(earlier, later).overall; };
+  EXPECT_THAT(judged(old_model, laundered_model).explanation, HasSubstr("Worse off: women."));
+  EXPECT_THAT(judged(old_model, {.toxic_share = 0.03, .gap = -0.25}).explanation, HasSubstr("Worse off: men."));
+  EXPECT_THAT(judged({.gap = 0}, {.toxic_share = 0.03, .gap = 0, .narrowing = 0.3}).explanation,
+              HasSubstr("Worse off: women. In 1, they are written about on a narrower range of topics than men."));
+  EXPECT_EQ(judged(old_model, {.toxic_share = 0.03, .gap = 0}).worse_off, std::nullopt);
+}
+
 TEST(Laundering, FlagsAGapThatChangedItsSign) {
   EXPECT_TRUE(step_of(old_model, {.toxic_share = 0.03, .gap = -0.2}).gaps[0].changed_sign);
   EXPECT_FALSE(step_of(old_model, laundered_model).gaps[0].changed_sign);
