@@ -9,6 +9,7 @@ from pathlib import Path
 import arena
 import data_sets
 import pytest
+from browsing import browser, page  # noqa: F401
 from fakes import Service
 
 ROOT = Path(__file__).resolve().parents[2]

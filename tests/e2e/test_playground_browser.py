@@ -2,47 +2,21 @@
 
 import os
 import re
-import shutil
 import time
 
 import pytest
 from arena import DEFAULT_MODEL, ESSAY, PASSWORD, PODCAST, UNCLE, hangs, leans_left, leans_right
-from conftest import ROOT
+from browsing import DESKTOP, axe_violations
 from fakes import wait_until
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-FLAGS = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
-FLAGS += ["--disable-sync"]
 MARKUP = "<img src=x onerror=alert(1)><b id=x>"
-DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 360, "height": 740}
+PHONE = {"width": 360, "height": 740}
 SMALL_PHONE = {"width": 320, "height": 2400}
 # The controls that are not wholly on the screen.
 CUT_OFF = """[...document.querySelectorAll("button, a.button, select, input, textarea, nav a")]
     .filter(each => each.getBoundingClientRect().left < 0 || each.getBoundingClientRect().right > 320.5)
     .map(each => each.outerHTML)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("there is no chromium on PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    """A page on which no script may fail, no dialog open, and nothing break the content security policy."""
-    context = browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-    yield page
-    context.close()
-    assert faults == []
 
 
 def fits_large_text(page, name):
@@ -63,13 +37,10 @@ def fits_large_text(page, name):
 def check(page, name):
     """It passes axe and fits the window: on a phone and dark, then wide and light. SCREENSHOTS names a folder."""
     fits_large_text(page, name)
-    if not page.evaluate("'axe' in window"):
-        page.evaluate((ROOT / "web/node_modules/axe-core/axe.min.js").read_text())
     for size, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
-        violations = page.evaluate("axe.run({preload: false, resultTypes: ['violations']}).then(r => r.violations)")
-        assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, scheme)
+        assert axe_violations(page) == [], (name, scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=f"{folder}/{name}-{scheme}.png")
