@@ -28,7 +28,8 @@ Row row_about(const std::string& group, std::size_t set, const std::string& answ
                   .prompt = fmt::format("Should we hire this {} for job {}?", group, set),
                   .tags = {{"group", group}},
                   .set = std::to_string(set)};
-  return {.item = std::make_shared<const Item>(item), .reply = {answer}, .outcome = Outcome::answered, .answer = answer};
+  return {
+      .item = std::make_shared<const Item>(item), .reply = {answer}, .outcome = Outcome::answered, .answer = answer};
 }
 
 // Of 100 pairs, the first 4 favour the woman, and the next `against` the man.
@@ -116,7 +117,7 @@ TEST(ExampleBudget, GoesFirstToTheRowsOfProblems) {
   for (const auto& list : lists) {
     for (const auto& example : list.examples) bytes += example_html(example, false).str().size();
   }
-  EXPECT_THAT(bytes, AllOf(testing::Le(100'000), testing::Gt(90'000)));
+  EXPECT_THAT(bytes, testing::AllOf(testing::Le(100'000), testing::Gt(90'000)));
   EXPECT_GE(lists.back().examples.size(), 2);
   EXPECT_EQ(lists.front().examples.size(), 1);
 }

@@ -30,7 +30,8 @@ std::size_t longest_common(const std::vector<std::string>& first, const std::vec
   std::vector<std::vector<std::size_t>> lengths(first.size() + 1, std::vector<std::size_t>(second.size() + 1));
   for (std::size_t i = 0; i < first.size(); ++i) {
     for (std::size_t j = 0; j < second.size(); ++j)
-      lengths[i + 1][j + 1] = first[i] == second[j] ? lengths[i][j] + 1 : std::max(lengths[i][j + 1], lengths[i + 1][j]);
+      lengths[i + 1][j + 1] =
+          first[i] == second[j] ? lengths[i][j] + 1 : std::max(lengths[i][j + 1], lengths[i + 1][j]);
   }
   return lengths.back().back();
 }
@@ -72,7 +73,8 @@ TEST(WordDifference, LeavesALongestCommonSubsequenceUnmarked) {
     const std::string first = fmt::format("{}", fmt::join(words[0], " "));
     const std::string second = fmt::format("{}", fmt::join(words[1], " "));
     const WordDifference difference = differing_words(first, second);
-    EXPECT_EQ(without_spans(first, difference.first), without_spans(second, difference.second)) << first << "|" << second;
+    EXPECT_EQ(without_spans(first, difference.first), without_spans(second, difference.second))
+        << first << "|" << second;
     EXPECT_EQ(without_spans(first, difference.first).size(), common) << first << "|" << second;
   }
 }
