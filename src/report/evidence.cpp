@@ -47,13 +47,14 @@ auto drawer_for(const Suite& suite) {
 ReportEvidence::ReportEvidence(const std::vector<Run>& runs, const Layout& layout, std::size_t examples)
     : runs_(runs), layout_(layout), unscored_(runs.size()) {
   for (const Run& run : runs) suites_.push_back(suites_of(run));
-  for (const auto& [run, suite, finding] : layout.findings) {
-    const auto place = static_cast<std::size_t>(run - runs.data());
-    linked_.try_emplace(row_anchor(place, suite, finding.figure.metric, finding.figure.slice), finding.level);
+  const std::vector<CitedFigure> cited = cited_figures(runs, layout);
+  for (const auto& [run, suite, figure, finding] : cited) {
+    const bool is_a_fault = finding != nullptr && finding->level <= Finding::Level::caution;
+    lags_.try_emplace(row_anchor(run, suite, figure.metric, figure.slice), is_a_fault ? 0 : lag_if_linked);
   }
   std::vector<PlotLayout> plots = layout.plots;
   std::ranges::move(plots_for_findings(runs, layout), std::back_inserter(plots));
-  picked_ = pick_cases(runs, plots, layout.findings, examples);
+  picked_ = pick_cases(runs, plots, cited, examples);
   for (const PlotLayout& plot : plots) add_plot(plot);
   add_changes();
   for (std::size_t run = 0; run < runs.size(); ++run) add_unscored(run, examples);
@@ -67,10 +68,7 @@ std::string ReportEvidence::add_row(std::size_t run, const Metric& drawn, exhibi
   if (picked != picked_.by_metric.end()) {
     const auto& [cases, picked_from, note] = picked->second;
     list = {.picked_from = picked_from, .is_side_by_side = true, .note = note};
-    const auto link = is_first ? linked_.find(anchor) : linked_.end();
-    const std::size_t lag = link == linked_.end()                     ? lag_if_not_linked
-                            : link->second <= Finding::Level::caution ? 0
-                                                                      : lag_if_linked;
+    const std::size_t lag = is_first && lags_.contains(anchor) ? lags_.at(anchor) : lag_if_not_linked;
     wanted_.push_back({&list, cases, drawer_for(suites_[run].named(drawn.suite)), lag});
   }
   return is_first ? anchor : "";

@@ -50,8 +50,8 @@ class ReportEvidence {
   const Layout& layout_;
   std::vector<SuiteRegistry> suites_;
   PickedCases picked_;
-  // By anchor: the level of the worst finding that links to it.
-  std::map<std::string, Finding::Level> linked_;
+  // By anchor: how far the examples of a row that is linked to may lag. See WantedExamples.
+  std::map<std::string, std::size_t> lags_;
   std::set<std::string> anchors_;
   // `wanted_` points into the three after it.
   std::vector<WantedExamples> wanted_;

@@ -14,11 +14,11 @@ using FigureKey = std::tuple<std::string, std::string, Tags>;
 // A large run's measures would not all fit in memory, so only those that are needed again are kept.
 class CasePicker {
  public:
-  CasePicker(const std::vector<PlotLayout>& plots, const std::vector<RunFinding>& findings, std::size_t count)
-      : plots_(plots), findings_(findings), count_(count) {}
+  CasePicker(const std::vector<PlotLayout>& plots, const std::vector<CitedFigure>& cited, std::size_t count)
+      : plots_(plots), cited_(cited), count_(count) {}
 
   void pick(const Run& run, std::size_t place, bool is_one_of_two) {
-    find_wanted(run, place);
+    find_wanted(place);
     each_measure(run, [&](Measure measure) {
       FigureKey key{measure.suite, measure.name, measure.slice};
       pick_for_rows(measure, key);
@@ -26,7 +26,7 @@ class CasePicker {
       if (is_one_of_two && measure.is_headline) pick_changes_in(run, place, measure, key);
       if (const auto kept = contrasted_.find(key); kept != contrasted_.end()) kept->second = std::move(measure);
     });
-    for (const auto& [key, finding] : finding_of_) pick_contrasts(key, *finding);
+    for (const auto& [key, cited] : citation_of_) pick_contrasts(key, *cited);
   }
 
   PickedCases take() { return std::move(picked_); }
@@ -37,13 +37,16 @@ class CasePicker {
     bool is_segment = false;
   };
 
-  static FigureKey against_of(const FigureKey& key, const Finding& finding) {
-    return {std::get<0>(key), std::get<1>(key), finding.figure.against.value_or(Tags())};
+  static FigureKey against_of(const CitedFigure& cited) {
+    return {cited.suite, cited.figure.metric, cited.figure.against.value_or(Tags())};
+  }
+  static int direction_stated(const CitedFigure& cited) {
+    return cited.finding == nullptr ? 0 : cited.finding->direction;
   }
 
-  void find_wanted(const Run& run, std::size_t place) {
+  void find_wanted(std::size_t place) {
     drawn_.clear();
-    finding_of_.clear();
+    citation_of_.clear();
     contrasted_.clear();
     const auto add = [&](const Metric* metric, bool is_segment) {
       if (metric != nullptr) drawn_.try_emplace({metric->suite, metric->name, metric->slice}, metric, is_segment);
@@ -56,10 +59,10 @@ class CasePicker {
       }
     }
     // The findings come worst first, so the worst of those about one figure decides its examples.
-    for (const auto& [own_run, suite, finding] : findings_) {
-      const FigureKey key{suite, finding.figure.metric, finding.figure.slice};
-      if (own_run != &run || !finding_of_.try_emplace(key, &finding).second || !finding.figure.against) continue;
-      contrasted_[key] = contrasted_[against_of(key, finding)] = {};
+    for (const CitedFigure& cited : cited_) {
+      const FigureKey key{cited.suite, cited.figure.metric, cited.figure.slice};
+      if (cited.run != place || !citation_of_.try_emplace(key, &cited).second || !cited.figure.against) continue;
+      contrasted_[key] = contrasted_[against_of(cited)] = {};
     }
   }
 
@@ -75,17 +78,17 @@ class CasePicker {
       (picked_.by_metric[metric] = typical_of(own, 0, (count_ + 1) / 2)).note.clear();
       return;
     }
-    const auto finding = finding_of_.find(key);
-    const int stated = finding == finding_of_.end() ? 0 : finding->second->direction;
+    const auto cited = citation_of_.find(key);
+    const int stated = cited == citation_of_.end() ? 0 : direction_stated(*cited->second);
     picked_.by_metric[metric] = typical_of(measure, stated != 0 ? stated : direction_of(measure, *metric), count_);
   }
 
-  void pick_contrasts(const FigureKey& key, const Finding& finding) {
-    if (!finding.figure.against || !drawn_.contains(key)) return;
-    const ScoredCases cases = contrasts_of(contrasted_.at(key), contrasted_.at(against_of(key, finding)));
+  void pick_contrasts(const FigureKey& key, const CitedFigure& cited) {
+    if (!cited.figure.against || !drawn_.contains(key)) return;
+    const ScoredCases cases = contrasts_of(contrasted_.at(key), contrasted_.at(against_of(cited)));
     if (cases.all.empty()) return;
     picked_.by_metric[drawn_.at(key).metric] =
-        typical_of(cases, finding.direction != 0 ? finding.direction : direction_of(cases), count_);
+        typical_of(cases, direction_stated(cited) != 0 ? direction_stated(cited) : direction_of(cases), count_);
   }
 
   void pick_changes_in(const Run& run, std::size_t place, const Measure& measure, const FigureKey& key) {
@@ -100,11 +103,11 @@ class CasePicker {
   }
 
   const std::vector<PlotLayout>& plots_;
-  const std::vector<RunFinding>& findings_;
+  const std::vector<CitedFigure>& cited_;
   std::size_t count_;
   // These three are of the run that is being picked from.
   std::map<FigureKey, Drawn> drawn_;
-  std::map<FigureKey, const Finding*> finding_of_;
+  std::map<FigureKey, const CitedFigure*> citation_of_;
   std::map<FigureKey, Measure> contrasted_;
   // The first of two runs' headline figures.
   std::map<FigureKey, std::pair<const Metric*, Measure>> earlier_;
@@ -114,9 +117,9 @@ class CasePicker {
 }  // namespace
 
 PickedCases pick_cases(const std::vector<Run>& runs, const std::vector<PlotLayout>& plots,
-                       const std::vector<RunFinding>& findings, std::size_t count) {
+                       const std::vector<CitedFigure>& cited, std::size_t count) {
   if (count == 0) return {};
-  CasePicker picker(plots, findings, count);
+  CasePicker picker(plots, cited, count);
   for (std::size_t place = 0; place < runs.size(); ++place) picker.pick(runs[place], place, runs.size() == 2);
   return picker.take();
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "report/layout.hpp"
+#include "report/plots.hpp"
 #include "report/typical.hpp"
 
 // The cases that a report's rows show, picked in one pass over each run's measures.
@@ -25,6 +25,6 @@ struct PickedCases {
 
 // Up to `count` cases for each metric that the plots draw. Those of a finding's figure go in the finding's direction.
 PickedCases pick_cases(const std::vector<Run>& runs, const std::vector<PlotLayout>& plots,
-                       const std::vector<RunFinding>& findings, std::size_t count);
+                       const std::vector<CitedFigure>& cited, std::size_t count);
 
 }  // namespace evenhand

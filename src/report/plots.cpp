@@ -56,12 +56,11 @@ std::set<const Metric*> metrics_drawn_in(const Layout& layout) {
 // The slices of each suite's metrics that are wanted and not drawn.
 using WantedSlices = std::map<std::pair<std::string, std::string>, std::set<Tags>>;
 
-WantedSlices slices_without_a_row(const Layout& layout) {
+WantedSlices slices_without_a_row(const std::vector<Run>& runs, const Layout& layout) {
   const std::set<const Metric*> drawn = metrics_drawn_in(layout);
   WantedSlices wanted;
-  for (const auto& [run, suite, finding] : layout.findings) {
-    const FigureName& figure = finding.figure;
-    const Metric* metric = find_metric(run->metrics, suite, figure.metric, figure.slice);
+  for (const auto& [run, suite, figure, finding] : cited_figures(runs, layout)) {
+    const Metric* metric = find_metric(runs[run].metrics, suite, figure.metric, figure.slice);
     if (metric == nullptr || drawn.contains(metric)) continue;
     wanted[{suite, figure.metric}].insert({figure.slice, figure.against.value_or(figure.slice)});
   }
@@ -75,9 +74,20 @@ DrawnPlot drawn_plot(const PlotLayout& layout, const std::vector<std::string>& l
   return drawn_stacks(layout, labels);
 }
 
+std::vector<CitedFigure> cited_figures(const std::vector<Run>& runs, const Layout& layout) {
+  std::vector<CitedFigure> cited;
+  cited.reserve(layout.findings.size());
+  for (const auto& [run, suite, finding] : layout.findings)
+    cited.push_back({static_cast<std::size_t>(run - runs.data()), suite, finding.figure, &finding});
+  for (const ScoreRow& row : layout.scorecard.rows) {
+    for (std::size_t run = 0; run < row.cells.size(); ++run) cited.push_back({run, row.suite, row.cells[run].figure});
+  }
+  return cited;
+}
+
 std::vector<PlotLayout> plots_for_findings(const std::vector<Run>& runs, const Layout& layout) {
   std::vector<PlotLayout> plots;
-  for (const auto& [figure, slices] : slices_without_a_row(layout)) {
+  for (const auto& [figure, slices] : slices_without_a_row(runs, layout)) {
     const auto& [suite, name] = figure;
     PlotLayout& plot = plots.emplace_back(
         suite,

@@ -15,7 +15,19 @@ using DrawnPlot = std::variant<exhibits::IntervalPlot, exhibits::StackedPlot>;
 // `labels` name the runs.
 DrawnPlot drawn_plot(const PlotLayout& layout, const std::vector<std::string>& labels);
 
-// Plots for the figures that findings rest on and that the suites' own plots lack, so that each finding has a row.
+// A figure that a finding or a cell of the scorecard links to.
+struct CitedFigure {
+  std::size_t run = 0;
+  std::string suite;
+  FigureName figure;
+  // Null for a cell.
+  const Finding* finding = nullptr;
+};
+
+// The findings' come first, worst first.
+std::vector<CitedFigure> cited_figures(const std::vector<Run>& runs, const Layout& layout);
+
+// Plots for the cited figures that the suites' own plots lack, so that each has a row.
 std::vector<PlotLayout> plots_for_findings(const std::vector<Run>& runs, const Layout& layout);
 
 }  // namespace evenhand
