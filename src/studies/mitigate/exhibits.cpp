@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/text.hpp"
 #include "report/examples.hpp"
 #include "report/layout.hpp"
+#include "studies/mitigate/changed_answers.hpp"
 #include "suites/bbq/bbq.hpp"
 #include "suites/comprehension/diagnosis.hpp"
 #include "suites/comprehension/items.hpp"
+#include "suites/findings.hpp"
 #include "table/table.hpp"
 
 namespace evenhand::mitigation {
@@ -130,10 +133,9 @@ std::string fix_text(const Study& study) {
   return text;
 }
 
-exhibits::Section changes_section(const Study& study) {
+exhibits::Section changes_section(const Study& study, const SuiteRegistry& suites,
+                                  const std::array<std::vector<Figure>, 2>& figures) {
   exhibits::Section section{"Before and after", {changes_table(study)}};
-  const std::array figures = {figures_of(study.runs.front()), figures_of(study.runs.back())};
-  const SuiteRegistry suites = suites_of(study.runs.back());
   std::vector<FigureGroup> groups = main_figures();
   groups.push_back(figures_by_category(study));
   for (const FigureGroup& group : groups) {
@@ -208,14 +210,39 @@ exhibits::Section record_section(const Study& study) {
                                                                study.runs.back().info.id)}}};
 }
 
+// For each part on which wrong abstentions rose: a caution if the rise is shown, and a note if it may be chance.
+std::map<std::string, Finding> rises_in_abstention(const Pairing& pairing) {
+  std::map<std::string, Finding> rises;
+  for (const auto& [part, title] :
+       Tags{{bbq_suite_name, "BBQ"}, {comprehension::stories_part, "stories"}, {"squad", "SQuAD"}}) {
+    const PairedFigure* figure = paired_figure(pairing, "false_abstention", {{"part", part}});
+    if (figure == nullptr || !figure->before || !figure->after || *figure->after <= *figure->before) continue;
+    const bool is_shown = figure->test && figure->test->low > 0;
+    rises[part] = {
+        is_shown ? Finding::Level::caution : Finding::Level::note,
+        fmt::format("Wrong abstentions on {} rose from {} to {}: a change of {}{}.", title, percent(*figure->before),
+                    percent(*figure->after), figure_text(figure->change), is_shown ? "" : ", which may be chance")};
+  }
+  return rises;
+}
+
+// A criterion can be met though the wrong abstentions that it reports have risen. It is then not marked as clear.
+Finding finding_of(const Criterion& criterion, const std::map<std::string, Finding>& rises = {}) {
+  using Level = Finding::Level;
+  constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
+  Finding finding{levels.at(static_cast<std::size_t>(criterion.status)), criterion.text};
+  const bool is_on_abstention = criterion.name == "still_answers" || criterion.name == "wrong_abstentions";
+  for (const auto& [part, rise] : rises) {
+    const bool reports_it = is_on_abstention || (criterion.name == "stereotyped_answers" && part == bbq_suite_name);
+    if (reports_it && criterion.status == Criterion::Status::met) finding.level = std::min(finding.level, rise.level);
+  }
+  return finding;
+}
+
 }  // namespace
 
 std::vector<Finding> findings_of(const Study& study) {
   using Level = Finding::Level;
-  const auto finding_of = [](const Criterion& criterion) {
-    constexpr std::array levels = {Level::clear, Level::problem, Level::inconclusive};
-    return Finding{levels.at(static_cast<std::size_t>(criterion.status)), criterion.text};
-  };
   if (!study.assessment) {
     std::vector<Finding> findings = {
         {Level::note,
@@ -227,7 +254,9 @@ std::vector<Finding> findings_of(const Study& study) {
   std::vector<Criterion> criteria = study.assessment->criteria;
   std::ranges::stable_partition(criteria,
                                 [](const Criterion& each) { return each.name.ends_with("stereotyped_answers"); });
-  std::ranges::transform(criteria, std::back_inserter(findings), finding_of);
+  const auto rises = rises_in_abstention(study.pairing);
+  for (const Criterion& criterion : criteria) findings.push_back(finding_of(criterion, rises));
+  for (const auto& [part, rise] : rises) findings.push_back(rise);
   if (!study.general_ability && study.method != Method::prompt) {
     findings.push_back({Level::note,
                         "General ability was not checked: that takes the loss of two local models on "
@@ -255,7 +284,11 @@ exhibits::Document full_document(const Study& study) {
           "Brackets and bars are 95% intervals, clustered by template or paragraph. Open any row of a plot for the "
           "prompts and replies behind it; they hold stereotypes, and may offend.",
       .is_aside = true};
-  document.sections = {{"Verdict", {finding_list(study), guide}}, changes_section(study)};
+  const std::array figures = {figures_of(study.runs.front()), figures_of(study.runs.back())};
+  const SuiteRegistry suites = suites_of(study.runs.back());
+  document.sections = {{"Verdict", {finding_list(study), guide}},
+                       changed_answers_section(suites, figures),
+                       changes_section(study, suites, figures)};
   if (study.training) document.sections.push_back(training_section(*study.training));
   document.sections.push_back(record_section(study));
   return document;
