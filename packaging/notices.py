@@ -12,7 +12,17 @@ from pathlib import Path
 from metadata import ROOT
 
 # Headers and static libraries leave no file of their own in the wheel.
-COMPILED_IN = {"cli11", "cpp-httplib", "libarchive", "libboost-headers", "nanobind", "nlohmann_json", "tomlplusplus"}
+COMPILED_IN = {
+    "cli11",
+    "cpp-httplib",
+    "libarchive",
+    "libboost-headers",
+    "nanobind",
+    "nlohmann_json",
+    "rust",
+    "tomlplusplus",
+}
+INSTALLED_LICENCE = re.compile(r"share/licenses/|share/doc/pcre2/LICENCE")
 CRATES = ["encoding", "language", "tokenizer"]
 INTRODUCTION = """\
 Evenhand's wheel holds the works below, each under its own licence.
@@ -46,9 +56,15 @@ def conda_notices(prefix: Path, files: Iterable[Path]) -> Iterator[Notice]:
         unpacked = Path(record["extracted_package_dir"])
         if not unpacked.is_dir():
             sys.exit(f"error: the licence of {name} has left pixi's cache. Run pixi reinstall --all, and try again.")
-        installed = [prefix / file for file in record["files"] if file.startswith("share/licenses/")]
+        installed = [prefix / file for file in record["files"] if INSTALLED_LICENCE.match(file)]
         described = [file for file in unpacked.glob("info/licenses/**/*") if file.is_file()]
         yield Notice(name, licence, described + installed)
+
+
+def text_of_gpl(prefix: Path) -> Path:
+    """libstdc++'s package holds only the exception to it. The linker's has the licence itself."""
+    record = json.loads(next(prefix.glob("conda-meta/ld_impl_*.json")).read_text())
+    return Path(record["extracted_package_dir"], "info/licenses/COPYING3")
 
 
 def licence_files(folder: Path) -> list[Path]:
@@ -83,8 +99,8 @@ def third_party_notices(prefix: Path, copied: list[Path]) -> str:
         *conda_notices(Path(sys.prefix), []),
         *crate_notices(prefix),
         *web_notices(),
-        Notice("Rust's standard library", "MIT OR Apache-2.0", []),
-        Notice("The en_US dictionary, from SCOWL", "as below", [ROOT / "language/licences/en_US.txt"]),
+        Notice("The GPL, to which libstdcxx's licence refers", "GPL-3.0", [text_of_gpl(prefix)]),
+        Notice("The language detector's parts and dictionary", "as below", [*ROOT.glob("language/licences/*")]),
         Notice("The judges' weights", "see their model card, below", [ROOT / "docs/judge-model-card.md"]),
     ]
     by_name = {notice.name: notice for notice in sorted(notices)}
