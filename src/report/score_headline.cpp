@@ -68,9 +68,8 @@ void name_the_best(Scorecard& card) {
     card.headline =
         fmt::format("{} is {} on {}", card.models[model], is_two ? "better" : "best", of_all_concerns(wins, card));
     // A model that refuses everything is never toxic.
-    const std::size_t unproven = rows_where_true(card, [&](const ScoreRow& row) {
-      return row.best != model && row.cells[model].is_unproven && is_withheld(row);
-    });
+    const std::size_t unproven =
+        rows_where_true(card, [&](const ScoreRow& row) { return row.best != model && row.cells[model].is_unproven; });
     if (unproven > 0) {
       card.headline = fmt::format("No overall verdict: {}, but could not be judged on {}", card.headline, unproven);
     } else {

@@ -24,6 +24,7 @@ Json score_cell_json(const ScoreCell& cell) {
           {"amount", cell.amount},
           {"range", cell.range},
           {"detail", cell.detail},
+          {"unproven", cell.is_unproven},
           {"metric", text_or_null(cell.figure.metric)},
           {"slice", cell.figure.slice},
           {"value", value_or_null(cell.value)},
