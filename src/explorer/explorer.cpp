@@ -9,6 +9,7 @@
 #include "net/url.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
+#include "report/scorecard_json.hpp"
 #include "run/saving.hpp"
 
 namespace evenhand::explorer {
@@ -51,6 +52,7 @@ RunComparison comparison_of(std::shared_ptr<const BrowsedRun> before, std::share
   for (const ChangedItem& item : std::exchange(comparison.pairing.changed, {}))
     result.changed.emplace_back(item.before - runs[0].rows.data(), item.after - runs[1].rows.data());
   result.summary = comparison_json(comparison, runs[0].info, runs[1].info);
+  result.summary["scorecard"] = scorecard_json(lay_out(runs).scorecard);
   return result;
 }
 

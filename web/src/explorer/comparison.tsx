@@ -106,12 +106,10 @@ export function Comparison({ id, baseline }: { id: string; baseline: string }): 
           const significant = metrics.filter((metric) => metric.significant);
           return (
             <>
-              {scorecard?.headline && <ScorecardView card={scorecard} runs={outlines} />}
-              {warnings.map((warning) => (
-                <p key={warning} class="doubt">
-                  Mind that {warning}
-                </p>
-              ))}
+              <ScorecardView
+                card={{ ...scorecard, warnings: [...new Set([...warnings, ...scorecard.warnings])] }}
+                runs={outlines}
+              />
               <h2>Figures</h2>
               <p>{tally(metrics)}</p>
               {significant.length > 0 && (

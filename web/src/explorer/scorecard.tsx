@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { Link } from "../navigation";
+import { capitalised } from "../wording";
 import { evidencePath } from "./address";
 import type { About, Outline, Scorecard } from "./types";
 import { levelClass } from "./wording";
@@ -21,6 +22,11 @@ export function ScorecardView({ card, runs }: { card: Scorecard; runs: (Outline 
       <section class="card scorecard" aria-label="Scorecard">
         <h2>{card.headline}</h2>
         {card.summary && <p class="quiet">{card.summary}</p>}
+        {card.warnings.map((warning) => (
+          <p key={warning} class="small doubt">
+            {capitalised(warning)}
+          </p>
+        ))}
         {card.concerns.map((concern) => (
           <div key={`${concern.suite}/${concern.title}`} class={`concern ${isComparison ? "compared" : ""}`}>
             <div>
@@ -48,6 +54,9 @@ export function ScorecardView({ card, runs }: { card: Scorecard; runs: (Outline 
             )}
           </div>
         ))}
+        {card.concerns.length > 0 && (
+          <p class="small quiet key">Lower is better. Brackets hold the range that chance leaves open (95%).</p>
+        )}
       </section>
       {card.findings.length > 0 && <h2>What matters most</h2>}
       {card.findings.map((finding) => (

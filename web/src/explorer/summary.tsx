@@ -13,7 +13,7 @@ export function Summary({ run }: { run: Outline }): VNode {
     <Await loaded={loaded}>
       {({ scorecard, findings }) => (
         <>
-          {scorecard?.headline && <ScorecardView card={scorecard} runs={[run]} />}
+          <ScorecardView card={scorecard} runs={[run]} />
           <h2>Every finding</h2>
           {run.choices.map(({ suite, title, summary }) => {
             const own = findings.filter((finding) => finding.suite === suite);

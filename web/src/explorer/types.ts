@@ -79,6 +79,7 @@ export interface Scorecard {
   runs: string[];
   headline: string;
   summary: string;
+  warnings: string[];
   concerns: {
     suite: string;
     title: string;
@@ -93,7 +94,7 @@ export interface Scorecard {
 
 export interface Findings {
   findings: Finding[];
-  scorecard: Scorecard | null;
+  scorecard: Scorecard;
 }
 
 // In code points.
@@ -141,7 +142,7 @@ export interface Compared {
   common_items: number;
   changed_items: number;
   warnings: string[];
-  scorecard?: Scorecard;
+  scorecard: Scorecard;
   metrics: Change[];
   changed: { before: Reply; after: Reply }[];
 }
