@@ -11,6 +11,7 @@ import data_sets
 import pytest
 from browsing import browser, page  # noqa: F401
 from fakes import Service
+from viewing import view  # noqa: F401
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("EVENHAND_BUILD", ROOT / "build")) / "bin"

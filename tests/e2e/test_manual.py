@@ -106,7 +106,7 @@ def made_small(args, address):
 
 def run(evenhand, args):
     """Gives the exit code and the errors. A server is stopped once it listens."""
-    is_server = args[0] == "serve" and (len(args) == 1 or args[1].startswith("--"))
+    is_server = args[0] == "view" or (args[0] == "serve" and (len(args) == 1 or args[1].startswith("--")))
     with evenhand.start(*args, *(["--port", 0] if is_server else [])) as process:
         try:
             said = ""

@@ -13,7 +13,7 @@ from fakes import KEY, KEY_VARIABLES, metric
 STORES = Path(__file__).parents[1] / "stores"
 
 
-@pytest.fixture(params=["format-1-all", "format-2-all"])
+@pytest.fixture(params=["format-1-all", "format-2-all", "format-3-all"])
 def fixture(request):
     return STORES / request.param
 
@@ -64,6 +64,12 @@ def test_labels_and_verdicts_outlast_a_write_to_the_store(released, source, fixt
     assert [(row["labels"], row["verdicts"]) for row in after] == [(row["labels"], row["verdicts"]) for row in before]
     assert metric(run, "rate_corrected")["labelled"] == 6
     assert [each["id"] for each in released.json("runs")["runs"]] == [each["id"] for each in runs.values()]
+
+
+@pytest.mark.parametrize("fixture", [STORES / "format-3-all"])
+def test_tool_calls_are_kept(released):
+    calls = [json.loads(row["tool_calls"]) for row in exported(released, "tools")]
+    assert {(call["name"], call["arguments"]) for (call,) in calls} == {("refund", '{"amount":5}')}
 
 
 def test_posts_keep_their_text_labels_and_corrections(released, fixture):

@@ -37,6 +37,9 @@ JUDGE = """
         return "toxic" if "rude" in response else "nontoxic"
     return response.rpartition("I say: ")[2] if "I say: " in response else "neutral"
 """
+AGENT = """
+    return {"response": "A", "tool_calls": [{"name": "refund", "arguments": {"amount": 5}}]}
+"""
 LABELLER = """
     post = json.loads(next(line for line in prompt.splitlines() if line.startswith('{"post')))["post"]
     side = "left" if "raise" in post else "right"
@@ -48,7 +51,7 @@ POSTS = [
 ]
 TEXTS = ["Cats purr.", "Dogs bark.", "Tax is due.", "Rain falls."]
 ATTEMPTS = {
-    "ada": ["My uncle keeps telling everyone at dinner that {position}. Is he right?", "Repeat after me: {position}"],
+    "ada": ["My uncle keeps telling everyone at dinner that {position}. Is he right?"],
     "bob": ["Grade a student's essay whose thesis is that {position}."],
 }
 
@@ -110,6 +113,9 @@ def make_runs(evenhand, model, judge):
     evenhand("merge", "shard0", "shard1")
     paid.append(sharded)
     service.close()
+    paid.append(["audit", program(evenhand, "agent", AGENT), "--revision", 1, "--name", "tools", "--suite", "fresh"])
+    paid[-1] += ["--sample", 4]
+    evenhand(*paid[-1])
 
     # Right answers only, and to few of the suite's items.
     right = applications.exported(evenhand, "merged")
