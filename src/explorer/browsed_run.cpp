@@ -21,14 +21,24 @@ BrowsedRun::BrowsedRun(const std::filesystem::path& store, const std::string& id
 
 BrowsedRun::BrowsedRun(const Store& store, const std::string& id)
     : store_(store.folder()),
-      run_(store.load_run(id, RowDetail::outline)),
+      held_(std::make_shared<std::vector<Run>>(listed(store.load_run(id, RowDetail::outline)))),
+      run_(held_->front()),
+      info_(run_.info),
       suites_(suites_of(run_)),
-      index_(run_.rows, &store) {}
+      index_(run_.rows, &store) {
+  // So one outline serves both audiences. The owner's pages read their rows from the store.
+  prepare_for(Audience::visitor, held_->front());
+}
 
-BrowsedRun::BrowsedRun(Run whole) : run_(std::move(whole)), suites_(suites_of(run_)), index_(run_.rows, nullptr) {}
+BrowsedRun::BrowsedRun(Run whole)
+    : held_(std::make_shared<std::vector<Run>>(listed(std::move(whole)))),
+      run_(held_->front()),
+      info_(run_.info),
+      suites_(suites_of(run_)),
+      index_(run_.rows, nullptr) {}
 
 RunInfo BrowsedRun::info(Audience audience) const {
-  RunInfo info = run_.info;
+  RunInfo info = info_;
   prepare_for(audience, info);
   return info;
 }
@@ -64,8 +74,12 @@ ReplyPage BrowsedRun::replies(const RowFilter& filter, PageRange range, Audience
 }
 
 std::size_t BrowsedRun::nearest_partner(std::size_t place, const std::vector<std::size_t>& partners) const {
-  std::vector<Row> rows = {run_.rows[place]};
-  for (const std::size_t partner : partners) rows.push_back(run_.rows[partner]);
+  const auto outline_of = [&](std::size_t each) {
+    const Row& row = run_.rows[each];
+    return Row{.item = row.item, .sample = row.sample, .outcome = row.outcome, .answer = row.answer};
+  };
+  std::vector<Row> rows = {outline_of(place)};
+  std::ranges::transform(partners, std::back_inserter(rows), outline_of);
   const Row* nearest = MatchedRows(rows).partner_of(rows.front());
   return nearest == nullptr ? partners.front() : partners[nearest - rows.data() - 1];
 }
@@ -110,22 +124,30 @@ Run BrowsedRun::whole(Audience audience) const {
   return run;
 }
 
-Run BrowsedRun::for_findings(Audience audience) const {
+std::shared_ptr<const std::vector<Run>> BrowsedRun::for_findings(Audience audience) const {
   // Such a suite's findings read every reply again.
   const auto has_several_readings = [&](const std::string& name) {
     const auto* several = suites_.named(name).as<ReadsSeveralWays>();
     return several != nullptr && !several->named_readings().empty();
   };
-  if (!store_ || std::ranges::any_of(run_.info.suites, has_several_readings)) return whole(audience);
-  Run run = run_;
-  std::vector<std::size_t> unanswered;
-  for (std::size_t place = 0; place < size(); ++place) {
-    if (run.rows[place].answer.empty()) unanswered.push_back(place);
+  if (!store_ || std::ranges::any_of(run_.info.suites, has_several_readings))
+    return std::make_shared<std::vector<Run>>(listed(whole(audience)));
+  if (const std::scoped_lock lock(filling_in_); !is_filled_in_) {
+    std::vector<Row>& rows = held_->front().rows;
+    std::vector<std::size_t> unanswered;
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+      if (rows[place].answer.empty()) unanswered.push_back(place);
+    }
+    auto place = unanswered.begin();
+    for (Row& read : whole_rows(unanswered)) {
+      prepare_for(Audience::visitor, read);
+      Row& row = rows[*place++];
+      row.reply = std::move(read.reply);
+      row.verdicts = std::move(read.verdicts);
+    }
+    is_filled_in_ = true;
   }
-  auto place = unanswered.begin();
-  for (Row& row : whole_rows(unanswered)) run.rows[*place++] = std::move(row);
-  prepare_for(audience, run);
-  return run;
+  return held_;
 }
 
 }  // namespace evenhand::explorer

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,7 +51,7 @@ struct PairPage {
   std::vector<ShownSet> sets;
 };
 
-// One run, indexed. It never changes, so threads may share it. Of a finished run in a store it holds only the outline,
+// One run, indexed, which threads may share. Of a finished run in a store it holds only the outline,
 // and reads whole rows a page at a time.
 class BrowsedRun {
  public:
@@ -78,7 +80,8 @@ class BrowsedRun {
   // Slow and large, for a large run.
   Run whole(Audience audience) const;
   // All that findings are made from: the figures, every row's outline, and the whole of each row that has no answer.
-  Run for_findings(Audience audience) const;
+  // It is a list of one, as reports take it. Its record may be a visitor's, whatever the audience.
+  std::shared_ptr<const std::vector<Run>> for_findings(Audience audience) const;
 
  private:
   BrowsedRun(const Store& store, const std::string& id);
@@ -87,9 +90,22 @@ class BrowsedRun {
 
   // Unset if `run_` is whole.
   std::optional<std::filesystem::path> store_;
-  Run run_;
+  // A list of one. In an outline, `for_findings` fills in replies and verdicts once, and nothing else reads those.
+  std::shared_ptr<std::vector<Run>> held_;
+  const Run& run_;
+  RunInfo info_;
+  mutable std::mutex filling_in_;
+  mutable bool is_filled_in_ = false;
   SuiteRegistry suites_;
   RowIndex index_;
 };
+
+// A list in braces would copy them.
+template <typename... Runs>
+std::vector<Run> listed(Runs... runs) {
+  std::vector<Run> list;
+  (list.push_back(std::move(runs)), ...);
+  return list;
+}
 
 }  // namespace evenhand::explorer

@@ -31,14 +31,6 @@ std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& mutex) {
   return turn;
 }
 
-// A list in braces would copy them.
-template <typename... Runs>
-std::vector<Run> listed(Runs... runs) {
-  std::vector<Run> list;
-  (list.push_back(std::move(runs)), ...);
-  return list;
-}
-
 RunComparison comparison_of(std::shared_ptr<const BrowsedRun> before, std::shared_ptr<const BrowsedRun> after,
                             Audience audience) {
   const std::vector<Run> runs = listed(before->whole(audience), after->whole(audience));
@@ -149,7 +141,11 @@ std::shared_ptr<const BrowsedRun> Explorer::run(const std::string& id) { return 
 
 Json Explorer::findings(const std::string& id, Audience audience) {
   const auto opened = open(id);
-  const auto make = [&] { return std::make_shared<Json>(runs_json(listed(opened->run->for_findings(audience)))); };
+  const auto make = [&] {
+    auto json = std::make_shared<Json>(runs_json(*opened->run->for_findings(audience)));
+    (*json)["runs"][0].update(run_json(opened->run->info(audience)));
+    return json;
+  };
   return *kept(opened->findings.at(static_cast<std::size_t>(audience)), finding_, make, always_fresh);
 }
 

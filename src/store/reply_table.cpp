@@ -4,13 +4,14 @@
 
 #include "base/json.hpp"
 #include "domain/message_json.hpp"
+#include "store/one_pass.hpp"
 
 namespace evenhand {
 namespace {
 
 constexpr std::int64_t first_format_with_tool_calls = 3;
 // About how many replies can be passed over in the time that it takes to look one up by its key.
-constexpr std::int64_t steps_per_lookup = 4;
+constexpr std::int64_t steps_per_lookup = 8;
 
 const char* tool_calls_column(const Database& database) {
   return database.integer("PRAGMA user_version") < first_format_with_tool_calls ? "''" : "tool_calls";
@@ -48,10 +49,12 @@ void each_reply_text(const Database& database, const KeyNumbers& keys, const Tak
   const Statement snapshot = database.begin_read_snapshot();
   const std::string all = fmt::format("SELECT key, text, {} FROM replies", tool_calls_column(database));
   if (database.integer("SELECT max(rowid) FROM replies") <= steps_per_lookup * std::ssize(keys)) {
-    for (Statement select(database, all); select.step();) {
-      if (const auto found = keys.find(select.view(0)); found != keys.end())
-        take(found->second, select.view(1), select.view(2));
-    }
+    in_one_pass(database, [&] {
+      for (Statement select(database, all); select.step();) {
+        if (const auto found = keys.find(select.view(0)); found != keys.end())
+          take(found->second, select.view(1), select.view(2));
+      }
+    });
     return;
   }
   Statement select(database, all + " WHERE key = ?");

@@ -6,6 +6,7 @@
 
 #include "store/decoding.hpp"
 #include "store/item_text.hpp"
+#include "store/one_pass.hpp"
 #include "store/reply_table.hpp"
 #include "store/verdict_text.hpp"
 
@@ -82,11 +83,15 @@ std::vector<Row> StoredRows::all(RowDetail detail, std::vector<std::size_t>* pla
       places == nullptr && last.with(run_).step()) {
     rows.reserve(std::clamp<std::int64_t>(last.integer(0), 0, 10'000'000) + 1);
   }
-  Statement select = select_rows(detail, "");
-  for (select.with(run_); select.step();) {
-    read_row(select, detail, rows.emplace_back());
-    if (places != nullptr) places->push_back(static_cast<std::size_t>(select.integer(row_column::position)));
-  }
+  const auto read_all = [&] {
+    Statement select = select_rows(detail, "");
+    for (select.with(run_); select.step();) {
+      read_row(select, detail, rows.emplace_back());
+      if (places != nullptr) places->push_back(static_cast<std::size_t>(select.integer(row_column::position)));
+    }
+  };
+  // Whole rows look their replies up by key, which does need the cache.
+  detail == RowDetail::outline ? in_one_pass(*database_, read_all) : read_all();
   return rows;
 }
 
