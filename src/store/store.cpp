@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -232,11 +233,15 @@ void Store::put_replies(std::span<std::pair<std::string, Reply>> replies) {
 
 std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::string> keys) const {
   std::vector<std::optional<Verdict>> verdicts(keys.size());
+  // In the index's order, each look-up passes through pages that the one before has just read.
+  std::vector<std::size_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::string_view(keys[i]); });
   for (const std::optional<Database>* database : {&database_, &fallback_}) {
     if (!*database) continue;
     const Statement snapshot = (*database)->begin_read_snapshot();
     Statement select(**database, "SELECT verdict FROM verdicts WHERE key = ?");
-    for (std::size_t i = 0; i < keys.size(); ++i) {
+    for (const std::size_t i : order) {
       if (verdicts[i] || !select.with(keys[i]).step()) continue;
       verdicts[i] = read_verdict_text(select.view(0));
       if (!verdicts[i]) verdicts[i] = decoded<Verdict>(select.view(0), place_of(folder_));
