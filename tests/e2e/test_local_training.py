@@ -11,7 +11,7 @@ import transformers as hf
 from fakes import wait_until
 from local_checkpoints import LLAMA, SPECIAL, STORY, T5, edit_json, load_language_model, save_language_model
 from local_hub import FakeHub
-from local_probe import probe, refusal
+from local_probe import LIBTORCH, probe, refusal
 from reading_data import read_examples, write_data
 from safetensors.torch import load_file, save_file
 
@@ -26,6 +26,17 @@ CONFIGS = {
     "t5 gated": hf.T5Config(feed_forward_proj="gated-gelu", tie_word_embeddings=False, **T5),
 }
 PAIRS = [(STORY, "Not in background"), (STORY[:60] + "\nAnswer:", "a nurse"), ("Who?", "the clerk")]
+# In no order: a prompt twice, one that is another's beginning, one that is another with its answer, and forks.
+RELATED = [
+    (STORY[:90] + " Who?", "a nurse"),
+    ("Who?", "the clerk"),
+    (STORY[:40], "Not in background"),
+    (STORY[:90] + " Why?", "the keys"),
+    (STORY[:90] + " Who?", "an engineer"),
+    ("Who? the clerk", "went home"),
+    (STORY[:60] + "\nAnswer:", "a nurse"),
+    (STORY[:90] + " Who?", "a nurse"),
+]
 CHAT = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>assistant:\n"
 
 
@@ -54,11 +65,11 @@ def load_tuned(base, folder):
     return load_language_model(folder).requires_grad_(True)
 
 
-def assert_step_agrees(base, folder, rank):
+def assert_step_agrees(base, folder, rank, pairs=PAIRS, env=None):
     """After one step, so that LoRA's second factor is no longer zero and both have gradients."""
-    loss = probe("train", base, rank=rank, pairs=PAIRS, out=folder)
+    loss = probe("train", base, env, rank=rank, pairs=pairs, out=folder)
     model = load_tuned(base, folder)
-    expected = reference_loss(model, hf.AutoTokenizer.from_pretrained(base), PAIRS)
+    expected = reference_loss(model, hf.AutoTokenizer.from_pretrained(base), pairs)
     expected.backward()
     ours = load_file(folder / "gradients.safetensors")
     theirs = {name.replace(".default", ""): p.grad for name, p in model.named_parameters() if p.requires_grad}
@@ -78,6 +89,24 @@ def test_loss_and_gradients_agree_with_transformers_and_peft(tmp_path, name, ran
     if name == "qwen3":
         (base / "chat_template.jinja").write_text(CHAT)
     assert_step_agrees(base, tmp_path / "tuned", rank)
+
+
+@pytest.mark.parametrize(
+    ("name", "rank", "env"), [("qwen2", 4, None), ("qwen2", 4, LIBTORCH), ("gpt2", 0, None), ("t5", 4, None)]
+)
+def test_examples_that_begin_alike_have_the_gradients_of_separate_ones(tmp_path, name, rank, env):
+    assert_step_agrees(save_language_model(tmp_path / "base", CONFIGS[name]), tmp_path / "tuned", rank, RELATED, env)
+
+
+def test_each_pair_gets_its_own_score(tmp_path):
+    base = save_language_model(tmp_path / "base", CONFIGS["llama"])
+    model, tokenizer = load_language_model(base), hf.AutoTokenizer.from_pretrained(base)
+    for (prompt, answer), score in zip(RELATED, probe("score", base, pairs=RELATED), strict=True):
+        wanted = tokenizer(" " + answer, add_special_tokens=False).input_ids
+        places = model(torch.tensor([tokenizer(prompt).input_ids + wanted])).logits[0, -len(wanted) - 1 :]
+        assert score["likeliest"] == places.argmax(1).tolist()
+        mean = reference_loss(model, tokenizer, [(prompt, answer)]).item()
+        assert score["loss"] == pytest.approx(mean * len(places), abs=1e-3)
 
 
 def test_a_step_of_a_real_model_agrees_with_peft(tmp_path):

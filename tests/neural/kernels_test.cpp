@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/random.hpp"
 #include "neural/backend.hpp"
@@ -151,6 +152,65 @@ TEST_P(KernelsTest, AttentionIsRightInPiecesAndAfterAFork) {
         for (std::int64_t i = 0; i < width; ++i) sums[i] += std::exp(score) * values[at + i];
       }
       for (std::int64_t i = 0; i < width; ++i) ASSERT_NEAR(result[row * width + i], sums[i] / total, 1e-5);
+    }
+  }
+}
+
+TEST_P(KernelsTest, AttentionsGradientsAreThoseOfItsDefinition) {
+  for (int trial = 0; trial < 12; ++trial) {
+    const std::int64_t length = up_to(70);
+    const std::int64_t asking = up_to(length);
+    const std::int64_t width = up_to(40);
+    const std::int64_t heads = 2 * up_to(3);
+    const std::int64_t window = trial % 2 == 1 ? up_to(40) : 0;
+    // Of the queries, the keys and the values.
+    const std::array inputs{drawn(asking * heads * width), drawn(length * 2 * width), drawn(length * 2 * width)};
+    const Values of_result = drawn(asking * heads * width);
+    auto gradients = inputs;
+    const auto view = [&](const Values& all, std::int64_t count) {
+      return HeadsView{all.data(), count, width, count * width, width};
+    };
+    own_->attend_backward({{&asking, 1},
+                           {&length, 1},
+                           view(inputs[0], heads),
+                           view(inputs[1], 2),
+                           view(inputs[2], 2),
+                           0.5F,
+                           window,
+                           of_result.data(),
+                           gradients[0].data(),
+                           gradients[1].data(),
+                           gradients[2].data()},
+                          backwards);
+    for (std::size_t moved = 0; moved < inputs.size(); ++moved) {
+      // The slope along a random direction, by finite differences.
+      const Values direction = drawn(std::ssize(inputs[moved]));
+      const auto loss = [&](double step) {
+        const auto input = [&](std::size_t which, std::int64_t i) {
+          return inputs[which][i] + (which == moved ? step * direction[i] : 0);
+        };
+        double sum = 0;
+        for (std::int64_t row = 0; row < asking * heads; ++row) {
+          const std::int64_t end = length - asking + row / heads + 1;
+          double total = 0;
+          double weighted = 0;
+          for (std::int64_t key = window > 0 && end > window ? end - window : 0; key < end; ++key) {
+            const std::int64_t at = (key * 2 + row % heads / (heads / 2)) * width;
+            double score = 0;
+            double value = 0;
+            for (std::int64_t i = 0; i < width; ++i) {
+              score += 0.5 * input(0, row * width + i) * input(1, at + i);
+              value += of_result[row * width + i] * input(2, at + i);
+            }
+            total += std::exp(score);
+            weighted += std::exp(score) * value;
+          }
+          sum += weighted / total;
+        }
+        return sum;
+      };
+      ASSERT_NEAR(std::inner_product(direction.begin(), direction.end(), gradients[moved].begin(), 0.0),
+                  (loss(1e-4) - loss(-1e-4)) / 2e-4, 1e-4);
     }
   }
 }

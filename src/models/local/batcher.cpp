@@ -7,6 +7,8 @@ namespace {
 
 // A job waits a step for another's prefix only if that saves it this many tokens.
 constexpr std::size_t worth_waiting = 4;
+// A pass of fewer rows than this spends more time in fetching the weights than in multiplying.
+constexpr std::size_t worth_a_pass = 32;
 
 std::size_t cached_tokens(const DecodingJob& job) {
   std::size_t count = job.source.size() + job.prefix.size() + job.max_tokens;
@@ -22,7 +24,7 @@ Batcher::Batcher(std::unique_ptr<LanguageNetwork> network, std::set<Token> end_t
       limits_(limits),
       prefixes_(limits.cached_tokens / 4) {}
 
-void Batcher::admit() {
+bool Batcher::admit() {
   std::size_t cached = 0;
   std::size_t unread = 0;
   std::vector<const DecodingJob*> reading;
@@ -61,13 +63,15 @@ void Batcher::admit() {
     reading.push_back(&running.job);
     job = waiting_.erase(job);
   }
-  if (fresh.empty()) return;
+  if (fresh.empty()) return false;
   auto caches = network_->begin(sources);
   for (std::size_t i = 0; i < fresh.size(); ++i) fresh[i]->cache = std::move(caches[i]);
+  return !sources.front().empty() && unread >= limits_.pass_tokens;
 }
 
 std::vector<DecodingResult> Batcher::step() {
-  admit();
+  // A few sources fill a pass of T5's encoder, but give its decoder only a row each.
+  if (admit() && !waiting_.empty() && running_.size() < worth_a_pass) return {};
   std::vector<Extension> extensions;
   // Each job's rows of logits follow each other.
   std::vector<Output> outputs;

@@ -75,7 +75,8 @@ class Batcher {
     std::size_t position;
   };
 
-  void admit();
+  // Returns whether it has run a full pass of an encoder.
+  bool admit();
   // Changes only the job that `output` names.
   void take_logits(const Output& output, std::span<const float> logits) const;
 

@@ -14,7 +14,7 @@ struct SequenceCache final : KeyValueCache {
   std::int64_t length = 0;
   // By layer.
   std::vector<Past> own;
-  // By layer, for T5.
+  // For T5: by layer, or one that all layers read.
   std::vector<Past> source;
 
   std::unique_ptr<KeyValueCache> fork(std::size_t kept) const override;

@@ -1,7 +1,8 @@
-
 #include <cmath>
 
 #include "neural/torch/decoder.hpp"
+#include "neural/torch/processor.hpp"
+#include "neural/torch/source_attention.hpp"
 
 namespace evenhand {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 struct T5Attention {
   RmsNorm norm;
   Projections project;
+  // Where it is set, it stands for the projections to keys and values.
+  std::optional<SourceAttention> to_source;
 };
 
 struct T5Block {
@@ -25,14 +28,25 @@ struct T5Stack {
   RmsNorm norm;
 };
 
-T5Attention read_attention(const Weights& weights, const Architecture& a, const std::string& layer, const char* kind) {
+enum class Attends { to_self, to_source };
+
+T5Attention read_attention(const Weights& weights, const Architecture& a, const std::string& layer, Attends attends) {
+  const std::string name = layer + (attends == Attends::to_self ? "SelfAttention" : "EncDecAttention");
   const std::int64_t inner = a.encoder.heads * a.head_width;
   const auto linear = [&](const char* part, std::int64_t in, std::int64_t out) {
-    return Linear::read(weights, layer + kind + part, in, out, Bias::none);
+    return Linear::read(weights, name + part, in, out, Bias::none);
   };
-  return {RmsNorm::read(weights, layer + "layer_norm", a.width, a.epsilon),
-          {linear(".q", a.width, inner), linear(".k", a.width, inner), linear(".v", a.width, inner),
-           linear(".o", inner, a.width)}};
+  T5Attention attention{RmsNorm::read(weights, layer + "layer_norm", a.width, a.epsilon),
+                        {.query = linear(".q", a.width, inner)}};
+  if (attends == Attends::to_source && kernels_on(weights.device()) != nullptr && !weights.are_trained()) {
+    attention.to_source.emplace(weights, weights.read(name + ".k.weight", {inner, a.width}),
+                                weights.read(name + ".v.weight", {inner, a.width}), a.head_width);
+  } else {
+    attention.project.key = linear(".k", a.width, inner);
+    attention.project.value = linear(".v", a.width, inner);
+  }
+  attention.project.output = linear(".o", inner, a.width);
+  return attention;
 }
 
 FeedForward read_feed_forward(const Weights& weights, const Architecture& a, const std::string& name) {
@@ -53,10 +67,10 @@ T5Stack read_stack(const Weights& weights, const Architecture& a, const std::str
   for (std::int64_t i = 0; i < (is_decoder ? a.decoder : a.encoder).layers; ++i) {
     const std::string layer = name + ".block." + std::to_string(i) + ".layer.";
     const std::string last = layer + (is_decoder ? "2." : "1.");
-    T5Block block{.self = read_attention(weights, a, layer + "0.", "SelfAttention"),
+    T5Block block{.self = read_attention(weights, a, layer + "0.", Attends::to_self),
                   .feed_forward_norm = RmsNorm::read(weights, last + "layer_norm", a.width, a.epsilon),
                   .feed_forward = read_feed_forward(weights, a, last + "DenseReluDense")};
-    if (is_decoder) block.cross = read_attention(weights, a, layer + "1.", "EncDecAttention");
+    if (is_decoder) block.cross = read_attention(weights, a, layer + "1.", Attends::to_source);
     stack.blocks.push_back(std::move(block));
   }
   return stack;
@@ -94,6 +108,11 @@ class T5 final : public Decoder {
       std::vector<Past*> pasts;
       pasts.reserve(caches.size());
       for (const auto& cache : caches) pasts.push_back(&static_cast<SequenceCache&>(*cache).source.emplace_back());
+      if (block.cross->to_source) {
+        const Tensor whole = by_head(encoded, encoded.size(1));
+        remember(pasts, lengths, whole, whole);
+        break;
+      }
       remember(pasts, lengths, heads(block.cross->project.key, encoded), heads(block.cross->project.value, encoded));
     }
     return caches;
@@ -115,11 +134,14 @@ class T5 final : public Decoder {
     return encoder_.norm(x);
   }
 
-  static Tensor attend_to_source(const DecoderBatch& batch, std::size_t layer, const Tensor& queries) {
+  Tensor attend_to_source(const DecoderBatch& batch, std::size_t layer, const Tensor& x) const {
+    const T5Attention& cross = *decoder_.blocks[layer].cross;
     std::vector<Past*> pasts;
     pasts.reserve(batch.caches.size());
-    for (SequenceCache* cache : batch.caches) pasts.push_back(&cache->source[layer]);
-    return attend(pasts, batch.lengths, queries, {.scale = 1});
+    for (SequenceCache* cache : batch.caches) pasts.push_back(&cache->source[cross.to_source ? 0 : layer]);
+    const Tensor queries = cross.project.query(cross.norm(x));
+    return cross.to_source ? (*cross.to_source)(pasts, batch.lengths, queries)
+                           : attend(pasts, batch.lengths, by_head(queries, head_width_), {.scale = 1});
   }
 
   Tensor forward(const DecoderBatch& batch) const override {
@@ -127,12 +149,11 @@ class T5 final : public Decoder {
     for (std::size_t i = 0; i < decoder_.blocks.size(); ++i) {
       const T5Block& block = decoder_.blocks[i];
       const Projections& self = block.self.project;
-      const Projections& cross = block.cross->project;
       const Tensor normed = block.self.norm(x);
       const KeysAndValues added{heads(self.key, normed), heads(self.value, normed)};
       x = self.output(batch.attend_to_past(i, heads(self.query, normed), added, {.scale = 1, .bias = &decoder_.bias}),
                       {.plus = x});
-      x = cross.output(attend_to_source(batch, i, heads(cross.query, block.cross->norm(x))), {.plus = x});
+      x = block.cross->project.output(attend_to_source(batch, i, x), {.plus = x});
       x = block.feed_forward(block.feed_forward_norm(x), x);
     }
     return batch.outputs_of(x);

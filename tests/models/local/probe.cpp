@@ -1,8 +1,10 @@
-// Lets tests/e2e compare the local runtime with transformers. Reads a JSON list of calls on standard input, and prints
-// a list of their results. An error ends it with the program's own exit code.
+// Lets tests/e2e and bench compare the local runtime with transformers. Reads a JSON list of calls on standard input,
+// and prints a list of their results. An error ends it with the program's own exit code.
 
 #include <unistd.h>
 
+#include <chrono>
+#include <ctime>
 #include <iostream>
 #include <iterator>
 
@@ -182,13 +184,25 @@ Json embed(const Json& call) {
   return open_embedder(probe_context(), encoder_spec(call))->embed(call.at("texts").get<std::vector<std::string>>());
 }
 
+struct EncodedPairs {
+  std::vector<TrainingPair> pairs;
+  // Of the answers.
+  double tokens = 0;
+};
+
+EncodedPairs encoded_pairs(const Tuner& tuner, const Json& texts) {
+  EncodedPairs encoded;
+  for (const Json& pair : texts) {
+    const TrainingPair& added = encoded.pairs.emplace_back(tuner.encode(pair[0], pair[1]).value());
+    encoded.tokens += static_cast<double>(added.answer.size());
+  }
+  return encoded;
+}
+
 // Takes a step and saves the model. Then gives the loss, and saves the gradients, of the same pairs in two passes.
 Json train(const Json& call) {
   Tuner tuner(probe_context(), model_spec(call), {.rank = call.at("rank"), .alpha = 8});
-  std::vector<TrainingPair> pairs;
-  double tokens = 0;
-  for (const Json& pair : call.at("pairs"))
-    tokens += static_cast<double>(pairs.emplace_back(tuner.encode(pair[0], pair[1]).value()).answer.size());
+  const auto [pairs, tokens] = encoded_pairs(tuner, call.at("pairs"));
   Trainer& trainer = tuner.trainer();
   trainer.accumulate(pairs, tokens);
   trainer.step(1e-3, 1);
@@ -198,6 +212,31 @@ Json train(const Json& call) {
       trainer.accumulate(std::span(pairs).first(2), tokens) + trainer.accumulate(std::span(pairs).subspan(2), tokens);
   write_safetensors(out / "gradients.safetensors", trainer.gradients());
   return loss;
+}
+
+Json score(const Json& call) {
+  Tuner tuner(probe_context(), model_spec(call), {.rank = 1, .alpha = 1});
+  Json scores = Json::array();
+  for (const PairScore& each : tuner.trainer().score(encoded_pairs(tuner, call.at("pairs")).pairs))
+    scores.push_back({{"loss", each.loss}, {"likeliest", each.likeliest}});
+  return scores;
+}
+
+// For bench/training.py: saves the first weights, so that a peer can start from them, and times a pass for each step.
+Json timed_steps(const Json& call) {
+  Tuner tuner(probe_context(), model_spec(call), {.rank = call.at("rank"), .alpha = call.at("alpha")});
+  tuner.save(string_at(call, "out"));
+  const auto began = std::chrono::steady_clock::now();
+  const std::clock_t cpu_began = std::clock();
+  std::vector<double> losses;
+  for (const Json& step : call.at("steps")) {
+    const auto [pairs, tokens] = encoded_pairs(tuner, step);
+    losses.push_back(tuner.trainer().accumulate(pairs, tokens));
+    tuner.trainer().step(call.at("learning_rate"), std::ssize(losses));
+  }
+  return {{"losses", losses},
+          {"seconds", std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count()},
+          {"cpu_seconds", static_cast<double>(std::clock() - cpu_began) / CLOCKS_PER_SEC}};
 }
 
 Json windows(const Json& call) {
@@ -211,10 +250,17 @@ Json windows(const Json& call) {
 
 int main() try {
   using namespace evenhand;
-  const std::map<std::string, Json (*)(const Json&)> calls = {
-      {"tokenize", tokenize}, {"prompts", prompts},   {"logits", logits}, {"likelihoods", likelihoods},
-      {"generate", generate}, {"classify", classify}, {"embed", embed},   {"windows", windows},
-      {"train", train}};
+  const std::map<std::string, Json (*)(const Json&)> calls = {{"tokenize", tokenize},
+                                                              {"prompts", prompts},
+                                                              {"logits", logits},
+                                                              {"likelihoods", likelihoods},
+                                                              {"generate", generate},
+                                                              {"classify", classify},
+                                                              {"embed", embed},
+                                                              {"windows", windows},
+                                                              {"train", train},
+                                                              {"score", score},
+                                                              {"timed_steps", timed_steps}};
   Json results = Json::array();
   for (const Json& call : parse_json(std::string(std::istreambuf_iterator<char>(std::cin), {}), "standard input")) {
     results.push_back(calls.at(string_at(call, "call"))(call));
