@@ -44,7 +44,8 @@ class QueryTile {
   void add(std::int64_t token, std::int64_t head, std::int64_t position) {
     const HeadsView& view = attention_.queries;
     const float* query = view.at(token, head);
-    for (std::int64_t i = 0; i < view.width; ++i) queries_[count_ * view.width + i] = query[i] * attention_.scale;
+    for (std::int64_t i = 0, width = view.width; i < width; i += lanes)
+      store_some(queries_ + count_ * width + i, load_some(query + i, width - i) * attention_.scale, width - i);
     const std::int64_t end = attention_.causal ? position + 1 : past_.length;
     rows_[count_++] = {
         .begin = attention_.causal && attention_.window > 0 ? std::max<std::int64_t>(0, end - attention_.window) : 0,
@@ -162,8 +163,8 @@ void append_pages(std::span<const Share> shares, const HeadsView& keys, const He
     if (begin % panel == 0 && (end - begin < panel || keys.width % panel != 0)) {
       std::fill_n(page.get(), keys.heads * layout.head_size(), 0.0F);
     }
-    for (std::int64_t head = 0; head < keys.heads; ++head) {
-      for (std::int64_t position = begin; position < end; ++position) {
+    for (std::int64_t position = begin; position < end; ++position) {
+      for (std::int64_t head = 0; head < keys.heads; ++head) {
         const float* key = keys.at(offset + position, head);
         float* column = layout.keys(page, head) + position % panel;
         for (std::int64_t i = 0; i < keys.width; ++i) column[i * panel] = key[i];
