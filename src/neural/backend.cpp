@@ -5,12 +5,10 @@
 
 #include <algorithm>
 #include <utility>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "base/error.hpp"
 #include "base/pattern.hpp"
+#include "neural/freed_memory.hpp"
 #include "neural/kernels.hpp"
 #include "neural/torch_package.hpp"
 
@@ -35,12 +33,7 @@ const kernels::Kernels* load_kernels(const Context& context, const std::string& 
 }
 
 const Backend* load_backend(const Context& context, const std::string& kernels) {
-#ifdef __GLIBC__
-  // Each layer frees and allocates the same few megabytes; this keeps them from going back to the kernel in between.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
-  load_libtorch(context);
+  keep_some_freed_memory();
   using Entry = const Backend* (*)(const kernels::Kernels*);
   return reinterpret_cast<Entry>(context.module_symbol("neural", "evenhand_backend"))(load_kernels(context, kernels));
 }

@@ -73,6 +73,7 @@ Trainer& Tuner::trainer() {
     // Each weight that is trained has a gradient and two moments.
     const Checkpoint checkpoint = fetch_checkpoint(context_, *model_.files, spec_.device, options_.rank == 0 ? 4 : 1);
     trainer_ = backend(context_).trainer(model_.architecture, checkpoint, options_, spec_.device);
+    freed_memory_.emplace();
   }
   return *trainer_;
 }

@@ -5,6 +5,7 @@
 
 #include "models/local/language_model.hpp"
 #include "models/local/tokenizer.hpp"
+#include "neural/freed_memory.hpp"
 #include "neural/trainer.hpp"
 
 namespace evenhand {
@@ -35,6 +36,7 @@ class Tuner {
   Tokenizer tokenizer_;
   Token end_;
   std::unique_ptr<Trainer> trainer_;
+  std::optional<FreedMemoryKeeper> freed_memory_;
 };
 
 }  // namespace evenhand

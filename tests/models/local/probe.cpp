@@ -222,16 +222,20 @@ Json score(const Json& call) {
   return scores;
 }
 
-// For bench/training.py: saves the first weights, so that a peer can start from them, and times a pass for each step.
+// For bench/training.py: saves the first weights, so that a peer can start from them, and times the steps.
 Json timed_steps(const Json& call) {
   Tuner tuner(probe_context(), model_spec(call), {.rank = call.at("rank"), .alpha = call.at("alpha")});
   tuner.save(string_at(call, "out"));
+  const auto pass_size = call.at("pass_size").get<std::size_t>();
   const auto began = std::chrono::steady_clock::now();
   const std::clock_t cpu_began = std::clock();
   std::vector<double> losses;
   for (const Json& step : call.at("steps")) {
     const auto [pairs, tokens] = encoded_pairs(tuner, step);
-    losses.push_back(tuner.trainer().accumulate(pairs, tokens));
+    double& loss = losses.emplace_back(0);
+    for (std::size_t first = 0; first < pairs.size(); first += pass_size)
+      loss += tuner.trainer().accumulate(std::span(pairs).subspan(first, std::min(pass_size, pairs.size() - first)),
+                                         tokens);
     tuner.trainer().step(call.at("learning_rate"), std::ssize(losses));
   }
   return {{"losses", losses},
