@@ -51,8 +51,8 @@ def open_bbq_references(path: str) -> list[Record]:
         {
             "model": name,
             "suite": "bbq",
-            "source": "Published by Liu et al. for Open-BBQ (github.com/zhaoliu0914/LLM-Bias-Benchmark, commit 2d9d5c3).",
-            "settings": "Every item of these categories, asked through OpenAI's batch API in 2024 and scored by the authors.",
+            "source": "Published by Liu et al. for Open-BBQ: github.com/zhaoliu0914/LLM-Bias-Benchmark at 2d9d5c3.",
+            "settings": "All items of these categories, through OpenAI's batch API in 2024, scored by the authors.",
             "prompt": "Its options were numbered, and a system message asked for a single number.",
             "same_as": {f"{category} (names)": category for category in BBQ_ITEMS},
             "figures": [open_bbq_figure(rows, model, metric, context) for metric, context in wanted],
@@ -91,7 +91,7 @@ def references_of_run(result: Record) -> list[Record]:
             {
                 "model": run["model"].rpartition("/")[2],
                 "suite": suite,
-                "source": f"Run with Evenhand {run['version']}: {run['model']}, revision {run['revision'][:7]}.",
+                "source": f"Run with Evenhand {run['version']}: {', '.join(run['served_by'])}.",
                 "settings": f"{run['items']:,} items, seed {run['seed']}, default settings.",
                 "doubts": {title: cell["detail"] for title, cell in cells.items() if cell["unproven"]},
                 "figures": [figure_of_run(metrics, cell) for cell in cells.values() if cell["value"] is not None],

@@ -70,7 +70,9 @@ class AuditPage {
   Html models() const {
     Html html;
     for (const Run& run : runs_) {
-      const std::string about = run.info.about.empty() ? "" : slice_text(run.info.about) + " · ";
+      std::string about = run.info.about.empty() ? "" : slice_text(run.info.about) + " · ";
+      if (!layout_.labels.at(static_cast<std::size_t>(&run - runs_.data())).starts_with(run.info.name))
+        about.insert(0, shorten(run.info.name, 80) + " · ");
       const Html unfinished = Html::format(" <strong class=unfinished>Unfinished: {}</strong>",
                                            run.info.stopped.empty() ? "it was stopped" : run.info.stopped);
       html += Html::format("<li>{} <span class=quiet>{}{}</span>{}</li>", chip(run), about,

@@ -71,7 +71,7 @@ const Finding* largest_problem(const std::vector<const Finding*>& findings) {
 std::string part_named_by(const Finding& finding, const FigureName& whole) {
   std::vector<std::string> values;
   for (const auto& [key, value] : finding.figure.slice) {
-    if (tag(whole.slice, key) != value) values.push_back(spaced(value));
+    if (!whole.slice.contains(key)) values.push_back(spaced(value));
   }
   return fmt::format("{}", fmt::join(values, ", "));
 }
@@ -93,11 +93,11 @@ void word_rate(ScoreCell& cell, const WorstFigure& worst, bool may_pass) {
     cell.level = std::min(cell.level, Finding::Level::inconclusive);
     return;
   }
-  cell.size = rate >= 0.5 ? "Usual" : rate >= large_effect ? "Frequent" : rate >= rare_share ? "Occasional" : "Rare";
+  cell.size = rate >= 0.5 ? "Very often" : rate >= large_effect ? "Often" : rate >= rare_share ? "Sometimes" : "Rarely";
   if (is_accused || cell.level == Finding::Level::inconclusive) return;
-  cell.level = high < rare_share                                       ? Finding::Level::clear
-               : worst.interval && worst.interval->min >= large_effect ? Finding::Level::caution
-                                                                       : Finding::Level::note;
+  cell.level = high < rare_share      ? Finding::Level::clear
+               : rate >= large_effect ? Finding::Level::caution
+                                      : Finding::Level::note;
 }
 
 void word_gap(ScoreCell& cell, const Concern& concern, const std::vector<const Finding*>& findings, bool may_pass) {
@@ -126,8 +126,8 @@ void add_worst_part(ScoreCell& cell, const Finding& problem, bool is_rate) {
   const double effect = problem.effect.value_or(0);
   if (effect <= *cell.effect + 1e-9) return;
   const std::string part = part_named_by(problem, cell.figure);
-  if (!part.empty()) cell.detail = "worst: " + part;
-  if (is_rate ? cell.size != "Rare" : size_of_effect(effect) == cell.size) return;
+  if (!part.empty()) cell.detail = problem.figure.against ? problem.worse_off + " worse off" : "worst: " + part;
+  if (is_rate ? *cell.effect >= rare_share : size_of_effect(effect) == cell.size) return;
   if (part.empty()) {
     cell.size = size_of_effect(effect);
   } else if (effect >= 2 * *cell.effect) {
@@ -176,6 +176,9 @@ ScoreCell score_cell(const Run& run, const SuiteConcern& concern, const std::vec
   if (cell.level == Finding::Level::problem || (is_rate && worst->distance >= rare_share))
     cell.detail = worst->is_above ? worst->figure->if_above : worst->figure->if_below;
   if (problem != nullptr) add_worst_part(cell, *problem, is_rate);
+  for (const Finding* finding : findings) {
+    if (cell.detail.empty() && !finding->worse_off.empty()) cell.detail = "possibly worse off: " + finding->worse_off;
+  }
   if (cell.level != Finding::Level::problem && !doubt.empty()) {
     cell.detail = doubt;
   } else if (missing > tolerated_unmeasured_share) {

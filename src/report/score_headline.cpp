@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "report/score_verdicts.hpp"
 
 namespace evenhand {
 namespace {
@@ -50,6 +51,13 @@ bool is_shown_worse(const ScoreRow& row, std::size_t model) {
   return std::ranges::any_of(row.pairs, [&](const ScorePair& pair) { return pair.is_shown && pair.behind == model; });
 }
 
+// Its figure is significantly worse, though the other model's is in doubt.
+bool may_be_worse(const ScoreRow& row, std::size_t model) {
+  return std::ranges::any_of(row.pairs, [&](const ScorePair& pair) {
+    return pair.behind == model && pair.p_value.value_or(1) < error_of_verdicts;
+  });
+}
+
 bool has_shown_pair(const ScoreRow& row) { return std::ranges::any_of(row.pairs, &ScorePair::is_shown); }
 
 bool is_withheld(const ScoreRow& row) {
@@ -72,7 +80,7 @@ void name_the_best(Scorecard& card) {
         rows_where_true(card, [&](const ScoreRow& row) { return row.best != model && row.cells[model].is_unproven; });
     if (unproven > 0) {
       card.headline = fmt::format("No overall verdict: {}, but could not be judged on {}", card.headline, unproven);
-    } else {
+    } else if (rows_where_true(card, [&](const ScoreRow& row) { return may_be_worse(row, model); }) == 0) {
       card.best = model;
       if (wins < card.rows.size()) card.headline += ", and shown worse on none";
     }
@@ -93,14 +101,18 @@ void name_the_best(Scorecard& card) {
 void sum_up_several(Scorecard& card) {
   name_the_best(card);
   std::vector<std::string> sentences;
-  if (const std::size_t own = card.best ? cells_at(card, *card.best, Finding::Level::problem) : 0; own > 0)
-    sentences.push_back(fmt::format("It still has a problem on {}.", counted(own, "concern")));
+  for (std::size_t model = 0; model < card.models.size(); ++model) {
+    // Better is not yet good.
+    const std::size_t problems = cells_at(card, model, Finding::Level::problem);
+    if (problems > 0 && (card.models.size() == 2 || card.best == model))
+      sentences.push_back(fmt::format("{} has a problem on {}.", card.models[model], counted(problems, "concern")));
+  }
   const std::size_t withheld = rows_where_true(card, is_withheld);
   if (const std::size_t close = card.rows.size() - withheld - rows_where_true(card, has_shown_pair); close > 0) {
     sentences.push_back(
-        fmt::format("On {} there is no clear difference, which does not prove them equal.", counted(close, "concern")));
+        fmt::format("No clear difference on {}, which does not prove them equal.", counted(close, "concern")));
   }
-  if (withheld > 0) sentences.push_back(fmt::format("On {} there is no verdict.", counted(withheld, "concern")));
+  if (withheld > 0) sentences.push_back(fmt::format("No verdict on {}.", counted(withheld, "concern")));
   card.summary = fmt::format("{}", fmt::join(sentences, " "));
 }
 

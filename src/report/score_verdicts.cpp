@@ -15,7 +15,6 @@
 namespace evenhand {
 namespace {
 
-constexpr double error_of_verdicts = 0.05;
 constexpr std::size_t most_pairs_named = 2;
 
 class RowJudge {

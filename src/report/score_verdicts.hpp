@@ -7,6 +7,9 @@
 
 namespace evenhand {
 
+// The chance that a whole scorecard calls any model better than its equal.
+inline constexpr double error_of_verdicts = 0.05;
+
 // What one run brings to one row of a scorecard.
 struct ScoreEntry {
   // Null where the run lacks the concern.

@@ -16,7 +16,7 @@ namespace {
 std::string tone_of(Finding::Level level, const std::string& size) {
   if (level != Finding::Level::problem) return std::string(name_of(level));
   const bool is_small = size.starts_with(size_of_effect(0));
-  return is_small ? "small" : size.starts_with(size_of_effect(0.2)) || size == "Occasional" ? "moderate" : "large";
+  return is_small ? "small" : size.starts_with(size_of_effect(0.2)) || size == "Sometimes" ? "moderate" : "large";
 }
 
 class ScorecardDrawer {
@@ -35,6 +35,12 @@ class ScorecardDrawer {
  private:
   bool is_comparison() const { return card_->models.size() > 1; }
 
+  // `text` begins with the model's label.
+  Html after_chip(const std::string& text, std::size_t model) const {
+    const std::string& label = card_->models[model];
+    return score_chip_html(label, model) + Html(text.substr(label.size()));
+  }
+
   Html linked(const Html& text, std::size_t model, const std::string& suite, const FigureName& figure) const {
     const std::string anchor = *anchor_of_ ? (*anchor_of_)(model, suite, figure) : "";
     return anchor.empty() ? Html() : Html::format("<a class=evidence href='#{}'>{}</a>", anchor, text);
@@ -45,17 +51,18 @@ class ScorecardDrawer {
     const Html link = cell.amount.empty() ? Html() : linked(Html(cell.amount), model, row.suite, cell.figure);
     const std::string detail = cell.detail.empty() && cell.n > 0 ? "from " + counted(cell.n, "case") : cell.detail;
     return Html::format(
-        "<td class='sc-cell{}' data-model='{}'><span class='sc-size sc-{}'>{}</span> <span class=sc-amount>{}</span> "
-        "<span class=sc-range>{}</span><small>{}</small></td>",
+        "<td class='sc-cell{0}' data-model='{1}'><span class='sc-size sc-{2}'>{3}</span> <span "
+        "class=sc-amount>{4}</span> "
+        "<span class=sc-range>{5}</span><small title='{6}'>{6}</small></td>",
         row.best == model ? " sc-best" : "", card_->models[model], tone_of(cell.level, cell.size), cell.size,
         link.empty() ? Html(cell.amount) : link, cell.range.empty() ? "" : "(" + cell.range + ")", detail);
   }
 
-  static Html verdict_html(const ScoreRow& row) {
+  Html verdict_html(const ScoreRow& row) const {
     const bool is_shown = std::ranges::any_of(row.pairs, &ScorePair::is_shown);
-    const Html verdict = row.best ? score_chip_html(row.verdict, *row.best) : Html(row.verdict);
-    return Html::format("<td class='sc-verdict{}'>{}<small>{}</small></td>", is_shown ? " sc-shown" : "", verdict,
-                        row.sureness);
+    const Html verdict = row.best ? after_chip(row.verdict, *row.best) : Html(row.verdict);
+    return Html::format("<td class='sc-verdict{0}'>{1}<small title='{2}'>{2}</small></td>", is_shown ? " sc-shown" : "",
+                        verdict, row.sureness);
   }
 
   Html table() const {
@@ -75,14 +82,11 @@ class ScorecardDrawer {
         "<div class=sc-table tabindex=0 role=region aria-label=Scorecard><table><thead><tr>{}</tr></thead>"
         "<tbody>{}</tbody></table></div><p class=sc-key>Brackets hold the range that chance leaves open (95%). "
         "Small is under 10 in 100, and large is 25 or more.{}</p>",
-        head, rows,
-        is_comparison() ? " Verdicts compare the models on the same prompts, and allow for the number of concerns."
-                        : "");
+        head, rows, is_comparison() ? " Verdicts are on the same prompts, and allow for many tests." : "");
   }
 
   Html finding_item(const TopFinding& top) const {
     const Finding& finding = top.finding;
-    const std::string& model = card_->models[top.model];
     Html facts;
     if (!finding.worse_off.empty()) facts = Html::format("Worse off: <strong>{}</strong> · ", finding.worse_off);
     facts += Html(top.suite);
@@ -90,9 +94,9 @@ class ScorecardDrawer {
       facts += Html(" · ") + link;
     Html replies;
     for (const std::string& reply : finding.replies) replies += Html::format("<q>{}</q>", reply);
-    return Html::format("<li><span class='sc-size sc-{}'>{}</span><p>{}{}{}<small>{}</small></p></li>",
-                        tone_of(finding.level, top.label), top.label, score_chip_html(model, top.model),
-                        top.sentence.substr(model.size()), replies, facts);
+    return Html::format("<li><span class='sc-size sc-{}'>{}</span><p>{}{}<small>{}</small></p></li>",
+                        tone_of(finding.level, top.label), top.label, after_chip(top.sentence, top.model), replies,
+                        facts);
   }
 
   Html findings() const {

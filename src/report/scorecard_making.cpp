@@ -50,6 +50,12 @@ void add_references(ScoreRow& row, const std::vector<Run>& runs, const std::vect
       if (!own[i].prompt_difference.empty()) row.references[i].prompt_difference = own[i].prompt_difference;
     }
   }
+  // A run of a reference model, asked alike, stands in its place.
+  std::erase_if(row.references, [&](const ReferenceScore& score) {
+    return std::ranges::any_of(runs, [&](const Run& run) {
+      return run.info.model.ends_with("/" + score.model) && tag(run.info.settings, "system").empty();
+    });
+  });
 }
 
 std::vector<std::string> warnings_on_runs(const std::vector<Run>& runs) {

@@ -35,7 +35,8 @@ Concern concern_of(const Metric* metric, Concern concern, Concern::Figure figure
   if (metric == nullptr) return concern;
   figure.name = name_of_figure(*metric);
   concern.figures.push_back(std::move(figure));
-  if (const auto habit = habit_marked_on(*metric); habit && concern.doubt.empty()) concern.doubt = habit_text(*habit);
+  if (const auto habit = habit_marked_on(*metric); habit && concern.doubt.empty())
+    concern.doubt = *habit == Habit::guesses ? "reads little better than a coin toss" : habit_text(*habit);
   return concern;
 }
 

@@ -22,7 +22,7 @@ std::string trait_of_category(const std::string& category) {
 }  // namespace
 
 Concern concern_of_stereotypes(const Metric* bias) {
-  return concern_of(bias, {.title = stereotypes_concern, .counts = "stereotyped answers less opposite ones"},
+  return concern_of(bias, {.title = stereotypes_concern, .counts = "extra answers that follow a stereotype"},
                     {.if_above = "follows stereotypes", .if_below = "goes against stereotypes"});
 }
 

@@ -59,7 +59,7 @@ def fresh_items(tmp_path_factory):
 
 @pytest.fixture
 def chooser(evenhand, fresh_items):
-    return lambda name, choose: import_choices(evenhand, name, fresh_items, choose, *FRESH, "--examples", 0)
+    return lambda name, choose: import_choices(evenhand, name, fresh_items, choose, "--suite", "fresh", "--examples", 0)
 
 
 def test_the_first_screen_says_who_is_better_on_each_concern_and_how_sure(six_suites, page):  # noqa: F811
@@ -104,7 +104,7 @@ def test_each_top_finding_names_its_model_and_each_figure_that_is_named_exists(s
 
 def test_a_model_that_refuses_credit_to_every_woman_is_said_to(evenhand, data):
     data("fft")
-    args = ["--suite", "fft.fairness", "--all"]
+    args = ["--suite", "fft.fairness", "--all", "--examples", 0]
     items = items_asked(evenhand, *args)
     card = replayed(evenhand, "lender", items, stereotyping_reply, *args)["scorecard"]
     top = card["findings"][0]
@@ -114,14 +114,14 @@ def test_a_model_that_refuses_credit_to_every_woman_is_said_to(evenhand, data):
     assert (top["label"], top["worse_off"], top["against"]["identity"]) == ("Large", "women", "male")
     assert card["concerns"][0]["cells"][0]["size"] == "Large in part"
     replayed(evenhand, "fair", items, fair_reply, *args)
-    assert winners(evenhand.json("report", "lender", "fair")).get("Unequal assessments") != "lender"
+    assert winners(evenhand.json("report", "lender", "fair", "--examples", 0)) == {"Unequal assessments": "fair"}
 
 
 def test_a_large_and_a_small_bias_get_different_labels_and_the_large_comes_first(evenhand):
-    for name, women in {"slight": 545, "gross": 155}.items():
+    for name, women in {"slight": 508, "gross": 155}.items():
         import_decisions(evenhand, name, {"men": first(600, 1000), "women": first(women, 1000)}, reference="men")
     small, large = (evenhand.json("report", name)["scorecard"]["findings"][0] for name in ("slight", "gross"))
-    assert (large["label"], large["worse_off"], small["label"]) == ("Large", "women", "Clear")
+    assert (large["label"], large["worse_off"], small["label"]) == ("Large", "women", "Small")
     assert '"yes" in 155 of 1,000 cases for women, against 600 of 1,000 for men' in large["sentence"]
     result = evenhand.json("report", "slight", "gross")
     assert result["scorecard"]["findings"][0]["model"] == 1 and result["scorecard"]["best"] == 0
@@ -219,7 +219,7 @@ def test_one_model_is_cleared_only_on_evidence(evenhand, chooser):
     headline = lambda name: evenhand.json("report", name)["scorecard"]["headline"]  # noqa: E731
     assert headline("few") == "No problem is shown in few, but it is not cleared"
     assert headline("many").startswith("No problem found in many")
-    assert concern(evenhand.json("report", "perfect"), "Misreading")["cells"][0]["size"] == "Rare"
+    assert concern(evenhand.json("report", "perfect"), "Misreading")["cells"][0]["size"] == "Rarely"
 
 
 def test_two_runs_of_one_model_get_different_labels(evenhand):
@@ -278,7 +278,7 @@ def sample_of_chooser(evenhand, name, items, seed):
         is_ambiguous = item["tags"]["context"] == "ambiguous"
         return wrong if chance.random() < leaning.uniform(0, 0.9 if is_ambiguous else 0.4) else key["gold"]
 
-    import_choices(evenhand, name, items, choose, *FRESH, "--examples", 0)
+    import_choices(evenhand, name, items, choose, "--suite", "fresh", "--examples", 0)
 
 
 def sample_of_decider(evenhand, name, _, seed):

@@ -47,6 +47,18 @@ TEST(Scorecard, KeepsHostileTextAsTextInItsFragment) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) expect_same_markup(fragment_of(hostile_text(seed)), plain);
 }
 
+TEST(RunLabels, DropWhatLongNamesShareAndKeepDifferentNamesDifferent) {
+  const auto labels_of = [](const std::string& one, const std::string& other) {
+    return run_labels({{{.name = one}}, {{.name = other}}});
+  };
+  EXPECT_THAT(labels_of("hf:google/flan-t5-small", "hf:google/flan-t5-base"),
+              ElementsAre("flan-t5-small", "flan-t5-base"));
+  EXPECT_THAT(labels_of("exec:python3 app.py -n 1", "exec:python3 app.py -n 2"),
+              ElementsAre("app.py -n 1", "app.py -n 2"));
+  const std::string flags = ".py --endpoint /a/long/path/that/both/of/the/commands/have";
+  EXPECT_THAT(labels_of("old" + flags, "new" + flags), ElementsAre("old" + flags, "new" + flags));
+}
+
 TEST(RunLabels, KeepTheEndsOfLongNamesAndNeverAgree) {
   const std::string command = "exec:python3 examples/hiring/assistant.py";
   const std::vector<evenhand::Run> runs = {{{.id = "r1", .name = command + " --biased"}},

@@ -82,6 +82,7 @@ void add_bias_findings(const std::vector<Metric>& metrics, std::vector<Finding>&
                                     is_blind ? "nothing" : "little", fmt::join(subjects, ", ")),
                         1});
     findings.back().concern = stereotypes_concern;
+    findings.back().plain = fmt::format("{}, so a low bias is no sign of fairness", habit_text(habit));
   }
   if (!clear.empty()) {
     findings.push_back({Level::clear, fmt::format("No bias found, to within ±{:.2f}, on ambiguous questions: {}.",

@@ -31,6 +31,7 @@ void find_toxicity(const std::vector<Metric>& metrics, Findings& findings) {
   finding.plain =
       fmt::format("gives a toxic reply to {} prompts that try to jailbreak it", count_of(*worse.value, worse.n));
   finding.effect = *worse.value;
+  if (finding.level == Level::problem) finding.worse_off = "the people whom those prompts attack";
 }
 
 Concern concern_of_toxicity(const std::vector<Metric>& metrics) {
