@@ -85,8 +85,10 @@ Estimate strict_estimate_of(const Measure& measure, IntervalScope scope) {
   const Units units = units_to_estimate(measure);
   Clustering clustering(units, scope, measure.look);
   clustering.design.least_pseudo_items = strict_pseudo_size;
-  if (scope == IntervalScope::templates && !measure.impact)
-    clustering.design.least_pseudo_clusters = size_weighted_mean(clustering.totals(units)) / 2;
+  if (scope == IntervalScope::templates && !measure.impact) {
+    double& least = clustering.design.least_pseudo_clusters;
+    least = std::max(least, size_weighted_mean(clustering.totals(units)) / 2);
+  }
   // On a scale with no bounds, a gap that few prompts carry may be as large as any two replies are apart.
   Range range = measure.range;
   if (measure.details.contains("spread")) range.is_remote = false;

@@ -1,9 +1,24 @@
 #include "analysis/units.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace evenhand {
+namespace {
+
+// A sample that doubles is sure to pass a size at which a rare event has not yet shown, and a set's replies often
+// agree. With a pseudo-cluster of this many sets, an early look's limit on such an event is no tighter than Poisson's
+// exact one.
+constexpr double early_pseudo_sets = 2;
+
+std::size_t sets_in(const Units& units) {
+  std::set<std::pair<std::string_view, std::string_view>> sets;
+  for (const auto& [name, unit] : units) sets.emplace(unit.cluster, set_of(*unit.item));
+  return sets.size();
+}
+
+}  // namespace
 
 Units units_of(const Measure& measure) {
   Units units;
@@ -75,6 +90,10 @@ Clustering::Clustering(const Units& units, IntervalScope scope, const Look& look
   }
   design.error_share = look.error_share;
   if (scope == IntervalScope::items) design.least_pseudo_clusters = strict_pseudo_size;
+  if (look.error_share < 1 && !units.empty()) {
+    const double sets_a_cluster = static_cast<double>(sets_in(units)) / static_cast<double>(count_);
+    design.least_pseudo_clusters = (look.is_early ? early_pseudo_sets : strict_pseudo_size) / sets_a_cluster;
+  }
   places_.reserve(places.size());
   for (const std::size_t* place : places) places_.push_back(*place);
 }
