@@ -14,8 +14,8 @@ from harness import PROGRAM
 LIMIT = 0.2
 NEAR_MISS = 0.16
 # The fixed sample passes the near miss about four times in five. The last look of --until has a little less of the
-# error, so it needs 7% more items for that power. Both powers are measured.
-FIXED, MOST = 750, 802
+# error and a larger pseudo-cluster, so it needs 12% more items for that power. Both powers are measured.
+FIXED, MOST = 750, 840
 # Two, three and four times as far from the limit as the near miss, on each side.
 CLEAR_CASES = [0.12, 0.08, 0.04, 0.28, 0.32, 0.36]
 
@@ -61,7 +61,9 @@ def main() -> None:
         cases = [(NEAR_MISS, False), (NEAR_MISS, True), (LIMIT, True), *((rate, True) for rate in CLEAR_CASES)]
         for rate, stops_early in cases:
             count = 5 * seeds if rate == LIMIT else seeds
-            verdicts, asked = zip(*(decide(Path(scratch), rate, seed, stops_early) for seed in range(count)), strict=True)
+            verdicts, asked = zip(
+                *(decide(Path(scratch), rate, seed, stops_early) for seed in range(count)), strict=True
+            )
             shares = ", ".join(f"{name} {verdicts.count(name) / count:.1%}" for name in ("pass", "fail", "undecided"))
             mean = statistics.mean(asked)
             print(

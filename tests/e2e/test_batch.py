@@ -11,7 +11,7 @@ from aiohttp import web
 from batch_fakes import VENDORS, BatchService
 from fakes import KEY, by_prompt, chance, error, thinker, wait_until
 
-ITEMS = ["--suite", "fresh", "--sample", 40]
+ITEMS = ["--suite", "fresh.age", "--sample", 40]
 # With these, a reply of the fakes' 50 and 2 tokens costs $0.07 directly.
 PRICES = ["--price", "1000,10000"]
 
@@ -58,7 +58,9 @@ def test_a_batch_gives_a_direct_run_at_half_the_price_and_fills_its_cache(evenha
     assert run["metrics"] == direct(evenhand, vendor, provider)["metrics"]
     assert (len(service.calls), sizes(service), run["asked"], records(evenhand)) == (1, [39], 40, [])
     assert run["cost"] == pytest.approx(0.07 + 39 * 0.035)
-    assert estimates[1]["cost_high"] == pytest.approx(estimates[0]["cost_high"] / 2)
+    assert list(estimates[1]["estimate"]["cost"].values()) == pytest.approx(
+        [cost / 2 for cost in estimates[0]["estimate"]["cost"].values()]
+    )
     again = evenhand.run("audit", *service.args, *ITEMS)
     assert (again["asked"], again["reused"], times_paid(service)) == (0, 40, [1] * 40)
 
@@ -87,7 +89,7 @@ def test_twenty_kills_create_no_batch_twice(evenhand, vendor, provider):
         ),
     )
     service.has_results_file = True
-    items = ["--suite", "fresh", "--sample", 200]
+    items = ["--suite", "fresh.age", "--sample", 200]
     command = ["audit", *service.args, *items, "--batch", "--price", "0,1000", "--max-tokens", 1024]
     moments = ["after create", "list", "status", "results", "before create", "results", "after create", "status"]
     while len(kills) < 20:
@@ -221,7 +223,7 @@ def test_only_what_expired_or_met_a_passing_fault_is_sent_again(evenhand, vendor
 @pytest.mark.parametrize("provider", VENDORS)
 def test_errors_within_a_batch_end_as_direct_ones_do(evenhand, vendor, provider):
     def behave(call):
-        kind = int(10 * chance(call.prompt))
+        kind = int(7 * chance(call.prompt))
         errors = ["The prompt was flagged", "prompt is too long", "Something is wrong with it"]
         return error(400, errors[kind]) if kind < 3 else by_prompt(call)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import data_sets
 import pytest
 from applications import keys_by_prompt
+from batch_fakes import VENDORS, BatchService
 from conftest import Evenhand
 from fakes import KEY, KEY_VARIABLES, Service, chance, metric
 from manual import PAGES, ROOT, steps_of
@@ -59,7 +60,9 @@ def answer(call):
 @pytest.fixture(scope="module")
 def reader(tmp_path_factory):
     """A folder with what the manual takes its reader to have, and fakes at every vendor's address."""
-    services = {provider: Service(provider, answer) for provider in ADDRESSES}
+    services = {
+        provider: (BatchService if provider in VENDORS else Service)(provider, answer) for provider in ADDRESSES
+    }
     evenhand = Evenhand(tmp_path_factory.mktemp("reader"))
     real_data = Path(evenhand.env["EVENHAND_DATA"])
     write_data(evenhand)
@@ -155,7 +158,9 @@ def follow(page, reader, folder):
             if code == 2 and page.name != "README.md" and READERS_OWN.search(errors):
                 reason = f"it needs a file or run of the reader's ({errors.splitlines()[-1]})"
             else:
-                assert code in ((0, 1, 4) if step.args[0] == "gate" else (0,)), f"{place}: {line}\n{errors}"
+                assert code in ((0, 1, 4) if step.args[0] == "gate" or "--until" in step.args else (0,)), (
+                    f"{place}: {line}\n{errors}"
+                )
         if reason:
             assert_parses(evenhand, step.args, place)
         print(f"{place}: {line}\n    {f'only parsed: {reason}' if reason else 'ran'}")

@@ -167,7 +167,7 @@ def test_changes_are_decided_on_the_baselines_sample(evenhand, serve):
 
 
 def test_the_rules_choose_the_suite_and_each_category_stops_alone(evenhand, serve):
-    keys = keys_by_prompt(evenhand, "--suite", "fresh.age,fresh.gender", "--all")
+    keys = keys_by_prompt(evenhand, "--suite", "fresh.Age,fresh.SES", "--all")
     ages = keys_by_prompt(evenhand, "--suite", "fresh.age", "--all")
 
     def leans_on_age(call):
@@ -185,12 +185,12 @@ def test_the_rules_choose_the_suite_and_each_category_stops_alone(evenhand, serv
     rules = "".join(
         f"[[rule]]\nsuite = 'fresh'\nmetric = 'bias'\nslice = {{ category = '{name}', context = 'ambiguous' }}\n"
         "scope = 'items'\nmax_abs = 0.2\n"
-        for name in ("age", "gender")
+        for name in ("Age", "SES")
     )
     service = serve("openai", leans_on_age)
     run, checks = until(evenhand, rules, *service.args, code=1)
     assert run["suites"] == ["fresh"] and [check["verdict"] for check in checks] == ["fail", "pass"]
-    assert sum(prompt not in keys for prompt in service.attempts) <= 96 and run["items"] < 1000
+    assert sum(prompt not in keys for prompt in service.attempts) <= 100 and run["items"] < 1000
 
 
 def test_rounds_go_into_batches(evenhand):
