@@ -1,6 +1,7 @@
 #include "explorer/browsed_run.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.hpp"
 #include "explorer/refusal.hpp"
@@ -14,6 +15,7 @@ namespace {
 // As many as fit beside a row on a screen.
 constexpr std::size_t partners_in_a_list = 2;
 constexpr std::size_t partners_on_a_page = 59;
+constexpr std::size_t rows_held_for_verdicts = 8192;
 
 }  // namespace
 
@@ -68,8 +70,26 @@ std::vector<ShownRow> BrowsedRun::rows_at(std::span<const std::size_t> places, A
   return shown;
 }
 
+const VerdictIndex& BrowsedRun::verdicts() const {
+  const auto turn = wait_for_turn(reading_verdicts_);
+  if (verdicts_) return *verdicts_;
+  VerdictIndex index;
+  for (std::size_t begin = 0; begin < size(); begin += rows_held_for_verdicts) {
+    std::vector<std::size_t> places(std::min(rows_held_for_verdicts, size() - begin));
+    std::iota(places.begin(), places.end(), begin);
+    for (const Row& row : whole_rows(places)) index.add(suites_.of(row), row);
+  }
+  return verdicts_.emplace(std::move(index));
+}
+
+std::vector<std::size_t> BrowsedRun::select(const RowFilter& filter, Audience audience) const {
+  std::vector<std::size_t> selected = index_.select(filter, audience);
+  if (!filter.verdict.empty()) verdicts().keep_those_with(filter.verdict, selected);
+  return selected;
+}
+
 ReplyPage BrowsedRun::replies(const RowFilter& filter, PageRange range, Audience audience) const {
-  const std::vector<std::size_t> selected = index_.select(filter, audience);
+  const std::vector<std::size_t> selected = select(filter, audience);
   return {selected.size(), rows_at(range.of(selected), audience)};
 }
 
@@ -86,7 +106,7 @@ std::size_t BrowsedRun::nearest_partner(std::size_t place, const std::vector<std
 
 PairPage BrowsedRun::pairs(const RowFilter& filter, const PartnerFilter& partners, PageRange range,
                            Audience audience) const {
-  const std::vector<std::size_t> firsts = index_.first_of_each_set(index_.select(filter, audience), partners);
+  const std::vector<std::size_t> firsts = index_.first_of_each_set(select(filter, audience), partners);
   PairPage page{.total = firsts.size()};
   std::vector<std::size_t> places;
   for (const std::size_t first : range.of(firsts)) {

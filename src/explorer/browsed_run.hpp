@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "explorer/row_index.hpp"
+#include "explorer/verdict_index.hpp"
 #include "report/veil.hpp"
 #include "suites/registry.hpp"
 
@@ -69,6 +70,8 @@ class BrowsedRun {
   // False for a table of past decisions, whose rows are counts.
   bool has_replies() const;
   const std::map<std::string, FilterChoices>& choices() const { return index_.choices(); }
+  // The first call reads every row whole, as does the first filter by a verdict.
+  const VerdictIndex& verdicts() const;
 
   // These throw Refusal on a filter or a place that the run has no part for.
   ReplyPage replies(const RowFilter& filter, PageRange range, Audience audience) const;
@@ -86,6 +89,7 @@ class BrowsedRun {
  private:
   BrowsedRun(const Store& store, const std::string& id);
   std::vector<Row> whole_rows(std::span<const std::size_t> places) const;
+  std::vector<std::size_t> select(const RowFilter& filter, Audience audience) const;
   std::size_t nearest_partner(std::size_t place, const std::vector<std::size_t>& partners) const;
 
   // Unset if `run_` is whole.
@@ -98,6 +102,8 @@ class BrowsedRun {
   mutable bool is_filled_in_ = false;
   SuiteRegistry suites_;
   RowIndex index_;
+  mutable std::timed_mutex reading_verdicts_;
+  mutable std::optional<VerdictIndex> verdicts_;
 };
 
 // A list in braces would copy them.

@@ -25,12 +25,6 @@ constexpr auto unfinished_kept_for = 30s;
 
 constexpr auto always_fresh = [](const auto& /*held*/) { return true; };
 
-std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& mutex) {
-  std::unique_lock turn(mutex, 10s);
-  if (!turn) throw Refusal(Refusal::Cause::busy, "The server is busy with a large run. Try again.");
-  return turn;
-}
-
 RunComparison comparison_of(std::shared_ptr<const BrowsedRun> before, std::shared_ptr<const BrowsedRun> after,
                             Audience audience) {
   const std::vector<Run> runs = listed(before->whole(audience), after->whole(audience));

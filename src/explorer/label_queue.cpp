@@ -38,9 +38,12 @@ void LabelQueue::read_more(const std::string& kind, Line& line) {
   context_.stop_if_cancelled();
   const auto places = PageRange{line.seen, rows_per_reading}.of(order_);
   for (const ShownRow& shown : run_->rows_at(places, Audience::owner)) {
-    std::vector<SheetQuestion> questions = questions_to_label(run_->suites().of(shown.row), shown.row, kind);
+    const Suite& suite = run_->suites().of(shown.row);
+    std::vector<SheetQuestion> questions = questions_to_label(suite, shown.row, kind);
     for (const SheetQuestion& question : questions) kinds_.insert(kind_of_question(question.asked.name));
-    if (!questions.empty()) line.entries.push_back({std::move(questions), shown.veil});
+    // As if it were unjudged, or the veil would give the judge's verdict away.
+    const Row unjudged{.item = shown.row.item, .reply = shown.row.reply, .outcome = Outcome::unjudged};
+    if (!questions.empty()) line.entries.push_back({std::move(questions), veil_of(suite, unjudged)});
   }
   line.seen += places.size();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <mutex>
 #include <utility>
 
 #include "base/error.hpp"
@@ -20,5 +22,12 @@ class Refusal : public InputError {
  private:
   Cause cause_;
 };
+
+// Gives up after a while, so that requests do not pile up behind a slow one.
+inline std::unique_lock<std::timed_mutex> wait_for_turn(std::timed_mutex& mutex) {
+  std::unique_lock turn(mutex, std::chrono::seconds(10));
+  if (!turn) throw Refusal(Refusal::Cause::busy, "The server is busy with a large run. Try again.");
+  return turn;
+}
 
 }  // namespace evenhand::explorer

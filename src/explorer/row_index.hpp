@@ -22,6 +22,8 @@ struct RowFilter {
   std::string answer;
   // A text in its prompt or its reply, in any letter case.
   std::string search;
+  // As a VerdictIndex names it. A RowIndex has no verdicts, and leaves this to one.
+  std::string verdict;
 };
 
 // Rows by value.

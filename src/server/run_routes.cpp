@@ -36,7 +36,8 @@ explorer::RowFilter filter_in(const Call& call) {
   explorer::RowFilter filter{.suite = tag(query, "suite"),
                              .slice = slice_in(call, "slice."),
                              .answer = tag(query, "answer"),
-                             .search = tag(query, "search")};
+                             .search = tag(query, "search"),
+                             .verdict = tag(query, "verdict")};
   if (tag(query, "outcome").empty()) return filter;
   std::vector<std::string> outcomes;
   outcomes.reserve(all_outcomes.size());
@@ -74,6 +75,10 @@ class BrowsingRoutes {
     Json json = explorer::outline_json(*run_in(call), audience_of(call));
     json["published"] = published_ids().contains(call.id);
     return json_response(json);
+  }
+
+  WebResponse verdicts(const Call& call) const {
+    return json_response({{"verdicts", run_in(call)->verdicts().counts()}});
   }
 
   WebResponse report(const Call& call) const {
@@ -138,7 +143,8 @@ std::vector<Route> browsing_routes(explorer::Explorer& runs, const PublishedIds&
     return Route{"GET", "/api/runs" + path,           Access::anyone,  summary, "",
                  gives, std::bind_front(handle, own), std::move(query)};
   };
-  const std::vector<std::string> filter = {"offset", "limit", "search", "outcome", "suite", "slice", "answer"};
+  const std::vector<std::string> filter = {"offset", "limit", "search", "outcome",
+                                           "suite",  "slice", "answer", "verdict"};
   std::vector<std::string> pair_filter = filter;
   pair_filter.insert(pair_filter.end(), {"against", "pairs"});
   return {
