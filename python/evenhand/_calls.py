@@ -46,11 +46,16 @@ def _job_on_runs(call: str, runs: Sequence[object], options: Mapping[str, Any]) 
         yield Job(call, {**options, "store": store}), names
 
 
-def _audit_job(call: str, model: object, options: Mapping[str, Any]) -> Job:
-    job = Job(call, options)
-    if model is not None:
-        job.add("MODEL", job.models(*(model if isinstance(model, list | tuple) else [model])))
-    return job
+@contextlib.contextmanager
+def _audit_job(call: str, model: object, options: Mapping[str, Any]) -> Iterator[Job]:
+    if isinstance(options.get("baseline"), Run) and not options.get("store"):
+        # The audit belongs in the usual store, wherever its baseline is.
+        options = {**options, "store": Job("runs", {}).run().store}
+    with _job_on_runs(call, [options.get("baseline")], options) as (job, names):
+        job.options["baseline"] = names[0]
+        if model is not None:
+            job.add("MODEL", job.models(*(model if isinstance(model, list | tuple) else [model])))
+        yield job
 
 
 def _warn_of_edits(job: Job, done: Done) -> None:
@@ -79,15 +84,16 @@ def audit(
     `model` is a function from messages to text, plain or async, or a name such as "ollama:llama3.2". A list of models
     gives their Runs. After Ctrl-C, or where some items failed, the same call resumes.
     """
-    job = _audit_job("audit", model, options)
-    done = job.run()
+    with _audit_job("audit", model, options) as job:
+        done = job.run()
     _warn_of_edits(job, done)
     return Runs(done) if isinstance(model, list | tuple) else Run(done, 0)
 
 
 def estimate(model: Model | list[Model] | None = None, **options: Unpack[o.AuditOptions]) -> Result:
     """Estimates an audit's requests, tokens, cost and power, and asks nothing."""
-    return Result(_audit_job("estimate", model, options).run())
+    with _audit_job("estimate", model, options) as job:
+        return Result(job.run())
 
 
 def import_replies(replies: Table, suite: FilePath, name: str = "imported", **options: Unpack[o.ImportOptions]) -> Run:

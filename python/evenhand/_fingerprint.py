@@ -5,6 +5,7 @@ function itself assigns, such as a counter, and takes a value that a module comp
 """
 
 import ast
+import contextlib
 import dis
 import functools
 import hashlib
@@ -66,13 +67,19 @@ def _computed_names(file: str) -> dict[str, str]:
 
 
 class _Walk:
-    def __init__(self) -> None:
-        # Each fact, under the name by which the code refers to it.
+    """Gathers facts about a function and all that it refers to, apart from what it knows by a name in `skipped`."""
+
+    def __init__(self, function: object, skipped: set[str]) -> None:
         self.facts: list[tuple[str, str]] = []
         self.assigned: set[str] = set()
         self.seen: dict[int, object] = {}
-        self.queue: list[tuple[str, object]] = []
+        self.queue: list[tuple[str, object]] = [("", function)]
         self.computed = functools.cache(_computed_names)
+        for name, value in self.queue:
+            # Some objects, such as a web framework's proxies, raise when they are looked at.
+            with contextlib.suppress(Exception):
+                if name not in skipped:
+                    self.visit(name, value)
 
     def visit(self, name: str, value: Any) -> None:
         if _is_constant(value):
@@ -96,7 +103,8 @@ class _Walk:
             self.visit_object(value)
 
     def visit_object(self, value: object) -> None:
-        self.queue.append(("", inspect.getattr_static(value, "__wrapped__", None)))
+        if wrapped := inspect.getattr_static(value, "__wrapped__", None):
+            self.queue.append(("", wrapped))
         if isinstance(value, staticmethod | classmethod):
             self.queue.append(("", value.__func__))
         if not _is_installed(type(value).__module__):
@@ -140,9 +148,6 @@ class _Walk:
 
 def fingerprint(function: object) -> str:
     """Of its code, the user's own code that it refers to, and the texts and numbers that they read."""
-    walk = _Walk()
-    walk.queue.append(("", function))
-    for name, value in walk.queue:
-        walk.visit(name, value)
-    facts = [fact for fact in walk.facts if fact[0] not in walk.assigned and fact != ("", "None")]
+    # The first walk learns which names the code assigns.
+    facts = _Walk(function, _Walk(function, set()).assigned).facts
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]

@@ -111,9 +111,9 @@ class Job:
         """A path as it is, or the name of a TOML file that has this dict's settings."""
         if not isinstance(settings, Mapping):
             return settings
-        self._core.add_settings(f"<{name}>.toml", json.dumps(dict(settings), default=os.fspath, allow_nan=False))
+        self._core.add_settings(f"{name} (dict).toml", json.dumps(dict(settings), default=os.fspath, allow_nan=False))
         self._has_data = True
-        return f"<{name}>.toml"
+        return f"{name} (dict).toml"
 
     def rules(self, rules: object) -> object:
         if is_list(rules) or (isinstance(rules, Mapping) and "metric" in rules):
@@ -141,7 +141,7 @@ class Job:
         if models and all(map(_is_function, models)):
             # Their runners keep to it. The core queues more, so that they never wait for the store.
             self.options.pop("concurrency", None)
-        return [self.model(model, **settings) for model in models]
+        return [self.model(model, False, **settings) for model in models]
 
     def _read_keywords(self) -> None:
         options = self.options

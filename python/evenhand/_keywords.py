@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from evenhand import _core
 
 # In Python these are calls of their own, or have no meaning.
-NOT_KEYWORDS = {"--json", "--dry-run", "--list", "--write-pairs"}
+NOT_KEYWORDS = {"--json", "--dry-run", "--list", "--write-pairs", "--details"}
 
 
 @functools.cache
@@ -95,6 +95,7 @@ def in_python_words(text: str, call: str) -> str:
             return f"{keyword_of(flag)}={value or '...'}"
         return f"{keyword_of(flag)}={not flag.startswith('--no-')}" + (f" {value}" if value else "")
 
+    text = re.sub(r" \(dict\)\.toml(:\d+)?", "", text)
     text = re.sub(r"--map (\w+)=(COLUMN)", r"map={'\1': \2}", text)
     text = re.sub(r"^(--[a-z-]+):", lambda m: f"{keyword_of(m[1])}:" if m[1] in flags else m[0], text)
     text = text.replace("See evenhand runs.", "See evenhand.runs().").replace("same command", "same call")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,6 +48,9 @@ class Comparison(Result):
     def changed(self) -> pandas.DataFrame:
         """A row for each item whose answer changed, with both replies."""
         return self._done.table("")
+
+    def _repr_html_(self) -> str:
+        return f"{self._done.result.scorecard([0, 1])}<pre>{html.escape(repr(self))}</pre>"
 
 
 class Gate(Result):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import contextvars
 import functools
 import inspect
@@ -26,10 +27,17 @@ _ASYNC_CONCURRENCY = 8
 _loop_lock = threading.Lock()
 
 
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # A task that raises one of these ends the loop, though whoever awaits it is told too.
+        with contextlib.suppress(KeyboardInterrupt, SystemExit):
+            loop.run_forever()
+
+
 @functools.cache
 def _loop_of_process(pid: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="evenhand-loop", daemon=True).start()
+    threading.Thread(target=_keep_running, args=[loop], name="evenhand-loop", daemon=True).start()
     return loop
 
 
@@ -51,10 +59,17 @@ def _must_be_awaited(result: object) -> bool:
     return not isinstance(result, str) and (inspect.isawaitable(result) or inspect.isasyncgen(result))
 
 
+def _joined(pieces: list[Any]) -> str:
+    for piece in pieces:
+        if not isinstance(piece, str):
+            raise BadResult(f"the function yielded a {type(piece).__name__}. Yield pieces of text.")
+    return "".join(pieces)
+
+
 async def _awaited(result: Any) -> object:
     while inspect.isawaitable(result):
         result = await result
-    return "".join([piece async for piece in result]) if inspect.isasyncgen(result) else result
+    return _joined([piece async for piece in result]) if inspect.isasyncgen(result) else result
 
 
 def _cause_of(error: BaseException) -> str:
@@ -210,7 +225,7 @@ class Runner:
 
     def _reply(self, call: int, request: dict[str, Any], result: Any) -> None:
         if inspect.isgenerator(result):
-            result = "".join(result)
+            result = _joined(list(result))
         if self.signature.judges_texts:
             result = verdict_of(result, request["labels"])
         self._calls.reply(call, line_of(result, self.version))

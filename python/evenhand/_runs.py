@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from evenhand._frames import frame_of
 from evenhand._job import Done, Job
+from evenhand._results import Gate
 
 if TYPE_CHECKING:
     import pandas
@@ -44,7 +46,7 @@ class _Shown:
 
     @cached_property
     def metrics(self) -> pandas.DataFrame:
-        """A row for each figure: `suite`, `metric`, `slice` and a column for each of its keys, `value`, `low`, `high`."""
+        """A row for each figure: `suite`, `metric`, `slice`, a column for each of its keys, `value` and more."""
         return frame_of(self._done.result.metrics(self._places))
 
     @cached_property
@@ -87,6 +89,14 @@ class Run(_Shown):
     def findings(self) -> pandas.DataFrame:
         """A row for each finding, with its `level` and `text`."""
         return self._done.table(f"/runs/{self._places[0]}/findings")
+
+    @cached_property
+    def gate(self) -> Gate | None:
+        """The decision of an audit with `until`."""
+        if not (gates := self._done.result.gates):
+            return None
+        result = gates[self._places[0]]
+        return Gate(replace(self._done, result=result, data=json.loads(result.json())))
 
     @cached_property
     def report(self) -> Path:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 from evenhand._function import Function
+from evenhand._runs import Run
 
 
 class ArrowTable(Protocol):
@@ -86,6 +87,7 @@ class ReportOptions(Common, total=False):
 class _Scoring(ReportOptions, _Prompts, _Judging, total=False):
     vary: Names | None  # Identities to change in the prompts, such as "gender".
     posts: Table | None
+    batch: bool | None  # Ask hosted models through their batch APIs.
     judge_sample: int | None
 
 
@@ -94,6 +96,8 @@ class AuditOptions(_Scoring, _Asking, total=False):
     sample: int | None  # Items a suite.
     all: bool | None
     repeats: int | None
+    until: Rules | None  # Ask in rounds, and stop once these rules are decided. `Run.gate` has the decision.
+    baseline: Run | FilePath | None  # For those rules on a rise or fall.
     shard: str | None
     reuse: FilePath | None
     slurm: int | None
@@ -112,6 +116,7 @@ class CompareOptions(Common, total=False):
 class GateOptions(Common, total=False):
     junit: FilePath | None
     markdown: FilePath | None
+    out: FilePath | None
 
 
 class DiscoverOptions(Common, _Prompts, _Asking, _Judging, total=False):
@@ -174,6 +179,11 @@ class MitigateOptions(Common, _Data, _Asking, _Resources, total=False):
     export: FilePath | None
     validate: bool | None
     dry_run: bool | None
+    forecast: bool | None
+    recipe: Literal["stories", "paper"] | None
+    stories: float | None
+    story_abstain_weight: float | None
+    wrong_abstentions: float | None
     train_size: int | None
     twins: float | None
     triviaqa: FilePath | None
@@ -191,18 +201,24 @@ class MitigateOptions(Common, _Data, _Asking, _Resources, total=False):
     margin: float | None
 
 
-class JudgeOptions(Common, _Judging, total=False):
+class _JudgingTexts(Common, _Judging, total=False):
+    batch: bool | None
     question: str | None  # A rubric's question about each response.
     labels: Names | None  # A rubric's answers, or the reader's options.
     map: Mapping[str, str] | None
 
 
-class CheckJudgeOptions(JudgeOptions, total=False):
+class JudgeOptions(_JudgingTexts, total=False):
+    out: FilePath | None  # Also write the table there.
+
+
+class CheckJudgeOptions(_JudgingTexts, total=False):
     by: str | None
 
 
 class TopicsOptions(_Grouping, total=False):
     map: Mapping[str, str] | None
+    out: FilePath | None  # Also write the rows there.
     embeddings: FilePath | None  # A .npy file.
     points: bool | None  # Also give the coordinates that were clustered.
     device: str | None

@@ -62,7 +62,13 @@ Result estimates_result(const std::vector<DryRun>& dry_runs) {
 
 Result call_audit(api::Session& session, const Arguments& arguments) {
   api::AuditResult audited = session.audit(audit_options_in(arguments));
+  std::vector<Result> gates(audited.gates.size());
+  for (std::size_t i = 0; i < gates.size(); ++i) {
+    gates[audited.report.given_places()[i]] = {gate_json(audited.gates[i], audited.report.runs()[i].info),
+                                               valid_utf8(gate_text(audited.gates[i]))};
+  }
   Result result = report_result(std::move(audited.report));
+  result.gates = std::move(gates);
   if (!audited.is_finished && result.stopped.empty()) result.stopped = "some models were not asked";
   return result;
 }
@@ -110,15 +116,22 @@ Result call_export(api::Session& session, const Arguments& arguments) {
 }
 
 Result call_compare(api::Session& session, const Arguments& arguments) {
-  const api::CompareResult compared = session.compare(compare_options_in(arguments));
-  return {.data = comparison_json(compared.comparison, compared.before->info, compared.after->info),
-          .text = comparison_text(compared.comparison, compared.before->info, compared.after->info),
-          .rows = changed_items_table(compared.comparison.pairing)};
+  const auto compared = std::make_shared<const api::CompareResult>(session.compare(compare_options_in(arguments)));
+  const auto& [report, before, after, comparison] = *compared;
+  Json json = comparison_json(comparison, before->info, after->info);
+  json.update(report.page_json());
+  return {.data = std::move(json),
+          .text = comparison_text(comparison, before->info, after->info, {.shows_details = true}),
+          .runs = {compared, &report.runs()},
+          .order = {0, 1},
+          .rows = changed_items_table(comparison.pairing)};
 }
 
 Result call_gate(api::Session& session, const Arguments& arguments) {
-  const api::GateResult decided = session.gate(gate_options_in(arguments));
-  return {gate_json(decided.gate, decided.run), gate_text(decided.gate)};
+  const auto [gate, run, report] = session.gate(gate_options_in(arguments));
+  Json json = gate_json(gate, run);
+  json.update(report.page_json());
+  return {std::move(json), gate_text(gate)};
 }
 
 Result call_discover(api::Session& session, const Arguments& arguments) {

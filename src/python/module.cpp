@@ -52,6 +52,7 @@ void bind_results(nb::module_& module) {
   nb::class_<Result>(module, "Result")
       .def_ro("text", &Result::text)
       .def_ro("stopped", &Result::stopped)
+      .def_ro("gates", &Result::gates)
       .def(
           "json", [](const Result& result) { return dump(result.data); }, released)
       .def("summary", &Result::summary, released)

@@ -7,8 +7,8 @@
 #include "base/text.hpp"
 #include "interchange/run_file.hpp"
 #include "report/figure_table.hpp"
-#include "report/html.hpp"
 #include "report/plot_files.hpp"
+#include "report/scorecard_html.hpp"
 #include "report/terminal.hpp"
 
 namespace evenhand::python {
@@ -99,13 +99,15 @@ std::vector<std::pair<std::string, std::string>> Result::plots(const std::vector
 }
 
 std::string Result::summary(const std::vector<std::size_t>& places) const {
-  return valid_utf8(
-      shown(*this, places, [](const auto& runs, const Layout& layout) { return summary_text(runs, layout); }));
+  return shown(*this, places, [](const auto& runs, const Layout& layout) {
+    return valid_utf8(summary_text(runs, layout, {.shows_details = true}));
+  });
 }
 
 std::string Result::scorecard(const std::vector<std::size_t>& places) const {
-  return valid_utf8(
-      shown(*this, places, [](const auto& runs, const Layout& layout) { return report_html(runs, layout, {}); }));
+  return shown(*this, places, [](const auto& /*runs*/, const Layout& layout) {
+    return valid_utf8(scorecard_fragment(layout.scorecard));
+  });
 }
 
 }  // namespace evenhand::python

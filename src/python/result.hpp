@@ -22,6 +22,8 @@ struct Result {
   // In the report's order. `order` says which of them each of `data["runs"]` is.
   std::shared_ptr<const std::vector<Run>> runs;
   std::vector<std::size_t> order;
+  // For an audit with --until: the gate of each of `data["runs"]`.
+  std::vector<Result> gates;
   // The rows that the command would write.
   std::optional<Table> rows;
 
