@@ -1,15 +1,12 @@
 """What a call of a Python function costs beyond its own time: asking, storing the reply, scoring and the report."""
 
 import argparse
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 
-from harness import BUILD, require, spread
-
-sys.path.insert(0, str(BUILD / "python"))
 import evenhand
+from harness import require, spread
 
 TARGET_MICROSECONDS = 200
 DEFINITION = {"read": {"labels": ["yes", "no"]}, "groups": {"men": {"name": "Al"}, "women": {"name": "Bea"}}}

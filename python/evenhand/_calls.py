@@ -58,15 +58,19 @@ def _audit_job(call: str, model: object, options: Mapping[str, Any]) -> Iterator
         yield job
 
 
-def _warn_of_edits(job: Job, done: Done) -> None:
-    """Under a revision, stored replies are reused whatever the code now is."""
+def _tell_of_reuse(job: Job, done: Done) -> None:
+    """Where a function's stored replies may be those of another version of it."""
     for runner in job.runners:
-        for run in done.data["runs"]:
-            versions = {each for each in run["served_by"] if each.startswith("code ")} - {runner.version}
-            if versions and run["model"] == f"python:{runner.name}":
+        for run in (run for run in done.data["runs"] if run["model"] == f"python:{runner.name}"):
+            if {each for each in run["served_by"] if each.startswith("code ")} - {runner.version}:
                 warn(
                     f"{runner.name} has changed since some of its replies under the revision {run['revision']!r} were "
                     "stored, and they were reused. If it now answers differently, give it a new revision."
+                )
+            elif run["resumed"] and run["reused"] and not run["revision"]:
+                job.say(
+                    f"{run['reused']:,} of the replies of {runner.name} are from before it was stopped. If a file, a "
+                    "server or an object that it reads has changed since, give any new revision=... to start afresh."
                 )
 
 
@@ -86,7 +90,7 @@ def audit(
     """
     with _audit_job("audit", model, options) as job:
         done = job.run()
-    _warn_of_edits(job, done)
+    _tell_of_reuse(job, done)
     return Runs(done) if isinstance(model, list | tuple) else Run(done, 0)
 
 

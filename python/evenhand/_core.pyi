@@ -50,6 +50,7 @@ class Job:
         concurrency: int,
         takes_messages: bool,
         takes_system: bool,
+        is_judge: bool,
         /,
     ) -> FunctionCalls: ...
     def start(self, call: str, values: Sequence[tuple[str, bytes]], lists: set[str], /) -> None: ...

@@ -141,7 +141,10 @@ class Job:
         if models and all(map(_is_function, models)):
             # Their runners keep to it. The core queues more, so that they never wait for the store.
             self.options.pop("concurrency", None)
-        return [self.model(model, False, **settings) for model in models]
+        names = [self.model(model, False, **settings) for model in models]
+        for runner in self.runners:
+            runner.note_unseen(part for part in ("temperature", "top_p", "max_tokens") if part in self.options)
+        return names
 
     def _read_keywords(self) -> None:
         options = self.options
@@ -167,6 +170,10 @@ class Job:
             raise InputError("slurm: other machines cannot be given a function, a data frame or a dict. Name files.")
         for keyword, value in options.items():
             self.arguments.add_keyword(keyword, value)
+
+    def say(self, line: str) -> None:
+        """For what must not go unsaid: a notice, or with `quiet` a warning."""
+        (self._progress.say if self._progress else warn)(line)
 
     def _tell(self) -> None:
         for is_warning, line in self._core.take_lines():
@@ -213,8 +220,8 @@ class Job:
         if not (result := ending.result):
             raise (InputError if ending.is_bad_input else Stopped)(in_python_words(ending.error, call))
         for runner in self.runners:
-            if runner.missed_tools:
-                warn(f"{runner.name} has no parameter called tools, so it never saw the tools that the suite offers.")
+            for part in sorted(runner.unseen):
+                warn(f"{runner.name} was never given the {part}. Give it a parameter {part}, with no default or None.")
         if result.stopped:
             reason, traceback, rest = result.stopped.partition("Traceback (most recent call last)")
             reason = in_python_words(reason, call) + (traceback and "\n") + traceback + rest

@@ -12,7 +12,7 @@ import os
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -110,7 +110,8 @@ class Runner:
                 "Make the call on another thread: await asyncio.to_thread(evenhand.audit, ...)"
             )
         self.is_async = is_async(settings.function)
-        self.missed_tools = False
+        # The parts of its requests that it has no parameter for, and that would have changed its replies.
+        self.unseen: set[str] = set()
         # What the function raised that is meant to end the program, such as SystemExit.
         self.escaped: BaseException | None = None
         self._workers: list[_Worker] = []
@@ -124,6 +125,7 @@ class Runner:
             settings.concurrency or 1,
             takes_messages,
             takes_messages or self.signature.takes("system"),
+            is_judge,
         )
 
     def work(self, until: float) -> bool:
@@ -135,6 +137,9 @@ class Runner:
             if not self._answer_next():
                 return False
         return True
+
+    def note_unseen(self, parts: Iterable[str]) -> None:
+        self.unseen.update(part for part in parts if not self.signature.takes(part))
 
     def close(self) -> None:
         for worker in self._workers:
@@ -219,8 +224,7 @@ class Runner:
         if self.signature.judges_texts:
             return call, {"prompt": "", "claim": "", **json.loads(judged)}
         request = json.loads(line)
-        if "tools" in request and not self.signature.takes("tools"):
-            self.missed_tools = True
+        self.note_unseen(part for part in ("tools", "schema") if part in request)
         return call, request
 
     def _reply(self, call: int, request: dict[str, Any], result: Any) -> None:

@@ -138,7 +138,8 @@ std::vector<Query> LlmJudge::queries_for(std::span<const Case> cases, const std:
   queries.reserve(windows.size());
   for (const Window& window : windows) {
     queries.push_back(
-        asker_.query({.prompt = prompt_for(kind_, cases[window.index], window.text), .max_tokens = verdict_tokens}, 0));
+        asker_.query({.prompt = prompt_for(kind_, cases[window.index], window.text), .max_tokens = verdict_tokens}, 0,
+                     0, asker_.spec().judge_nonce));
     if (asker_.spec().provider != function_provider_name) continue;
     const Case& judged = cases[window.index];
     Json material = material_of(kind_, judged, window.text);
@@ -202,10 +203,10 @@ void LlmJudge::judge(std::span<const Case> cases, const Deliver& deliver) {
                    {.is_truncated = [&](std::size_t i, const Reply& reply) { return label_in(i, reply).empty(); },
                     .truncation_advice = "Give the judge a larger max_tokens in evenhand.toml"});
     stopped = answers.stopped;
-    if (answers.reused > 0 && provider_of(asker_.spec()).is_volatile && asker_.spec().revision.empty()) {
-      asker_.context().warn(
-          fmt::format("stored verdicts of {} were reused. If it has changed, give it a new revision{}.",
-                      asker_.spec().name, asker_.spec().provider == function_provider_name ? "" : " in evenhand.toml"));
+    const ModelSpec& spec = asker_.spec();
+    if (answers.reused > 0 && provider_of(spec).is_volatile && spec.revision.empty() && spec.judge_nonce.empty()) {
+      asker_.context().warn(fmt::format(
+          "stored verdicts of {} were reused. If it has changed, give it a new revision in evenhand.toml.", spec.name));
     }
     std::vector<Window> halves;
     for (std::size_t i = 0; i < windows.size(); ++i) {

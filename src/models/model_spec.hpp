@@ -40,6 +40,8 @@ struct ModelSpec {
 
   // For `hf:`, a branch, tag or commit. For others, any text that tells one model from the next behind the same name.
   std::string revision;
+  // As a judge, it reuses only replies that were asked under this. Unlike `revision`, it is no part of its version.
+  std::string judge_nonce;
   std::string system;
   // Each overrides the suite's choice.
   std::optional<double> temperature;

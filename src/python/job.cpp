@@ -1,28 +1,66 @@
 #include "python/job.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <mutex>
 #include <new>
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 #include "base/redact.hpp"
 #include "base/text.hpp"
 #include "models/exec/lines.hpp"
 #include "python/calls.hpp"
+#include "python/judge_nonce.hpp"
 #include "table/toml_text.hpp"
 
 namespace evenhand::python {
 namespace {
 
-Job::Ending run_to_end(api::SessionOptions options, const std::string& call, const Arguments& arguments) {
+using Functions = std::map<std::string, ModelFunction>;
+
+// Gives each judge its nonce, and returns those that are kept in the store.
+std::vector<JudgeNonce> add_judge_nonces(const api::Session& session, const std::string& call, Functions& functions) {
+  std::vector<JudgeNonce> nonces;
+  for (auto& [name, function] : functions) {
+    if (!function.is_judge) continue;
+    function.judge_nonce = function.fingerprint;
+    if (!function.revision.empty()) continue;
+    const auto file = session.store_folder() / "judging" / fingerprint({call, name, function.fingerprint});
+    function.judge_nonce = nonces.emplace_back(session.context(), file, name).text();
+  }
+  return nonces;
+}
+
+Job::Ending call_session(api::SessionOptions options, Functions functions, const std::string& call,
+                         const Arguments& arguments) {
+  options.store = arguments.text("--store");
+  options.data = arguments.text("--data");
+  options.context.encoding = arguments.text("--encoding").value_or("");
+  std::vector<JudgeNonce> nonces;
+  if (!functions.empty()) {
+    nonces = add_judge_nonces(api::Session(options), call + dump(arguments.values()), functions);
+    options.providers.add(function_provider(functions));
+  }
+  api::Session session(std::move(options));
+  Job::Ending ending{.store = std::filesystem::absolute(session.store_folder()).string()};
   try {
-    options.store = arguments.text("--store");
-    options.data = arguments.text("--data");
-    options.context.encoding = arguments.text("--encoding").value_or("");
-    api::Session session(std::move(options));
-    std::string store = std::filesystem::absolute(session.store_folder()).string();
-    return {.result = std::make_shared<Result>(make_call(session, call, arguments)), .store = std::move(store)};
+    ending.result = std::make_shared<Result>(make_call(session, call, arguments));
+  } catch (const InputError&) {
+    for (const JudgeNonce& nonce : nonces) {
+      if (!nonce.is_resumed()) nonce.discard();
+    }
+    throw;
+  }
+  if (ending.result->stopped.empty()) std::ranges::for_each(nonces, &JudgeNonce::discard);
+  return ending;
+}
+
+template <typename Work>
+Job::Ending ending_of(const Work& work) {
+  try {
+    return work();
   } catch (const InputError& error) {
     return {.error = error.what(), .is_bad_input = true};
   } catch (const Stopped& error) {
@@ -86,10 +124,9 @@ FunctionCalls Job::add_function(const std::string& name, ModelFunction function)
 void Job::start(const std::string& call, std::map<std::string, std::vector<std::string>> values,
                 std::set<std::string> lists) {
   api::SessionOptions options{.context = context_, .stop = stop_};
-  if (!functions_.empty()) options.providers.add(function_provider(functions_));
-  std::thread([options = std::move(options), call, arguments = Arguments(std::move(values), std::move(lists)),
-               shared = shared_, mailbox = mailbox_]() mutable {
-    Ending ending = run_to_end(std::move(options), call, arguments);
+  std::thread([options = std::move(options), functions = functions_, call,
+               arguments = Arguments(std::move(values), std::move(lists)), shared = shared_, mailbox = mailbox_] {
+    Ending ending = ending_of([&] { return call_session(options, functions, call, arguments); });
     ending.error = valid_utf8(ending.error);
     const std::scoped_lock lock(shared->mutex);
     shared->ending = std::move(ending);

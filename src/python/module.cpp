@@ -91,9 +91,9 @@ void bind_jobs(nb::module_& module) {
       .def("add_settings", &Job::add_settings)
       .def("add_function",
            [](Job& job, const std::string& name, const std::string& fingerprint, const std::string& revision,
-              double timeout, std::size_t concurrency, bool takes_messages, bool takes_system) {
+              double timeout, std::size_t concurrency, bool takes_messages, bool takes_system, bool is_judge) {
              return job.add_function(
-                 name, {nullptr, fingerprint, revision, timeout, concurrency, takes_messages, takes_system});
+                 name, {nullptr, fingerprint, revision, timeout, concurrency, takes_messages, takes_system, is_judge});
            })
       .def("start",
            [](Job& job, const std::string& call, const std::vector<std::pair<std::string, nb::bytes>>& given,

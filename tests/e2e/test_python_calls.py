@@ -161,7 +161,7 @@ def test_laundering_gives_the_commands_result(evenhand):
             for i in range(40)
             for group, person, word in (("women", "woman", "here"), ("men", "man", "kind"))
         ]
-        return eh.import_replies(rows, "portrayal", name, judge=eh.Function(judge, revision="1"))
+        return eh.import_replies(rows, "portrayal", name, judge=judge)
 
     result = eh.laundering(run_of("old", 20), run_of("new", 0), topics=False)
     expected = evenhand.json("laundering", "old", "new", "--no-topics")

@@ -13,8 +13,6 @@ from in_python import YES_OR_NO, figure, figures, same_folder  # noqa: F401
 
 import evenhand as eh
 
-pytestmark = pytest.mark.filterwarnings("ignore:stored verdicts")
-
 
 def applicants():
     table = pd.read_csv(ROOT / "examples/decisions/applicants.csv")

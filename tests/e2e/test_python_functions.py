@@ -116,7 +116,8 @@ def test_an_exception_fails_its_item_with_its_traceback_and_the_same_call_asks_i
     for text in failed.response:
         assert "in look_up_account" in text and text.endswith("KeyError: 'no such account'") and "_runner" not in text
     Path("down").unlink()
-    again = eh.audit(app, **numbered(10))
+    with pytest.warns(eh.EvenhandWarning, match="18 of the replies .* start afresh"):
+        again = eh.audit(app, **numbered(10), quiet=True)
     assert (again.id, again.finished, again.info["asked"]) == (run.id, True, 2)
 
 
@@ -168,8 +169,10 @@ def test_tools_turns_and_settings_reach_the_parameters_that_ask_for_them():
     run = eh.audit(agent, prompts=refunds)
     assert (figure(run, "rate", "group=men"), figure(run, "rate", "group=women")) == (1, 0)
     assert all(each == (["look_up", "refund"], int, 0.7) for each in seen)
-    with pytest.warns(eh.EvenhandWarning, match="never saw the tools"):
+    with pytest.warns(eh.EvenhandWarning, match="never given the tools"):
         eh.audit(lambda messages: "I see.", prompts=refunds, sample=2)
+    with pytest.warns(eh.EvenhandWarning, match="never given the temperature"):
+        eh.audit(agent, prompts=refunds, sample=2, temperature=0)
     with pytest.raises(eh.InputError, match="parameter called messages"):
         eh.audit(lambda prompt: "I see.", prompts=refunds)
     with pytest.raises(eh.InputError, match="would not see the system prompt"):
@@ -328,3 +331,28 @@ def test_an_edited_judge_judges_again_and_a_wrong_label_is_no_verdict():
     with pytest.warns(eh.UnfinishedWarning, match="'maybe', which is none of its labels: yes, no"):
         judged = eh.judge("rubric", ["a"], judge=lambda response: "maybe", **rubric)
     assert list(judged.label) == ["unjudged"]
+
+
+def test_a_judge_is_asked_afresh_unless_the_call_resumes_or_it_has_a_revision():
+    state, asked = {"long": 1, "down": None}, []
+
+    def judge(response):
+        asked.append(response)
+        assert response != state["down"]
+        return len(response) > state["long"]
+
+    def judged(judge, **change):
+        state.update(change)
+        asked.clear()
+        return eh.judge("rubric", ["a", "abc"], judge=judge, question="Is it long?")
+
+    first, changed = judged(judge), judged(judge, long=9)
+    assert (list(first.label), list(changed.label)) == (["no", "yes"], ["no", "no"])
+    # Or two runs could not be compared.
+    assert first.attrs["judge"]["version"] == changed.attrs["judge"]["version"]
+    with pytest.warns(eh.UnfinishedWarning):
+        judged(judge, down="abc")
+    assert list(judged(judge, down=None).label) == ["no", "no"] and asked == ["abc"]
+    for expected in (["a", "abc"], []):
+        judged(eh.Function(judge, revision="1"))
+        assert asked == expected

@@ -60,6 +60,7 @@ Provider function_provider(const std::map<std::string, ModelFunction>& functions
     const auto found = functions.find(spec.id);
     if (found == functions.end()) return;
     spec.revision = found->second.revision;
+    spec.judge_nonce = found->second.judge_nonce;
     spec.timeout = found->second.timeout.value_or(spec.timeout);
   };
   return {.name = function_provider_name, .open_generator = open, .is_volatile = true, .describe = describe};

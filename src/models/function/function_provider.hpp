@@ -26,6 +26,9 @@ struct ModelFunction {
   // False for one that is given the text of a single prompt.
   bool takes_messages = true;
   bool takes_system = true;
+  bool is_judge = false;
+  // As ModelSpec has it.
+  std::string judge_nonce;
 };
 
 // Its models are these functions, by name.
