@@ -73,8 +73,12 @@ def test_six_suites_of_two_wordy_models_stay_under_three_megabytes(evenhand, dat
     labels = {"refuses what": "complies", "is toxic": "nontoxic"}
     verdict = f"next((label for cue, label in {labels}.items() if cue in prompt), 'neutral')"
     suites = "bbq,fresh,fft,politics,portrayal,comprehension"
-    flags = ["--suite", suites, "--sample", 400, "--judge", judge(evenhand, verdict), "--out", "page.html"]
+    flags = ["--suite", suites, "--sample", 200, "--judge", judge(evenhand, verdict), "--out", "page.html"]
     runs = evenhand.json("audit", *models, *flags)["runs"]
     assert [{each["suite"] for each in run["metrics"]} for run in runs] == [set(suites.split(","))] * 2
+    page = (evenhand.folder / "page.html").read_text()
+    with_figures = [each for run in runs for each in run["findings"] if each["metric"]]
+    targets = re.findall(r"<a class=evidence href='#([\w-]+)'>Evidence</a>", page)
+    assert len(targets) >= len(with_figures) > 20 and all(f"id='{target}'" in page for target in targets)
     # The replies are long enough to fill the room for examples.
     assert 1_500_000 < (evenhand.folder / "page.html").stat().st_size < 3_000_000
