@@ -151,6 +151,7 @@ std::vector<Route> browsing_routes(explorer::Explorer& runs, const PublishedIds&
       get("", "Published audits, or all of them for the operator; newest first", "Runs", &BrowsingRoutes::list),
       get("/{id}", "An audit's scorecard, findings and figures", "Run", &BrowsingRoutes::show),
       get("/{id}/outline", "Its figures, and what its replies can be filtered by", "Outline", &BrowsingRoutes::outline),
+      get("/{id}/verdicts", "The verdicts that its replies can be filtered by", "Verdicts", &BrowsingRoutes::verdicts),
       get("/{id}/report", "Its report", "text/html", &BrowsingRoutes::report),
       get("/{id}/replies", "Its replies, fifty at a time", "Replies", &BrowsingRoutes::replies, filter),
       get("/{id}/pairs", "Its replies beside those to matched prompts, twenty sets at a time", "Pairs",
