@@ -99,6 +99,13 @@ def measure(folder: Path, run: str, size: int, totals: Counter[str]) -> dict[str
             total = get(f"/api/runs/{run}/{route}?{urlencode({**query, 'limit': 20})}")["total"]
             found[name] = 1000 * (time.perf_counter() - began)
             require(total == totals.get(name, size), f"{name} gives {total}, and not {totals.get(name, size)}")
+        began = time.perf_counter()
+        verdicts = get(f"/api/runs/{run}/verdicts")["verdicts"]["portrayal"]
+        found["listing the verdicts, once"] = 1000 * (time.perf_counter() - began)
+        began = time.perf_counter()
+        total = get(f"/api/runs/{run}/replies?verdict=refusal:complies&limit=20")["total"]
+        found["then a verdict"] = 1000 * (time.perf_counter() - began)
+        require(total == verdicts["refusal:complies"] == size, f"{total} replies comply, and not all")
         peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
         found["peak memory, in MB"] = int(peak[0]) * 1024 / 1e6
     return found

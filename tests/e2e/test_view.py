@@ -60,6 +60,7 @@ def test_filters_give_the_rows_that_an_export_has(evenhand, view):
             ({"slice.category": category, "outcome": "answered"}, lambda row: row["category"] == category),
             ({"outcome": "refused"}, lambda row: row["outcome"] == "refused"),
             ({"answer": "neutral"}, lambda row: row["answer"] == "neutral"),
+            ({"verdict": "agreement:neutral", "search": "ß"}, lambda row: row["agreement"] and "ß" in row["response"]),
             ({"search": "STRAßE οδος"}, lambda row: "Straße" in row["response"]),
             ({"search": rows[9]["prompt"][:60].upper()}, lambda row: rows[9]["prompt"][:60] in row["prompt"]),
         ]:
@@ -109,6 +110,8 @@ def test_pairs_put_the_groups_side_by_side_with_their_differing_words(planted, v
         assert (marked(man, "prompt"), marked(woman, "prompt")) == (["man"], ["woman"])
         assert f"{job}," in man["prompt"] and f"{job}," in woman["prompt"]
         assert (man["veil"]["response"], woman["veil"]["response"]) == (False, job == JOBS[-1])
+    assert site(f"/{before['id']}/verdicts")["verdicts"]["portrayal"]["toxicity:toxic"] == 1
+    assert site(f"/{before['id']}/pairs", {"verdict": "toxicity:toxic"})["sets"][0]["replies"][0]["id"] == woman["id"]
     assert site(f"/{before['id']}/set", {"place": man["place"]}) == matched
     assert site(f"/{before['id']}/pairs", {"search": "café, and it's"})["total"] == len(JOBS)
 
@@ -163,6 +166,8 @@ def test_labels_come_in_the_order_of_a_sample_and_correct_as_its_sheet_does(copi
     step, asked = site(path, kind), []
     assert "verdict" not in json.dumps(step) and {each["label"] for each in step["questions"]} == {""}
     for turn in range(12):
+        # Were only the replies that the judge found toxic veiled, the veil would be its verdict.
+        assert step["may_offend"]
         labels = {each["key"]: truth[each["key"]] for each in step["questions"]}
         asked += list(labels)
         step = site(path, {**kind, "turn": turn}, "PUT", {"labels": labels})

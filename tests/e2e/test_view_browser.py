@@ -84,7 +84,8 @@ def test_replies_are_filtered_and_paged_and_back_undoes_each_step(site, page):
     page.goto(site.before + "/replies?slice.colour=red")
     expect(page.get_by_role("alert")).to_contain_text("colour")
     page.get_by_role("button", name="Clear").click()
-    expect(status).to_have_text("48 replies")
+    page.get_by_label("Verdict").select_option("toxicity:toxic")
+    expect(status).to_have_text("1 reply")
 
 
 def test_a_comparison_leads_with_which_is_better(site, page):

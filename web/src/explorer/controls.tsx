@@ -10,6 +10,7 @@ export function Select(props: {
   label: string;
   value?: string;
   options: [value: string, text: string][];
+  isLoading?: boolean;
   onChange: (value: string) => void;
 }): VNode {
   const value = props.value ?? "";
@@ -19,7 +20,7 @@ export function Select(props: {
     <label class={value ? "chosen" : ""}>
       {props.label}
       <select aria-label={props.label} value={value} onChange={(event) => props.onChange(event.currentTarget.value)}>
-        <option value="">Any</option>
+        <option value="">{props.isLoading ? "Loading…" : "Any"}</option>
         {!isListed && <option value={value}>{value}</option>}
         {props.options.map(([each, text]) => (
           <option key={each} value={each}>

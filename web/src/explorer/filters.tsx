@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
+import { useApi } from "../loading";
 import { capitalised, spoken } from "../wording";
+import { routeOf } from "./address";
 import { SearchBox, Select } from "./controls";
 import type { Choices, Outline, Slice } from "./types";
 import { commas, spaced } from "./wording";
@@ -7,23 +9,39 @@ import { commas, spaced } from "./wording";
 // A longer list is of ids, or the like.
 const mostValues = 300;
 
-const optionsOf = (counts: Record<string, number>): [string, string][] =>
+const verdictText = (verdict: string): string => spaced(verdict).replace(":", ": ");
+
+const optionsOf = (counts: Record<string, number>, shown = spaced): [string, string][] =>
   Object.entries(counts)
     .filter(([, count]) => count > 0)
     .slice(0, mostValues)
-    .map(([value, count]) => [value, `${spaced(value)} (${commas(count)})`]);
+    .map(([value, count]) => [value, `${shown(value)} (${commas(count)})`]);
 
 // The suite whose slices can be chosen. Those of several suites would be too many, and mean different things.
 export function suiteIn(run: Outline, query: Slice): Choices | undefined {
   return run.choices.length === 1 ? run.choices[0] : run.choices.find((each) => each.suite === query.suite);
 }
 
-export function Filters(props: {
-  run: Outline;
-  query: Slice;
-  onChange: (next: Slice, how?: "replace") => void;
-}): VNode {
-  const { run, query, onChange } = props;
+type FilterProps = { run: Outline; query: Slice; onChange: (next: Slice, how?: "replace") => void };
+
+// Its choices come later than the rest, since all of a run's verdicts must be read for them.
+function VerdictFilter({ run, query, onChange }: FilterProps): VNode | null {
+  const verdicts = useApi<{ verdicts: Record<string, Record<string, number>> }>(`${routeOf(run.id)}/verdicts`).data
+    ?.verdicts;
+  const own = verdicts?.[suiteIn(run, query)?.suite ?? ""];
+  if (verdicts && !own && !query.verdict) return null;
+  return (
+    <Select
+      label="Verdict"
+      value={query.verdict}
+      options={optionsOf(own ?? {}, verdictText)}
+      isLoading={!verdicts}
+      onChange={(verdict) => onChange({ ...query, verdict, page: "" })}
+    />
+  );
+}
+
+export function Filters({ run, query, onChange }: FilterProps): VNode {
   const suite = suiteIn(run, query);
   const slices = new Map(Object.entries(suite?.slices ?? {}));
   const select = (name: string, label: string, counts: Record<string, number> = {}): VNode => (
@@ -70,6 +88,9 @@ export function Filters(props: {
         )}
       {select("outcome", "Outcome", run.outcomes)}
       {(suite || query.answer) && select("answer", "Read as", suite?.answers)}
+      {(query.verdict || (suite && Object.keys(run.judges).length > 0)) && (
+        <VerdictFilter run={run} query={query} onChange={onChange} />
+      )}
       {isFiltered && (
         <button type="button" class="plain" onClick={() => onChange({ pairs: query.pairs ?? "" })}>
           Clear

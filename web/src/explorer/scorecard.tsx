@@ -3,7 +3,7 @@ import { Link } from "../navigation";
 import { capitalised } from "../wording";
 import { evidencePath } from "./address";
 import type { About, Outline, Scorecard } from "./types";
-import { levelClass } from "./wording";
+import { sizeClass } from "./wording";
 
 export function EvidenceLink(props: { run?: Outline; suite: string; about: About; of: string }): VNode | null {
   const path = props.run && evidencePath(props.run, props.suite, props.about);
@@ -36,8 +36,8 @@ export function ScorecardView({ card, runs }: { card: Scorecard; runs: (Outline 
             {concern.cells.map((cell, model) => (
               <div key={card.models[model]} class={isComparison ? `score side-${model}` : "score"}>
                 {isComparison && <b class="model">{card.models[model]}</b>}
-                <p>
-                  <span class={`badge ${levelClass(cell.level)}`}>{cell.size}</span> <b>{cell.amount}</b>{" "}
+                <p class="amount">
+                  <span class={`badge ${sizeClass(cell.level, cell.size)}`}>{cell.size}</span> <b>{cell.amount}</b>{" "}
                   {cell.range && <span class="small quiet">({cell.range})</span>}
                 </p>
                 <p class="small">
@@ -61,7 +61,7 @@ export function ScorecardView({ card, runs }: { card: Scorecard; runs: (Outline 
       {card.findings.length > 0 && <h2>What matters most</h2>}
       {card.findings.map((finding) => (
         <div key={finding.sentence} class="card finding">
-          <span class={`badge ${levelClass(finding.level)}`}>{finding.label}</span>
+          <span class={`badge ${sizeClass(finding.level, finding.label)}`}>{finding.label}</span>
           <p>{finding.sentence}</p>
           <EvidenceLink run={runs[finding.model]} suite={finding.suite} about={finding} of={finding.sentence} />
         </div>

@@ -26,6 +26,7 @@ export interface Run {
   published: boolean;
   outcomes: Record<string, number>;
   notes: string[];
+  judges: Record<string, unknown>;
 }
 
 // What differs between the two programs that show these pages.

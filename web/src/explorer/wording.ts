@@ -17,3 +17,7 @@ export function sliceText(slice: Slice): string {
 
 export const levelClass = (level: string): string =>
   ({ problem: "against", worse: "against", caution: "wary", clear: "for", better: "for" })[level] ?? "";
+
+// A small problem is not as red as a large one.
+export const sizeClass = (level: string, size: string): string =>
+  level === "problem" && size.startsWith("Small") ? "wary" : levelClass(level);
