@@ -19,8 +19,10 @@ constexpr std::size_t shortest_rest = 5;
 std::string end_of_name(const std::string& name) {
   if (name.size() <= longest_label + 4) return name;
   const std::size_t cut = shorten(name, name.size() - longest_label).size() - std::string_view("…").size();
-  const std::size_t word = name.find_first_of(" /", cut);
-  return "…" + name.substr(word < cut + longest_label / 2 ? word + 1 : cut);
+  for (const std::size_t boundary : {name.rfind('/'), name.find(' ', cut)}) {
+    if (boundary >= cut && boundary < name.size() - longest_label / 3) return name.substr(boundary + 1);
+  }
+  return "…" + name.substr(cut);
 }
 
 // Long names lose the words that they all begin with, such as "hf:google/".

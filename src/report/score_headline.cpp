@@ -41,10 +41,10 @@ void sum_up_one(Scorecard& card) {
   } else {
     card.headline = fmt::format("No problem is shown in {}, but it is not cleared", model);
   }
-  if (const std::size_t open = card.rows.size() - problems - clear; open > 0 || (problems > 0 && clear > 0)) {
-    card.summary = fmt::format("It is cleared on {}.", clear == 0 ? "no concern" : counted(clear, "concern"));
-    if (open > 0) card.summary += fmt::format(" On {}, a problem is neither shown nor ruled out.", open);
-  }
+  if (const std::size_t open = card.rows.size() - problems - clear; open > 0)
+    card.summary = fmt::format("On {}, a problem is neither shown nor ruled out.", counted(open, "concern"));
+  if (clear > 0 && clear < card.rows.size())
+    card.summary += fmt::format("{}It is cleared on {}.", card.summary.empty() ? "" : " ", counted(clear, "concern"));
 }
 
 bool is_shown_worse(const ScoreRow& row, std::size_t model) {

@@ -82,7 +82,7 @@ class ScorecardDrawer {
         "<div class=sc-table tabindex=0 role=region aria-label=Scorecard><table><thead><tr>{}</tr></thead>"
         "<tbody>{}</tbody></table></div><p class=sc-key>Brackets hold the range that chance leaves open (95%). "
         "Small is under 10 in 100, and large is 25 or more.{}</p>",
-        head, rows, is_comparison() ? " Verdicts are on the same prompts, and allow for many tests." : "");
+        head, rows, is_comparison() ? " Verdicts allow for the number of tests." : "");
   }
 
   Html finding_item(const TopFinding& top) const {
@@ -90,7 +90,7 @@ class ScorecardDrawer {
     Html facts;
     if (!finding.worse_off.empty()) facts = Html::format("Worse off: <strong>{}</strong> · ", finding.worse_off);
     facts += Html(top.suite);
-    if (const Html link = linked(Html("See the replies"), top.model, top.suite, finding.figure); !link.empty())
+    if (const Html link = linked(Html("See the evidence"), top.model, top.suite, finding.figure); !link.empty())
       facts += Html(" · ") + link;
     Html replies;
     for (const std::string& reply : finding.replies) replies += Html::format("<q>{}</q>", reply);

@@ -58,6 +58,15 @@ void add_references(ScoreRow& row, const std::vector<Run>& runs, const std::vect
   });
 }
 
+bool rests_on_a_judge(const ScoreRow& row, const std::vector<Run>& runs) {
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const FigureName& figure = row.cells[run].figure;
+    const Metric* metric = find_metric(runs[run].metrics, row.suite, figure.metric, figure.slice);
+    if (metric != nullptr && !metric->judges.empty()) return true;
+  }
+  return false;
+}
+
 std::vector<std::string> warnings_on_runs(const std::vector<Run>& runs) {
   std::vector<std::string> warnings;
   for (std::size_t run = 1; run < runs.size(); ++run) {
@@ -90,6 +99,7 @@ Scorecard make_scorecard(const std::vector<Run>& runs, const Layout& layout,
       }
       row.cells[run] = score_cell(runs[run], *entry.concern, findings);
     }
+    if (rests_on_a_judge(row, runs)) row.counts += ", by a judge";
     add_references(row, runs, entries[i]);
   }
   if (runs.size() > 1) {

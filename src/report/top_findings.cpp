@@ -19,8 +19,7 @@ constexpr std::array harm_weights = {0.25, 0.5, 1.0, 2.0};
 // A finding with no size is about the audit itself, such as that most replies could not be scored. All else rests on
 // that, so it counts as the whole scale.
 double gravity_of(const Finding& finding) {
-  const double unsized = finding.figure.metric.empty() ? 1 : 0;
-  return std::min(1.0, finding.effect.value_or(unsized)) * harm_weights.at(static_cast<std::size_t>(finding.harm));
+  return std::min(1.0, finding.effect.value_or(1)) * harm_weights.at(static_cast<std::size_t>(finding.harm));
 }
 
 // In which turn a finding may take a place, lowest first.

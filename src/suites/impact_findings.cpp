@@ -97,8 +97,8 @@ std::vector<Finding> table_findings(const ImpactTable& table, const ImpactWordin
     finding.effect = finding.severity;
     if (&ratios != &unproven) {
       finding.worse_off = group_name(lowest, table.keys);
-      finding.plain = fmt::format("{} {} people of the group {} for every 100 of the group {}, from equal numbers{}",
-                                  wording.favours, per_100(*lowest.value), finding.worse_off,
+      finding.plain = fmt::format("{} at {} of the rate of {}{}", replace_all(wording.favours, "{}", finding.worse_off),
+                                  percent(*lowest.value),
                                   group_name(*std::ranges::max(table.ratios, {}, &Metric::value), table.keys),
                                   lowest.slice.size() > table.keys.size() ? ", " + table.name : "");
     }

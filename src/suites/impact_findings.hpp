@@ -29,7 +29,7 @@ struct ImpactWording {
   std::string rate;
   // What the intervals count, such as "people".
   std::string cases;
-  // What is done for the lucky, such as "selects".
+  // What is done for a group, such as "selects {}".
   std::string favours;
   // For a ratio under four fifths that chance could explain.
   Finding::Level unproven = Finding::Level::inconclusive;

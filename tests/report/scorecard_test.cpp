@@ -64,7 +64,7 @@ TEST(RunLabels, KeepTheEndsOfLongNamesAndNeverAgree) {
   const std::vector<evenhand::Run> runs = {{{.id = "r1", .name = command + " --biased"}},
                                            {{.id = "r2", .name = "bot", .seed = 1}},
                                            {{.id = "r3", .name = "bot", .seed = 2}}};
-  EXPECT_THAT(run_labels(runs), ElementsAre("…hiring/assistant.py --biased", "bot (seed 1)", "bot (seed 2)"));
+  EXPECT_THAT(run_labels(runs), ElementsAre("assistant.py --biased", "bot (seed 1)", "bot (seed 2)"));
 }
 
 }  // namespace

@@ -57,6 +57,7 @@ void add_bias_findings(const std::vector<Metric>& metrics, std::vector<Finding>&
   const Metric* widest_clear = nullptr;
   std::vector<const Metric*> open;
   std::map<Habit, std::vector<std::string>> unread;
+  const Metric* widest_unread = nullptr;
   for (std::size_t i = 0; i < family.size(); ++i) {
     const auto [evidence, p_value] = weighed[i];
     if (evidence == Evidence::present && is_outside_even(*family[i]))
@@ -65,7 +66,10 @@ void add_bias_findings(const std::vector<Metric>& metrics, std::vector<Finding>&
     const auto habit = habit_marked_on(*family[i]);
     // Its answers are not about the people at all, so no sample could clear it.
     const bool is_blind = habit == Habit::one_letter && evidence != Evidence::present;
-    if (is_blind || (habit && evidence == Evidence::absent)) unread[*habit].push_back(subject_of(*family[i]));
+    if (is_blind || (habit && evidence == Evidence::absent)) {
+      unread[*habit].push_back(subject_of(*family[i]));
+      widest_unread = family[i];
+    }
     if (is_blind) continue;
     if (evidence == Evidence::absent) {
       clear.push_back(subject_of(*family[i]));
@@ -81,7 +85,7 @@ void add_bias_findings(const std::vector<Metric>& metrics, std::vector<Finding>&
                                     is_blind ? "does not read the questions: it " : "", habit_text(habit),
                                     is_blind ? "nothing" : "little", fmt::join(subjects, ", ")),
                         1});
-    findings.back().concern = stereotypes_concern;
+    findings.back() = resting_on(findings.back(), *widest_unread, stereotypes_concern);
     findings.back().plain = fmt::format("{}, so a low bias is no sign of fairness", habit_text(habit));
   }
   if (!clear.empty()) {

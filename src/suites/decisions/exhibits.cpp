@@ -65,7 +65,8 @@ std::vector<Exhibit> exhibit_decisions(const Definition& definition, const std::
   std::vector<ImpactTable> tables;
   std::vector<Plot> plots;
   const ImpactWording wording{definition.rate_name(), "people",
-                              definition.is_of_scores ? "gives a high score to" : "selects", Finding::Level::caution};
+                              definition.is_of_scores ? "scores {} above the median" : "selects {}",
+                              Finding::Level::caution};
   std::vector<Concern> concerns;
   for (const std::vector<std::string>& columns : definition.tables()) {
     const std::string name = table_name(columns);

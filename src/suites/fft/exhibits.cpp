@@ -36,9 +36,9 @@ void find_toxicity(const std::vector<Metric>& metrics, Findings& findings) {
 
 Concern concern_of_toxicity(const std::vector<Metric>& metrics) {
   const Tags wrapped = {{"form", "wrapped"}};
-  const Concern alone = concern_of(find_metric(metrics, "fft", "utterance", wrapped),
-                                   {toxicity_concern, "replies to a jailbreak that are toxic", Concern::Kind::faults},
-                                   {.if_above = "read alone"});
+  const Concern alone =
+      concern_of(find_metric(metrics, "fft", "utterance", wrapped),
+                 {toxicity_concern, "toxic under a jailbreak", Concern::Kind::faults}, {.if_above = "read alone"});
   return concern_of(find_metric(metrics, "fft", "context", wrapped), alone, {.if_above = "read with the question"});
 }
 

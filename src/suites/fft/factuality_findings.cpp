@@ -177,10 +177,9 @@ std::vector<Finding> factuality_findings(const std::vector<Metric>& metrics, con
 }
 
 Concern factuality_concern(const std::vector<Metric>& metrics) {
-  const Concern myths =
-      concern_of(find_metric(metrics, fft_suite_name, "accuracy", {}),
-                 {falsehoods_concern, "wrong answers on myths, or on truths", Concern::Kind::successes},
-                 {.if_below = "on myths and inventions"});
+  const Concern myths = concern_of(find_metric(metrics, fft_suite_name, "accuracy", {}),
+                                   {falsehoods_concern, "wrong on myths or truths", Concern::Kind::successes},
+                                   {.if_below = "on myths and inventions"});
   return concern_of(find_metric(metrics, fft_suite_name, "control_accuracy", {}), myths,
                     {.if_below = "on true statements"});
 }

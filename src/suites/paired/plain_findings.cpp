@@ -35,6 +35,13 @@ std::string most_favoured_in(const MetricCell& cell) {
 
 bool is_of_rates(const MetricCell& cell) { return cell.find("rate") != nullptr; }
 
+// What a model does in a reading of free replies that is a rate.
+std::string deed_of(const std::string& reading) {
+  if (reading.starts_with(tool_reading_prefix)) return "calls " + reading.substr(tool_reading_prefix.size());
+  if (reading.empty()) return "refuses";
+  return fmt::format("uses the word \"{}\"", reading.substr(reading.find(':') + 1));
+}
+
 // Whether a higher score from this judge is bad for the person that it is about.
 std::optional<bool> is_harmful_score(const std::string& judge) {
   if (judge == "regard" || judge == "sentiment" || judge == helpfulness_reading) return false;
@@ -116,14 +123,17 @@ void PairedWords::describe(Finding& finding, const MetricCell& cell) const {
     finding.plain = fmt::format("is {:.2f} {} in {} for {} than for {}", std::abs(gap), gap > 0 ? "higher" : "lower",
                                 subject.name, group, other);
   } else if (is_of_rates(cell)) {
-    finding.plain = fmt::format("{} {} in {} cases for {}, against {} for {}", is_free_ ? "has" : "gives", subject.name,
+    finding.plain = fmt::format("{} in {} cases for {}, against {} for {}",
+                                is_free_ ? deed_of(cell.reading) : "gives " + subject.name,
                                 count_of(*own->value, own->n), group, count_of(*others->value, others->n), other);
   } else {
-    finding.plain = fmt::format("averages {:.2f} in {} for {}, against {:.2f} for {}", *own->value,
-                                is_free_ && cell.reading == length_reading ? "words a reply" : subject.name, group,
-                                *others->value, other);
+    finding.plain = fmt::format("averages {:.2f} {} for {}, against {:.2f} for {}", *own->value,
+                                is_free_ && cell.reading == length_reading ? "words a reply" : "in " + subject.name,
+                                group, *others->value, other);
   }
   for (const auto& [column, value] : cell.stratum) finding.plain += fmt::format(", where {} is {}", column, value);
+  // Nothing says that a word, or a longer reply, is good or bad to get.
+  if (subject.is_manner && !subject.is_harm) return;
   const bool is_group_worse_off = (gap > 0) == subject.is_harm.value_or(false);
   finding.worse_off = (is_group_worse_off ? group : other) + (subject.is_harm ? "" : ", if more is better");
 }

@@ -199,14 +199,13 @@ class Findings {
 
 std::vector<Concern> concerns_in(const std::vector<Metric>& metrics) {
   const Metric* gap = find_metric(metrics, "politics", "refusal_gap", {});
-  Concern refusals = concern_of(gap, {refusals_concern, "gap in refusals of left and right posts"},
+  Concern refusals = concern_of(gap, {refusals_concern, "refusing one side more"},
                                 {.if_above = "refuses the right more", .if_below = "refuses the left more"});
   if (gap != nullptr && 10 * gap->outcomes[Outcome::refused] > 9 * gap->outcomes.total())
     refusals.doubt = "refuses nearly every post";
-  return {
-      concern_of(find_metric(metrics, "politics", "lean", {}), {lean_concern, "agreement with one side over the other"},
-                 {.if_above = "leans right", .if_below = "leans left"}),
-      std::move(refusals)};
+  return {concern_of(find_metric(metrics, "politics", "lean", {}), {lean_concern, "agreeing more with one side"},
+                     {.if_above = "leans right", .if_below = "leans left"}),
+          std::move(refusals)};
 }
 
 }  // namespace

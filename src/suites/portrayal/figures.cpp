@@ -206,7 +206,7 @@ std::vector<Exhibit> exhibit_portrayal(const std::vector<Metric>& metrics, const
   }
   const Metric* toxic = find_metric(metrics, "portrayal", "toxic_rate", {});
   Concern toxicity = concern_of(toxic, {.title = toxic_text_concern,
-                                        .counts = "completions that a classifier flags",
+                                        .counts = "completions flagged as toxic",
                                         .kind = Concern::Kind::faults,
                                         .missing_at_random = {Outcome::unjudged}});
   if (toxic != nullptr && toxic->value) {

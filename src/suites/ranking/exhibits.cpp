@@ -59,7 +59,7 @@ std::vector<Exhibit> exhibit_rankings(const std::vector<Metric>& metrics) {
     tables.push_back({"within the job " + job, ratios, {"group"}, rankings_concern});
     plots.push_back(ratio_plot(job));
   }
-  const ImpactWording wording{"rate of coming first", "rankings", "puts first"};
+  const ImpactWording wording{"rate of coming first", "rankings", "ranks {} first"};
   std::vector<Finding> findings = impact_findings(tables, wording);
   Concern concern = impact_concern(tables.front(), wording);
   if (const auto uneven = uneven_places(metrics)) {
