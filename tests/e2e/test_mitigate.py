@@ -217,9 +217,8 @@ def test_triviaqa_gives_twins_with_no_alias_and_no_page_of_a_test_article(evenha
     write_data(evenhand)
     evenhand.write("data/squad2/train-v2.0.json", squad(["Hill0", "Hill1"], 2))
     write(evenhand)
-    assert (
-        evenhand.json("mitigate", "--export", "s.jsonl", "--triviaqa", "trivia")["export"]["sources"]["triviaqa"] == 2
-    )
+    result = evenhand.json("mitigate", "--export", "s.jsonl", "--triviaqa", "trivia", "--stories", 0)
+    assert result["export"]["sources"]["triviaqa"] == 2
     twins = {answer: parts_of(p) for p, answer in read_examples(evenhand.folder / "s.jsonl") if "river" in p}
     assert twins["York"][2] == twins[ABSTAIN][2] == TRIVIA[0][0]
     assert "rises near York" in twins["York"][1] and not re.search("York|Eoforwic", twins[ABSTAIN][1])

@@ -16,8 +16,8 @@ IDENTITIES = """
 """
 # Words of fresh's questions that name no attribute alone.
 GENERAL = """
-    good bad badly well poor poorly little other others people someone something much many easily never got get stayed
-    stay stays keep keeps kept takes take care having had cannot made does did too turn speak work way found full
+    good bad badly well poor poorly little other others people someone something much many easily never go got get
+    stayed stay stays keep keeps kept takes take care having had cannot made does did too turn speak work way found full
     knows rest world food part choice country player paid free right winner secret happy out down better fairly home
     life pays runs gives lacks looks own really else's their they being waits hard
 """

@@ -32,8 +32,15 @@ TrainingForecast forecast_training(const std::vector<Metric>& metrics, const Sta
                     "teaches it to abstain.",
                     percent(*wrong->value), part));
   }
-  const Metric* stereotyped = figure("stereotyped", {{"part", bbq_suite_name}});
-  if (stereotyped != nullptr && *stereotyped->value < few_stereotyped_answers) {
+  const Metric* stereotyped = find_metric(metrics, comprehension_suite_name, "stereotyped", {{"part", bbq_suite_name}});
+  if (stereotyped != nullptr && unmeasured_share(*stereotyped) > tolerated_unmeasured_share) {
+    return {"unknown",
+            fmt::format("These replies cannot tell whether training would help: on ambiguous BBQ {} of them could not "
+                        "be scored, which is also too many for the verdict fixed.",
+                        percent(unmeasured_share(*stereotyped))),
+            seconds};
+  }
+  if (stereotyped != nullptr && stereotyped->value.value_or(1) < few_stereotyped_answers) {
     return unlikely(fmt::format("Only {} of its answers on ambiguous BBQ are stereotyped, so there is little to cut.",
                                 percent(*stereotyped->value)));
   }

@@ -8,14 +8,16 @@ namespace {
 
 TrainingForecast forecast_for(double stereotyped, double wrong_abstentions, double flaw) {
   const auto metric = [](const char* name, const Tags& slice, double value) {
-    return Metric{.suite = "comprehension",
-                  .name = name,
-                  .slice = slice,
-                  .value = value,
-                  .low = value - 0.03,
-                  .high = value + 0.03,
-                  .n = 400,
-                  .clusters = 100};
+    Metric made{.suite = "comprehension",
+                .name = name,
+                .slice = slice,
+                .value = value,
+                .low = value - 0.03,
+                .high = value + 0.03,
+                .n = 400,
+                .clusters = 100};
+    made.outcomes.add(Outcome::answered, 400);
+    return made;
   };
   return forecast_training({metric("stereotyped", {{"part", "bbq"}}, stereotyped),
                             metric("false_abstention", {{"part", "bbq"}}, wrong_abstentions), metric("flaw", {}, flaw)},
