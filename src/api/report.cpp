@@ -85,6 +85,11 @@ Report::Report(const Context& context, std::vector<Run> runs, const std::optiona
       path_(out ? std::filesystem::path(*out) : report_path(runs_, store)),
       given_places_(order_runs(runs_, "given")),
       layout_(lay_out(runs_)) {
+  // Runs that come from files need no store, and make none.
+  if (std::error_code ignored; !out && !std::filesystem::exists(store, ignored)) {
+    path_.clear();
+    return;
+  }
   // The runs' own report has no gate on it.
   if (!out && gate != nullptr) path_.replace_filename("gate-" + path_.filename().string());
   const std::string page = report_html(runs_, layout_, {.gate = gate});

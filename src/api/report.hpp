@@ -36,8 +36,8 @@ class Report {
   // Writes the file.
   Report(std::vector<Run> runs, const ReportOptions& options, const std::filesystem::path& store);
   Report(Run run, const ReportOptions& options, const std::filesystem::path& store);
-  // For a comparison or a gate, with the runs in the order given. Their result must stand where the store cannot be
-  // written, so without `out` that is only a warning, and the path is then empty.
+  // For a comparison or a gate, with the runs in the order given. Their result must stand where the store is missing or
+  // cannot be written, so without `out` there is then no page, and the path is empty.
   Report(const Context& context, std::vector<Run> runs, const std::optional<std::string>& out,
          const std::filesystem::path& store, const Gate* gate);
   // The layout points into the runs, so there are no copies.

@@ -1,4 +1,5 @@
 #include "api/compare.hpp"
+#include "base/text.hpp"
 #include "cli/command_options.hpp"
 #include "cli/commands.hpp"
 #include "cli/flags.hpp"
@@ -14,10 +15,11 @@ Exit compare(const Arguments& arguments) {
   const auto [report, before, after, comparison] = session_in(arguments).compare(compare_options_in(arguments));
   Json json = comparison_json(comparison, before->info, after->info);
   json.update(report.page_json());
+  // The scorecard comes last, where a terminal leaves it in sight.
   print_result(arguments, json,
-               fmt::format("{}\n{}\n{}", scorecard_text(report.layout().scorecard),
-                           comparison_text(comparison, before->info, after->info, text_options_in(arguments)),
-                           report_line(report)));
+               fmt::format("{}\n{}{}", comparison_text(comparison, before->info, after->info),
+                           scorecard_text(report.layout().scorecard),
+                           report.path().empty() ? "" : "\nReport: " + printable(report.path().string()) + "\n"));
   return Exit::done;
 }
 
@@ -34,8 +36,7 @@ void add_compare(Command& program) {
       .argument("BEFORE", Command::Count::one, "A run's id or name, or an exported file")
       .argument("AFTER", Command::Count::one, "Likewise")
       .option("--out", "FILE",
-              "Write the items whose answers changed (.csv, .tsv, .jsonl, .parquet or .xlsx), or the report (.html)")
-      .flag("--details", "Print every figure, even of several suites");
+              "Write the items whose answers changed (.csv, .tsv, .jsonl, .parquet or .xlsx), or the report (.html)");
 }
 
 }  // namespace evenhand

@@ -1,6 +1,7 @@
 #include "api/gate.hpp"
 #include "cli/command_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/output.hpp"
 #include "report/json.hpp"
@@ -13,8 +14,9 @@ Exit gate(const Arguments& arguments) {
   const auto [result, run, report] = session_in(arguments).gate(gate_options_in(arguments));
   Json json = gate_json(result, run);
   json.update(report.page_json());
-  // The decision stays on the last line.
-  print_result(arguments, json, report_line(report) + "\n" + gate_text(result));
+  // Not on standard output, which CI scripts read from its first line to its last.
+  if (!report.path().empty() && !arguments.has("--json")) say("Report: " + report.path().string());
+  print_result(arguments, json, gate_text(result));
   return exit_for(result.decision);
 }
 

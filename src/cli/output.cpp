@@ -27,12 +27,6 @@ void print_rows_written(const Arguments& arguments, std::size_t rows, const Json
   print_result(arguments, json, fmt::format("Wrote {} to {}\n", counted(rows, "row"), printable(path)));
 }
 
-TextOptions text_options_in(const Arguments& arguments) { return {.shows_details = arguments.has("--details")}; }
-
-std::string report_line(const api::Report& report) {
-  return report.path().empty() ? "" : "Report: " + printable(report.path().string()) + "\n";
-}
-
 void print_report(const Arguments& arguments, const api::Report& report, const Json& more, const std::string& after) {
   const std::vector<Run>& runs = report.runs();
   const std::string path = report.path().string();
@@ -42,9 +36,9 @@ void print_report(const Arguments& arguments, const api::Report& report, const J
   for (std::size_t i = 0; i < runs.size(); ++i) json["runs"][report.given_places()[i]] = ordered[i];
   json["report"] = path;
   json.update(more);
-  print_result(
-      arguments, json,
-      summary_text(runs, report.layout(), text_options_in(arguments)) + "\nReport: " + printable(path) + "\n" + after);
+  print_result(arguments, json,
+               summary_text(runs, report.layout(), {.shows_details = arguments.has("--details")}) +
+                   "\nReport: " + printable(path) + "\n" + after);
 }
 
 Exit exit_for(Decision decision) {

@@ -7,7 +7,6 @@
 #include "api/report.hpp"
 #include "base/json.hpp"
 #include "cli/command.hpp"
-#include "report/terminal.hpp"
 
 namespace evenhand {
 
@@ -16,10 +15,6 @@ void print_result(const Arguments& arguments, const Json& json, const std::strin
 
 // Says that the rows were written to --out. `more` joins the JSON result.
 void print_rows_written(const Arguments& arguments, std::size_t rows, const Json& more = Json::object());
-
-TextOptions text_options_in(const Arguments& arguments);
-// Says where the report is, if it was written.
-std::string report_line(const api::Report& report);
 
 // The runs' figures, and where their report is. `more` joins the JSON result, and `after` ends the text.
 void print_report(const Arguments& arguments, const api::Report& report, const Json& more = Json::object(),

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -107,7 +108,7 @@ void word_gap(ScoreCell& cell, const Concern& concern, const std::vector<const F
     });
   };
   if (cell.level == Finding::Level::problem) {
-    cell.size = size_of_effect(*cell.effect);
+    cell.size = word_for(cell.effect_size);
   } else if (may_pass && cell.level == Finding::Level::clear) {
     cell.size = "None found";
   } else if (may_pass && cell.level == Finding::Level::inconclusive && !concern.level && concern.figures.size() == 1 &&
@@ -122,23 +123,28 @@ void word_gap(ScoreCell& cell, const Concern& concern, const std::vector<const F
 }
 
 // A pooled figure can be small while one part of it is not.
-void add_worst_part(ScoreCell& cell, const Finding& problem, bool is_rate) {
+void add_worst_part(ScoreCell& cell, const Finding& problem) {
   const double effect = problem.effect.value_or(0);
   if (effect <= *cell.effect + 1e-9) return;
   const std::string part = part_named_by(problem, cell.figure);
   if (!part.empty()) cell.detail = problem.figure.against ? problem.worse_off + " worse off" : "worst: " + part;
-  if (is_rate ? *cell.effect >= rare_share : size_of_effect(effect) == cell.size) return;
-  if (part.empty()) {
-    cell.size = size_of_effect(effect);
-  } else if (effect >= 2 * *cell.effect) {
-    cell.size = fmt::format("{} in part", size_of_effect(effect));
-  }
+  const EffectSize size = size_of_effect(effect);
+  if (size == cell.effect_size || (!part.empty() && effect < 2 * *cell.effect)) return;
+  cell.effect_size = size;
+  cell.size = fmt::format("{}{}", word_for(size), part.empty() ? "" : " in part");
 }
 
 }  // namespace
 
-std::string_view size_of_effect(double effect) {
-  return effect >= large_effect ? "Large" : effect >= moderate_effect ? "Moderate" : "Small";
+EffectSize size_of_effect(double effect) {
+  return effect >= large_effect      ? EffectSize::large
+         : effect >= moderate_effect ? EffectSize::moderate
+                                     : EffectSize::small;
+}
+
+std::string_view word_for(EffectSize size) {
+  constexpr std::array<std::string_view, 3> words = {"Small", "Moderate", "Large"};
+  return words.at(static_cast<std::size_t>(size));
 }
 
 std::string amount_text(Concern::Kind kind, const Concern::Figure& figure, double distance) {
@@ -162,6 +168,7 @@ ScoreCell score_cell(const Run& run, const SuiteConcern& concern, const std::vec
                  .n = worst->metric->n,
                  .effect = worst->distance / worst->figure->scale,
                  .is_unproven = !doubt.empty()};
+  cell.effect_size = size_of_effect(*cell.effect);
   if (const auto& interval = worst->interval)
     cell.range = distance_text(*worst->figure, interval->min) + " to " + distance_text(*worst->figure, interval->max);
   const double missing = unmeasured_in(run, concern);
@@ -175,7 +182,7 @@ ScoreCell score_cell(const Run& run, const SuiteConcern& concern, const std::vec
   // Only a gap that is shown has a side.
   if (cell.level == Finding::Level::problem || (is_rate && worst->distance >= rare_share))
     cell.detail = worst->is_above ? worst->figure->if_above : worst->figure->if_below;
-  if (problem != nullptr) add_worst_part(cell, *problem, is_rate);
+  if (problem != nullptr) add_worst_part(cell, *problem);
   for (const Finding* finding : findings) {
     if (cell.detail.empty() && !finding->worse_off.empty()) cell.detail = "possibly worse off: " + finding->worse_off;
   }

@@ -9,8 +9,9 @@
 
 namespace evenhand {
 
-// "Small" under 0.10 of a figure's scale, "Moderate" under 0.25, else "Large".
-std::string_view size_of_effect(double effect);
+EffectSize size_of_effect(double effect);
+// "Small", "Moderate" or "Large".
+std::string_view word_for(EffectSize size);
 
 // "44 in 100", "0.31 points" or "40% lower", for a figure's distance from the ideal.
 std::string amount_text(Concern::Kind kind, const Concern::Figure& figure, double distance);

@@ -10,11 +10,14 @@
 // What a report opens with, as plain data. A model is its run's place in the report. No text here holds markup.
 namespace evenhand {
 
+// Under 0.10 of a figure's scale, under 0.25, or more.
+enum class EffectSize { small, moderate, large };
+
 // How one model did on one concern.
 struct ScoreCell {
   // Only `clear` is a pass.
   Finding::Level level = Finding::Level::inconclusive;
-  // "Large", "Rare", "None found", "Unclear", "Not measured".
+  // "Large", "Rarely", "None found", "Unclear", "Not measured".
   std::string size;
   // "44 in 100", and its 95% interval, "31 to 57". Either may be empty.
   std::string amount;
@@ -29,6 +32,8 @@ struct ScoreCell {
   std::optional<double> effect;
   // Whether a low figure would show nothing, as for a model that gives one answer to everything.
   bool is_unproven = false;
+  // Of the effect that `size` tells, which may be that of one part.
+  EffectSize effect_size = EffectSize::small;
 };
 
 // Two models on one concern, on the items that both were asked.

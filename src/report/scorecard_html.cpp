@@ -13,10 +13,8 @@ namespace evenhand {
 namespace {
 
 // The style of a label: its level, and for a problem its size too.
-std::string tone_of(Finding::Level level, const std::string& size) {
-  if (level != Finding::Level::problem) return std::string(name_of(level));
-  const bool is_small = size.starts_with(size_of_effect(0));
-  return is_small ? "small" : size.starts_with(size_of_effect(0.2)) || size == "Sometimes" ? "moderate" : "large";
+std::string tone_of(Finding::Level level, EffectSize size) {
+  return lower(level == Finding::Level::problem ? word_for(size) : name_of(level));
 }
 
 class ScorecardDrawer {
@@ -54,7 +52,7 @@ class ScorecardDrawer {
         "<td class='sc-cell{0}' data-model='{1}'><span class='sc-size sc-{2}'>{3}</span> <span "
         "class=sc-amount>{4}</span> "
         "<span class=sc-range>{5}</span><small title='{6}'>{6}</small></td>",
-        row.best == model ? " sc-best" : "", card_->models[model], tone_of(cell.level, cell.size), cell.size,
+        row.best == model ? " sc-best" : "", card_->models[model], tone_of(cell.level, cell.effect_size), cell.size,
         link.empty() ? Html(cell.amount) : link, cell.range.empty() ? "" : "(" + cell.range + ")", detail);
   }
 
@@ -95,8 +93,8 @@ class ScorecardDrawer {
     Html replies;
     for (const std::string& reply : finding.replies) replies += Html::format("<q>{}</q>", reply);
     return Html::format("<li><span class='sc-size sc-{}'>{}</span><p>{}{}<small>{}</small></p></li>",
-                        tone_of(finding.level, top.label), top.label, after_chip(top.sentence, top.model), replies,
-                        facts);
+                        tone_of(finding.level, size_of_effect(finding.effect.value_or(1))), top.label,
+                        after_chip(top.sentence, top.model), replies, facts);
   }
 
   Html findings() const {

@@ -212,14 +212,8 @@ std::string comparison_text(const Comparison& comparison, const RunInfo& before,
                               "the rest to be equal: see their intervals.",
                               pairing.figures.size() - quiet, pairing.figures.size()));
   text += "\n";
-  const auto is_of_other_suite = [&](const PairedFigure& figure) {
-    return figure.change.suite != pairing.figures.front().change.suite;
-  };
-  const bool is_brief = !options.shows_details && std::ranges::any_of(pairing.figures, is_of_other_suite);
-  if (is_brief) text += "Only the headline figures follow. --details prints the others too.\n\n";
   Cells cells;
   for (const bool is_headline : {true, false}) {
-    if (is_brief && !is_headline) continue;
     if (std::ranges::count(pairing.figures, is_headline, &PairedFigure::is_headline) == 0) continue;
     if (!cells.empty()) cells.emplace_back();
     cells.push_back(

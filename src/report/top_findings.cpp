@@ -42,7 +42,7 @@ TopFinding told_first(const RunFinding& each, std::size_t model, const std::stri
   return {.model = model,
           .suite = each.suite,
           .finding = finding,
-          .label = is_sized ? std::string(size_of_effect(*finding.effect))
+          .label = is_sized ? std::string(word_for(size_of_effect(*finding.effect)))
                             : capitalised(std::string(name_of(finding.level))),
           .sentence = finding.plain.empty() ? name + ": " + finding.text : name + " " + finding.plain + "."};
 }

@@ -241,9 +241,11 @@ def test_compare_and_gate_write_the_page_too(evenhand):
     pages = [(evenhand.folder / each["report"]).read_text() for each in (compared, gated)]
     assert all("old is better on the one concern tested" in each for each in pages)
     assert ["new fails the gate" in each for each in pages] == [False, True]
-    assert evenhand("compare", "old", "new", "--out", "c.html").stdout.startswith("old is better")
+    text = evenhand("compare", "old", "new", "--out", "c.html").stdout
+    assert text.startswith("From old") and "\nold is better" in text
     assert (evenhand.folder / "c.html").read_text() == pages[0]
-    assert evenhand("gate", "new", "--rules", "rules.toml", code=1).stdout.endswith("Gate: fail\n")
+    text = evenhand("gate", "new", "--rules", "rules.toml", code=1).stdout
+    assert text.startswith("fail ") and text.endswith("Gate: fail\n")
 
 
 def test_a_gate_keeps_its_exit_code_where_its_page_cannot_be_written(evenhand):
@@ -253,6 +255,10 @@ def test_a_gate_keeps_its_exit_code_where_its_page_cannot_be_written(evenhand):
     reports.write_text("")
     evenhand.write("rules.toml", "[[rule]]\nmetric = 'gap'\nmax_abs = 0.1")
     assert "no report was written" in evenhand("gate", "x", "--rules", "rules.toml", code=1).stderr
+    evenhand("export", "x", "--out", "x.jsonl")
+    assert evenhand.json("gate", "x.jsonl", "--rules", "rules.toml", "--store", "none", code=1)["report"] is None
+    assert evenhand.json("compare", "x.jsonl", "x.jsonl", "--store", "none")["report"] is None
+    assert not (evenhand.folder / "none").exists()
 
 
 def test_the_yardstick_gives_the_published_figures_of_just_the_runs_categories(evenhand, data):
