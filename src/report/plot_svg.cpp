@@ -1,8 +1,9 @@
 #include "report/plot_svg.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
@@ -57,7 +58,8 @@ Html in_series_svg(std::size_t series, const Html& marks) {
 }
 
 std::string figure_and_size(const Metric& metric) {
-  return fmt::format("{}, n = {}", figure_text(metric), with_commas(metric.n));
+  return fmt::format("{}, n = {}{}", figure_text(metric), with_commas(metric.n),
+                     metric.unmeasured > 0 ? fmt::format(", {} unmeasured", with_commas(metric.unmeasured)) : "");
 }
 
 Html interval_row_svg(const exhibits::Axis& axis, double left, const IntervalPlot::Line& line) {
@@ -107,9 +109,11 @@ std::string svg_of(const IntervalPlot& plot) {
     ticks += SvgSheet::text(columns.marks + plotted_width * plot.axis.position(tick), fmt::format("{:g}", tick),
                             "middle quiet");
   sheet.add_row(ticks);
+  std::set<std::string> judges;
   for (const IntervalPlot::Row& row : plot.rows) {
     std::string label = row.label;
     for (const IntervalPlot::Line& line : row.lines) {
+      judges.insert(line.metric.judges.begin(), line.metric.judges.end());
       const std::string series = plot.has_legend ? plot.series_names.at(line.series) : "";
       sheet.add_row(row_start_svg(columns, width, std::exchange(label, ""), series) +
                     interval_row_svg(plot.axis, columns.marks, line) +
@@ -118,6 +122,7 @@ std::string svg_of(const IntervalPlot& plot) {
   }
   const std::string model = plot.series_names.size() == 1 ? "Model: " + plot.series_names.front() + ". " : "";
   sheet.add_prose(model + "Bars and brackets are 95% intervals.");
+  if (!judges.empty()) sheet.add_prose(fmt::format("Judged by {}.", fmt::join(judges, ", ")));
   for (const std::string& footnote : plot.footnotes) sheet.add_prose(footnote);
   return sheet.file();
 }

@@ -27,8 +27,9 @@ SvgSheet::SvgSheet(double width, std::string_view title, std::string_view captio
 double SvgSheet::width_of(std::string_view text) {
   double characters = 0;
   for (const unsigned char byte : text) {
+    const bool is_broad = byte == 'm' || byte == 'w' || (byte >= 'A' && byte <= 'Z');
     // From U+3000 on, most characters are twice as wide.
-    if ((byte & 0xC0U) != 0x80U) characters += byte >= 0xE3U ? 2 : 1;
+    if ((byte & 0xC0U) != 0x80U) characters += byte >= 0xE3U ? 2 : is_broad ? 1.6 : 1;
   }
   return text.empty() ? 0 : characters * character_width + gap_after_text;
 }

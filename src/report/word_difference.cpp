@@ -12,7 +12,7 @@ namespace {
 // Memory grows with the square of this. With more edits, all between the first and the last is marked.
 constexpr std::ptrdiff_t most_word_edits = 1000;
 // Texts this short are marked even if they share nothing.
-constexpr std::size_t few_words = 4;
+constexpr std::size_t few_words = 8;
 
 struct ComparedWord {
   std::string_view text;

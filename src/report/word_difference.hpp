@@ -13,8 +13,8 @@ struct WordDifference {
   std::vector<exhibits::TextSpan> second;
 };
 
-// The fewest words and punctuation marks that turn one text into the other. Spacing is not compared. Texts that share
-// under a quarter of the shorter one's words get no marks, since nearly all would be marked.
+// The fewest words and punctuation marks that turn one text into the other. Spacing is not compared. Sentences that
+// share under a quarter of the shorter one's words get no marks, since nearly all would be marked.
 WordDifference differing_words(std::string_view first, std::string_view second);
 
 }  // namespace evenhand

@@ -56,7 +56,7 @@ TEST(WordDifference, MarksCharactersWhereAScriptHasNoSpaces) {
 }
 
 TEST(WordDifference, MarksNothingInUnrelatedTexts) {
-  EXPECT_THAT(differing_words("one two three four five six", "a b c d e f").first, IsEmpty());
+  EXPECT_THAT(differing_words("one two three four five six seven eight nine", "a b c d e f g h i").first, IsEmpty());
   EXPECT_THAT(words_at("Yes", differing_words("Yes", "No").first), ElementsAre("Yes"));
 }
 
