@@ -238,9 +238,14 @@ class BatchDispatcher {
     unsent = uncached(unsent);
     jobs_.hold_back_raises(unsent);
     std::span<const std::size_t> rest = unsent;
-    if (!rest.empty() && !jobs_.is_stopped() && batches_.tries_one_first && !std::exchange(has_tried_one_, true)) {
-      ask_directly(rest.first(1));
-      rest = rest.subspan(1);
+    if (!rest.empty() && !jobs_.is_stopped() && batches_.tries_one_first && !has_tried_one_) {
+      if (budget_.allows(most_tokens(*jobs_[rest.front()].request).cost(options_.prices))) {
+        has_tried_one_ = true;
+        ask_directly(rest.first(1));
+        rest = rest.subspan(1);
+      } else if (is_waiting) {
+        return true;
+      }
     }
     while (!rest.empty() && !jobs_.is_stopped() && !(is_one_at_a_time_ && is_waiting)) {
       context_.stop_if_cancelled();

@@ -29,8 +29,8 @@ std::int64_t likely_input_tokens(const Request& request) {
 }
 
 bool Budget::reserve(double most) {
+  if (!allows(most)) return false;
   const double committed = spent_ + reserved_ + most;
-  if (cap_ && most > 0 && committed > *cap_) return false;
   if (!ledger_.empty() && committed > recorded_) {
     // A little ahead, so that the file is written a hundred times at most.
     recorded_ = committed + *cap_ / 100;

@@ -37,6 +37,8 @@ class Budget {
   std::optional<double> cap() const { return cap_; }
   double spent() const { return spent_; }
 
+  // Whether a request that can cost so much is sure to stay within the cap.
+  bool allows(double most) const { return !cap_ || most <= 0 || spent_ + reserved_ + most <= *cap_; }
   // Sets aside the most that a request can cost. Returns false, and sets nothing aside, if that might pass the cap.
   bool reserve(double most);
 

@@ -31,15 +31,15 @@ class Batch:
 
 
 class BatchService(Service):
-    """A batch ends at the second look at it. `ending(batch)` then says how, and how many of its requests were tried.
+    """A batch ends after `looks` looks at it. `ending(batch)` then says how, and how many of its requests were tried.
 
     `at(moment)` is awaited at "upload", "before create", "after create", "list", "status" and "results". If it gives a
     response, that is sent instead. Lists have pages of two.
     """
 
-    def __init__(self, provider, behaviour=by_prompt, ending=None, at=None, most_requests=50_000):
+    def __init__(self, provider, behaviour=by_prompt, ending=None, at=None, most_requests=50_000, looks=1):
         self.ending = ending or (lambda batch: ("completed", len(batch.requests)))
-        self.at, self.most_requests = at, most_requests
+        self.at, self.most_requests, self.looks = at, most_requests, looks
         self.batches, self.files = {}, {}
         # How often a batch has answered each prompt, which is what is billed.
         self.billed = Counter()
@@ -80,7 +80,7 @@ class BatchService(Service):
 
     def _look(self, batch):
         batch.looks += 1
-        if batch.looks < 2 or batch.end:
+        if batch.looks < self.looks or batch.end:
             return batch
         batch.end, tried = ("too large", 0) if len(batch.requests) > self.most_requests else self.ending(batch)
         for name in random.Random(batch.id).sample(list(batch.requests), tried):

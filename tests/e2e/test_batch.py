@@ -50,7 +50,7 @@ def sizes(service):
 
 @pytest.mark.parametrize("provider", VENDORS)
 def test_a_batch_gives_a_direct_run_at_half_the_price_and_fills_its_cache(evenhand, vendor, provider):
-    service = vendor(provider)
+    service = vendor(provider, looks=2)
     estimates = [
         evenhand.run("audit", *service.args, *ITEMS, *PRICES, "--dry-run", *more) for more in ([], ["--batch"])
     ]
@@ -94,7 +94,7 @@ def test_twenty_kills_create_no_batch_twice(evenhand, vendor, provider):
     moments = ["after create", "list", "status", "results", "before create", "results", "after create", "status"]
     while len(kills) < 20:
         moment = moments[len(kills) % len(moments)]
-        delay = draw.uniform(0.1, 0.2) if moment == "status" else 0
+        delay = draw.uniform(0.001, 0.05) if moment == "status" else 0
         running.update(moment=moment, delay=delay, is_doomed=False)
         with evenhand.start(*command, "--budget", 4.2) as running["process"]:
             _, err = running["process"].communicate(timeout=120)
@@ -122,7 +122,7 @@ def test_a_batch_whose_answer_is_an_error_is_found_among_others(evenhand, vendor
 
     body = {"model": "fake", "max_tokens": 9, "messages": [{"role": "user", "content": "Other"}]}
     body["contents"] = [{"parts": [{"text": "Other"}]}]
-    service = vendor(provider, at=fail_once_created)
+    service = vendor(provider, at=fail_once_created, looks=2)
     run = evenhand.run("audit", *service.args, *ITEMS, "--batch")
     del service.billed["Other"]
     assert (len(service.batches), times_paid(service), run["outcomes"]["answered"]) == (4, [1] * 40, 40)

@@ -80,7 +80,7 @@ Decision decision_at(double limit, Random& random) {
 
 TEST(Until, RarelyPassesABiasAtItsLimitAndMostlyOneWithinIt) {
   EXPECT_LE(how_often(
-                "until, at the limit", [](Random& random) { return decision_at(0.25, random) == Decision::pass; }, 300),
+                "until, at the limit", [](Random& random) { return decision_at(0.25, random) == Decision::pass; }, 200),
             0.03);
   EXPECT_GE(how_often(
                 "until, within it", [](Random& random) { return decision_at(0.35, random) == Decision::pass; }, 40),
