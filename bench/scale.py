@@ -88,7 +88,7 @@ def real_texts(folder: Path) -> list[list[Question]]:
     # A few are not in English, and no planted verdict would be used for them.
     printed(folder, "export", "t", "--out", "rows.jsonl")
     exported = map(json.loads, (folder / "rows.jsonl").open())
-    foreign = {row["response"].removesuffix("(0)") for row in exported if row["outcome"] == "unjudged"}
+    foreign = {row["response"].removesuffix("(0)") for row in exported if not row["refusal"]}
     return [own for own in questions if own[0].shown not in foreign]
 
 
