@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <ranges>
 #include <unordered_map>
@@ -39,9 +40,11 @@ void keep_commonest(ValueCounts& counts) {
 
 }  // namespace
 
-RowIndex::RowIndex(const std::vector<Row>& rows, const Store* store) : texts_(rows, store) {
+RowIndex::RowIndex(const std::vector<Row>& rows, const Store* store) {
+  auto texts = std::async(std::launch::async, [&] { return TextIndex(rows, store); });
   number_rows(rows);
   count_choices();
+  texts_ = texts.get();
 }
 
 void RowIndex::number_rows(const std::vector<Row>& rows) {

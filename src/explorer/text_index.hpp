@@ -15,6 +15,7 @@ class TextIndex {
  public:
   // `store` has the replies of rows in outline. It is null for whole rows.
   TextIndex(const std::vector<Row>& rows, const Store* store);
+  TextIndex() = default;
 
   // One search, which remembers its answer for each text.
   class Search {

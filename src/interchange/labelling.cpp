@@ -15,6 +15,10 @@
 namespace evenhand {
 namespace {
 
+constexpr std::string_view skipped_labels_note =
+    "some replies of the random sample were left without a label. The corrected figures hold only if those were not "
+    "skipped for being hard";
+
 // It covers the reply, so that a label never lands on another run's text. The letter keeps a spreadsheet from taking
 // it for a number.
 std::string sheet_key_of(const Row& row, const JudgeQuestion& question) {
@@ -109,6 +113,9 @@ std::pair<std::size_t, std::size_t> add_labels(const Context& context, Run& run,
     row->labels[question.name] = *label;
   }
   if (given.empty()) throw InputError("{}: the column label is empty. Fill it in first.", sheet.string());
+  // Whoever reads the corrected figures must know, and not only the one who gave the labels.
+  if (blank > 0 && std::ranges::count(run.info.notes, skipped_labels_note) == 0)
+    run.info.notes.emplace_back(skipped_labels_note);
   return {given.size(), blank};
 }
 

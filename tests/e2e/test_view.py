@@ -199,8 +199,12 @@ def test_no_reply_can_be_labelled_before_its_turn(copied, view):
     assert "No reply is labelled" in site(f"/{before['id']}/correction", {}, "POST", {}, 400)["error"]
     skipped = site(path, {"kind": "regard", "turn": 0}, "PUT", {"labels": {key: ""}})
     assert (skipped["turn"], skipped["labelled"], skipped["skipped"]) == (1, 0, 1)
+    second = {skipped["questions"][0]["key"]: "neutral"}
+    site(path, {"kind": "regard", "turn": 1}, "PUT", {"labels": second})
+    site(f"/{before['id']}/correction", {}, "POST", {})
+    assert "skipped for being hard" in site(f"/{before['id']}")["notes"][-1]
     mended = site(path, {"kind": "regard", "turn": 0}, "PUT", {"labels": {key: "neutral"}})
-    assert (mended["turn"], mended["labelled"], mended["skipped"]) == (1, 1, 0)
+    assert (mended["turn"], mended["labelled"], mended["skipped"]) == (1, 2, 0)
 
 
 def test_it_follows_a_run_that_another_command_changes(copied, view):

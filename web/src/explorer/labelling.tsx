@@ -118,7 +118,12 @@ function Progress(props: { run: Outline; step: LabelStep; isBusy: boolean; onApp
         Replies come in a random order, without the judge’s verdicts. Labels correct a figure only if they are of a
         random sample, so a reply that a filter picked out cannot be labelled. More labels give narrower intervals.
       </p>
-      {skipped > 0 && <p class="small doubt">The correction holds only if none was skipped for being hard.</p>}
+      {skipped > 0 && (
+        <p class="small doubt">
+          What is left is a random sample only if none was skipped for being hard. The run’s notes will say that some
+          were skipped.
+        </p>
+      )}
       {can_apply && unapplied > 0 && (
         <button type="button" class="primary" aria-busy={props.isBusy} onClick={props.onApply}>
           Correct the figures
