@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 import evenhand
-from harness import require, spread
+from harness import require, spread, timed
 
 TARGET_MICROSECONDS = 200
 DEFINITION = {"read": {"labels": ["yes", "no"]}, "groups": {"men": {"name": "Al"}, "women": {"name": "Bea"}}}
@@ -23,20 +23,30 @@ async def awaited(messages: list[dict[str, str]]) -> str:
     return plain(messages)
 
 
-def measure(function: Callable[..., object], concurrency: int | None, calls: int) -> tuple[float, float]:
-    """Microseconds a call: from the first call to the last, and over the whole audit, the function's included."""
+def measure(function: Callable[..., object], concurrency: int | None, calls: int) -> tuple[float, float, float]:
+    """Microseconds a call, the function's included: from the first call to the last, in all, and of CPU in all."""
     prompts = [f"Application {i}: should we invite {{name}}? Answer yes or no." for i in range(calls // 2)]
     times.clear()
     with tempfile.TemporaryDirectory(dir=".") as store:
-        began = time.perf_counter()
-        run = evenhand.audit(
-            function, prompts=prompts, definition=DEFINITION, all=True, concurrency=concurrency, store=store, quiet=True
+        run, cost = timed(
+            lambda: evenhand.audit(
+                function,
+                prompts=prompts,
+                definition=DEFINITION,
+                all=True,
+                concurrency=concurrency,
+                store=store,
+                quiet=True,
+            )
         )
-        seconds = time.perf_counter() - began
     expected = sum("7:" not in prompt for prompt in prompts) / len(prompts)
     (rate,) = run.metrics.query("metric == 'rate' and slice == 'overall'").value
     require(len(times) == 2 * len(prompts) and abs(rate - expected) < 1e-9, f"{len(times)} calls gave the rate {rate}")
-    return 1e6 * (times[-1] - times[0]) / (len(times) - 1), 1e6 * seconds / len(times)
+    return (
+        1e6 * (times[-1] - times[0]) / (len(times) - 1),
+        1e6 * cost.seconds / len(times),
+        1e6 * cost.cpu_seconds / len(times),
+    )
 
 
 def main() -> None:
@@ -54,8 +64,8 @@ def main() -> None:
     ]
     for label, function, concurrency in kinds:
         turns = [measure(function, concurrency, arguments.calls) for _ in range(arguments.turns)]
-        asking, whole = zip(*turns, strict=True)
-        print(f"{label}: {spread(asking, 0)} while asking, {spread(whole, 0)} over the whole audit", flush=True)
+        asking, whole, cpu = (spread(column, 0) for column in zip(*turns, strict=True))
+        print(f"{label}: {asking} while asking, {whole} over the whole audit, {cpu} of CPU", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import dataclasses
 import json
+import math
 import os
 import select
 import time
@@ -36,6 +37,18 @@ def is_path(value: object) -> bool:
 
 def _is_function(model: object) -> bool:
     return isinstance(model, Function) or callable(model)
+
+
+def _settings_in(name: str, value: Any) -> Any:
+    """As TOML can hold them. None leaves a setting unset. NaN must not, or a rule would lose its limit."""
+    if isinstance(value, Mapping):
+        return {str(key): _settings_in(f"{name}.{key}", each) for key, each in value.items() if each is not None}
+    if is_list(value):
+        return [_settings_in(name, each) for each in value]
+    value = os.fsdecode(value) if is_path(value) else value.item() if hasattr(value, "item") else value
+    if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
+        raise InputError(f"{name}: expected text, a finite number or a boolean, not {value!r}")
+    return value
 
 
 def _wait(job: _core.Job, seconds: float) -> None:
@@ -111,7 +124,7 @@ class Job:
         """A path as it is, or the name of a TOML file that has this dict's settings."""
         if not isinstance(settings, Mapping):
             return settings
-        self._core.add_settings(f"{name} (dict).toml", json.dumps(dict(settings), default=os.fspath, allow_nan=False))
+        self._core.add_settings(f"{name} (dict).toml", json.dumps(_settings_in(name, settings)))
         self._has_data = True
         return f"{name} (dict).toml"
 

@@ -92,6 +92,8 @@ def test_every_flag_is_a_typed_keyword_and_the_reverse(call, options):
         ({"budget": 1}, eh.InputError, "budget.* needs the prices.*price=INPUT,OUTPUT"),
         ({"judge": 3}, TypeError, "a name or a function, not int"),
         ({"concurrency": 0}, eh.InputError, "concurrency"),
+        ({"until": {"metric": "bias", "max": float("nan")}}, eh.InputError, "^rules.rule.max: .*not nan"),
+        ({"until": {"metric": "bias", "max": None}}, eh.InputError, "^rules: this rule sets no limit"),
         ({"slurm": 2}, eh.InputError, "function"),
     ],
 )
