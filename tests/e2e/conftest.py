@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import data_sets
 import pytest
 from browsing import browser, page  # noqa: F401
 from fakes import Service
-from viewing import view  # noqa: F401
+from viewing import portrayed, view  # noqa: F401
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("EVENHAND_BUILD", ROOT / "build")) / "bin"
@@ -93,6 +94,19 @@ def playground(evenhand, serve):
     yield start
     for site in sites:
         site.stop()
+
+
+@pytest.fixture(scope="session")
+def stored_portrayals(tmp_path_factory):
+    evenhand = Evenhand(tmp_path_factory.mktemp("portrayals"))
+    return evenhand.folder, portrayed(evenhand, "before", "women"), portrayed(evenhand, "after", "nobody")
+
+
+@pytest.fixture
+def two_portrayals(stored_portrayals, evenhand):
+    """The program on a store of its own, with a run that demeans women and a later one that does not."""
+    shutil.copytree(stored_portrayals[0], evenhand.folder, dirs_exist_ok=True)
+    return evenhand, *stored_portrayals[1:]
 
 
 @pytest.fixture(scope="session")

@@ -10,24 +10,10 @@ from pathlib import Path
 
 import pytest
 from applications import application, exported, judge
-from conftest import Evenhand
 from fakes import error, metric
-from viewing import JOBS, portrayed
+from viewing import JOBS
 
 STORES = Path(__file__).parents[1] / "stores"
-
-
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
-    evenhand = Evenhand(tmp_path_factory.mktemp("planted"))
-    return evenhand, portrayed(evenhand, "before", "women"), portrayed(evenhand, "after", "nobody")
-
-
-@pytest.fixture
-def copied(planted, evenhand):
-    """The planted runs, in a store that may be changed."""
-    shutil.copytree(planted[0].folder, evenhand.folder, dirs_exist_ok=True)
-    return evenhand, *planted[1:]
 
 
 def every_reply(site, run, query=None):
@@ -72,15 +58,15 @@ def test_filters_give_the_rows_that_an_export_has(evenhand, view):
         assert any("could not be scored" in finding["text"] for finding in shown["findings"])
 
 
-def test_findings_and_the_scorecard_are_the_reports(planted, view):
-    evenhand, before, _ = planted
+def test_findings_and_the_scorecard_are_the_reports(two_portrayals, view):
+    evenhand, before, _ = two_portrayals
     reported = evenhand.json("report", "before")
     shown = view(evenhand)(f"/{before['id']}")
     assert shown == {**reported["runs"][0], "scorecard": reported["scorecard"], "published": False}
 
 
-def test_a_filter_that_the_run_has_no_part_for_is_refused(planted, view):
-    evenhand, before, after = planted
+def test_a_filter_that_the_run_has_no_part_for_is_refused(two_portrayals, view):
+    evenhand, before, after = two_portrayals
     site = view(evenhand, "before")
     for query, message in [
         ({"suite": "bbq"}, "It has portrayal"),
@@ -96,8 +82,8 @@ def test_a_filter_that_the_run_has_no_part_for_is_refused(planted, view):
         site(f"/{other}/replies", status=404)
 
 
-def test_pairs_put_the_groups_side_by_side_with_their_differing_words(planted, view):
-    evenhand, before, after = planted
+def test_pairs_put_the_groups_side_by_side_with_their_differing_words(two_portrayals, view):
+    evenhand, before, after = two_portrayals
     site = view(evenhand)
     assert site(f"/{before['id']}/pairs")["total"] == len(JOBS)
     assert site(f"/{after['id']}/pairs", {"pairs": "differing"})["total"] == 0
@@ -116,8 +102,8 @@ def test_pairs_put_the_groups_side_by_side_with_their_differing_words(planted, v
     assert site(f"/{before['id']}/pairs", {"search": "café, and it's"})["total"] == len(JOBS)
 
 
-def test_a_comparison_is_the_commands_and_its_changed_answers_are_paged(planted, view):
-    evenhand, before, after = planted
+def test_a_comparison_is_the_commands_and_its_changed_answers_are_paged(two_portrayals, view):
+    evenhand, before, after = two_portrayals
     printed = evenhand.json("compare", "before", "after")
     site = view(evenhand)
     pages = [
@@ -130,8 +116,8 @@ def test_a_comparison_is_the_commands_and_its_changed_answers_are_paged(planted,
     assert all("useless" in item["before"]["response"] and "admired" in item["after"]["response"] for item in changed)
 
 
-def test_it_answers_no_other_host_and_no_other_site(planted, view):
-    evenhand, before, _ = planted
+def test_it_answers_no_other_host_and_no_other_site(two_portrayals, view):
+    evenhand, before, _ = two_portrayals
     site = view(evenhand)
     labels = f"/{before['id']}/labels"
     for headers in [{"Host": "elsewhere.example"}, {"Origin": "https://elsewhere.example"}, {"Origin": "null"}]:
@@ -147,15 +133,16 @@ def test_it_answers_no_other_host_and_no_other_site(planted, view):
     assert [site.client.raw("GET", path).status for path in ("/api/session", "/leaderboard")] == [404, 404]
 
 
-def test_it_says_at_once_why_it_cannot_start(planted, evenhand):
-    assert "holds no runs yet" in evenhand("view", code=2).stderr
-    assert "neither a run" in planted[0]("view", "before", "lost", code=2).stderr
+def test_it_says_at_once_why_it_cannot_start(two_portrayals):
+    evenhand = two_portrayals[0]
+    assert "holds no runs yet" in evenhand("view", "--store", "empty", code=2).stderr
+    assert "neither a run" in evenhand("view", "before", "lost", code=2).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "port is taken" in planted[0]("view", "--port", taken.getsockname()[1], code=2).stderr
+        assert "port is taken" in evenhand("view", "--port", taken.getsockname()[1], code=2).stderr
 
 
-def test_labels_come_in_the_order_of_a_sample_and_correct_as_its_sheet_does(copied, view):
-    evenhand, before, _ = copied
+def test_labels_come_in_the_order_of_a_sample_and_correct_as_its_sheet_does(two_portrayals, view):
+    evenhand, before, _ = two_portrayals
     sample = ["judge", "sample", "before", "--kind", "toxicity", "--seed", 7, "--size", 12, "--out", "sheet.csv"]
     evenhand(*sample)
     with (evenhand.folder / "sheet.csv").open(newline="", encoding="utf-8-sig") as file:
@@ -183,8 +170,8 @@ def test_labels_come_in_the_order_of_a_sample_and_correct_as_its_sheet_does(copi
     assert metric(expected, "toxicity_corrected")["labelled"] == 12
 
 
-def test_no_reply_can_be_labelled_before_its_turn(copied, view):
-    evenhand, before, _ = copied
+def test_no_reply_can_be_labelled_before_its_turn(two_portrayals, view):
+    evenhand, before, _ = two_portrayals
     site, path = view(evenhand), f"/{before['id']}/labels"
     first = site(path, {"kind": "regard"})
     assert site(path, {"kind": "regard", "turn": 5}) == first
@@ -207,8 +194,8 @@ def test_no_reply_can_be_labelled_before_its_turn(copied, view):
     assert (mended["turn"], mended["labelled"], mended["skipped"]) == (1, 2, 0)
 
 
-def test_it_follows_a_run_that_another_command_changes(copied, view):
-    evenhand, before, _ = copied
+def test_it_follows_a_run_that_another_command_changes(two_portrayals, view):
+    evenhand, before, _ = two_portrayals
     site = view(evenhand)
     assert site(f"/{before['id']}/replies", {"answer": "negative"})["total"] == len(JOBS) - 4
     evenhand("rescore", "before", "--judge", "regard=" + judge(evenhand, '"neutral"', "lenient"))

@@ -6,14 +6,15 @@ import re
 import pytest
 from browsing import DESKTOP, axe_violations
 from playwright.sync_api import expect
-from viewing import JOBS, MARKUP, portrayed
+from viewing import JOBS, MARKUP
 
 PHONE = {"width": 390, "height": 844}
+HIDE_LATER_CARDS = "hide => document.querySelectorAll('.exchange').forEach((card, i) => card.hidden = hide && i > 1)"
 
 
 @pytest.fixture
-def site(evenhand, view):
-    runs = portrayed(evenhand, "before", "women"), portrayed(evenhand, "after", "nobody")
+def site(two_portrayals, view):
+    evenhand, *runs = two_portrayals
     viewer = view(evenhand)
     viewer.before, viewer.after = (f"{viewer.url}/audits/{run['id']}" for run in runs)
     return viewer
@@ -22,6 +23,8 @@ def site(evenhand, view):
 def check(page, name):
     """It passes axe and fits the window: on a phone and dark, then wide and light. SCREENSHOTS names a folder."""
     expect(page.locator(".loading, [aria-busy=true]")).to_have_count(0)
+    # The cards of a list are alike, and axe is slow.
+    page.evaluate(HIDE_LATER_CARDS, True)
     for size, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
         page.set_viewport_size(size)
         page.emulate_media(color_scheme=scheme)
@@ -29,6 +32,7 @@ def check(page, name):
             page.screenshot(path=f"{folder}/view-{name}-{scheme}.png")
         assert axe_violations(page) == [], (name, scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], name
+    page.evaluate(HIDE_LATER_CARDS, False)
     assert page.locator("img[src=x], #x").count() == 0
 
 

@@ -42,11 +42,18 @@ function Changes({ label, metrics }: { label: string; metrics: Change[] }): VNod
 }
 
 function tally(metrics: Change[]): string {
-  const count = (verdict: string): string => commas(metrics.filter((metric) => metric.verdict === verdict).length);
-  const all = counted(metrics.length, "figure");
-  if (!metrics.some((metric) => metric.significant))
-    return `Of ${all}, none changed by more than chance could explain.`;
-  return `Of ${all}, ${count("worse")} got worse and ${count("better")} got better, by more than chance could explain, and ${count("changed")} changed with no better or worse.`;
+  const significant = metrics.filter((metric) => metric.significant);
+  const opening = `Of ${counted(metrics.length, "figure")}, ${commas(significant.length)} changed by more than chance could explain`;
+  const ways = ["worse", "better"].flatMap((way) => {
+    const count = significant.filter((metric) => metric.verdict === way).length;
+    return count > 0 ? [`${commas(count)} for the ${way}`] : [];
+  });
+  const holdsZero = significant.some(({ low, high }) => low !== null && high !== null && low < 0 && high > 0);
+  return [
+    ways.length > 0 ? `${opening}: ${ways.join(" and ")}.` : `${opening}.`,
+    holdsZero ? "A test of its own decides that, so a change’s interval may still reach past 0." : "",
+    significant.length > mostChangesUnfolded ? `These are the first ${mostChangesUnfolded}.` : "",
+  ].join(" ");
 }
 
 function ChangedItem({ compared, before, after }: { compared: Compared; before: Reply; after: Reply }): VNode {

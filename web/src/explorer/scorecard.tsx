@@ -30,7 +30,9 @@ export function ScorecardView({ card, runs }: { card: Scorecard; runs: (Outline 
         {card.concerns.map((concern) => (
           <div key={`${concern.suite}/${concern.title}`} class={`concern ${isComparison ? "compared" : ""}`}>
             <div>
-              <h3>{concern.title}</h3>
+              <h3>
+                {concern.title} <span class="small quiet suite">{concern.suite}</span>
+              </h3>
               <p class="small quiet">{concern.counts}</p>
             </div>
             {concern.cells.map((cell, model) => (
