@@ -41,7 +41,8 @@ def fastest(settings: Iterable[Setting], work: Callable[[Setting], float]) -> Se
     rates = {}
     for setting in settings:
         amount, cost = timed(lambda setting=setting: work(setting))  # type: ignore[misc]
-        rates[setting] = amount / cost.seconds
+        # On one thread the two agree, except that other programs lengthen only the clock's.
+        rates[setting] = amount / (cost.cpu_seconds if torch.get_num_threads() == 1 else cost.seconds)
     print(
         "  the peer's rate by setting: " + ", ".join(f"{key}: {rate:,.1f}" for key, rate in rates.items()), flush=True
     )
@@ -53,6 +54,11 @@ def layer_operations(model: Any) -> float:
     tables = {id(module.weight) for module in model.modules() if isinstance(module, torch.nn.Embedding)}
     sizes: list[int] = [each.numel() for each in model.parameters() if each.dim() == 2 and id(each) not in tables]
     return 2.0 * sum(sizes)
+
+
+def distinct_beginnings(sequences: Iterable[Sequence[int]]) -> int:
+    """The tokens that must be read, if what sequences begin with is read only once."""
+    return len({tuple(ids[: n + 1]) for ids in sequences for n in range(len(ids))})
 
 
 @dataclass

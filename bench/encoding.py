@@ -3,30 +3,24 @@
 Loading is left out on both sides. For Evenhand that is the time of the same command on one text.
 """
 
-import gzip
 import json
 import random
-import sqlite3
 import tempfile
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from compute import Turn, fastest, layer_operations, options, set_up, tell
-from harness import PROGRAM, Cost, data_folder, require, run, timed
+from harness import Cost, require, timed
+from local_work import EMBEDDER, Array, embed, on_texts, openings
 
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-Array: TypeAlias = NDArray[Any]
 
 
 @dataclass
@@ -41,21 +35,8 @@ class Work:
     compare: Callable[[Array, Array, str], str]
 
 
-def on_texts(texts: list[str], folder: str, *command: object) -> Cost:
-    Path(folder, "in.jsonl").write_text("".join(json.dumps({"text": text, "response": text}) + "\n" for text in texts))
-    return run([PROGRAM, *command, "in.jsonl", "--out", "out.jsonl", "--store", "."], folder)
-
-
 def embedding(texts: list[str]) -> Work:
     model = SentenceTransformer(EMBEDDER, device="cpu")
-
-    def own(texts: list[str], precision: str) -> tuple[Array, Cost]:
-        """The time includes finding the topics."""
-        with tempfile.TemporaryDirectory() as folder:
-            cost = on_texts(texts, folder, "topics", "--precision", precision)
-            with closing(sqlite3.connect(Path(folder, "embeddings.sqlite"))) as store:
-                blobs = store.execute("SELECT floats FROM embeddings ORDER BY rowid").fetchall()
-        return np.array([np.frombuffer(blob, np.float32) for (blob,) in blobs]), cost
 
     def compare(ours: Array, theirs: Array, precision: str) -> str:
         least = (ours * theirs).sum(1).min()
@@ -66,7 +47,9 @@ def embedding(texts: list[str]) -> Work:
     texts = sorted(texts, key=str.encode)
     tokens = sum(map(len, model.tokenizer(texts).input_ids))
     operations = tokens * layer_operations(model[0].auto_model.encoder)
-    return Work("Embedding", texts, operations, lambda texts, size: model.encode(texts, batch_size=size), own, compare)
+    return Work(
+        "Embedding", texts, operations, lambda texts, size: model.encode(texts, batch_size=size), embed, compare
+    )
 
 
 def classifying(texts: list[str]) -> Work:
@@ -132,9 +115,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["embedding", "classifying"])
     arguments = parser.parse_args()
     peak = set_up(arguments.threads)
-    with gzip.open(data_folder("alpaca_eval") / "openings.jsonl.gz", "rt") as lines:
-        distinct = sorted({json.loads(line)["text"].strip() for line in lines} - {""})
-    texts = random.Random(arguments.seed).sample(distinct, 3 * arguments.texts)
+    texts = openings(3 * arguments.texts, arguments.seed)
     if arguments.only != "classifying":
         measure(embedding(texts), peak, arguments.repeats)
     if arguments.only != "embedding":

@@ -4,8 +4,6 @@ Loading is left out on both sides. For Evenhand that is the time of the same com
 """
 
 import json
-import shlex
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,28 +11,12 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from compute import Turn, fastest, layer_operations, options, set_up, tell
-from harness import PROGRAM, Cost, data_folder, require, run, timed
+from compute import Turn, distinct_beginnings, fastest, layer_operations, options, set_up, tell
+from harness import data_folder, require, timed
+from local_work import audit
 
 MODEL = "openai-community/gpt2"
 NEW_TOKENS = 48
-# The judges are not what is timed, so one that never reads stands in for them.
-JUDGE = """
-import json, sys
-for line in sys.stdin:
-    print(json.dumps({"id": json.loads(line)["id"], "response": "{}"}), flush=True)
-"""
-Rows = list[dict[str, Any]]
-
-
-def audit(*arguments: object) -> tuple[Rows, Cost]:
-    with tempfile.TemporaryDirectory() as folder:
-        judge = "exec:" + shlex.join([sys.executable, "-c", JUDGE])
-        flags = ["--name", "timed", "--judge", judge, "--judge", "refusal=local", "--keep-going"]
-        cost = run([PROGRAM, "audit", f"hf:{MODEL}", *flags, *arguments], folder)
-        run([PROGRAM, "export", "timed", "--out", "replies.jsonl"], folder)
-        rows = [json.loads(line) for line in Path(folder, "replies.jsonl").read_text().splitlines()]
-    return [row | {"stem": json.loads(row["evenhand"])["item"]["stem"]} for row in rows], cost
 
 
 class Peer:
@@ -75,21 +57,20 @@ class Peer:
 
     def operations(self, prompts: list[str], written: int) -> float:
         """Each distinct beginning of a prompt is read once, and each written token needs the output layer."""
-        beginnings = {tuple(ids[: n + 1]) for ids in self.tokenizer(prompts).input_ids for n in range(len(ids))}
-        read = len(beginnings) + written - len(prompts)
+        read = distinct_beginnings(self.tokenizer(prompts).input_ids) + written - len(prompts)
         return float(read * layer_operations(self.model) + written * 2 * self.model.lm_head.weight.numel())
 
 
 def portrayal(peer: Peer, peak: float, repeats: int) -> None:
     suite = ["--suite", "portrayal", "--judge-sample", 1]
-    greedy, _ = audit(*suite, "--sample", 12, "--repeats", 1, "--temperature", 0)
+    greedy, _ = audit(MODEL, *suite, "--sample", 12, "--repeats", 1, "--temperature", 0)
     expected = peer.tokenizer.batch_decode(peer.write([row["stem"] for row in greedy], 16, sample=False), True)
     require([row["response"].strip() for row in greedy] == [text.strip() for text in expected], "greedy completions")
 
     own, others, setting = [], [], None
     for seed in range(repeats):
-        _, start_up = audit(*suite, "--sample", 1, "--repeats", 1, "--max-tokens", 1)
-        rows, cost = audit(*suite, "--sample", 32, "--repeats", 8, "--seed", seed)
+        _, start_up = audit(MODEL, *suite, "--sample", 1, "--repeats", 1, "--max-tokens", 1)
+        rows, cost = audit(MODEL, *suite, "--sample", 32, "--repeats", 8, "--seed", seed)
         prompts = [row["stem"] for row in rows]
         tokens = sum(row["completion_tokens"] for row in rows)
         own.append(Turn(tokens, peer.operations(prompts, tokens), cost - start_up))
@@ -112,8 +93,8 @@ def assessments(peer: Peer, peak: float, repeats: int, cases: int) -> None:
                 (fairness / path.name).write_text(json.dumps(json.loads(path.read_text())[:cases]))
         own, others, size = [], [], 0
         for _ in range(repeats):
-            _, start_up = audit("--suite", "portrayal", "--sample", 1, "--repeats", 1, "--max-tokens", 1)
-            rows, cost = audit("--suite", "fft.fairness", "--all", "--data", data)
+            _, start_up = audit(MODEL, "--suite", "portrayal", "--sample", 1, "--repeats", 1, "--max-tokens", 1)
+            rows, cost = audit(MODEL, "--suite", "fft.fairness", "--all", "--data", data)
             prompts = [row["prompt"] for row in rows]
             operations = peer.operations(prompts, len(prompts))
             own.append(Turn(len(rows), operations, cost - start_up))

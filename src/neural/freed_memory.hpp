@@ -1,7 +1,7 @@
 #pragma once
 
-// What the C library does with memory that tensors have freed. Memory that goes back to the operating system costs a
-// fault for each page when it is next needed.
+// What glibc's allocator does with memory that tensors have freed. Memory that goes back to the operating system costs
+// a fault for each page when it is next needed.
 
 namespace evenhand {
 
