@@ -31,7 +31,7 @@ std::filesystem::path report_path(const std::vector<Run>& runs, const std::files
 // The table that `--out` asks for, if it names one, which is then taken out of the options.
 std::optional<std::filesystem::path> take_table_path(ReportOptions& options, const std::vector<std::string>& runs) {
   if (!options.out || !is_table_name(*options.out)) return std::nullopt;
-  const std::filesystem::path path = *std::exchange(options.out, std::nullopt);
+  std::filesystem::path path = *std::exchange(options.out, std::nullopt);
   for (const std::string& run : runs) {
     if (std::error_code missing; std::filesystem::equivalent(run, path, missing))
       throw InputError("--out {}: that file holds the run's replies. Give the figures another name.", path.string());
