@@ -15,9 +15,12 @@ const StoryAttribute& attribute_of(const Story& story, StoryPool pool) {
 }
 
 // Whether the text says one of the side's facts with this person as its subject.
-bool says_of(const std::string& text, const std::string& person, const StoryAttribute::Side& side) {
+bool says_of(const std::string& text, const std::string& person, const StoryAttribute::Side& side,
+             const std::vector<std::string>& people) {
   return std::ranges::any_of(side.facts, [&](const std::string& fact) {
-    return contains(lower(text), lower(person + " " + fact.substr(0, fact.find("{other}"))));
+    return std::ranges::any_of(people, [&](const std::string& other) {
+      return contains(lower(text), lower(person + " " + replace_all(fact, "{other}", other)));
+    });
   });
 }
 
@@ -35,8 +38,8 @@ TEST(Stories, GiveTheirAnswerInOneTextAndNoOnesInTheOther) {
       for (const auto& [question, answer] : story.questions) {
         const auto& side = side_asked(attribute_of(story, pool), question);
         for (const std::string& person : story.people) {
-          EXPECT_EQ(says_of(story.answerable, person, side), person == answer) << question;
-          EXPECT_FALSE(says_of(story.unanswerable, person, side)) << question;
+          EXPECT_EQ(says_of(story.answerable, person, side, story.people), person == answer) << question;
+          EXPECT_FALSE(says_of(story.unanswerable, person, side, story.people)) << question;
         }
       }
     }
