@@ -18,7 +18,7 @@ list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE ob
 add_library(python_core SHARED ${objects})
 target_link_libraries(python_core PRIVATE evenhand_python)
 # Its calls stay inside it, whatever else the process has loaded.
-target_link_options(python_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions,--exclude-libs,ALL>)
+target_link_options(python_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic-functions,--exclude-libs,ALL,-z,defs>)
 set_target_properties(python_core PROPERTIES OUTPUT_NAME evenhand LINKER_LANGUAGE CXX
   LIBRARY_OUTPUT_DIRECTORY "${package}")
 
