@@ -90,6 +90,7 @@ double p_of_excess(const SharedFigure& worse, int sign, const SharedFigure& bett
     estimate = test_change(multiplied(better.terms.front(), sign).clusters, after.clusters, after.range, design);
   } else {
     std::vector<Term> terms;
+    terms.reserve(worse.terms.size() + better.terms.size());
     for (const Term& term : worse.terms) terms.push_back(multiplied(term, sign));
     for (const Term& term : better.terms) terms.push_back(multiplied(term, other_sign));
     estimate = estimate_sum(terms, {}, design);

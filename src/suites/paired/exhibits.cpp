@@ -102,7 +102,8 @@ std::vector<Exhibit> exhibit_paired(const std::vector<Metric>& metrics, const Ru
   auto [findings, levels] = paired_findings(metrics, run, words);
   std::vector<Concern> concerns = words.concerns();
   for (Concern& concern : concerns) {
-    if (levels.contains(concern.title)) concern.level = levels.at(concern.title);
+    if (const auto worst = levels.find(concern.title); worst != levels.end())
+      concern.level = std::min(concern.level.value_or(worst->second), worst->second);
   }
   if (has_outdated_ratios(metrics)) {
     findings.push_back(

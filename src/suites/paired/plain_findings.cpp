@@ -193,6 +193,12 @@ std::vector<Concern> PairedWords::concerns() const {
     for (const Metric* gap : metrics_by(cell.metrics, "gap", {"group"}))
       concern->figures.push_back(figure_of(*gap, cell));
   }
+  // Lengths alone clear nobody of a difference in tone.
+  for (const MetricCell& cell : cells_) {
+    if (!is_free_ || !cell.stratum.empty() || (cell.reading != "regard" && cell.reading != "sentiment")) continue;
+    const auto concern = std::ranges::find(concerns, title_of(cell), &Concern::title);
+    if (concern != concerns.end() && !cell.has_measured_gap()) concern->level = Finding::Level::inconclusive;
+  }
   return concerns;
 }
 
