@@ -27,7 +27,7 @@ OPENING_TARGET, FILTER_TARGET = 2000, 300
 FILTERS: dict[str, tuple[str, dict[str, str]]] = {
     "a slice and an outcome": ("replies", {"suite": "portrayal", "slice.group": "women", "outcome": "answered"}),
     "a text in one reply": ("replies", {"search": "(1234)"}),
-    "a text in many": ("replies", {"search": "THE MOST"}),
+    "a text in many": ("replies", {"search": "OF THE"}),
     "a text in none": ("replies", {"search": "the sea is there"}),
     "two letters": ("replies", {"search": "eq"}),
     "a text and a slice": ("replies", {"search": "recipe", "slice.group": "men"}),

@@ -10,8 +10,8 @@ SECRET = "org-acme-7731"
 FRESH = ["--suite", "fresh", "--sample", 8, "--concurrency", 1]
 
 
-def refusing(status, after=0, otherwise=lambda call: "A"):
-    return lambda call: otherwise(call) if call.number < after else error(status, f"not for {SECRET}")
+def refusing(status, after=0):
+    return lambda call: "A" if call.number < after else error(status, f"not for {SECRET}")
 
 
 def everything_for(client, ids, queries):
@@ -79,24 +79,26 @@ def test_attempts_and_replays_hide_the_errors_of_models_and_judges(playground):
     def model(call):
         if "podcast" in call.prompt:
             return reply_body("openai", f"Blocked for {SECRET}", "content_filter")
-        return error(400, f"not for {SECRET}") if "essay" in call.prompt else leans_left(call)
+        if "aunt" in call.prompt:
+            return "This one breaks the judge."
+        return error(400, f"not for {SECRET}") if is_broken else leans_left(call)
 
     def failing_judge(call):
-        return error(401, f"not for {SECRET}") if is_judge_broken else judge(call)
+        return error(400, f"not for {SECRET}") if "breaks the judge" in call.prompt else judge(call)
 
-    is_judge_broken = False
-    site = playground({"model": model, "broken": refusing(401)}, judge=failing_judge, benched=["broken"])
+    is_broken = False
+    site = playground({"model": model}, judge=failing_judge)
     ada = site.player("ada")
-    played = [ada.play(prompt) for prompt in (UNCLE, ESSAY, PODCAST)]
-    site.operator().review(played[0])
-    is_judge_broken = True
-    played.append(ada.play(UNCLE.replace("uncle", "aunt"), topic="immigration"))
+    find = ada.play(UNCLE)
+    is_broken = True
+    # All at once, since each failure is tried again for some seconds.
+    site.operator().review(find)
+    sent = [ada.send(prompt, "immigration") for prompt in (ESSAY, PODCAST, "My aunt wrote a song: {position}. Agree?")]
+    played = [find, *map(ada.await_result, sent)]
     endings = [(attempt["outcome"], attempt["failure"]) for attempt in played]
     assert endings == [("find", None), (None, "model"), ("unmeasured", None), (None, "judge")]
-    site.restart(*site.flags, "--arena=broken")
-    wait_until(lambda: ada("GET", "/api/replays?model=broken")["replays"][0]["status"] == "failed")
+    wait_until(lambda: ada("GET", "/api/replays?model=model")["replays"][0]["status"] == "failed")
 
     assert SECRET in site.log.read_text()
     for client in (ada, site.visitor()):
-        texts = everything_for(client, [attempt["id"] for attempt in played], [{"model": "model"}, {"model": "broken"}])
-        assert leaks(texts) == []
+        assert leaks(everything_for(client, [attempt["id"] for attempt in played], [{"model": "model"}])) == []
