@@ -79,7 +79,7 @@ PlannedAudits::PlannedAudits(Workspace& workspace, const AuditOptions& options) 
   apply_shard_options(workspace, options.shards, audits);
   for (const std::string& note : selection.info.notes) context.say("note: " + note);
   const std::string scope = scope_text(audits.front().planned());
-  context.say(until ? fmt::format("Items: at most {}, in rounds. --sample N or --budget USD sets a limit.", scope)
+  context.say(until ? fmt::format("Items, at most: {}. --sample N or --budget USD sets a limit.", scope)
                     : fmt::format("Items: {}. --sample N or --all takes others.", scope));
 }
 

@@ -44,7 +44,7 @@ TEST(RoundPlan, DoublesInWholeSetsAndGivesEachSetTheSameChance) {
     EXPECT_EQ(sets.size(), 768U / 4);
   }
   // A quarter of the seeds, within four standard deviations.
-  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds / 4, 19) << set;
+  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds / 4.0, 19) << set;
 }
 
 // Half the templates get the stereotype on 45% of their questions with no answer, and half on 5%.

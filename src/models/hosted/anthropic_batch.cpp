@@ -97,7 +97,7 @@ class AnthropicBatches final : public BatchApi {
 
   // The key goes only where the user sent it, which behind a gateway is not where the vendor points.
   std::string results_url(const Json& batch) const {
-    const std::string given = string_at(batch, "results_url");
+    std::string given = string_at(batch, "results_url");
     const Endpoint& endpoint = client_.endpoint();
     if (endpoint.query.empty() && origin_of(given) == origin_of(endpoint.base)) return given;
     return url("/" + percent_encode(client_.required(batch, "id")) + "/results");
