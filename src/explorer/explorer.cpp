@@ -109,7 +109,8 @@ std::shared_ptr<Explorer::Opened> Explorer::open(const std::string& id) {
   std::size_t count = 0;
   std::erase_if(opened_, [&](const auto& each) {
     rows += each->run->size();
-    return ++count > 2 && (count > most_runs_kept || rows > most_rows_kept);
+    ++count;
+    return count > 2 && (count > most_runs_kept || rows > most_rows_kept);
   });
   // A comparison would keep a run that has been let go.
   for (const auto& each : opened_) each->comparison = {};
