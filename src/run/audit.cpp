@@ -16,7 +16,9 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "domain/adaptations.hpp"
+#include "judges/local/catalog.hpp"
 #include "models/registry.hpp"
+#include "neural/backend.hpp"
 #include "reading/reader_kind.hpp"
 #include "run/audit_notes.hpp"
 #include "run/judging.hpp"
@@ -56,14 +58,22 @@ std::string plan_of(const std::vector<Row>& rows, const std::vector<std::size_t>
   return plan.hex().substr(0, 32);
 }
 
+// Some local judges load their network at the first verdict, by when the replies have been paid for.
+void check_judge_can_run(const Context& context, const JudgeKind& kind, const PanelOptions& judges) {
+  const ChosenJudge& chosen = judges.judge_for(kind.name);
+  if (!chosen.model && local_judging::spec_to_use(context, kind.rules(), chosen.local, chosen.preferred).runs_network())
+    require_local_models(context);
+}
+
 // Opens each judge that the items may need.
-std::string judges_of(const SuiteRegistry& suites, const Selection& selection, Panel& panel) {
+std::string judges_of(const Context& context, const SuiteRegistry& suites, const Selection& selection, Panel& panel) {
   std::set<std::pair<std::string, std::string>> seen;
   std::set<std::string> judges;
   for (const auto& item : selection.items) {
     for (const JudgeQuestion& question : planned_questions(suites.named(item->suite), *item)) {
       if (!seen.emplace(question.kind.name, question.kind.question).second) continue;
       const JudgeKind kind = panel.options().kind_to_ask(question.kind);
+      check_judge_can_run(context, kind, panel.options());
       const JudgeRecord judge = panel.record(kind);
       judges.insert(fingerprint({kind.name, judge.name, judge.version}));
     }
@@ -147,7 +157,7 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
   if (options.until != nullptr) info.plan = fingerprint({info.plan, "until"});
   sample_ = JudgeSample(run_, panel.options().sample);
   prefer_judges_of(info, suites_, panel);
-  judges_ = judges_of(suites_, selection, panel);
+  judges_ = judges_of(context_, suites_, selection, panel);
 }
 
 void Audit::make_queries() {
