@@ -88,7 +88,9 @@ class Bundler:
         source = self.prefix / "lib" / name
         if not source.exists():
             sys.exit(f"error: the build links {name}, which no package of pixi.toml holds.")
-        self.relocate(shutil.copy(source, self.folder / private_name(name)))
+        copy = self.folder / private_name(name)
+        shutil.copy(source, copy)
+        self.relocate(copy)
 
     def without_prefix(self, binary: bytes) -> bytes:
         """OpenSSL, libcurl and Kerberos read settings from the folder that they were installed in. On another machine,

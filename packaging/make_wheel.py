@@ -68,7 +68,7 @@ def stage_description(folder: Path, tag: str, notices: str) -> None:
         (folder / name).write_text(text, "utf-8")
 
 
-def make_wheel(build: Path, out: Path, python: str | None) -> Path:
+def make_wheel(build: Path, out: Path, python: str | None = None) -> Path:
     tag = "cp{0}-cp{0}".format(python.replace(".", "")) if python else "cp310-abi3"
     wheel = out / f"{release_name()}-{tag}-{PLATFORM}.whl"
     with tempfile.TemporaryDirectory() as work:
@@ -90,4 +90,4 @@ def make_wheel(build: Path, out: Path, python: str | None) -> Path:
 
 
 if __name__ == "__main__":
-    print(make_wheel(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute(), (sys.argv[3:] or [None])[0]))
+    print(make_wheel(Path(sys.argv[1]).absolute(), Path(sys.argv[2]).absolute(), *sys.argv[3:]))

@@ -32,7 +32,7 @@ std::optional<std::filesystem::path> packaged_libtorch(const Context& context) {
   // The modules are in site-packages/evenhand/lib/evenhand.
   const std::filesystem::path package =
       context.environment("EVENHAND_TORCH").value_or((modules / "../../../torch").lexically_normal());
-  const std::filesystem::path library = package / "lib" / "libtorch.so";
+  std::filesystem::path library = package / "lib" / "libtorch.so";
   const bool is_installed = std::filesystem::exists(library) && std::filesystem::exists(package / "version.py");
   // libtorch's classes change their layout between releases, so another one could crash or compute nonsense.
   const std::string found = is_installed ? torch_version_in("\n" + read_file(package / "version.py")) : "";
