@@ -3,6 +3,7 @@ project(evenhand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EVENHAND_LOCAL "Build local models (needs libtorch)" ON)
 option(EVENHAND_UNITY "Compile each folder as one unit: a quicker first build, and slower small ones" ON)
+option(CMAKE_POSITION_INDEPENDENT_CODE "Compile once for both the program and the Python extension" ON)
 option(EVENHAND_SANITIZE "Build with ASan, UBSan and the coverage that libFuzzer needs (clang only)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -11,8 +12,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
-# The program and the Python extension share one compilation.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()

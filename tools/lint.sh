@@ -29,8 +29,10 @@ for crate in encoding language tokenizer; do
 done
 
 echo "== clang-tidy"
-# clang cannot read GCC's precompiled headers, so it gets compile commands of its own.
-cmake --log-level=ERROR -S . -B build/tidy -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DEVENHAND_UNITY=OFF >/dev/null
+# clang cannot read GCC's precompiled headers, so it gets compile commands of its own. They must agree with its own
+# precompiled header, below, on position-independent code.
+cmake --log-level=ERROR -S . -B build/tidy -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DEVENHAND_UNITY=OFF \
+  -DCMAKE_POSITION_INDEPENDENT_CODE=OFF >/dev/null
 tidy() {
   xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy -p build/tidy --quiet "--extra-arg=-isystem$CONDA_PREFIX/include" "$@"
