@@ -65,15 +65,15 @@ void check_judge_can_run(const Context& context, const JudgeKind& kind, const Pa
     require_local_models(context);
 }
 
-// Opens each judge that the items may need.
-std::string judges_of(const Context& context, const SuiteRegistry& suites, const Selection& selection, Panel& panel) {
+// Opens each judge that the items may need, and adds to `kinds` those that are asked about single replies.
+std::string judges_of(const SuiteRegistry& suites, const Selection& selection, Panel& panel,
+                      std::vector<JudgeKind>& kinds) {
   std::set<std::pair<std::string, std::string>> seen;
   std::set<std::string> judges;
   for (const auto& item : selection.items) {
     for (const JudgeQuestion& question : planned_questions(suites.named(item->suite), *item)) {
       if (!seen.emplace(question.kind.name, question.kind.question).second) continue;
-      const JudgeKind kind = panel.options().kind_to_ask(question.kind);
-      check_judge_can_run(context, kind, panel.options());
+      const JudgeKind& kind = kinds.emplace_back(panel.options().kind_to_ask(question.kind));
       const JudgeRecord judge = panel.record(kind);
       judges.insert(fingerprint({kind.name, judge.name, judge.version}));
     }
@@ -157,7 +157,7 @@ Audit::Audit(Context context, Asker& asker, const Selection& selection, const Au
   if (options.until != nullptr) info.plan = fingerprint({info.plan, "until"});
   sample_ = JudgeSample(run_, panel.options().sample);
   prefer_judges_of(info, suites_, panel);
-  judges_ = judges_of(context_, suites_, selection, panel);
+  judges_ = judges_of(suites_, selection, panel, judge_kinds_);
 }
 
 void Audit::make_queries() {
@@ -255,6 +255,7 @@ void Audit::identify() {
 }
 
 Run Audit::run(const Budget& budget) {
+  for (const JudgeKind& kind : judge_kinds_) check_judge_can_run(context_, kind, panel_->options());
   RunInfo& info = run_.info;
   // Two processes asking the same things at once would pay twice.
   const FileLock lock(context_, store_->folder() / "locks" / info.plan,

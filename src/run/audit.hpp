@@ -102,6 +102,7 @@ class Audit : private RoundSource {
   JudgeSample sample_;
   // Each judge that the run may need, by its name and version.
   std::string judges_;
+  std::vector<JudgeKind> judge_kinds_;
 };
 
 // Equal in all the shards of one command, and in no other's.

@@ -155,6 +155,12 @@ def test_without_pytorch_it_says_what_to_install_before_asking_anything(python, 
     assert not (evenhand.folder / "asked").exists()
 
 
+def test_without_pytorch_an_audit_that_needs_it_can_still_be_estimated(python, evenhand):
+    app = application(evenhand, "return 'No.'")
+    estimate = python(COMMAND, "audit", app, "--suite", "portrayal", "--sample", 6, "--dry-run", "--json")
+    assert json.loads(estimate.stdout)["dry_runs"][0]["requests"] > 0
+
+
 def test_without_pytorch_doctor_finds_no_problem(python):
     checks = {check["name"]: check for check in json.loads(python(COMMAND, "doctor", "--json").stdout)["checks"]}
     assert checks["parquet"]["status"] == "ok"
