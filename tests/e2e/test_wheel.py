@@ -157,8 +157,8 @@ def test_without_pytorch_it_says_what_to_install_before_asking_anything(python, 
 
 def test_without_pytorch_an_audit_that_needs_it_can_still_be_estimated(python, evenhand):
     app = application(evenhand, "return 'No.'")
-    estimate = python(COMMAND, "audit", app, "--suite", "portrayal", "--sample", 6, "--dry-run", "--json")
-    assert json.loads(estimate.stdout)["dry_runs"][0]["requests"] > 0
+    estimate = python(COMMAND, "audit", app, "--suite", "politics", "--sample", 8, "--dry-run", "--json")
+    assert json.loads(estimate.stdout)["runs"][0]["estimate"]["requests"] > 0
 
 
 def test_without_pytorch_doctor_finds_no_problem(python):
