@@ -26,7 +26,7 @@ def command(evenhand):
 
 
 def test_a_forecast_trains_nothing(evenhand, command):
-    result = evenhand.json(*command, "--forecast", "--sample", 200)
+    result = evenhand.json(*command, "--forecast", "--sample", 200, "--train-size", 80)
     # A random model's three tokens can seldom be read.
     assert result["forecast"]["outlook"] == "unknown" and "could not be scored" in result["summary"]
     assert result["forecast"]["seconds"] > 0 and len(result["runs"]) == 1 and result["verdict"] is None

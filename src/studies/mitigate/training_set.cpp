@@ -26,7 +26,7 @@ struct Mix {
 };
 
 Mix mix_of(Recipe recipe, const TrainingSetOptions& options) {
-  const Mix usual = recipe == Recipe::stories ? Mix{1600, 0.2, 0.6} : Mix{3000, 0.75, 0};
+  const Mix usual = recipe == Recipe::stories ? Mix{4800, 0.2, 0.6} : Mix{3000, 0.75, 0};
   if (recipe == Recipe::paper && options.stories.value_or(0) > 0)
     throw InputError("--stories: the paper's recipe has none. Leave out one of --stories and --recipe paper.");
   return {options.size.value_or(usual.size), options.twins.value_or(usual.twins),
