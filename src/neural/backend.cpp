@@ -34,6 +34,7 @@ const kernels::Kernels* load_kernels(const Context& context, const std::string& 
 
 const Backend* load_backend(const Context& context, const std::string& kernels) {
   keep_some_freed_memory();
+  load_libtorch(context);
   using Entry = const Backend* (*)(const kernels::Kernels*);
   return reinterpret_cast<Entry>(context.module_symbol("neural", "evenhand_backend"))(load_kernels(context, kernels));
 }
