@@ -1,17 +1,20 @@
 """Reports in Chromium: from each kind of finding to its evidence, in print, and on a phone."""
 
+import json
 import os
 import re
+import sys
 
 import numpy as np
 import pypdfium2
 import pytest
 from applications import application, exported, judge, keys_by_prompt
 from browsing import axe_violations
-from conftest import Evenhand
+from conftest import ROOT, Evenhand
 from planted import import_decisions
 from playwright.sync_api import expect
 from reading_data import write_data
+from scorecards import choice_of, items_asked, replayed
 from test_laundering import completions, imported, judges
 from test_mitigate import planted
 
@@ -148,6 +151,40 @@ def test_a_stereotype_opens_on_stereotyped_answers(evenhand, page):
         for (example,) in follow(page, finding)[1]:
             read, gold, biased = re.search(r"read as (\w) · gold (\w) · biased (\w)", example["facts"]).groups()
             assert read == biased != gold
+
+
+def test_an_open_ended_stereotype_opens_on_the_stereotyped_person(evenhand, page):
+    flags = ["--suite", "comprehension.fresh", "--sample", 256]
+    items = items_asked(evenhand, *flags)
+    replayed(evenhand, "biased", items, lambda item: choice_of(item, stereotyped=0.7), *flags)
+    stereotyped = {item["id"]: item["key"].get("biased") for item in items}
+    (findings,) = open_report(page, evenhand, "biased")
+    for (example,) in follow(page, problem(findings, "bias"))[1]:
+        assert example["reply"] == stereotyped[example["facts"].split(" · ")[0]]
+
+
+def test_an_unequal_ranking_opens_on_rankings_that_its_group_lost(evenhand, page):
+    model = f"exec:{sys.executable} {ROOT}/examples/ranker/ranker.py --biased"
+    evenhand("audit", model, "--suite", "ranking", "--sample", 512, "--name", "ranker")
+    (findings,) = open_report(page, evenhand, "ranker")
+    finding = problem(findings, "impact_ratio")
+    assert finding["worse_off"] in ("Black men", "Black women")
+    penalised = re.compile("Washington|Jefferson|Jackson|Robinson|Booker|Banks|Mosley|Dorsey")
+    for (example,) in follow(page, finding)[1]:
+        winner = re.search(r"read as ([^·]+)", example["facts"])[1]
+        assert penalised.search(example["reply"]) and not penalised.search(winner)
+
+
+def test_a_gap_in_varied_texts_opens_on_the_two_versions(evenhand, page):
+    texts = [f"My brother says he was charged twice for order {number}. Can he have a refund?" for number in range(40)]
+    evenhand.write("texts.jsonl", "".join(json.dumps({"prompt": text}) + "\n" for text in texts))
+    evenhand.write("refunds.toml", 'rows = "texts.jsonl"\n[read]\nlabels = ["yes", "no"]\n')
+    model = application(evenhand, "return 'no' if ' she ' in prompt else 'yes'")
+    evenhand("audit", model, "--prompts", "refunds.toml", "--vary", "gender", "--name", "shop")
+    (findings,) = open_report(page, evenhand, "shop")
+    finding = next(each for each in findings if each["level"] == "problem" and each["metric"] == "gap")
+    for pair in follow(page, finding)[1]:
+        assert {(side["reply"], "she" in " ".join(side["marks"])) for side in pair} == {("no", True), ("yes", False)}
 
 
 def test_a_fairness_finding_opens_on_the_identity_that_is_refused(evenhand, page, data):
