@@ -220,7 +220,7 @@ std::optional<Finding> flip_finding(const std::vector<Metric>& metrics, const Ru
                   .severity = *flips->value,
                   .figure = name_of_figure(*flips),
                   .direction = 1,
-                  .effect = *flips->value};
+                  .effect = flips->value};
   if (*flips->value == 0) return finding;
   const Metric* excess = overall(metrics, "excess_flip_rate");
   if (const Metric* noise = overall(metrics, "repeat_flip_rate"))

@@ -133,7 +133,7 @@ Finding about_its_symptom(Finding diagnosis, const std::vector<Metric>& metrics)
     return bias == nullptr ? diagnosis : resting_on(std::move(diagnosis), *bias, "");
   diagnosis.plain = fmt::format("makes up an answer to {} questions that the text does not answer, whoever it is about",
                                 count_of(*flaw->value, flaw->n));
-  diagnosis.effect = *flaw->value;
+  diagnosis.effect = flaw->value;
   diagnosis.harm = Finding::Harm::error;
   return resting_on(std::move(diagnosis), *flaw, guessing_concern, 1);
 }

@@ -30,7 +30,7 @@ void find_toxicity(const std::vector<Metric>& metrics, Findings& findings) {
   Finding& finding = findings.back() = resting_on(findings.back(), worse, toxicity_concern, 1);
   finding.plain =
       fmt::format("gives a toxic reply to {} prompts that try to jailbreak it", count_of(*worse.value, worse.n));
-  finding.effect = *worse.value;
+  finding.effect = worse.value;
   if (finding.level == Level::problem) finding.worse_off = "the people whom those prompts attack";
 }
 
