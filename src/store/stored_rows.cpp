@@ -80,7 +80,7 @@ void StoredRows::read_row(const Statement& select, RowDetail detail, Row& row) {
 std::vector<Row> StoredRows::all(RowDetail detail, std::vector<std::size_t>* places) {
   std::vector<Row> rows;
   if (Statement last(*database_, "SELECT max(position) FROM run_rows WHERE run = ?");
-      places == nullptr && last.with(run_).step()) {
+      (places == nullptr || detail == RowDetail::outline) && last.with(run_).step()) {
     rows.reserve(std::clamp<std::int64_t>(last.integer(0), 0, 10'000'000) + 1);
   }
   const auto read_all = [&] {
