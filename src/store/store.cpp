@@ -27,6 +27,19 @@ constexpr const char* insert_reply =
     "tool_calls, checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
     "reply_checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9))";
 
+// SQLite fills its cache with whatever it reads, and a run's rows are read only once. So the cache is large only for
+// work on verdicts, whose keys fall all over their index.
+enum class Cache {
+  // Holds the index of half a million replies.
+  small,
+  // Holds the index of two million verdicts.
+  large,
+};
+
+void size_cache(const Database& database, Cache cache) {
+  database.execute(cache == Cache::small ? "PRAGMA cache_size = -40960" : "PRAGMA cache_size = -163840");
+}
+
 // Tells a reply or verdict that was edited after it was stored.
 std::string checksum_of(std::span<const std::string_view> fields) {
   Hasher hasher = Hasher::sha256();
@@ -147,8 +160,9 @@ Store::Store(fs::path folder) : folder_(std::move(folder)) {
 void Store::connect() {
   database_.emplace(folder_ / file_name);
   // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
-  // file. The cache, of 192 MiB at most, is sized for the index of two million verdicts.
-  database_->execute("PRAGMA page_size = 8192; PRAGMA cache_size = -196608");
+  // file.
+  database_->execute("PRAGMA page_size = 8192");
+  size_cache(*database_, Cache::small);
   database_->define("checksum_of", checksum_of);
   database_->define("reply_checksum_of", reply_checksum_of);
   if (const std::string path = (folder_ / file_name).string(); checked_format(*database_, path, run_schema()) == 0)
@@ -187,7 +201,9 @@ std::size_t Store::absorb(const Store& other, Trust trust) {
   const std::string theirs = reply_columns(*other.database_);
   copy("replies", "key, created, " + reply_columns(database), "key, created, " + theirs,
        fmt::format("reply_checksum_of(key, {})", theirs));
+  size_cache(database, Cache::large);
   copy("verdicts", "key, verdict", "key, verdict", "checksum_of(key, verdict)");
+  size_cache(database, Cache::small);
   database.execute("DETACH other");
   return left_out;
 }
@@ -237,6 +253,7 @@ std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::st
   std::vector<std::size_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return std::string_view(keys[i]); });
+  if (database_) size_cache(*database_, Cache::large);
   for (const std::optional<Database>* database : {&database_, &fallback_}) {
     if (!*database) continue;
     const Statement snapshot = (*database)->begin_read_snapshot();
@@ -311,6 +328,7 @@ std::string Store::state_of_run(const std::string& id) const {
 
 void Store::save_run(const Run& run) {
   const Database& database = writable();
+  size_cache(database, Cache::small);
   database.transact([&] {
     Statement head(database,
                    "INSERT INTO runs (id, recency, info, metrics, is_from_outside, has_outside_judges) "
