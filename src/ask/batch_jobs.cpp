@@ -46,10 +46,7 @@ void BatchJobs::end(std::size_t job) {
 }
 
 void BatchJobs::answer(std::size_t job) {
-  const bool is_truncated = options_->is_truncated && options_->is_truncated(job, *jobs_[job].reply);
-  if (is_truncated) ++truncated_;
-  if (jobs_[job].is_raised) ++(is_truncated ? raises_in_vain_ : raises_helped_);
-  ++answered_;
+  tally_.count_answer(job, jobs_[job], *options_);
   end(job);
 }
 
@@ -88,7 +85,7 @@ void BatchJobs::take_fault(std::size_t job, const Fault& fault) {
     answer(job);
     return;
   }
-  last_error_ = fault.message;
+  tally_.last_error = fault.message;
   if (!pending.is_raised) pending.reply->text = fault.message;
   if (fault.kind == Kind::fatal || fault.kind == Kind::misnamed) {
     stop(fault.message);
@@ -96,9 +93,9 @@ void BatchJobs::take_fault(std::size_t job, const Fault& fault) {
   }
   tries_[job] += fault.kind == Kind::adapted ? 1 : tries_for_a_fault;
   if (fault.kind != Kind::final && tries_[job] < most_batch_tries) return;
-  ++failed_;
+  ++tally_.failed;
   end(job);
-  if (!options_->keep_going && is_most(failed_, jobs_.size())) stop(most_fail_text(last_error_));
+  if (!options_->keep_going && is_most(tally_.failed, jobs_.size())) stop(most_fail_text(tally_.last_error));
 }
 
 void BatchJobs::take_dispatched(std::span<const std::size_t> jobs, const Dispatched& dispatched) {
@@ -112,18 +109,18 @@ void BatchJobs::take_dispatched(std::span<const std::size_t> jobs, const Dispatc
   if (!dispatched.stopped.empty()) failures_of_direct_ = dispatched.stopped;
   for (const std::size_t job : jobs) {
     const Reply& reply = *jobs_[job].reply;
-    ++(reply.stop == Stop::failed ? failed_ : answered_);
-    if (reply.stop == Stop::failed) last_error_ = reply.text;
+    ++(reply.stop == Stop::failed ? tally_.failed : tally_.answered);
+    if (reply.stop == Stop::failed) tally_.last_error = reply.text;
     end(job);
   }
 }
 
 void BatchJobs::hold_back_raises(std::vector<std::size_t>& jobs) {
   // The first step up goes to all at once, since a trial would take as long as the batch.
-  if (raises_helped_ > 0 || raised_replies_ < trial_raises) return;
+  if (tally_.raises_helped > 0 || raised_replies_ < trial_raises) return;
   const auto is_raised = [&](std::size_t job) { return jobs_[job].is_raised; };
-  if (raises_in_vain_ < trial_raises) {
-    std::size_t tried = raises_in_vain_;
+  if (tally_.raises_in_vain < trial_raises) {
+    std::size_t tried = tally_.raises_in_vain;
     std::vector<std::size_t> kept;
     std::ranges::copy_if(jobs, std::back_inserter(kept),
                          [&](std::size_t job) { return !is_raised(job) || tried++ < trial_raises; });
@@ -131,7 +128,7 @@ void BatchJobs::hold_back_raises(std::vector<std::size_t>& jobs) {
     return;
   }
   const auto beyond_help = static_cast<std::size_t>(std::ranges::count_if(jobs, is_raised));
-  if (options_->keep_going || !is_most(truncated_ + beyond_help, answered_ + beyond_help + options_->stored)) return;
+  if (options_->keep_going || !tally_.are_most_truncated(beyond_help, options_->stored)) return;
   stop(most_truncated_text(*options_, true));
   jobs.clear();
 }
@@ -141,11 +138,11 @@ void BatchJobs::stop(const std::string& reason) {
 }
 
 Dispatched BatchJobs::finish() && {
-  result_.is_cut_short = is_stopped() && answered_ < jobs_.size();
+  result_.is_cut_short = is_stopped() && tally_.answered < jobs_.size();
   if (result_.is_cut_short) {
     result_.stopped = stopped_;
   } else {
-    result_.stopped = failed_ > 0 ? failures_text(failed_, last_error_) : failures_of_direct_;
+    result_.stopped = tally_.failed > 0 ? failures_text(tally_.failed, tally_.last_error) : failures_of_direct_;
   }
   return std::move(result_);
 }

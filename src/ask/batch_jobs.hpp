@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ask/dispatch.hpp"
+#include "ask/dispatch_rules.hpp"
 #include "ask/query.hpp"
 
 namespace evenhand {
@@ -51,14 +52,9 @@ class BatchJobs {
   std::vector<bool> is_counted_;
   Progress progress_;
 
+  JobTally tally_;
   std::size_t raised_replies_ = 0;
-  std::size_t raises_helped_ = 0;
-  std::size_t raises_in_vain_ = 0;
-  std::size_t answered_ = 0;
-  std::size_t truncated_ = 0;
-  std::size_t failed_ = 0;
   bool has_refused_limit_ = false;
-  std::string last_error_;
   std::string failures_of_direct_;
   std::string stopped_;
   Dispatched result_;

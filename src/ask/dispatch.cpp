@@ -76,11 +76,11 @@ class Dispatcher {
         collect(generator_.poll(delayed_.empty() ? 50ms : 5ms));
       }
     }
-    result_.is_cut_short = answered_ < jobs_.size() && !stopped_.empty();
+    result_.is_cut_short = tally_.answered < jobs_.size() && !stopped_.empty();
     if (result_.is_cut_short) {
       result_.stopped = stopped_;
-    } else if (answered_ < jobs_.size()) {
-      result_.stopped = failures_text(failed_, last_error_);
+    } else if (tally_.answered < jobs_.size()) {
+      result_.stopped = failures_text(tally_.failed, tally_.last_error);
     }
     return std::move(result_);
   }
@@ -96,11 +96,11 @@ class Dispatcher {
     for (const std::size_t job : generator_.withdraw_unbegun()) budget_.settle(in_flight_.extract(job).mapped(), 0);
   }
 
-  bool is_raising_on_trial() const { return raises_helped_ == 0 && raises_in_vain_ < trial_raises; }
+  bool is_raising_on_trial() const { return tally_.raises_helped == 0 && tally_.raises_in_vain < trial_raises; }
 
   // The queue whose first job is to be asked next, if any is.
   std::deque<std::size_t>* next_queue() {
-    if (!awaiting_raise_.empty() && (!is_raising_on_trial() || raising_ + raises_in_vain_ < trial_raises))
+    if (!awaiting_raise_.empty() && (!is_raising_on_trial() || raising_ + tally_.raises_in_vain < trial_raises))
       return &awaiting_raise_;
     if (awaiting_raise_.size() >= most_awaiting_raise) return nullptr;
     if (auto job = unasked_.empty() && options_.more ? options_.more() : std::nullopt) {
@@ -171,13 +171,8 @@ class Dispatcher {
 
   // The job's reply stands.
   void answer(std::size_t job) {
-    const bool is_truncated = options_.is_truncated && options_.is_truncated(job, *jobs_[job].reply);
-    if (is_truncated) ++truncated_;
-    if (jobs_[job].is_raised) {
-      --raising_;
-      ++(is_truncated ? raises_in_vain_ : raises_helped_);
-    }
-    ++answered_;
+    tally_.count_answer(job, jobs_[job], options_);
+    if (jobs_[job].is_raised) --raising_;
     end(job);
   }
 
@@ -220,7 +215,7 @@ class Dispatcher {
       keep_cut_reply(job, fault.message);
       return;
     }
-    last_error_ = fault.message;
+    tally_.last_error = fault.message;
     if (!is_raised) jobs_[job].reply->text = fault.message;
     if (fault.wait > longest_wait) {
       stop(fmt::format("the service asks for a wait of {} minutes. {}", *fault.wait / 1min, fault.message));
@@ -235,7 +230,7 @@ class Dispatcher {
       return;
     }
     retries_.erase(job);
-    ++failed_;
+    ++tally_.failed;
     if (is_raised) --raising_;
     end(job);
     const bool is_ours_alone = fault.kind != Kind::fatal && fault.kind != Kind::unreachable &&
@@ -253,11 +248,11 @@ class Dispatcher {
 
   void stop_if_hopeless() {
     // Failures take longest to become final, so they are weighed against everything that has ended.
-    const std::size_t beyond_help = raises_helped_ == 0 && !is_raising_on_trial() ? awaiting_raise_.size() : 0;
-    if (is_most(failed_, failed_ + answered_)) {
-      stop(most_fail_text(last_error_));
-    } else if (is_most(truncated_ + beyond_help, answered_ + beyond_help + stored_)) {
-      stop(most_truncated_text(options_, raises_in_vain_ > 0));
+    const std::size_t beyond_help = tally_.raises_helped == 0 && !is_raising_on_trial() ? awaiting_raise_.size() : 0;
+    if (is_most(tally_.failed, tally_.failed + tally_.answered)) {
+      stop(most_fail_text(tally_.last_error));
+    } else if (tally_.are_most_truncated(beyond_help, stored_)) {
+      stop(most_truncated_text(options_, tally_.raises_in_vain > 0));
     }
   }
 
@@ -280,20 +275,14 @@ class Dispatcher {
 
   std::deque<std::size_t> awaiting_raise_;
   std::map<std::size_t, Query> raised_;
-  // Jobs that are being asked at a raised limit, and how the others ended.
+  // Jobs that are being asked at a raised limit.
   std::size_t raising_ = 0;
-  std::size_t raises_helped_ = 0;
-  std::size_t raises_in_vain_ = 0;
   bool has_refused_limit_ = false;
 
   Dispatched result_;
-  // A job that is raised has several replies, and is answered once.
+  JobTally tally_;
   std::size_t replies_ = 0;
-  std::size_t answered_ = 0;
   std::size_t stored_ = 0;
-  std::size_t failed_ = 0;
-  std::size_t truncated_ = 0;
-  std::string last_error_;
   std::string stopped_;
   AskClock::Time polled_;
   AskClock::Time deadline_ = AskClock::Time::max();

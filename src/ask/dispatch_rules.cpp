@@ -13,6 +13,17 @@ bool is_most(std::size_t bad, std::size_t all) {
   return all >= 16 && static_cast<double>(bad) > count / 2 + 1.5 * std::sqrt(count);
 }
 
+void JobTally::count_answer(std::size_t job, const PendingRequest& pending, const DispatchOptions& options) {
+  const bool is_truncated = options.is_truncated && options.is_truncated(job, *pending.reply);
+  if (is_truncated) ++truncated;
+  if (pending.is_raised) ++(is_truncated ? raises_in_vain : raises_helped);
+  ++answered;
+}
+
+bool JobTally::are_most_truncated(std::size_t beyond_help, std::size_t stored) const {
+  return is_most(truncated + beyond_help, answered + beyond_help + stored);
+}
+
 void mark_unasked(const PendingRequest& job) { *job.reply = {.text = unasked_text, .stop = Stop::failed}; }
 
 std::optional<Query> raised_query(std::size_t job, const PendingRequest& pending, const DispatchOptions& options) {
