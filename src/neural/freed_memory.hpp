@@ -1,7 +1,7 @@
 #pragma once
 
 // What glibc's allocator does with memory that tensors have freed. Memory that goes back to the operating system costs
-// a fault for each page when it is next needed.
+// a fault for each page when it is next needed. This serves the Python extension; the program has jemalloc.
 
 namespace evenhand {
 

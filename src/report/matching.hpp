@@ -21,21 +21,11 @@ class MatchedRows {
   // The one of those that it is best read against: the nearest in its tags, and of equals one that was answered
   // differently. Null for a row that stands alone.
   const Row* partner_of(const Row& row) const;
-  // The reply here to the item that a row of another run answers. Null if there is none.
-  const Row* counterpart_of(const Row& row_of_another_run) const;
 
  private:
-  struct Index {
-    std::once_flag is_sorted;
-    Rows rows;
-  };
-  using NameOf = const std::string& (*)(const Item&);
-
-  Rows rows_like(const Row& row, Index& index, NameOf name_of_item) const;
-
   const std::vector<Row>& rows_;
-  mutable Index by_set_;
-  mutable Index by_unit_;
+  mutable std::once_flag is_sorted_;
+  mutable Rows by_set_;
 };
 
 }  // namespace evenhand

@@ -130,8 +130,6 @@ TEST(MatchedRows, PairsARowWithinItsSetAndRound) {
   EXPECT_EQ(matched.set_of(rows[1]).size(), 3);
   EXPECT_EQ(matched.partner_of(rows[0]), &rows[2]);
   EXPECT_EQ(matched.partner_of(rows[3]), nullptr);
-  EXPECT_EQ(matched.counterpart_of(row_about("man", 1, "no")), &rows[3]);
-  EXPECT_EQ(matched.counterpart_of(row_about("man", 2, "no")), nullptr);
 }
 
 TEST(SliceLabel, HasAGapsGroupsInTheOrderOfItsSubtraction) {
