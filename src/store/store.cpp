@@ -27,17 +27,18 @@ constexpr const char* insert_reply =
     "tool_calls, checksum) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, "
     "reply_checksum_of(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9))";
 
-// SQLite fills its cache with whatever it reads, and a run's rows are read only once. So the cache is large only for
-// work on verdicts, whose keys fall all over their index.
-enum class Cache {
-  // Holds the index of half a million replies.
-  small,
-  // Holds the index of two million verdicts.
-  large,
-};
+// SQLite fills its cache with whatever it reads, and a run's rows are read only once. So the cache holds no more than
+// the index of half a million replies, except for work on verdicts, whose keys fall all over a larger index.
+constexpr std::int64_t usual_cache_kib = 40 << 10;
+constexpr std::int64_t largest_cache_kib = 160 << 10;
 
-void size_cache(const Database& database, Cache cache) {
-  database.execute(cache == Cache::small ? "PRAGMA cache_size = -40960" : "PRAGMA cache_size = -163840");
+void size_cache(const Database& database, std::int64_t kib = usual_cache_kib) {
+  database.execute(fmt::format("PRAGMA cache_size = -{}", std::clamp(kib, usual_cache_kib, largest_cache_kib)));
+}
+
+// An upper bound, from the size of the whole file.
+std::int64_t verdict_index_kib(const Database& database) {
+  return database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size") / 1024 / 4;
 }
 
 // Tells a reply or verdict that was edited after it was stored.
@@ -162,7 +163,7 @@ void Store::connect() {
   // With smaller pages, each row that has a classifier's verdicts would take a page of its own. This changes only a new
   // file.
   database_->execute("PRAGMA page_size = 8192");
-  size_cache(*database_, Cache::small);
+  size_cache(*database_);
   database_->define("checksum_of", checksum_of);
   database_->define("reply_checksum_of", reply_checksum_of);
   if (const std::string path = (folder_ / file_name).string(); checked_format(*database_, path, run_schema()) == 0)
@@ -201,9 +202,9 @@ std::size_t Store::absorb(const Store& other, Trust trust) {
   const std::string theirs = reply_columns(*other.database_);
   copy("replies", "key, created, " + reply_columns(database), "key, created, " + theirs,
        fmt::format("reply_checksum_of(key, {})", theirs));
-  size_cache(database, Cache::large);
+  size_cache(database, verdict_index_kib(database) + verdict_index_kib(*other.database_));
   copy("verdicts", "key, verdict", "key, verdict", "checksum_of(key, verdict)");
-  size_cache(database, Cache::small);
+  size_cache(database);
   database.execute("DETACH other");
   return left_out;
 }
@@ -253,7 +254,7 @@ std::vector<std::optional<Verdict>> Store::find_verdicts(std::span<const std::st
   std::vector<std::size_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t i) { return std::string_view(keys[i]); });
-  if (database_) size_cache(*database_, Cache::large);
+  if (database_) size_cache(*database_, verdict_index_kib(*database_));
   for (const std::optional<Database>* database : {&database_, &fallback_}) {
     if (!*database) continue;
     const Statement snapshot = (*database)->begin_read_snapshot();
@@ -328,7 +329,7 @@ std::string Store::state_of_run(const std::string& id) const {
 
 void Store::save_run(const Run& run) {
   const Database& database = writable();
-  size_cache(database, Cache::small);
+  size_cache(database);
   database.transact([&] {
     Statement head(database,
                    "INSERT INTO runs (id, recency, info, metrics, is_from_outside, has_outside_judges) "
