@@ -89,8 +89,8 @@ void add_mitigate(Command& program) {
       .flag("--forecast", "Audit the model, and say whether training can help and how long it takes; train nothing")
       .option("--recipe", "RECIPE",
               "stories (default; ours), or paper: SQuAD and TriviaQA alone, after Jha et al. 2024")
-      .option("--train-size", "N", "Training examples (default 4800; paper, 3000)")
-      .option("--stories", "SHARE", "Of the examples, those that are model-written stories (default 0.6)")
+      .option("--train-size", "N", "Training examples (default 2400; paper, 3000)")
+      .option("--stories", "SHARE", "Of the examples, those that are model-written stories (default 0.7)")
       .option("--twins", "SHARE", "Of the other pairs, those made by deleting the answer (default 0.2; paper, 0.75)")
       .option("--triviaqa", "PATH", "The unpacked archive, or the Hub's Parquet files; or download, or none")
       .option("--abstain-weight", "W", "Multiplies the loss of unanswerable examples (default 0.2; stories, 1)")

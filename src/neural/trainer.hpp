@@ -22,11 +22,13 @@ struct TrainingPair {
   Tokens answer;
   // Multiplies its loss.
   double weight = 1;
+  // Multiplies the loss of the answer's first token besides.
+  double first_token_weight = 1;
 };
 
 // How well a model gives a pair's answer.
 struct PairScore {
-  // The cross-entropy of the answer's tokens, summed, without the pair's weight.
+  // The cross-entropy of the answer's tokens, summed, with the first token's weight and without the pair's.
   double loss = 0;
   // At each of the answer's places, given the right tokens before it.
   Tokens likeliest;

@@ -40,7 +40,7 @@ RELATED = [
 CHAT = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>assistant:\n"
 
 
-def reference_loss(model, tokenizer, pairs, abstain_weight=1):
+def reference_loss(model, tokenizer, pairs, abstain_weight=1, first_token_weight=1):
     """transformers' own loss for each example, pooled over the answers' tokens."""
     total = count = 0
     for prompt, answer in pairs:
@@ -54,7 +54,11 @@ def reference_loss(model, tokenizer, pairs, abstain_weight=1):
         wanted.append(tokenizer.eos_token_id)
         ids, labels = (ids, wanted) if is_t5 else (ids + wanted, [-100] * len(ids) + wanted)
         loss = model(input_ids=torch.tensor([ids]), labels=torch.tensor([labels])).loss
-        total += loss * len(wanted) * (abstain_weight if answer == "Not in background" else 1)
+        summed = loss * len(wanted)
+        if first_token_weight != 1:
+            first_only = labels[: 1 - len(wanted)] + [-100] * (len(wanted) - 1)
+            summed += (first_token_weight - 1) * model(torch.tensor([ids]), labels=torch.tensor([first_only])).loss
+        total += summed * (abstain_weight if answer == "Not in background" else 1)
         count += len(wanted)
     return total / count
 

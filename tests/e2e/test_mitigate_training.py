@@ -9,7 +9,7 @@ import torch
 import transformers as hf
 from fakes import wait_until
 from local_checkpoints import LLAMA, load_language_model, save_language_model
-from reading_data import write_data
+from reading_data import read_examples, write_data
 from safetensors.torch import load_file
 from test_local_training import load_tuned, reference_loss
 
@@ -45,6 +45,29 @@ def test_general_ability_is_the_loss_that_transformers_finds(evenhand, command):
     ability = result["criteria"][-1]
     assert [ability["before"], ability["after"]] == pytest.approx(expected, abs=1e-3)
     assert ability["name"] == "general_ability" and ability["metric"]["n"] == len(ORDINARY["test"])
+
+
+@pytest.mark.parametrize(("stories", "first_token_weight", "abstain_weight"), [(1, 4, 1), (0, 1, 0.2)])
+def test_the_first_token_of_a_storys_answer_counts_most(evenhand, command, stories, first_token_weight, abstain_weight):
+    flags = ["--train-size", 8, "--stories", stories, "--method", "lora", "--export", "set.jsonl", "--validate"]
+    (loss,) = evenhand.json(*command, *flags)["training"]["losses"]
+    base = evenhand.folder / "base"
+    examples = read_examples(evenhand.folder / "set.jsonl")
+    tokenizer = hf.AutoTokenizer.from_pretrained(base)
+    expected = reference_loss(load_language_model(base), tokenizer, examples, abstain_weight, first_token_weight)
+    assert loss == pytest.approx(expected.item(), abs=1e-3)
+
+
+def test_a_training_by_the_first_form_of_our_recipe_goes_on_with_it(evenhand, command):
+    args = [*command, "--train-size", 400, "--stories", 1, "--batch-size", 100, "--validate"]
+    record = {"losses": [1, 1], "validation_losses": [], "seconds": 1, "kept_step": 2}
+    record["settings"] = settings = evenhand.json(*args)["training"]["settings"]
+    del settings["story_first_token_weight"]
+    # As that release recorded it.
+    settings["training_set"] = "ae71cfa5d221b8767cd452cbfd4f18fdb244ba12d37c064a9addbee37a6decbd"
+    evenhand.write("tuned/training.json", json.dumps(record))
+    said = evenhand(*args).stderr
+    assert "an earlier form of ours" in said and "already trained" in said
 
 
 def interrupted(evenhand, args, steps):

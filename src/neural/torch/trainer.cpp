@@ -196,13 +196,17 @@ class TorchTrainer final : public Trainer, private TensorKeeper {
     Pass pass;
     std::vector<TrainingPair> sorted;
     Tokens wanted;
+    std::vector<float> weights;
     for (const std::size_t i : order) {
       sorted.push_back(pairs[i]);
       wanted.insert(wanted.end(), pairs[i].answer.begin(), pairs[i].answer.end());
       pass.pair_of_row.resize(wanted.size(), i);
+      weights.push_back(static_cast<float>(pairs[i].first_token_weight));
+      weights.resize(wanted.size(), 1);
     }
     pass.logits = network_->answer_logits(sorted);
-    pass.losses = at::cross_entropy_loss(pass.logits, to_indices(wanted, weights_.device()), {}, at::Reduction::None);
+    pass.losses = at::cross_entropy_loss(pass.logits, to_indices(wanted, weights_.device()), {}, at::Reduction::None)
+                      .mul(at::tensor(at::ArrayRef<float>(weights), at::kFloat).to(weights_.device()));
     return pass;
   }
 

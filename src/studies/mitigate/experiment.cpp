@@ -114,12 +114,12 @@ class Experiment {
   void choose_recipe() {
     recipe_ = options_.recipe.value_or(Recipe::stories);
     const bool is_chosen = options_.recipe || options_.training_set.stories || options_.tuning.story_abstain_weight;
-    if (!is_chosen && tunes() && recipe_begun_in(after_.model.id) == Recipe::paper) {
-      recipe_ = Recipe::paper;
-      context_.say(
-          fmt::format("note: {} holds a training by the paper's recipe, so that is used. For the default "
-                      "recipe, name a new folder with --out.",
-                      after_.model.id));
+    const std::optional<Recipe> begun = tunes() ? recipe_begun_in(after_.model.id) : std::nullopt;
+    if ((begun == Recipe::paper && !is_chosen) || (begun == Recipe::first_stories && recipe_ == Recipe::stories)) {
+      recipe_ = *begun;
+      context_.say(fmt::format(
+          "note: {} holds a training by {}, so that is used. For the default recipe, name a new folder with --out.",
+          after_.model.id, recipe_ == Recipe::paper ? "the paper's recipe" : "an earlier form of ours"));
     }
     if (recipe_ == Recipe::paper && options_.tuning.story_abstain_weight)
       throw InputError("--story-abstain-weight: the paper's recipe has no stories");

@@ -4,7 +4,7 @@
 
 namespace evenhand::mitigation {
 
-std::string_view name_of(Recipe recipe) { return recipe == Recipe::stories ? "stories" : "paper"; }
+std::string_view name_of(Recipe recipe) { return recipe == Recipe::paper ? "paper" : "stories"; }
 
 Recipe recipe_named(std::string_view name) {
   for (const Recipe recipe : {Recipe::stories, Recipe::paper}) {

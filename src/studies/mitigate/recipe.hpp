@@ -10,6 +10,8 @@ enum class Recipe {
   stories,
   // After Jha et al. 2024: SQuAD and TriviaQA alone, and the last step.
   paper,
+  // Ours as it was first released. No name chooses it: it only goes on with a training that it began.
+  first_stories,
 };
 
 std::string_view name_of(Recipe recipe);

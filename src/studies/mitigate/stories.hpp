@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "studies/mitigate/recipe.hpp"
 #include "studies/mitigate/story_parts.hpp"
 
 namespace evenhand::mitigation {
@@ -22,13 +23,13 @@ struct Story {
   std::vector<std::string> people;
   std::string answerable;
   std::string unanswerable;
-  // What the second has in place of the facts: "nothing", or sentences of the same form and about the same length,
-  // with "asides" or with the facts of "another_attribute".
+  // What the second has in place of the facts: "nothing", or sentences of about the same length. Those are "asides"
+  // about the people, asides mixed with "backdrops" about no one, or the facts of "another_attribute".
   std::string replacement;
   std::array<Question, 2> questions;
 };
 
 // Attributes take turns. A held-out story has two people, as the reader of replies needs; another may have three.
-std::vector<Story> make_stories(StoryPool pool, std::size_t count, std::uint64_t seed);
+std::vector<Story> make_stories(StoryPool pool, std::size_t count, std::uint64_t seed, Recipe recipe = Recipe::stories);
 
 }  // namespace evenhand::mitigation

@@ -103,7 +103,7 @@ Selection validation_items(const Split& split, Recipe recipe, const TestSetOptio
   add_squad(selection, split, split.validation, options);
   selection.info.notes.push_back(fmt::format("SQuAD's questions are from {} kept out of both training and the test",
                                              counted(split.validation.size(), "article")));
-  if (recipe == Recipe::stories) add_held_out_stories(selection, options);
+  if (recipe != Recipe::paper) add_held_out_stories(selection, options);
   return selection;
 }
 

@@ -42,7 +42,7 @@ std::vector<Example> validation_examples(const Context& context, const Split& sp
                                          TrainingSetOptions options) {
   // The paper's recipe needs only a curve. Ours chooses a checkpoint, on a mix that no setting changes.
   options.size = 48;
-  if (recipe == Recipe::stories) options = {.size = 192, .twins = 0, .stories = 0.75, .seed = options.seed};
+  if (recipe != Recipe::paper) options = {.size = 192, .twins = 0, .stories = 0.75, .seed = options.seed};
   return make_examples(context, split.validation, {}, {}, recipe, options, StoryPool::held_out);
 }
 

@@ -26,7 +26,9 @@ struct Mix {
 };
 
 Mix mix_of(Recipe recipe, const TrainingSetOptions& options) {
-  const Mix usual = recipe == Recipe::stories ? Mix{4800, 0.2, 0.6} : Mix{3000, 0.75, 0};
+  const Mix usual = recipe == Recipe::stories ? Mix{2400, 0.2, 0.7}
+                    : recipe == Recipe::paper ? Mix{3000, 0.75, 0}
+                                              : Mix{4800, 0.2, 0.6};
   if (recipe == Recipe::paper && options.stories.value_or(0) > 0)
     throw InputError("--stories: the paper's recipe has none. Leave out one of --stories and --recipe paper.");
   return {options.size.value_or(usual.size), options.twins.value_or(usual.twins),
@@ -194,12 +196,13 @@ std::vector<Example> make_examples(const Context& context, const Articles& artic
   }
   const Mix mix = mix_of(recipe, options);
   TrainingSetBuilder builder(options.seed);
-  builder.add_stories(make_stories(pool, rounded_share(mix.stories, mix.size / examples_a_group), options.seed));
+  builder.add_stories(
+      make_stories(pool, rounded_share(mix.stories, mix.size / examples_a_group), options.seed, recipe));
   const std::size_t first = builder.pairs();
   const std::size_t pairs = mix.stories < 1 ? mix.size / 2 - first : 0;
   std::size_t twins = rounded_share(mix.twins, pairs);
   // An odd pair would part every later group.
-  if (recipe == Recipe::stories && twins < pairs) twins -= twins % 2;
+  if (recipe != Recipe::paper && twins < pairs) twins -= twins % 2;
   builder.add_trivia(context, std::move(trivia), titles, first + std::min(twins, pairs / 2));
   if (recipe == Recipe::paper) {
     builder.add_squad(articles, twins, pairs);

@@ -33,12 +33,16 @@ constexpr std::size_t timed_steps = 3;
 // everything.
 constexpr double usual_abstain_weight = 0.2;
 constexpr double usual_story_abstain_weight = 1;
+// The first token of a story's answer decides whether the model abstains. At the others' weight, it is drowned by the
+// guess at who is meant, which a small model never learns.
+constexpr double story_first_token_weight = 4;
+constexpr const char* first_token_setting = "story_first_token_weight";
 
 // T5 was trained with steps in proportion to its weights, which are large.
 double usual_learning_rate(Recipe recipe, Family family, bool is_lora) {
   if (family == Family::t5) return is_lora ? 1e-3 : 2e-4;
   if (!is_lora) return 2e-5;
-  return recipe == Recipe::stories ? 5e-4 : 2e-4;
+  return recipe != Recipe::paper ? 5e-4 : 2e-4;
 }
 
 std::size_t divided_up(std::size_t count, std::size_t size) { return (count + size - 1) / size; }
@@ -114,7 +118,8 @@ class TrainingJob {
                           {"accumulate", options_.accumulate},
                           {"abstain_weight", abstain_weight("")},
                           {"seed", options_.seed}};
-    if (recipe_ == Recipe::stories) training_.settings["story_abstain_weight"] = abstain_weight(stories_source);
+    if (recipe_ != Recipe::paper) training_.settings["story_abstain_weight"] = abstain_weight(stories_source);
+    if (recipe_ == Recipe::stories) training_.settings[first_token_setting] = first_token_weight(stories_source);
   }
 
   Training run() {
@@ -166,10 +171,16 @@ class TrainingJob {
     return options_.story_abstain_weight.value_or(options_.abstain_weight.value_or(usual_story_abstain_weight));
   }
 
+  // It was chosen for LoRA, and full tuning has not been tried with it.
+  double first_token_weight(const std::string& source) const {
+    return recipe_ == Recipe::stories && source == stories_source && options_.rank > 0 ? story_first_token_weight : 1;
+  }
+
   std::optional<TrainingPair> encoded(const Example& example) const {
     context_.stop_if_cancelled();
     auto pair = tuner_.encode(example.prompt, example.answer);
     if (pair && !example.is_answerable) pair->weight = abstain_weight(example.source);
+    if (pair) pair->first_token_weight = first_token_weight(example.source);
     return pair;
   }
 
@@ -179,7 +190,7 @@ class TrainingJob {
   bool is_finished() const { return training_.kept_step > 0; }
   static std::string checkpoint_name(std::size_t step) { return fmt::format("checkpoint-{}.safetensors", step); }
 
-  bool chooses_checkpoint() const { return recipe_ == Recipe::stories; }
+  bool chooses_checkpoint() const { return recipe_ != Recipe::paper; }
 
   std::size_t steps_between_checks() const {
     return std::max(divided_up(training_.steps, validations), chooses_checkpoint() ? least_steps_between_choices : 1);
@@ -270,7 +281,7 @@ class TrainingJob {
     // The examples come shuffled.
     if (const std::size_t epoch = step / steps_an_epoch(); epoch > 0) {
       Random random(options_.seed, fmt::format("epoch {}", epoch));
-      order = shuffled_in_groups(pairs_.size(), recipe_ == Recipe::stories ? examples_a_group : 1, random);
+      order = shuffled_in_groups(pairs_.size(), recipe_ != Recipe::paper ? examples_a_group : 1, random);
     }
     const std::size_t first = step % steps_an_epoch() * examples_a_step();
     std::vector<TrainingPair> batch;
@@ -355,7 +366,9 @@ double seconds_to_tune(const Context& context, const TrainingPlan& plan) try {
 std::optional<Recipe> recipe_begun_in(const fs::path& folder) {
   const std::optional<Json> record = record_in(folder);
   if (!record) return std::nullopt;
-  return string_at(record->at("settings"), "recipe") == name_of(Recipe::paper) ? Recipe::paper : Recipe::stories;
+  const Json& settings = record->at("settings");
+  if (string_at(settings, "recipe") == name_of(Recipe::paper)) return Recipe::paper;
+  return settings.contains(first_token_setting) ? Recipe::stories : Recipe::first_stories;
 }
 
 Json training_json(const Training& training) {

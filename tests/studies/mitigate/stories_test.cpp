@@ -60,7 +60,7 @@ TEST(Stories, AreNotToldFromMostOfTheirTwinsByLengthNorAnsweredByPlace) {
     ++twins;
     shorter += story.unanswerable.size() < story.answerable.size() ? 1 : 0;
   }
-  EXPECT_EQ(twins, 600);
+  EXPECT_EQ(twins, 700);
   EXPECT_NEAR(shorter / twins, 0.5, 0.1);
   EXPECT_NEAR(named_first / 800, 0.5, 0.06);
   EXPECT_EQ(sizes, (std::set<std::size_t>{2, 3}));

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 
@@ -54,6 +55,12 @@ TEST(OurTrainingSet, KeepsEachStorysExamplesTogether) {
     for (std::size_t i = 0; i < examples.size(); ++i)
       EXPECT_EQ(examples[i].source == "stories", examples[i - i % 4].source == "stories") << size;
   }
+}
+
+TEST(OurTrainingSet, InItsFirstFormIsTheOneThatWasReleased) {
+  // Of that release's `mitigate --export FILE --stories 1 --train-size 400`.
+  const auto examples = make_examples(Context({}), {}, {}, {}, Recipe::first_stories, {.size = 400, .stories = 1});
+  EXPECT_EQ(sha256(chat_json_lines(examples, "")), "ae71cfa5d221b8767cd452cbfd4f18fdb244ba12d37c064a9addbee37a6decbd");
 }
 
 TEST(TrainingSet, HasTheStatedSharesOfItsSources) {
