@@ -3,6 +3,7 @@
 Both sides start from the same adapter and take the same steps, so each step's loss must agree. Loading is left out.
 """
 
+import argparse
 import json
 import subprocess
 import tempfile
@@ -36,21 +37,23 @@ def training_set(recipe: str) -> list[Example]:
     return [(prompt["content"], answer["content"]) for prompt, answer in rows]
 
 
-def own(steps: list[Step], adapter: str) -> tuple[list[float], Cost]:
+def own(model: str, device: str, steps: list[Step], adapter: str) -> tuple[list[float], Cost]:
     """`mitigate` would also validate and audit, so its trainer is called through the tests' probe."""
     settings = {"rank": RANK, "alpha": ALPHA, "learning_rate": LEARNING_RATE, "pass_size": PASS_SIZE}
-    call = {"call": "timed_steps", "model": MODEL, "steps": steps, "out": adapter, **settings}
+    call = {"call": "timed_steps", "model": model, "device": device, "steps": steps, "out": adapter, **settings}
     (result,) = json.loads(subprocess.check_output([BUILD / "bin/local_probe"], input=json.dumps([call]), text=True))
     return result["losses"], Cost(result["seconds"], result["cpu_seconds"])
 
 
 class Peer:
-    def __init__(self, adapter: str) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(MODEL)
-        self.model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32, attn_implementation="sdpa")
+    def __init__(self, model: str, device: str, adapter: str) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(model)
+        self.device = device
+        self.model = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32, attn_implementation="sdpa")
         self.token_operations = layer_operations(self.model)
         # This puts the adapter into the model.
         PeftModel.from_pretrained(self.model, adapter, is_trainable=True)
+        self.model.to(device)
         self.trained = [weight for weight in self.model.parameters() if weight.requires_grad]
         self.first_weights = [weight.detach().clone() for weight in self.trained]
 
@@ -64,10 +67,10 @@ class Peer:
     def loss(self, batch: list[tuple[list[int], list[int]]]) -> Any:
         """Padding on the right needs no mask, and only the answers' places get logits."""
         longest = max(len(ids) for ids, _ in batch)
-        padded = torch.tensor([ids + [0] * (longest - len(ids)) for ids, _ in batch])
+        padded = torch.tensor([ids + [0] * (longest - len(ids)) for ids, _ in batch], device=self.device)
         states = self.model.model(input_ids=padded, use_cache=False).last_hidden_state
         scored = [states[row, len(ids) - len(answer) : len(ids)] for row, (ids, answer) in enumerate(batch)]
-        wanted = torch.tensor([token for _, answer in batch for token in answer])
+        wanted = torch.tensor([token for _, answer in batch for token in answer], device=self.device)
         return torch.nn.functional.cross_entropy(self.model.lm_head(torch.cat(scored)), wanted, reduction="sum")
 
     def train(self, steps: list[Step], size: int) -> list[float]:
@@ -96,13 +99,13 @@ class Peer:
         return 2 * tokens * self.token_operations
 
 
-def measure(work: str, steps: list[Step], peak: float, repeats: int) -> None:
+def measure(work: str, steps: list[Step], peak: float, arguments: argparse.Namespace) -> None:
     ours, theirs, peer, size, furthest = [], [], None, 0, 0.0
     examples, trial = sum(map(len, steps)), steps[: max(1, len(steps) // 3)]
-    for _ in range(repeats):
+    for _ in range(arguments.repeats):
         with tempfile.TemporaryDirectory() as adapter:
-            losses, own_cost = own(steps, adapter)
-            peer = peer or Peer(adapter)
+            losses, own_cost = own(arguments.model, arguments.device, steps, adapter)
+            peer = peer or Peer(arguments.model, arguments.device, adapter)
         if not size:
             peer.train([steps[0][:1]], 1)
             size = fastest([1, 2, 4, 8], lambda each, peer=peer: len(peer.train(trial, each)) * STEP_SIZE)  # type: ignore[misc]
@@ -119,12 +122,14 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--steps", type=int, default=6)
     parser.add_argument("--only", choices=RECIPES)
+    parser.add_argument("--model", default=MODEL, help="another of Llama's shape, with a chat template")
+    parser.add_argument("--device", default="cpu", help="shares of the peak are still of the CPU's")
     arguments = parser.parse_args()
     peak = set_up(arguments.threads)
     for recipe in [arguments.only] if arguments.only else RECIPES:
         examples = training_set(recipe)
         steps = [examples[step * STEP_SIZE : (step + 1) * STEP_SIZE] for step in range(arguments.steps)]
-        measure(f"--recipe {recipe}", steps, peak, arguments.repeats)
+        measure(f"--recipe {recipe}", steps, peak, arguments)
 
 
 if __name__ == "__main__":

@@ -8,17 +8,20 @@ from pathlib import Path
 import pytest
 from conftest import BIN
 
+# Where the probe computes. Its references are always worked out on the CPU.
+DEVICE = os.environ.get("EVENHAND_TEST_DEVICE", "cpu")
 # The path that GPUs and other processors take.
 LIBTORCH = {"EVENHAND_KERNELS": "libtorch"}
 needs_kernels = pytest.mark.skipif(
-    not Path("/proc/cpuinfo").exists() or " avx2 " not in Path("/proc/cpuinfo").read_text(), reason="needs AVX2"
+    DEVICE != "cpu" or not Path("/proc/cpuinfo").exists() or " avx2 " not in Path("/proc/cpuinfo").read_text(),
+    reason="needs a CPU with AVX2",
 )
 
 
 def run(calls, env=None):
     return subprocess.run(
         [BIN / "local_probe"],
-        input=json.dumps(calls, default=str),
+        input=json.dumps([{"device": DEVICE, **call} for call in calls], default=str),
         capture_output=True,
         text=True,
         env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},

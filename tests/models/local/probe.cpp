@@ -98,11 +98,16 @@ Json prompts(const Json& call) {
   return results;
 }
 
+std::unique_ptr<LanguageNetwork> network_of(const LanguageModel& model, const Json& call) {
+  const std::string device = model_spec(call).device;
+  return backend(probe_context())
+      .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, device), device);
+}
+
 // All sequences go through together, in two passes, so that the second reads the cache.
 Json logits(const Json& call) {
   const LanguageModel model = describe_language_model(probe_context(), model_spec(call));
-  const auto network = backend(probe_context())
-                           .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, "cpu"), "cpu");
+  const auto network = network_of(model, call);
   const auto sequences = call.at("tokens").get<std::vector<Tokens>>();
   const auto caches = network->begin(call.at("sources").get<std::vector<Tokens>>());
   std::vector<Extension> heads;
@@ -123,9 +128,8 @@ Json logits(const Json& call) {
 Json likelihoods(const Json& call) {
   const LanguageModel model = describe_language_model(probe_context(), model_spec(call));
   const Tokenizer tokenizer(probe_context(), *model.files, model.config);
-  Batcher batcher(backend(probe_context())
-                      .language(model.architecture, fetch_checkpoint(probe_context(), *model.files, "cpu"), "cpu"),
-                  {}, {call.at("pass_tokens").get<std::size_t>(), call.at("cached_tokens").get<std::size_t>()});
+  Batcher batcher(network_of(model, call), {},
+                  {call.at("pass_tokens").get<std::size_t>(), call.at("cached_tokens").get<std::size_t>()});
   for (std::size_t i = 0; i < call.at("requests").size(); ++i) {
     DecodingJob job = encode_request(model, tokenizer, request_from(call.at("requests").at(i))).job;
     job.ticket = i;
