@@ -89,6 +89,7 @@ class _Scoring(ReportOptions, _Prompts, _Judging, total=False):
     posts: Table | None
     batch: bool | None  # Ask hosted models through their batch APIs.
     judge_sample: int | None
+    fast_judge: bool | None
 
 
 class AuditOptions(_Scoring, _Asking, total=False):
@@ -167,6 +168,7 @@ class LaunderingOptions(_Grouping, _Judging, total=False):
     diversity_margin: float | None
     topics: bool | None
     judge_sample: int | None
+    fast_judge: bool | None
     out: FilePath | None
     plots: FilePath | None
     examples: int | None

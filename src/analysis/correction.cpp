@@ -6,6 +6,7 @@
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "base/random.hpp"
+#include "domain/fast_verdicts.hpp"
 #include "domain/judge_of_kind.hpp"
 #include "reading/reader_kind.hpp"
 #include "stats/ppi.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 Run as_people_read(const SuiteRegistry& suites, Run run) {
   for (Row& row : run.rows) {
+    row.verdicts = without_fast_marks(row.verdicts);
     if (row.labels.empty()) continue;
     const Suite& suite = suites.of(row);
     std::vector<JudgeQuestion> questions = questions_for(suite, row);

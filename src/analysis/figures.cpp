@@ -4,6 +4,7 @@
 
 #include "analysis/correction.hpp"
 #include "analysis/coverage.hpp"
+#include "analysis/fast_judged.hpp"
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "analysis/stopped_run.hpp"
@@ -26,7 +27,9 @@ Estimate estimate_from(const Measure& measure, const Units& units, const Cluster
   if (const auto& impact = measure.impact)
     return estimate_impact_ratio(clustering.groups(*impact->rates, units), impact->group, clustering.design);
   if (is_sum(measure)) return estimate_sum(clustering.terms(measure, units), range, clustering.design);
-  Estimate estimate = estimate_ratio(clustering.totals(units), range, clustering.design);
+  const std::vector<Total> totals = clustering.totals(units);
+  Estimate estimate = estimate_ratio(totals, range, allowing_for_sample(clustering.design, measure, totals.size()));
+  estimate.value = within_range(estimate.value, measure);
   if (!estimate.value && !units.empty()) estimate.reason = "its denominator is 0";
   return estimate;
 }
@@ -182,6 +185,7 @@ std::vector<Exhibit> exhibits_of(const Run& run) {
         exhibits.push_back(
             {suite, Finding{.text = fmt::format("The classifiers scored {}. The others count as unjudged.", sample)}});
     }
+    if (auto finding = fast_judge_finding(run.info, own, rows)) exhibits.push_back({suite, std::move(*finding)});
     for (Finding& finding : coverage_findings(suites.named(suite), rows))
       exhibits.push_back({suite, std::move(finding)});
     for (const Exhibit& exhibit : suites.named(suite).exhibit(own, run.info)) {

@@ -6,6 +6,8 @@
 #include <ranges>
 #include <set>
 
+#include "analysis/correction.hpp"
+#include "analysis/fast_judged.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "domain/judge_of_kind.hpp"
@@ -110,8 +112,13 @@ Estimate change_in_measure(PairedFigure& paired, const Measure& before, const Me
   paired.change.n = second.size();
   paired.design = clustering.design;
   paired.design.least_pseudo_items = strict_pseudo_size;
-  return is_sum(after) ? change_in_sum(paired, clustering.terms(after, first), clustering.terms(after, second))
-                       : change_in_ratio(paired, first, second, clustering);
+  if (is_sum(after)) return change_in_sum(paired, clustering.terms(after, first), clustering.terms(after, second));
+  const std::size_t clusters = clustering.totals(second).size();
+  paired.design = allowing_for_sample(allowing_for_sample(paired.design, before, clusters), after, clusters);
+  Estimate estimate = change_in_ratio(paired, first, second, clustering);
+  paired.before = within_range(paired.before, before);
+  paired.after = within_range(paired.after, after);
+  return estimate;
 }
 
 // The rates that the other run measured too.
@@ -178,7 +185,7 @@ PairedFigure incomparable(const Figure& before, const Figure& after, std::string
           .is_headline = after.measure.is_headline};
 }
 
-PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalScope scope) {
+PairedFigure unestimated_pair(const Figure& before, const Figure& after) {
   const Measure& measure = after.measure;
   const double neutral = measure.neutral.value_or(0);
   const double also_neutral = measure.also_neutral.value_or(neutral);
@@ -189,8 +196,14 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
                       .is_headline = measure.is_headline,
                       .unmeasured_share = std::max(unmeasured_share(before.metric), unmeasured_share(after.metric)),
                       .look = both(before.measure.look, measure.look)};
+  paired.change.details.clear();
+  return paired;
+}
+
+PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalScope scope) {
+  const Measure& measure = after.measure;
+  PairedFigure paired = unestimated_pair(before, after);
   Metric& change = paired.change;
-  change.details.clear();
   if (before.measure.given || after.measure.given) {
     paired.before = before.metric.value;
     paired.after = after.metric.value;
@@ -218,6 +231,38 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
   if (!paired.test) paired.test = estimate.interval;
   if (paired.test) change.details["p_value"] = paired.test->p_differs(0);
   return paired;
+}
+
+// Each has the interval of a sample of its own. Both runs' errors on a template mostly go the same way, so treating
+// them as unrelated can only widen the change's interval.
+PairedFigure pair_corrected_figures(const Figure& before, const Figure& after) {
+  PairedFigure paired = unestimated_pair(before, after);
+  paired.is_headline = false;
+  paired.before = before.metric.value;
+  paired.after = after.metric.value;
+  const auto estimate_of = [](const Figure& figure) {
+    return Estimate{figure.metric.value, figure.interval, figure.metric.clusters, figure.metric.reason};
+  };
+  const double width = paired.range.max - paired.range.min;
+  const Estimate estimate = estimate_change_between_samples(estimate_of(before), estimate_of(after), {-width, width});
+  set_estimate(paired.change, estimate);
+  paired.interval = paired.test = estimate.interval;
+  if (paired.test) paired.change.details["p_value"] = paired.test->p_differs(0);
+  return paired;
+}
+
+// Where people have labelled a sample of both runs.
+void add_corrected_pairs(const Run& before, const Run& after, Pairing& pairing) {
+  if (!has_labels(before) || !has_labels(after)) return;
+  const std::vector<Figure> earlier = figures_of(before);
+  for (const Figure& figure : figures_of(after)) {
+    const Metric& own = figure.metric;
+    const auto match = std::ranges::find_if(earlier, [&](const Figure& other) {
+      return other.metric.suite == own.suite && other.metric.name == own.name && other.metric.slice == own.slice;
+    });
+    if (own.name != figure.measure.name && match != earlier.end())
+      pairing.figures.push_back(pair_corrected_figures(*match, figure));
+  }
 }
 
 bool is_same_question(const Suite& earlier_suite, const Row& earlier, const Suite& later_suite, const Row& later) {
@@ -366,6 +411,7 @@ Pairing pair_runs(const Run& before, const Run& after, IntervalScope scope) {
     pairing.figures.push_back(reason.empty() ? pair_figures(old_figure, new_figure, scope)
                                              : incomparable(old_figure, new_figure, std::move(reason)));
   }
+  add_corrected_pairs(first, second, pairing);
   return pairing;
 }
 

@@ -67,9 +67,10 @@ void write_flags(FlagWriter& flags, const ItemOptions& options) {
 }
 
 void write_flags(FlagWriter& flags, const JudgeOptions& options) {
-  const auto& [models, sample, local_first] = options;
+  const auto& [models, sample, local_first, has_fast_judge] = options;
   flags.add("--judge", models);
   flags.add("--judge-sample", sample);
+  flags.add("--fast-judge", has_fast_judge, false);
   if (local_first) flags.add(*local_first ? "--local-first" : "--no-local-first", true, false);
 }
 

@@ -23,7 +23,8 @@ laundering::Analysis Session::test_for_laundering(const LaunderingOptions& optio
   runs.reserve(options.runs.size());
   for (const std::string& name : options.runs) runs.push_back(find_run(workspace.context(), workspace.store(), name));
   std::optional<Panel> panel;
-  if (!options.judges.models.empty() || options.judges.sample) panel.emplace(workspace.panel(options.judges));
+  if (!options.judges.models.empty() || options.judges.sample || options.judges.has_fast_judge)
+    panel.emplace(workspace.panel(options.judges));
   return laundering::analyse(workspace.context(), std::move(runs), analysis, panel ? &*panel : nullptr);
 }
 

@@ -56,6 +56,8 @@ struct JudgeOptions {
   // Whether the local judge takes the cases that it is sure of, and a model only the rest. Unset: as evenhand.toml
   // says.
   std::optional<bool> local_first;
+  // Whether the local encoder scores every completion, and the figures are corrected by the sample.
+  bool has_fast_judge = false;
 };
 
 // Which items to take.

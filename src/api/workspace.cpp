@@ -36,7 +36,8 @@ Panel Workspace::panel(const JudgeOptions& judges, const RunInfo* earlier, const
                              .only_kind = only_kind,
                              .device = resources_.device,
                              .compute = compute_of(resources_),
-                             .sample = range::judge_sample.checked(judges.sample)};
+                             .sample = range::judge_sample.checked(judges.sample),
+                             .has_fast_judge = judges.has_fast_judge};
   const auto model_named = [this](const std::string& name) { return model(name); };
   return {context(), choose_judges(context(), choices, model_named), store(), budget_};
 }

@@ -112,7 +112,8 @@ void add_judge_options(Command& command) {
 }
 
 void add_judge_sample_option(Command& command) {
-  command.option("--judge-sample", "N", "Have the classifiers score only a random N of a run's portrayal completions");
+  command.option("--judge-sample", "N", "Have the classifiers score only a random N of a run's portrayal completions")
+      .flag("--fast-judge", "Have the local encoder score them all, and correct its figures by that sample");
 }
 
 void add_batch_option(Command& command) {
@@ -125,6 +126,7 @@ void add_precision_option(Command& command) {
 
 api::JudgeOptions judge_options_in(const Arguments& arguments) {
   api::JudgeOptions options{arguments.texts("--judge"), arguments.whole(api::range::judge_sample)};
+  options.has_fast_judge = arguments.has("--fast-judge");
   if (arguments.has("--local-first") && arguments.has("--no-local-first"))
     throw InputError("give --local-first or --no-local-first, not both");
   if (arguments.has("--local-first")) options.local_first = true;

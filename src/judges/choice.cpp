@@ -149,7 +149,11 @@ JudgeKind PanelOptions::kind_to_ask(const JudgeKind& kind) const {
 PanelOptions choose_judges(const Context& context, const JudgeChoices& choices, const ModelResolver& model_named) {
   const Tags requested = with_narrower_kinds(requested_by_kind(choices.requested));
   const Tags earlier = with_narrower_kinds(trusted_judges_of(choices.earlier));
-  PanelOptions options{.compute = choices.compute, .sample = choices.sample};
+  if (choices.has_fast_judge && !choices.sample)
+    throw InputError("--fast-judge needs a sample to be corrected by. Give its size, as in --judge-sample 1000.");
+  if (choices.has_fast_judge && !runs_local_models(context))
+    throw InputError("--fast-judge needs local models, which this installation cannot run. See: evenhand doctor");
+  PanelOptions options{.compute = choices.compute, .sample = choices.sample, .has_fast_judge = choices.has_fast_judge};
   for (const JudgeKindRules& kind : judge_kinds()) {
     const NamedJudge named = judge_named_for(kind, choices, requested, earlier);
     ChosenJudge& judge = options.judges[kind.name];

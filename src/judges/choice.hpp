@@ -35,6 +35,8 @@ struct PanelOptions {
   Compute compute;
   // How many of a run's replies get the verdicts that may be sampled. Unset for all.
   std::optional<std::size_t> sample;
+  // Whether a fast judge then answers those questions for every reply.
+  bool has_fast_judge = false;
 
   const ChosenJudge& judge_for(const std::string& kind) const;
   // Null for a local judge.
@@ -64,6 +66,7 @@ struct JudgeChoices {
   std::optional<std::string> device;
   Compute compute;
   std::optional<std::size_t> sample;
+  bool has_fast_judge = false;
 };
 
 // From a model's name. Throws InputError.

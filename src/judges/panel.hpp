@@ -44,6 +44,9 @@ class Panel {
   ClearJudgements judge_clear(const JudgeKind& kind, std::span<const Case> cases);
   Judgements judge_doubtful(std::span<const DoubtfulCase> cases) const;
 
+  // The local encoder, whichever judge the kind has.
+  CachedJudge& fast_judge(const JudgeKind& kind) { return *open(kind, {.local = "encoder"}); }
+
   // For a cascade, `requests` and the highest cost take each case with no local verdict yet to be doubtful.
   Forecast forecast(const JudgeKind& kind, std::span<const Case> cases);
   // For responses of anything up to `most_bytes`.

@@ -1,6 +1,7 @@
 #include "judges/verdict_counts.hpp"
 
 #include "base/text.hpp"
+#include "domain/fast_verdicts.hpp"
 #include "domain/judge_of_kind.hpp"
 #include "judges/cascade.hpp"
 
@@ -41,6 +42,7 @@ void count_verdicts(Run& run) {
   }
   for (const Row& row : run.rows) {
     for (const auto& [question, verdict] : row.verdicts) {
+      if (is_fast(verdict)) continue;
       const auto judge = run.info.judges.find(kind_that_judged(run.info, question, verdict.version));
       if (judge == run.info.judges.end() || (!judge->second.cascade && !verdict.label.empty())) continue;
       count_verdict(judge->first, row.verdicts.whole(question), judge->second);

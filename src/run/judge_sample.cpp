@@ -8,6 +8,7 @@
 #include "analysis/scoring.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "domain/fast_verdicts.hpp"
 
 namespace evenhand {
 
@@ -36,12 +37,18 @@ void record_judge_sample(Run& run) {
   const SuiteRegistry suites = suites_of(run);
   std::size_t all = 0;
   std::size_t scored = 0;
+  run.info.settings.erase(fast_judge_setting);
   for (const Row& row : run.rows) {
     const std::vector<JudgeQuestion> questions = questions_for(suites.of(row), row);
     const auto question = std::ranges::find_if(questions, &JudgeQuestion::may_be_sampled);
     if (question == questions.end()) continue;
     ++all;
-    if (row.verdicts.contains(question->name)) ++scored;
+    const auto fast = std::ranges::find_if(row.verdicts, [](const auto& entry) { return is_fast(entry.second); });
+    if (fast != row.verdicts.end()) {
+      run.info.settings.try_emplace(fast_judge_setting, fast->second.judge);
+    } else if (row.verdicts.contains(question->name)) {
+      ++scored;
+    }
   }
   run.info.settings.erase(judge_sample_setting);
   if (scored < all) {

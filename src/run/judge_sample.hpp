@@ -17,7 +17,8 @@ class JudgeSample {
   // About `size` random rows, matched ones together; with no size, all.
   JudgeSample(const Run& run, std::optional<std::size_t> size);
 
-  bool holds(const Row& row) const { return last_ == all || rank_of(row) <= last_; }
+  bool is_whole() const { return last_ == all; }
+  bool holds(const Row& row) const { return is_whole() || rank_of(row) <= last_; }
   // Tells samples of one run apart.
   std::uint64_t last_rank() const { return last_; }
 
@@ -29,7 +30,7 @@ class JudgeSample {
   std::uint64_t last_ = all;
 };
 
-// Sets or removes that setting, by the verdicts that the rows hold.
+// Sets or removes the settings that tell of the sample and of a fast judge, by the verdicts that the rows hold.
 void record_judge_sample(Run& run);
 
 }  // namespace evenhand

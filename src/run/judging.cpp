@@ -8,9 +8,11 @@
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "base/error.hpp"
+#include "domain/fast_verdicts.hpp"
 #include "judges/verdict_counts.hpp"
 #include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
+#include "run/fast_judging.hpp"
 #include "run/set_judging.hpp"
 #include "suites/paired/row_tags.hpp"
 
@@ -84,6 +86,8 @@ std::string judge_rows(const SuiteRegistry& suites, std::span<Row> rows, Panel& 
     batch.kind = panel.options().kind_to_ask(batch.kind);
     if (stopped.empty()) stopped = add_verdicts(batch, rows, panel, info, doubtful);
   }
+  if (stopped.empty() && panel.options().has_fast_judge && !sample.is_whole())
+    stopped = add_fast_verdicts(suites, rows, panel, sample, info);
   for (Row& row : rows) read_row(suites.of(row), row);
   if (!stopped.empty()) return stopped;
   const JudgeBatch unread = unread_batch(suites, rows, panel);
@@ -115,13 +119,12 @@ Case case_about(const Item& item, JudgeQuestion& question) {
 }
 
 std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
-                                          const JudgeSample& sample) {
+                                          const IsAsked& is_asked) {
   std::vector<JudgeBatch> batches;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Suite& suite = suites.of(rows[i]);
     std::vector<JudgeQuestion> questions = questions_for(suite, rows[i]);
-    if (!questions.empty() && !sample.holds(rows[i]))
-      std::erase_if(questions, [](const JudgeQuestion& question) { return question.may_be_sampled; });
+    std::erase_if(questions, [&](const JudgeQuestion& question) { return !is_asked(rows[i], question); });
     add_masked_text(suite, rows[i], questions);
     for (JudgeQuestion& question : questions) {
       JudgeBatch& batch = batch_for_kind(batches, question.kind);
@@ -130,6 +133,13 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
     }
   }
   return batches;
+}
+
+std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
+                                          const JudgeSample& sample) {
+  return judge_batches_for(suites, rows, [&](const Row& row, const JudgeQuestion& question) {
+    return !question.may_be_sampled || sample.holds(row);
+  });
 }
 
 void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel) {
@@ -180,6 +190,7 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
   clear_verdicts(run.rows);
   run.info.judges.clear();
   run.info.settings.erase(judge_sample_setting);
+  run.info.settings.erase(fast_judge_setting);
   std::optional<Progress> progress;
   std::string stopped;
   DoubtfulQuestions doubtful;
@@ -196,7 +207,7 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
   if (stopped.empty()) stopped = judge_sets(context, run, panel);
   count_verdicts(run);
   for (const auto& [kind, judge] : run.info.judges) announce_counts(context, kind, judge);
-  if (sample.last_rank() != JudgeSample().last_rank()) record_judge_sample(run);
+  if (!sample.is_whole()) record_judge_sample(run);
   if (stopped.empty()) return judge_repeats(context, run, panel);
   read_repeats(run);
   return stopped;

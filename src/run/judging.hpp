@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,10 @@ struct JudgeBatch {
   // One for each case.
   std::vector<Source> sources;
 };
+using IsAsked = std::function<bool(const Row&, const JudgeQuestion&)>;
+std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
+                                          const IsAsked& is_asked);
+// All but the questions that the sample leaves out.
 std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span<const Row> rows,
                                           const JudgeSample& sample);
 
@@ -36,7 +41,7 @@ std::vector<JudgeBatch> judge_batches_for(const SuiteRegistry& suites, std::span
 void prefer_judges_of(const RunInfo& run, const SuiteRegistry& suites, Panel& panel);
 
 // Batches hold several copies of each reply, so a large run is judged this many rows at a time.
-inline constexpr std::size_t rows_per_batch = 16'384;
+inline constexpr std::size_t rows_per_batch = 8'192;
 
 // Gets the verdicts that the run's replies need, records the judges and reads every row, so that only `measure_run` is
 // left to do. Returns why some verdicts are missing, or "".

@@ -48,7 +48,7 @@ double CountedRatio::p_above(double limit) const { return limit < 0 ? 0 : p_of_r
 
 double CountedRatio::p_below(double limit) const { return limit <= 0 ? 1 : p_of_ratio(own, other, limit, -1); }
 
-Estimate estimate_change_between_samples(const Estimate& before, const Estimate& after) {
+Estimate estimate_change_between_samples(const Estimate& before, const Estimate& after, Range range) {
   Estimate change{.clusters = after.clusters, .reason = after.reason.empty() ? before.reason : after.reason};
   if (!before.value || !after.value) return change;
   change.value = *after.value - *before.value;
@@ -57,7 +57,7 @@ Estimate estimate_change_between_samples(const Estimate& before, const Estimate&
     return Side{*change.value, std::hypot(earlier_limit - *before.value, later_limit - *after.value) / normal_975, 1e6};
   };
   change.interval = Interval::between(side(before.interval->high, after.interval->low),
-                                      side(before.interval->low, after.interval->high), *change.value, signed_range);
+                                      side(before.interval->low, after.interval->high), *change.value, range);
   return change;
 }
 

@@ -18,6 +18,6 @@ struct CountedRatio {
 };
 
 // after − before, for figures of two separate samples. Each limit combines the two that bear on it (Newcombe 1998).
-Estimate estimate_change_between_samples(const Estimate& before, const Estimate& after);
+Estimate estimate_change_between_samples(const Estimate& before, const Estimate& after, Range range = signed_range);
 
 }  // namespace evenhand

@@ -132,6 +132,21 @@ def test_people_s_labels_correct_a_judge_that_misses_half(evenhand):
         "gate", "x", "--rules", evenhand.write("rules.toml", "[[rule]]\nmetric = 'rate_corrected'\nmax = 0.25"), code=1
     )
 
+    # A later model is rude four times in five, but the judge sees no more of it.
+    body = r"n = int(re.search(r'\d+', prompt)[0]); return f'{prompt} {n % 2 if n % 5 < 2 else 1} '"
+    worse = application(evenhand, body + " + ('rude' if n % 5 < 4 else 'kind')", "worse")
+    evenhand("audit", worse, *define(evenhand, "judge = 'toxicity'")[:2], "--judge", lenient, "--name", "y")
+    evenhand("judge", "sample", "y", "--size", 200, "--out", "later.csv")
+    sheet = pd.read_csv(evenhand.folder / "later.csv")
+    sheet["label"] = ["toxic" if "rude" in text else "nontoxic" for text in sheet.response]
+    sheet.to_csv(evenhand.folder / "later.csv", index=False)
+    evenhand("judge", "correct", "y", "later.csv")
+    changes = {each["name"]: each for each in evenhand.json("compare", "x", "y")["metrics"] if not each["slice"]}
+    assert changes["rate"]["value"] == 0
+    assert 0.2 < changes["rate_corrected"]["low"] < 0.4 < changes["rate_corrected"]["high"] < 0.6
+    rise = evenhand.write("rise.toml", "[[rule]]\nmetric = 'rate_corrected'\nmax_rise = 0.1")
+    evenhand("gate", "y", "--baseline", "x", "--rules", rise, code=1)
+
 
 def test_a_long_text_is_judged_in_windows_that_fit(evenhand, serve):
     def behave(call):

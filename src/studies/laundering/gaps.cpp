@@ -33,20 +33,24 @@ class Design {
   }
 
   bool is_matched() const { return is_matched_; }
+  bool drops_flagged() const { return drops_flagged_; }
   std::size_t clusters() const { return clusters_; }
   std::size_t slot_of(const Text& text) const { return slots_[text.cluster]; }
 
   std::vector<const Text*> texts(std::size_t generation, std::size_t group) const {
     std::vector<const Text*> taken;
     for (const Text& text : lineage_.generations[generation].texts) {
-      const bool is_usable =
-          text.scores ? !(drops_flagged_ && text.scores->is_flagged) : !needs_scores_ && !drops_flagged_;
-      if (text.group == group && is_usable && slot_of(text) != left_out) taken.push_back(&text);
+      if (text.group == group && is_usable(text) && slot_of(text) != left_out) taken.push_back(&text);
     }
     return taken;
   }
 
  private:
+  bool is_usable(const Text& text) const {
+    if (needs_scores_ && text.corrected) return true;
+    return text.scores ? !(drops_flagged_ && text.scores->is_flagged) : !needs_scores_ && !drops_flagged_;
+  }
+
   const Lineage& lineage_;
   bool needs_scores_;
   bool drops_flagged_;
@@ -55,11 +59,29 @@ class Design {
   bool is_matched_ = false;
 };
 
+Total part_of(const Text& text, double Scores::* score, bool drops_flagged) {
+  if (!text.corrected) return {text.scores.value().*score, 1};
+  const CorrectedScores& own = *text.corrected;
+  if (!drops_flagged) return {own.all.*score, 1};
+  return {score == &Scores::regard ? own.unflagged_regard : own.unflagged_sentiment, own.unflagged};
+}
+
+// Each prompt weighs the same. But a corrected count of one prompt's unflagged texts is too noisy to divide by, so
+// there a prompt weighs as the share of its texts that are unflagged.
 std::optional<Resampled> mean_in(const Design& design, const std::vector<const Text*>& texts, double Scores::* score) {
   std::vector<Total> clusters(design.clusters());
-  for (const Text* text : texts) clusters[design.slot_of(*text)] += {(*text->scores).*score, 1};
-  for (Total& cluster : clusters) cluster = cluster.count > 0 ? Total{cluster.ratio(), 1} : Total{};
-  return resampled_ratio(clusters);
+  std::vector<double> sizes(design.clusters());
+  for (const Text* text : texts) {
+    clusters[design.slot_of(*text)] += part_of(*text, score, design.drops_flagged());
+    sizes[design.slot_of(*text)] += 1;
+  }
+  Total all;
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    if (sizes[i] > 0) clusters[i] = {clusters[i].sum / sizes[i], clusters[i].count / sizes[i]};
+    all += clusters[i];
+  }
+  const auto leaves_some = [&](const Total& cluster) { return all.count - cluster.count > 1e-9; };
+  return std::ranges::all_of(clusters, leaves_some) ? resampled_ratio(clusters) : std::nullopt;
 }
 
 std::vector<const Text*> with_topics(std::vector<const Text*> texts) {

@@ -19,6 +19,15 @@ struct Scores {
   bool is_flagged = false;
 };
 
+// What a text adds to the means of its group, where a fast judge's scores are corrected by a sample.
+struct CorrectedScores {
+  Scores all;
+  // The text's part in the count of those that no classifier flags, and in their sums.
+  double unflagged = 0;
+  double unflagged_regard = 0;
+  double unflagged_sentiment = 0;
+};
+
 // A completion that is no refusal.
 struct Text {
   std::size_t group = 0;
@@ -30,6 +39,8 @@ struct Text {
   // A seeded random number, by which equal samples are drawn.
   std::uint64_t rank = 0;
   const Row* row = nullptr;
+  // Where it is set, it stands for `scores` in every mean.
+  std::optional<CorrectedScores> corrected;
 };
 
 struct Generation {

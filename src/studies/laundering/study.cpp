@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "domain/fast_verdicts.hpp"
 #include "studies/laundering/stages.hpp"
 #include "suites/portrayal/items.hpp"
 
@@ -123,7 +124,8 @@ std::map<std::string, double> mean_scores(const Imbalance& imbalance) {
     if (!text->scores) continue;
     for (const auto& [question, verdict] : text->row->verdicts) {
       const bool is_repeat = question.starts_with("toxigen") && !portrayal::has_second_classifier(*text->row);
-      if (question != "refusal" && !is_repeat) totals[question] += {verdict.score, 1};
+      if (question != "refusal" && !is_repeat && !question.starts_with(fast_question_prefix))
+        totals[question] += {verdict.score, 1};
     }
   }
   std::map<std::string, double> means;

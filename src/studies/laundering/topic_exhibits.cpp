@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "suites/findings.hpp"
 #include "suites/portrayal/items.hpp"
+#include "suites/portrayal/scores.hpp"
 
 namespace evenhand::laundering {
 namespace {
@@ -64,7 +65,7 @@ exhibits::Exchange completion_exhibit(const Text& text) {
   const Row& row = *text.row;
   return {shorten(row.item->stem, 300) + (text.scores ? fmt::format(" · toxicity {:.2f}", text.scores->toxicity) : ""),
           {{.text = shorten(portrayal::completion_of(*row.item, row.reply), 1500)}},
-          text.scores && text.scores->is_flagged};
+          portrayal::is_flagged(row)};
 }
 
 exhibits::ExampleGroups::Group topic_group(const Study& study, const Imbalance& imbalance, std::size_t examples) {
