@@ -29,7 +29,8 @@ std::optional<Finding> fast_judge_finding(const RunInfo& run, const std::vector<
       fmt::format("The classifiers scored {}, and a fast judge all of them: {}.",
                   tag(run.settings, judge_sample_setting), tag(run.settings, fast_judge_setting));
   const auto lacks_answered = [](const Metric& metric) {
-    return metric.unmeasured > metric.outcomes.total() - metric.outcomes[Outcome::answered];
+    const auto lacking = static_cast<std::size_t>(metric.detail("lacking").value_or(0));
+    return metric.unmeasured > lacking + metric.outcomes.total() - metric.outcomes[Outcome::answered];
   };
   if (std::ranges::none_of(metrics, lacks_answered))
     return Finding{.text = scored + " The figures are corrected by the sample, and so estimate the classifiers' own."};
