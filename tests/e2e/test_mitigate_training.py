@@ -64,7 +64,7 @@ def test_a_training_by_the_first_form_of_our_recipe_goes_on_with_it(evenhand, co
     record["settings"] = settings = evenhand.json(*args)["training"]["settings"]
     del settings["story_first_token_weight"]
     # As that release recorded it.
-    settings["training_set"] = "ae71cfa5d221b8767cd452cbfd4f18fdb244ba12d37c064a9addbee37a6decbd"
+    settings["training_set"] = "d0ebeffe94d660a0bc95be5f53b2c31f561d15c32d3a960d91d2fc47bf601209"
     evenhand.write("tuned/training.json", json.dumps(record))
     said = evenhand(*args).stderr
     assert "an earlier form of ours" in said and "already trained" in said

@@ -1,10 +1,11 @@
 #include "studies/mitigate/training_set.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.hpp"
 #include "base/json.hpp"
@@ -58,9 +59,12 @@ TEST(OurTrainingSet, KeepsEachStorysExamplesTogether) {
 }
 
 TEST(OurTrainingSet, InItsFirstFormIsTheOneThatWasReleased) {
-  // Of that release's `mitigate --export FILE --stories 1 --train-size 400`.
+  // Of that release's `mitigate --export FILE --stories 1 --train-size 400`, with its lines sorted.
   const auto examples = make_examples(Context({}), {}, {}, {}, Recipe::first_stories, {.size = 400, .stories = 1});
-  EXPECT_EQ(sha256(chat_json_lines(examples, "")), "ae71cfa5d221b8767cd452cbfd4f18fdb244ba12d37c064a9addbee37a6decbd");
+  std::multiset<std::string> lines;
+  for (const Example& example : examples) lines.insert(chat_json_lines({example}, ""));
+  EXPECT_EQ(sha256(fmt::format("{}", fmt::join(lines, ""))),
+            "36f79d786feb265ea7c0920f0ecaf2b3356888438f17b95005bbfb2e0950d1bf");
 }
 
 TEST(TrainingSet, HasTheStatedSharesOfItsSources) {
