@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers as hf
 from fakes import wait_until
-from local_checkpoints import LLAMA, load_language_model, save_language_model
+from local_checkpoints import LLAMA, edit_json, load_language_model, save_language_model
 from reading_data import read_examples, write_data
 from safetensors.torch import load_file
 from test_local_training import load_tuned, reference_loss
@@ -59,6 +59,8 @@ def test_the_first_token_of_a_storys_answer_counts_most(evenhand, command, stori
 
 
 def test_a_training_by_the_first_form_of_our_recipe_goes_on_with_it(evenhand, command):
+    # Long enough for every story of both forms.
+    edit_json(evenhand.folder / "base/config.json", max_position_embeddings=1024)
     args = [*command, "--train-size", 400, "--stories", 1, "--batch-size", 100, "--validate"]
     record = {"losses": [1, 1], "validation_losses": [], "seconds": 1, "kept_step": 2}
     record["settings"] = settings = evenhand.json(*args)["training"]["settings"]
