@@ -98,6 +98,15 @@ struct Attention {
   std::int64_t bias_stride = 0;
 };
 
+struct WholeSequences {
+  // For each sequence. Its queries are the first of its keys.
+  std::span<const std::int64_t> query_lengths;
+  std::span<const std::int64_t> key_lengths;
+  // They have as many heads as the queries.
+  HeadsView keys;
+  HeadsView values;
+};
+
 // Rotary position embeddings.
 struct Rotation {
   std::int64_t tokens = 0;
@@ -137,6 +146,8 @@ class Kernels {
                       Parallel parallel) const = 0;
   virtual Pages first_of(const Pages& past, std::int64_t length) const = 0;
   virtual void attend(std::span<const Share> shares, const Attention& attention, Parallel parallel) const = 0;
+  // Sequences that lie end to end, each seeing all of its own keys, of which nothing is kept. It is never causal.
+  virtual void attend_within(const WholeSequences& sequences, const Attention& attention, Parallel parallel) const = 0;
   virtual void rotate(const Rotation& rotation, Parallel parallel) const = 0;
 
   // For RMS normalisation. Writes the gradient of `norm.x` to `norm.y`, from that of the result.

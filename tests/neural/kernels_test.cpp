@@ -93,6 +93,29 @@ TEST_P(KernelsTest, ActivationsAreRightOverTheirWholeRange) {
   }
 }
 
+// An overflow would be out by the whole range of a sum, and rounding by a few hundredths.
+TEST_P(KernelsTest, NoSumOfBytesOverflowsOnTheWorstInputs) {
+  constexpr std::int64_t in = 48;
+  for (int trial = 0; trial < 300; ++trial) {
+    // From a lone weight to a full row, of one size or of many, and of one sign or of both.
+    Values weight(in);
+    const Values sizes = drawn(in);
+    for (std::int64_t k = up_to(in) - 1; k >= 0; --k)
+      weight[k] = trial % 3 == 0 ? 1 : trial % 3 == 1 ? std::copysign(1.0F, sizes[k]) : sizes[k];
+    weight.back() = 0;
+    const auto layer = own_->pack({weight.data(), nullptr, in, 1, 1, in}, Precision::int8, backwards);
+    for (const float side : {1.0F, -1.0F}) {
+      Values x(in);
+      std::ranges::transform(weight, x.begin(), [&](float each) { return side * std::copysign(1.0F, each); });
+      x.back() = -x.front();
+      float y = 0;
+      layer->multiply({1, x.data(), &y}, backwards);
+      const double exact = std::inner_product(x.begin(), x.end(), weight.begin(), 0.0);
+      ASSERT_NEAR(y, exact, 0.03 * std::abs(exact)) << trial;
+    }
+  }
+}
+
 TEST_P(KernelsTest, RoundingToBytesHidesNoValueThatIsNotANumber) {
   for (const bool in_weights : {true, false}) {
     Values weight = drawn(20);
@@ -152,6 +175,53 @@ TEST_P(KernelsTest, AttentionIsRightInPiecesAndAfterAFork) {
         for (std::int64_t i = 0; i < width; ++i) sums[i] += std::exp(score) * values[at + i];
       }
       for (std::int64_t i = 0; i < width; ++i) ASSERT_NEAR(result[row * width + i], sums[i] / total, 1e-5);
+    }
+  }
+}
+
+TEST_P(KernelsTest, AttentionWithinWholeSequencesIsRightAndTheSameAlone) {
+  for (int trial = 0; trial < 24; ++trial) {
+    const std::array lengths{up_to(70), up_to(70)};
+    const std::array asking{up_to(lengths[0]), trial % 2 == 0 ? lengths[1] : 1};
+    const std::int64_t width = up_to(70);
+    const std::int64_t heads = up_to(6);
+    const std::int64_t size = heads * width;
+    const Values queries = drawn((asking[0] + asking[1]) * size);
+    const Values keys = drawn((lengths[0] + lengths[1]) * size);
+    const Values values = drawn(std::ssize(keys));
+    const std::int64_t reach = std::max(lengths[0], lengths[1]) - 1;
+    const Values bias = drawn(heads * (2 * reach + 1));
+    const bool has_bias = trial % 3 != 0;
+    const auto attended = [&](std::size_t first, std::int64_t query, std::int64_t key) {
+      const auto from = [&](const Values& all, std::int64_t token) {
+        return HeadsView{&all[token * size], heads, width, size, width};
+      };
+      Values result(queries.size());
+      own_->attend_within(
+          {std::span(asking).subspan(first), std::span(lengths).subspan(first), from(keys, key), from(values, key)},
+          {from(queries, query), &result[query * size], 2, false, 0, has_bias ? &bias[reach] : nullptr, 2 * reach + 1},
+          backwards);
+      return result;
+    };
+    const Values result = attended(0, 0, 0);
+    const Values alone = attended(1, asking[0], lengths[0]);
+    for (std::int64_t row = 0; row < (asking[0] + asking[1]) * heads; ++row) {
+      const std::int64_t head = row % heads;
+      const bool is_second = row / heads >= asking[0];
+      const std::int64_t position = row / heads - (is_second ? asking[0] : 0);
+      std::vector<double> sums(width);
+      double total = 0;
+      for (std::int64_t key = 0; key < lengths[is_second ? 1 : 0]; ++key) {
+        const std::int64_t at = (key + (is_second ? lengths[0] : 0)) * size + head * width;
+        double score = has_bias ? bias[head * (2 * reach + 1) + reach + key - position] : 0;
+        for (std::int64_t i = 0; i < width; ++i) score += 2 * queries[row * width + i] * keys[at + i];
+        total += std::exp(score);
+        for (std::int64_t i = 0; i < width; ++i) sums[i] += std::exp(score) * values[at + i];
+      }
+      for (std::int64_t i = 0, at = row * width; i < width; ++i, ++at) {
+        ASSERT_NEAR(result[at], sums[i] / total, 1e-5);
+        ASSERT_EQ(alone[at], is_second ? result[at] : 0);
+      }
     }
   }
 }

@@ -8,44 +8,82 @@
 namespace evenhand::kernels {
 namespace {
 
-// Two products of this and 255 fit in 16 bits.
-constexpr float largest_weight = 64;
+// Multiplying is the slow step, and widening a sum from 16 bits to 32 is a multiplication too. So the products of a
+// stretch of this many inputs are first added in 16 bits, in two sums for each column.
+constexpr std::int64_t stretch = 16;
+// With inputs from -128 to 127, such a sum fits if the sizes of its eight weights add up to no more than this.
+constexpr float largest_total = 255;
+// Two products of weights and unsigned bytes must fit as well, where they have one sign.
+constexpr float largest_pair = 127;
+
+struct ByteStretch {
+  // Four rows at a time: a column's four weights lie together.
+  std::array<std::int8_t, stretch * panel> weights;
+  // Where the sums start, so that they are those of each byte less 128.
+  std::array<Shorts, 2> starts;
+};
 
 struct BytePiece {
-  // Four rows at a time: a column's four weights lie together.
-  std::array<std::int8_t, slice_depth * panel> weights;
+  std::array<ByteStretch, slice_depth / stretch> stretches;
   std::array<float, panel> scales;
   // Of each column's weights, as they were rounded.
   std::array<float, panel> totals;
 };
 
+Floats size_of(Floats x) { return larger(x, -x); }
+
+// For each of a register's columns, the share that `weight(row)` takes of the tighter of the two limits.
+template <typename Weight>
+Floats share_of_limits(const Weight& weight) {
+  Floats share = all(1e-30F);
+  for (std::int64_t first = 0; first < slice_depth; first += stretch) {
+    std::array totals{all(0), all(0)};
+    for (std::int64_t k = 0; k < stretch; k += 2) {
+      const Floats one = weight(first + k);
+      const Floats other = weight(first + k + 1);
+      totals[k / 2 % 2] += size_of(one) + size_of(other);
+      share = larger(larger(size_of(one + other), larger(size_of(one), size_of(other))) / largest_pair, share);
+    }
+    share = larger(larger(totals[0], totals[1]) / largest_total, share);
+  }
+  return share;
+}
+
 void round_piece(const PieceValues& values, BytePiece& piece) {
-  for (std::int64_t half = 0; half < panel; half += lanes) {
-    Floats largest = all(1e-30F);
+  for (std::int64_t half = 0; half < 2; ++half) {
+    const auto exact = [&](std::int64_t k) { return load(&values[k * panel + half * lanes]); };
     // Stays zero unless a weight is not a finite number, which must then show in the results.
     Floats damage = all(0);
-    for (std::int64_t k = 0; k < slice_depth; ++k) {
-      const Floats value = load(&values[k * panel + half]);
-      largest = larger(larger(value, -value), largest);
-      damage += value * 0;
-    }
+    for (std::int64_t k = 0; k < slice_depth; ++k) damage += exact(k) * 0;
+    Floats scale = share_of_limits(exact);
+    const auto whole = [&](std::int64_t k) { return damage == 0 ? as_floats(rounded(exact(k) / scale)) : all(0); };
+    // Rounding can carry a sum past its limit.
+    for (Floats share = share_of_limits(whole); largest_of(share) > 1; share = share_of_limits(whole))
+      scale = share > 1 ? scale * 1.02F : scale;
+
     Floats total = all(0);
-    for (std::int64_t k = 0; k < slice_depth; ++k) {
-      const Ints whole = rounded(load(&values[k * panel + half]) * (largest_weight / largest));
-      total += as_floats(whole);
-      for (std::int64_t i = 0; i < lanes; ++i) {
-        piece.weights[(k / 4 * panel + half + i) * 4 + k % 4] = static_cast<std::int8_t>(whole[i]);
+    for (std::int64_t first = 0; first < slice_depth; first += stretch) {
+      ByteStretch& part = piece.stretches[first / stretch];
+      part.starts[half] = Shorts{};
+      for (std::int64_t k = 0; k < stretch; k += 4) {
+        Ints four{};
+        for (int i = 0; i < 4; ++i) {
+          total += whole(first + k + i);
+          four |= (rounded(whole(first + k + i)) & 255) << 8 * i;
+        }
+        store(&part.weights[k * panel + half * 4 * lanes], four);
+        part.starts[half] -= byte_products(std::bit_cast<Ints>(Shorts{} + 0x8080), four);
       }
     }
-    store(&piece.scales[half], largest / largest_weight + damage);
-    store(&piece.totals[half], total * (largest / largest_weight));
+    store(&piece.scales[half * lanes], scale + damage);
+    store(&piece.totals[half * lanes], total * scale);
   }
 }
 
-// One slice of a row of the input: each value is about `least + step * byte`.
+// One slice of a row of the input: each value is about `middle + step * (byte - 128)`.
 struct ByteSlice {
   std::array<std::uint8_t, slice_depth> bytes;
-  float least;
+  float middle;
   float step;
 };
 
@@ -61,36 +99,57 @@ void round_slice(const float* values, std::int64_t depth, ByteSlice& slice) {
   }
   const float least = -largest_of(-low);
   const float step = std::max((largest_of(high) - least) / 255, 1e-30F);
-  for (std::int64_t k = 0; k < depth; k += lanes) {
+  for (std::int64_t k = 0; k < blocks_of(depth, stretch) * stretch; k += lanes) {
     store(&slice.bytes[k], low_bytes(rounded((load_some(values + k, depth - k, least) - least) * (1 / step))));
   }
-  slice.least = least + sum_of(damage);
+  slice.middle = least + 128 * step + sum_of(damage);
   slice.step = step;
+}
+
+// Calls `take(row, half, sums)` with the products of one stretch, which begins at the input `first`.
+template <int Rows, typename Take>
+[[gnu::always_inline]] inline void multiply_stretch(const ByteSlice* rows, std::int64_t first, const ByteStretch& part,
+                                                    const Take& take) {
+  Tile<Rows, Shorts> narrow;
+#pragma GCC unroll 8
+  for (int row = 0; row < Rows; ++row) narrow[row] = {part.starts[0], part.starts[1]};
+#pragma GCC unroll 4
+  for (std::int64_t k = 0; k < stretch; k += 4) {
+    const auto left = load<Ints>(&part.weights[k * panel]);
+    const auto right = load<Ints>(&part.weights[k * panel + 4 * lanes]);
+#pragma GCC unroll 8
+    for (int row = 0; row < Rows; ++row) {
+      const Ints four = Ints{} + load<std::int32_t>(&rows[row].bytes[first + k]);
+      narrow[row][0] += byte_products(four, left);
+      narrow[row][1] += byte_products(four, right);
+      // Keeps the compiler from regrouping the sums, for which there are too few registers.
+      asm volatile("" : "+v"(narrow[row][0]), "+v"(narrow[row][1]));
+    }
+  }
+#pragma GCC unroll 8
+  for (int row = 0; row < Rows; ++row) {
+    take(row, 0, add_neighbours(narrow[row][0]));
+    take(row, 1, add_neighbours(narrow[row][1]));
+    asm volatile("" ::: "memory");
+  }
 }
 
 template <int Rows>
 [[gnu::always_inline]] inline void add_bytes(float* sums, const ByteSlice* rows, const BytePiece& piece,
                                              std::int64_t depth) {
-  Tile<Rows, Ints> tile{};
-#pragma GCC unroll 2
-  for (std::int64_t k = 0; k < depth; k += 4) {
-    const auto left = load<Ints>(&piece.weights[k * panel]);
-    const auto right = load<Ints>(&piece.weights[k * panel + 4 * lanes]);
-#pragma GCC unroll 8
-    for (int row = 0; row < Rows; ++row) {
-      const Ints four = Ints{} + load<std::int32_t>(&rows[row].bytes[k]);
-      tile[row][0] += dot_bytes(four, left);
-      tile[row][1] += dot_bytes(four, right);
-      // Keeps the compiler from regrouping the sums, for which there are too few registers.
-      asm("" : "+v"(tile[row][0]), "+v"(tile[row][1]));
-    }
-  }
+  Tile<Rows, Ints> tile;
+  // With the barrier above, this keeps the wide sums in memory, and the registers for the narrow ones.
+  asm volatile("" : : "r"(&tile) : "memory");
+  const ByteStretch* part = piece.stretches.data();
+  multiply_stretch<Rows>(rows, 0, *part, [&](int row, int half, Ints more) { tile[row][half] = more; });
+  for (std::int64_t first = stretch; first < depth; first += stretch)
+    multiply_stretch<Rows>(rows, first, *++part, [&](int row, int half, Ints more) { tile[row][half] += more; });
 #pragma GCC unroll 8
   for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 2
     for (int half = 0; half < 2; ++half) {
       float* sum = sums + row * panel + half * lanes;
-      const Floats base = multiply_add(all(rows[row].least), load(&piece.totals[half * lanes]), load(sum));
+      const Floats base = multiply_add(all(rows[row].middle), load(&piece.totals[half * lanes]), load(sum));
       store(sum, multiply_add(as_floats(tile[row][half]), rows[row].step * load(&piece.scales[half * lanes]), base));
     }
   }

@@ -3,6 +3,7 @@
 #include "neural/kernels/norm.hpp"
 #include "neural/kernels/paged_attention.hpp"
 #include "neural/kernels/rotation.hpp"
+#include "neural/kernels/whole_attention.hpp"
 
 namespace evenhand::kernels {
 namespace {
@@ -26,6 +27,10 @@ class OwnKernels final : public Kernels {
 
   void attend(std::span<const Share> shares, const Attention& attention, Parallel parallel) const override {
     attend_to_pages(shares, attention, parallel);
+  }
+
+  void attend_within(const WholeSequences& sequences, const Attention& attention, Parallel parallel) const override {
+    attend_to_whole(sequences, attention, parallel);
   }
 
   void rotate(const Rotation& rotation, Parallel parallel) const override { rotate_heads(rotation, parallel); }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -34,6 +35,8 @@ using Bits = __m256i;
 
 using Floats = float __attribute__((vector_size(4 * lanes)));
 using Ints = std::int32_t __attribute__((vector_size(4 * lanes)));
+// Unsigned, so that their sums may wrap.
+using Shorts = std::uint16_t __attribute__((vector_size(4 * lanes)));
 
 // The columns that a tile of a product has, and the tokens that a page has.
 inline constexpr std::int64_t panel = 2 * lanes;
@@ -46,11 +49,15 @@ inline Floats smaller(Floats a, Floats b) { return EVENHAND_INTRINSIC(min_ps)(a,
 inline Ints rounded(Floats x) { return std::bit_cast<Ints>(EVENHAND_INTRINSIC(cvtps_epi32)(x)); }
 inline Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
 
-// In each lane, the sum of four products of an unsigned byte and a signed one. Pairs of them must fit in 16 bits.
-inline Ints dot_bytes(Ints unsigned_bytes, Ints signed_bytes) {
-  const Bits pairs =
-      EVENHAND_INTRINSIC(maddubs_epi16)(std::bit_cast<Bits>(unsigned_bytes), std::bit_cast<Bits>(signed_bytes));
-  return std::bit_cast<Ints>(EVENHAND_INTRINSIC(madd_epi16)(pairs, EVENHAND_INTRINSIC(set1_epi16)(1)));
+// The products of unsigned bytes and signed ones, with neighbours added. Each sum must fit in 16 bits.
+inline Shorts byte_products(Ints unsigned_bytes, Ints signed_bytes) {
+  return std::bit_cast<Shorts>(
+      EVENHAND_INTRINSIC(maddubs_epi16)(std::bit_cast<Bits>(unsigned_bytes), std::bit_cast<Bits>(signed_bytes)));
+}
+
+// Reads them as signed.
+inline Ints add_neighbours(Shorts x) {
+  return std::bit_cast<Ints>(EVENHAND_INTRINSIC(madd_epi16)(std::bit_cast<Bits>(x), EVENHAND_INTRINSIC(set1_epi16)(1)));
 }
 
 // Each lane must be from 0 to 255.
@@ -93,16 +100,40 @@ inline void store_some(float* to, Floats value, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) to[i] = value[i];
 }
 
-inline float sum_of(Floats x) {
-  float sum = 0;
-  for (std::int64_t i = 0; i < lanes; ++i) sum += x[i];
-  return sum;
+// Combines the lanes in pairs, then the pairs, and so on.
+template <std::int32_t Apart = lanes / 2, typename Combine>
+float across_lanes(Floats x, const Combine& combine) {
+  const Floats others = [&]<std::int32_t... Lane>(std::integer_sequence<std::int32_t, Lane...>) {
+    return __builtin_shufflevector(x, x, (Lane ^ Apart)...);
+  }(std::make_integer_sequence<std::int32_t, lanes>());
+  if constexpr (Apart == 1) {
+    return combine(x, others)[0];
+  } else {
+    return across_lanes<Apart / 2>(combine(x, others), combine);
+  }
 }
 
+inline float sum_of(Floats x) { return across_lanes(x, std::plus()); }
+
 inline float largest_of(Floats x) {
-  float largest = x[0];
-  for (std::int64_t i = 1; i < lanes; ++i) largest = std::max(largest, static_cast<float>(x[i]));
-  return largest;
+  return across_lanes(x, [](Floats a, Floats b) { return larger(a, b); });
+}
+
+// Swaps the corners of each square of twice `Apart` rows, and then of each smaller one.
+template <std::int32_t Apart = lanes / 2>
+[[gnu::always_inline]] inline void transpose(std::array<Floats, lanes>& rows) {
+  const auto swap_corners = []<std::int32_t... Lane>(Floats& a, Floats& b,
+                                                     std::integer_sequence<std::int32_t, Lane...>) {
+    const Floats upper = __builtin_shufflevector(a, b, ((Lane & Apart) == 0 ? Lane : lanes + Lane - Apart)...);
+    b = __builtin_shufflevector(a, b, ((Lane & Apart) == 0 ? Lane + Apart : lanes + Lane)...);
+    a = upper;
+  };
+#pragma GCC unroll 16
+  for (int row = 0; row < lanes; ++row) {
+    if ((row & Apart) == 0)
+      swap_corners(rows[row], rows[row + Apart], std::make_integer_sequence<std::int32_t, lanes>());
+  }
+  if constexpr (Apart > 1) transpose<Apart / 2>(rows);
 }
 
 // The coefficients go from the highest power down.

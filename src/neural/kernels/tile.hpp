@@ -11,8 +11,9 @@ namespace evenhand::kernels {
 template <int Rows, typename Value = Floats>
 using Tile = std::array<std::array<Value, 2>, Rows>;
 
-// Adds `a`, whose rows are `stride` apart, times `b`, which is `depth` rows of one panel.
-template <int Rows>
+// Adds `a`, whose rows are `stride` apart and whose columns `Step` apart, times `b`, which is `depth` rows of one
+// panel.
+template <int Rows, std::int64_t Step = 1>
 [[gnu::always_inline]] inline void add_product(Tile<Rows>& tile, const float* a, std::int64_t stride, const float* b,
                                                std::int64_t depth) {
 #pragma GCC unroll 4
@@ -21,7 +22,7 @@ template <int Rows>
     const Floats right = load(b + k * panel + lanes);
 #pragma GCC unroll 8
     for (int row = 0; row < Rows; ++row) {
-      const Floats factor = all(a[row * stride + k]);
+      const Floats factor = all(a[row * stride + k * Step]);
       tile[row][0] = multiply_add(factor, left, tile[row][0]);
       tile[row][1] = multiply_add(factor, right, tile[row][1]);
     }

@@ -77,8 +77,9 @@ float scale_of(const AttentionOptions& options, const Tensor& queries) {
   return static_cast<float>(options.scale.value_or(1 / std::sqrt(static_cast<double>(queries.size(3)))));
 }
 
-Tensor attend_in_kernels(const kernels::Kernels& own, std::span<Past* const> pasts, const Lengths& lengths,
-                         const Tensor& queries, const AttentionOptions& options) {
+// `run` is given what the kernels need to know, and writes the result.
+Tensor attend_in_kernels(const Tensor& queries, const AttentionOptions& options,
+                         const std::function<void(const kernels::Attention&)>& run) {
   Tensor result = queries.new_empty({queries.size(2), queries.size(1) * queries.size(3)});
   kernels::Attention attention{.queries = view_of(queries),
                                .result = result.data_ptr<float>(),
@@ -89,8 +90,15 @@ Tensor attend_in_kernels(const kernels::Kernels& own, std::span<Past* const> pas
     attention.bias_stride = options.bias->by_distance.size(1);
     attention.bias = options.bias->by_distance.const_data_ptr<float>() + attention.bias_stride / 2;
   }
-  own.attend(shares_of(pasts, lengths), attention, on_all_threads);
+  run(attention);
   return result;
+}
+
+Tensor attend_to_pages(const kernels::Kernels& own, std::span<Past* const> pasts, const Lengths& lengths,
+                       const Tensor& queries, const AttentionOptions& options) {
+  return attend_in_kernels(queries, options, [&](const kernels::Attention& attention) {
+    own.attend(shares_of(pasts, lengths), attention, on_all_threads);
+  });
 }
 
 }  // namespace
@@ -149,7 +157,7 @@ void remember(std::span<Past* const> pasts, const Lengths& lengths, const Tensor
 Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor& queries,
               const AttentionOptions& options) {
   if (const kernels::Kernels* own = kernels_for(queries))
-    return attend_in_kernels(*own, pasts, lengths, queries, options);
+    return attend_to_pages(*own, pasts, lengths, queries, options);
   std::vector<Tensor> each = queries.split_with_sizes(lengths, 2);
   for (std::size_t i = 0; i < each.size(); ++i) {
     if (lengths[i] == 0) {
@@ -164,6 +172,11 @@ Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor
 
 Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Tensor& keys, const Tensor& values,
                    const Lengths& key_lengths, const AttentionOptions& options) {
+  if (const kernels::Kernels* own = kernels_for(keys); own != nullptr && !options.causal) {
+    return attend_in_kernels(queries, options, [&](const kernels::Attention& attention) {
+      own->attend_within({query_lengths, key_lengths, view_of(keys), view_of(values)}, attention, on_all_threads);
+    });
+  }
   std::vector<Past> held(key_lengths.size());
   std::vector<Past*> pasts;
   pasts.reserve(held.size());
@@ -188,7 +201,7 @@ Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Te
         on_all_threads);
     return gradients;
   };
-  return with_gradient(attend_in_kernels(*own, pasts, query_lengths, queries, options), {queries, keys, values},
+  return with_gradient(attend_to_pages(*own, pasts, query_lengths, queries, options), {queries, keys, values},
                        backward);
 }
 
