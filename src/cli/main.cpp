@@ -7,6 +7,12 @@
 #include "cli/console.hpp"
 #include "cli/interrupt.hpp"
 
+// jemalloc's settings, where it is linked. Otherwise each pass of a network gives its tensors' pages back to the
+// system, and takes them again one small page at a time, which was a fifth of the time of embedding.
+extern "C" {
+[[gnu::visibility("default")]] const char* malloc_conf = "oversize_threshold:0,thp:always";
+}
+
 namespace evenhand {
 namespace {
 
