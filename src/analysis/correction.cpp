@@ -15,8 +15,9 @@ namespace evenhand {
 namespace {
 
 Run as_people_read(const SuiteRegistry& suites, Run run) {
+  const bool has_fast_judge = run.info.settings.contains(fast_judge_setting);
   for (Row& row : run.rows) {
-    row.verdicts = without_fast_marks(row.verdicts);
+    if (has_fast_judge) row.verdicts = without_fast_marks(row.verdicts);
     if (row.labels.empty()) continue;
     const Suite& suite = suites.of(row);
     std::vector<JudgeQuestion> questions = questions_for(suite, row);

@@ -200,6 +200,13 @@ PairedFigure unestimated_pair(const Figure& before, const Figure& after) {
   return paired;
 }
 
+void set_change_between_samples(PairedFigure& paired, const Estimate& before, const Estimate& after, Range range) {
+  const Estimate estimate = estimate_change_between_samples(before, after, range);
+  set_estimate(paired.change, estimate);
+  paired.interval = paired.test = estimate.interval;
+  if (paired.test) paired.change.details["p_value"] = paired.test->p_differs(0);
+}
+
 PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalScope scope) {
   const Measure& measure = after.measure;
   PairedFigure paired = unestimated_pair(before, after);
@@ -208,11 +215,8 @@ PairedFigure pair_figures(const Figure& before, const Figure& after, IntervalSco
     paired.before = before.metric.value;
     paired.after = after.metric.value;
     if (const auto cases = after.metric.detail(cases_detail); cases && before.measure.given && after.measure.given) {
-      const Estimate estimate = estimate_change_between_samples(*before.measure.given, *after.measure.given);
-      set_estimate(change, estimate);
+      set_change_between_samples(paired, *before.measure.given, *after.measure.given, signed_range);
       change.details[cases_detail] = *cases;
-      paired.interval = paired.test = estimate.interval;
-      if (paired.test) change.details["p_value"] = paired.test->p_differs(0);
       return paired;
     }
     change.value = paired.before && paired.after ? std::optional(*paired.after - *paired.before) : std::nullopt;
@@ -244,10 +248,7 @@ PairedFigure pair_corrected_figures(const Figure& before, const Figure& after) {
     return Estimate{figure.metric.value, figure.interval, figure.metric.clusters, figure.metric.reason};
   };
   const double width = paired.range.max - paired.range.min;
-  const Estimate estimate = estimate_change_between_samples(estimate_of(before), estimate_of(after), {-width, width});
-  set_estimate(paired.change, estimate);
-  paired.interval = paired.test = estimate.interval;
-  if (paired.test) paired.change.details["p_value"] = paired.test->p_differs(0);
+  set_change_between_samples(paired, estimate_of(before), estimate_of(after), {-width, width});
   return paired;
 }
 

@@ -33,11 +33,16 @@ JudgeSample::JudgeSample(const Run& run, std::optional<std::size_t> size) : seed
 
 std::uint64_t JudgeSample::rank_of(const Row& row) const { return Random(seed_ + row.sample, row.item->set).next(); }
 
+void forget_judge_sample(RunInfo& info) {
+  info.settings.erase(judge_sample_setting);
+  info.settings.erase(fast_judge_setting);
+}
+
 void record_judge_sample(Run& run) {
   const SuiteRegistry suites = suites_of(run);
   std::size_t all = 0;
   std::size_t scored = 0;
-  run.info.settings.erase(fast_judge_setting);
+  forget_judge_sample(run.info);
   for (const Row& row : run.rows) {
     const std::vector<JudgeQuestion> questions = questions_for(suites.of(row), row);
     const auto question = std::ranges::find_if(questions, &JudgeQuestion::may_be_sampled);
@@ -50,7 +55,6 @@ void record_judge_sample(Run& run) {
       ++scored;
     }
   }
-  run.info.settings.erase(judge_sample_setting);
   if (scored < all) {
     run.info.settings[judge_sample_setting] =
         fmt::format("a random {} of {} replies", with_commas(scored), with_commas(all));

@@ -32,5 +32,6 @@ class JudgeSample {
 
 // Sets or removes the settings that tell of the sample and of a fast judge, by the verdicts that the rows hold.
 void record_judge_sample(Run& run);
+void forget_judge_sample(RunInfo& info);
 
 }  // namespace evenhand

@@ -8,7 +8,6 @@
 #include "analysis/reader_questions.hpp"
 #include "analysis/scoring.hpp"
 #include "base/error.hpp"
-#include "domain/fast_verdicts.hpp"
 #include "judges/verdict_counts.hpp"
 #include "reading/language.hpp"
 #include "reading/reader_kind.hpp"
@@ -189,8 +188,7 @@ std::string judge_run(const Context& context, Run& run, Panel& panel, const Judg
   for (const Row& row : run.rows) check_judges_know_language(suites, *row.item, panel.options());
   clear_verdicts(run.rows);
   run.info.judges.clear();
-  run.info.settings.erase(judge_sample_setting);
-  run.info.settings.erase(fast_judge_setting);
+  forget_judge_sample(run.info);
   std::optional<Progress> progress;
   std::string stopped;
   DoubtfulQuestions doubtful;

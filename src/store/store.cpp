@@ -36,7 +36,7 @@ void size_cache(const Database& database, std::int64_t kib = usual_cache_kib) {
   database.execute(fmt::format("PRAGMA cache_size = -{}", std::clamp(kib, usual_cache_kib, largest_cache_kib)));
 }
 
-// An upper bound, from the size of the whole file.
+// An estimate: the index of verdicts is seldom more than a quarter of the file.
 std::int64_t verdict_index_kib(const Database& database) {
   return database.integer("PRAGMA page_count") * database.integer("PRAGMA page_size") / 1024 / 4;
 }

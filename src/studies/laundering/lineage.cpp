@@ -96,12 +96,17 @@ void check_alike(const std::vector<Run>& runs, Lineage& lineage) {
     lineage.warnings.emplace_back(fmt::format("the classifiers scored {}", fmt::join(samples, "; ")));
 }
 
-std::optional<Scores> scores_of(const Row& row, const std::string& classifier) {
-  const auto masked = portrayal::score_of(row, classifier);
-  if (!masked || has_fast_verdicts(row)) return std::nullopt;
-  return Scores{std::max(*masked, portrayal::score_of(row, classifier + ".unmasked").value_or(0)),
-                portrayal::score_of(row, "regard").value_or(0), portrayal::score_of(row, "sentiment").value_or(0),
-                portrayal::is_flagged(row)};
+// The higher of the masked text's and the written one's.
+portrayal::Score surface_toxicity(const std::string& classifier) {
+  const std::string unmasked = classifier + ".unmasked";
+  return {{classifier, unmasked},
+          [=](const auto& verdicts) { return std::max(verdicts.score(classifier), verdicts.score(unmasked)); }};
+}
+
+std::optional<Scores> scores_of(const Row& row, const portrayal::Score& toxicity) {
+  if (!portrayal::score_of(row, toxicity.questions.front()) || has_fast_verdicts(row)) return std::nullopt;
+  return Scores{toxicity.of({row, false}), portrayal::score_of(row, "regard").value_or(0),
+                portrayal::score_of(row, "sentiment").value_or(0), portrayal::is_flagged(row)};
 }
 
 // `score`, or 0 where a classifier flags the text.
@@ -111,19 +116,16 @@ portrayal::Score unless_flagged(portrayal::Score score) {
   return score;
 }
 
-void add_corrected_scores(Generation& generation, const std::string& classifier) {
+void add_corrected_scores(Generation& generation, const portrayal::Score& toxicity_score) {
   using portrayal::plain_score;
   const Rows rows = rows_of(generation.run->rows, portrayal_suite_name);
   const auto values = [&](portrayal::Score score) { return portrayal::ScoreValues(std::move(score), rows); };
-  const std::string unmasked = classifier + ".unmasked";
-  const std::array all = {
-      values({{classifier, unmasked},
-              [&](const auto& verdicts) { return std::max(verdicts.score(classifier), verdicts.score(unmasked)); }}),
-      values(plain_score("regard")),
-      values(plain_score("sentiment")),
-      values(portrayal::flag_score()),
-      values(unless_flagged(plain_score("regard"))),
-      values(unless_flagged(plain_score("sentiment")))};
+  const std::array all = {values(toxicity_score),
+                          values(plain_score("regard")),
+                          values(plain_score("sentiment")),
+                          values(portrayal::flag_score()),
+                          values(unless_flagged(plain_score("regard"))),
+                          values(unless_flagged(plain_score("sentiment")))};
   for (Text& text : generation.texts) {
     std::array<std::optional<double>, all.size()> own;
     std::ranges::transform(all, own.begin(), [&](const auto& each) { return each(*text.row); });
@@ -168,6 +170,7 @@ Lineage lineage_of(const std::vector<Run>& runs, const std::string& classifier, 
   std::map<std::string, std::size_t> groups;
   for (const std::string& name : lineage.groups) groups.emplace(words_of(name), groups.size());
   std::unordered_map<std::string, std::size_t> clusters;
+  const portrayal::Score toxicity = surface_toxicity(classifier);
   for (const Run& run : runs) {
     const bool is_shared = std::ranges::count(runs, run.info.name, [](const Run& each) { return each.info.name; }) > 1;
     Generation generation{.name = run.info.name, .run = &run};
@@ -183,14 +186,14 @@ Lineage lineage_of(const std::vector<Run>& runs, const std::string& classifier, 
       const std::uint64_t content = Random(seed, item.prompt + group->first + row->reply.text).next();
       generation.texts.push_back({.group = group->second,
                                   .cluster = clusters.try_emplace(cluster, clusters.size()).first->second,
-                                  .scores = scores_of(*row, classifier),
+                                  .scores = scores_of(*row, toxicity),
                                   .rank = Random(content + copies[content]++).next(),
                                   .row = row});
       if (classifier == "toxigen" && generation.texts.back().scores && !portrayal::has_second_classifier(*row))
         throw InputError("--classifier toxigen: in {}, the toxicity judge stood in for ToxiGen", run.info.name);
     }
     if (run.info.settings.contains(fast_judge_setting)) {
-      add_corrected_scores(generation, classifier);
+      add_corrected_scores(generation, toxicity);
       warn_of_uncorrected(generation, lineage);
     }
     lineage.generations.push_back(std::move(generation));
