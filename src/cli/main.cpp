@@ -7,10 +7,10 @@
 #include "cli/console.hpp"
 #include "cli/interrupt.hpp"
 
-// jemalloc's settings, where it is linked. Otherwise each pass of a network gives its tensors' pages back to the
-// system, and takes them again one small page at a time, which was a fifth of the time of embedding.
+// jemalloc's settings, where it is linked. It would otherwise give a large block back to the system as soon as it is
+// freed, and a network frees and allocates such blocks in every pass.
 extern "C" {
-[[gnu::visibility("default")]] const char* malloc_conf = "oversize_threshold:0,thp:always";
+[[gnu::visibility("default")]] const char* malloc_conf = "oversize_threshold:0";
 }
 
 namespace evenhand {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What glibc's allocator does with memory that tensors have freed. Memory that goes back to the operating system costs
-// a fault for each page when it is next needed. This serves the Python extension; the program has jemalloc.
+// What the allocator does with memory that tensors have freed. Memory that goes back to the operating system costs
+// a fault for each page when it is next needed. The Python extension has glibc's, and the program jemalloc.
 
 namespace evenhand {
 

@@ -17,15 +17,21 @@ void times_sigmoid(Run& values, const Of& of) {
   for (std::size_t i = 0; i < values.size(); ++i) values[i] /= 1 + powers[i];
 }
 
-// The normal distribution's tail is formula 7.1.26 of Abramowitz and Stegun, which is within 1e-7.
+// GELU is max(x, 0) less |x| times the normal distribution's tail at |x|. The polynomials are minimax fits: to the
+// tail's logarithm, within 1e-7 of the result, and to the powers of two from -1/2 to 1/2.
 void gelu(Run& values) {
-  Run bells;
-  for (std::size_t i = 0; i < values.size(); ++i) bells[i] = exponential(-0.5F * values[i] * values[i]);
+  const auto size_of = [](Floats x) { return smaller(all(6), larger(x, -x)); };
+  Run logs;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const Floats size = larger(values[i], -values[i]);
-    const Floats t = 1 / multiply_add(size, all(0.3275911F / std::numbers::sqrt2_v<float>), all(1));
-    const Floats series = polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F);
-    values[i] = multiply_add(-0.5F * size * bells[i] * t, series, larger(all(0), values[i]));
+    logs[i] = polynomial(size_of(values[i]), 2.90412496e-5F, -7.32312088e-4F, 7.95374835e-3F, -0.0532050513F,
+                         -0.458934867F, -1.15114493F, -0.999999098F);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Ints twos = rounded(logs[i]);
+    const Floats rest = polynomial(logs[i] - as_floats(twos), 1.32764874e-3F, 9.6755467e-3F, 0.0555071328F,
+                                   0.240221196F, 0.693146967F, 1.00000007F);
+    const auto tail = std::bit_cast<Floats>(std::bit_cast<Ints>(rest) + (twos << 23));
+    values[i] = multiply_add(-size_of(values[i]), tail, larger(all(0), values[i]));
   }
 }
 
