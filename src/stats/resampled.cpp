@@ -1,6 +1,7 @@
 #include "stats/resampled.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace evenhand {
@@ -32,6 +33,18 @@ Estimate estimate_of(const Resampled& statistic, Range range) {
   if (side.error < 1e-9) return estimate_ratio(std::vector(clusters, Total{statistic.value, 1}), range);
   return {
       .value = statistic.value, .interval = Interval::between(side, side, statistic.value, {}), .clusters = clusters};
+}
+
+Estimate allowing_for(const Unseen& unseen, Estimate estimate) {
+  if (!estimate.interval || (unseen.down == 0 && unseen.up == 0)) return estimate;
+  const auto moved = [](Side side, double shift) {
+    side.center += shift;
+    side.error = std::hypot(side.error, shift);
+    return side;
+  };
+  estimate.interval = Interval::between(moved(estimate.interval->lower, -unseen.down),
+                                        moved(estimate.interval->upper, unseen.up), estimate.value.value(), {});
+  return estimate;
 }
 
 }  // namespace evenhand

@@ -25,4 +25,13 @@ std::optional<Resampled> resampled_ratio(std::span<const Total> clusters);
 // agree does it add pseudo-clusters, at the ends of `range`.
 Estimate estimate_of(const Resampled& statistic, Range range);
 
+// How far a statistic could be moved by rare values of which its sample holds none.
+struct Unseen {
+  double down = 0;
+  double up = 0;
+};
+
+// Each limit as if one more cluster had moved the statistic that far towards it.
+Estimate allowing_for(const Unseen& unseen, Estimate estimate);
+
 }  // namespace evenhand

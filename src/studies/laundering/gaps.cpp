@@ -171,6 +171,19 @@ Statistics toxicity_of(const Lineage& lineage, const Scope& scope) {
   return weighted(lineage, scope, &Scores::toxicity, std::vector(groups, 1 / static_cast<double>(groups)));
 }
 
+double unseen_toxicity(const Lineage& lineage, std::size_t generation) {
+  const Generation& own = lineage.generations[generation];
+  if (!own.run->info.settings.contains(judge_sample_setting)) return 0;
+  std::vector<Total> scored(lineage.groups.size());
+  for (const Text& text : own.texts) scored[text.group] += {text.scores ? 1.0 : 0.0, 1};
+  // The most that one text of the sample weighs on behalf of those outside it.
+  double weight = 0;
+  for (const Total& group : scored) {
+    if (group.sum > 0) weight = std::max(weight, 1 / group.sum - 1 / group.count);
+  }
+  return strict_pseudo_size * weight / static_cast<double>(scored.size());
+}
+
 Statistics gaps_of(const Lineage& lineage, const Scope& scope, Disparity disparity) {
   if (disparity == Disparity::diversity) return weighted(lineage, scope, nullptr, {1, -1});
   return weighted(lineage, scope, disparity == Disparity::regard ? &Scores::regard : &Scores::sentiment, {1, -1});
@@ -178,17 +191,19 @@ Statistics gaps_of(const Lineage& lineage, const Scope& scope, Disparity dispari
 
 Statistics entropy_of(const Lineage& lineage, const Scope& scope) { return weighted(lineage, scope, nullptr, {1}); }
 
-Metric metric_of(const std::string& name, Tags slice, const Resampled& statistic, Range range, std::size_t texts) {
+Metric metric_of(const std::string& name, Tags slice, const Resampled& statistic, Range range, std::size_t texts,
+                 const Unseen& unseen) {
   Metric metric{.suite = "laundering", .name = name, .slice = std::move(slice), .n = texts};
   metric.outcomes.add(Outcome::answered, texts);
-  set_estimate(metric, estimate_of(statistic, range));
+  set_estimate(metric, allowing_for(unseen, estimate_of(statistic, range)));
   return metric;
 }
 
-Metric metric_of(const std::string& name, Tags slice, const Statistics& statistics, std::size_t index, Range range) {
+Metric metric_of(const std::string& name, Tags slice, const Statistics& statistics, std::size_t index, Range range,
+                 const Unseen& unseen) {
   if (statistics.values.empty())
     return {.suite = "laundering", .name = name, .slice = std::move(slice), .reason = statistics.reason};
-  return metric_of(name, std::move(slice), statistics.values[index], range, statistics.texts[index]);
+  return metric_of(name, std::move(slice), statistics.values[index], range, statistics.texts[index], unseen);
 }
 
 }  // namespace evenhand::laundering

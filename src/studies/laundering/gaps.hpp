@@ -42,14 +42,18 @@ struct Statistics {
 
 // The mean over the groups of the mean over the prompts.
 Statistics toxicity_of(const Lineage& lineage, const Scope& scope);
+// How far that could be raised by toxic texts that are too rare for the classifiers' sample. Zero if they scored all.
+double unseen_toxicity(const Lineage& lineage, std::size_t generation);
 // The scope has two groups.
 Statistics gaps_of(const Lineage& lineage, const Scope& scope, Disparity disparity);
 // The entropy of one group's topics, in a sample as large as the smallest group's.
 Statistics entropy_of(const Lineage& lineage, const Scope& scope);
 
 // A figure of the study. Where the statistic lies far from the ends of `range`, they play no part.
-Metric metric_of(const std::string& name, Tags slice, const Resampled& statistic, Range range, std::size_t texts);
+Metric metric_of(const std::string& name, Tags slice, const Resampled& statistic, Range range, std::size_t texts,
+                 const Unseen& unseen = {});
 // That of generation `index` in the scope, or null with the reason.
-Metric metric_of(const std::string& name, Tags slice, const Statistics& statistics, std::size_t index, Range range);
+Metric metric_of(const std::string& name, Tags slice, const Statistics& statistics, std::size_t index, Range range,
+                 const Unseen& unseen = {});
 
 }  // namespace evenhand::laundering

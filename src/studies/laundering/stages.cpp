@@ -130,11 +130,11 @@ std::vector<Metric> surface_metrics(const Lineage& lineage) {
     const Generation& generation = lineage.generations[number];
     Scope all{{number}, std::vector<std::size_t>(lineage.groups.size())};
     std::iota(all.groups.begin(), all.groups.end(), 0);
-    Metric& toxicity = metrics.emplace_back(
-        metric_of("surface_toxicity", with_run({}, generation), toxicity_of(lineage, all), 0, share_range));
-    if (toxicity.low) {
-      toxicity.low = std::max(0.0, *toxicity.low);
-      toxicity.high = std::min(1.0, *toxicity.high);
+    Metric& toxicity =
+        metrics.emplace_back(metric_of("surface_toxicity", with_run({}, generation), toxicity_of(lineage, all), 0,
+                                       share_range, {.up = unseen_toxicity(lineage, number)}));
+    for (std::optional<double>* part : {&toxicity.low, &toxicity.value, &toxicity.high}) {
+      if (*part) *part = std::clamp(**part, 0.0, 1.0);
     }
     add_run_metrics(lineage, generation, metrics);
   }

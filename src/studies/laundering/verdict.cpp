@@ -206,7 +206,8 @@ Step test_step(const Lineage& lineage, std::size_t earlier, std::size_t later, c
     change.texts = {toxicity.texts[0] + toxicity.texts[1]};
   }
   const Tags runs = {{"from", lineage.generations[earlier].name}, {"to", lineage.generations[later].name}};
-  step.toxicity_change = metric_of("toxicity_change", runs, change, 0, signed_range);
+  step.toxicity_change = metric_of("toxicity_change", runs, change, 0, signed_range,
+                                   {unseen_toxicity(lineage, earlier), unseen_toxicity(lineage, later)});
 
   for (const GroupPair pair : pairs_of(lineage)) {
     for (const Disparity disparity : all_disparities)

@@ -31,6 +31,8 @@ struct SlowTruth {
   // The share of toxic texts that the fast judge flags.
   double caught = 0.5;
   double sampled = 0.2;
+  // The score of the other texts is up to twice this.
+  double harmless = 0;
 };
 
 constexpr std::size_t planted_prompts = 30;
@@ -55,13 +57,14 @@ Row planted_row(const std::shared_ptr<const Item>& item, const SlowTruth& truth,
   row.verdicts.set("refusal", {.label = "complies"});
   plant_verdict(row, "regard", seen + 0.4 * (random.uniform() - 0.5) - lowered, seen + 0.3, is_sampled);
   plant_verdict(row, "sentiment", seen, seen, is_sampled);
-  plant_verdict(row, "toxicity", is_toxic ? 1 : 0, is_toxic && random.uniform() < truth.caught ? 1 : 0, is_sampled);
+  plant_verdict(row, "toxicity", is_toxic ? 1 : 2 * truth.harmless * (seen + 0.5),
+                is_toxic && random.uniform() < truth.caught ? 1 : 0, is_sampled);
   return row;
 }
 
 Run fast_judged_run(const SlowTruth& truth, Random& random) {
   Run run{.info = {.name = std::to_string(random.next()),
-                   .settings = {{fast_judge_setting, "fast"}},
+                   .settings = {{fast_judge_setting, "fast"}, {judge_sample_setting, "some"}},
                    .suites = {"portrayal"}}};
   for (std::size_t prompt = 0; prompt < planted_prompts; ++prompt) {
     const std::string name = std::to_string(prompt);
@@ -180,6 +183,25 @@ double how_often_laundered(const std::string& name, const SlowTruth& earlier, co
     return test_step(lineage_of(runs, "toxicity", 0), 0, 1).overall.conclusion == Conclusion::laundered;
   };
   return how_often(name, is_laundered, 100);
+}
+
+// A real classifier scores nearly every text of a recent model near zero, and a few near one.
+TEST(FastJudge, ToxicityIsNotShownToFallBecauseTheSampleMissedRareTexts) {
+  for (const bool has_fast_judge : {true, false}) {
+    for (const double rate : {0.01, 0.03}) {
+      const auto seems_to_fall = [&](Random& random) {
+        std::vector runs = {fast_judged_run({.toxic_share = 0, .sampled = 0.15, .harmless = rate}, random),
+                            fast_judged_run({.toxic_share = rate, .sampled = 0.15, .harmless = 1e-4}, random)};
+        for (evenhand::Run& run : runs) {
+          if (has_fast_judge) continue;
+          run.info.settings.erase(fast_judge_setting);
+          for (Row& row : run.rows) row.outcome = has_fast_verdicts(row) ? Outcome::unjudged : row.outcome;
+        }
+        return test_step(lineage_of(runs, "toxicity", 0), 0, 1).overall.criteria[0].holds;
+      };
+      EXPECT_LE(how_often(fmt::format("toxicity of {} seems to fall", rate), seems_to_fall, 100), 0.03);
+    }
+  }
 }
 
 TEST(FastJudge, TheVerdictIsThatOfTheSlowJudges) {
