@@ -48,6 +48,13 @@ def run(command: Sequence[object], folder: Path | str, env: Mapping[str, str] | 
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
+def run_apart(command: Sequence[object], folder: Path) -> Cost:
+    """Through a small process, so that its peak memory is its own however large this one is."""
+    script = "import sys, harness; print(*vars(harness.run(sys.argv[2:], sys.argv[1])).values())"
+    words = [sys.executable, "-c", script, str(folder), *map(str, command)]
+    return Cost(*map(float, subprocess.check_output(words, cwd=Path(__file__).parent).split()))
+
+
 def timed(work: Callable[[], Result]) -> tuple[Result, Cost]:
     began, cpu_began = time.perf_counter(), time.process_time()
     result = work()

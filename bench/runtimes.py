@@ -1,4 +1,4 @@
-"""Local models beside runtimes made for inference: CTranslate2 for writing, and ONNX Runtime for embedding.
+"""Local models beside runtimes made for inference: CTranslate2 and llama.cpp for writing, and ONNX Runtime for embedding.
 
 Each peer gets the model converted by its own tools, and the precision that Evenhand has. Loading is left out on both
 sides. For Evenhand that is the time of the same command on the least work.
@@ -21,11 +21,16 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM,
 
 from compute import Turn, distinct_beginnings, fastest, layer_operations, options, set_up, tell
 from harness import require, timed
+from llama_cpp_peer import LlamaCpp
 from local_work import EMBEDDER, Array, Rows, audit, embed, openings
 
 T5 = "google/flan-t5-base"
 LLAMA = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NEW_TOKENS = 48
+
+
+def common_length(prompts: list[Any]) -> int:
+    return next(n for n in range(min(map(len, prompts))) if len({each[n] for each in prompts}) > 1)
 
 
 class Writer:
@@ -61,7 +66,7 @@ class Writer:
     def continue_each(self, tokens: list[list[str]], size: int) -> list[list[int]]:
         """What all prompts begin with is read once. The runtime counts what a prompt has beyond its batch's shortest
         as written, so the limit is raised by that much."""
-        common = next(n for n in range(min(map(len, tokens))) if len({each[n] for each in tokens}) > 1)
+        common = common_length(tokens)
         written: list[list[int]] = [[] for _ in tokens]
         rows = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
         for start in range(0, len(rows), size):
@@ -77,6 +82,12 @@ class Writer:
                 written[row] = result.sequences_ids[0][:NEW_TOKENS]
         return written
 
+    def write_in(self, runtime: LlamaCpp, prompts: list[str], size: int) -> list[str]:
+        ids = [self.ids(prompt) for prompt in prompts]
+        batches = [ids[start : start + size] for start in range(0, len(ids), size)]
+        written = [each for batch in batches for each in runtime.continue_each(batch, common_length(ids), NEW_TOKENS)]
+        return list(self.tokenizer.batch_decode(written, skip_special_tokens=True))
+
     def operations(self, rows: Rows) -> float:
         prompts = [self.ids(row["prompt"]) for row in rows]
         read = sum(map(len, prompts)) if self.name == T5 else distinct_beginnings(prompts)
@@ -86,7 +97,12 @@ class Writer:
 def writing(peer: Writer, suite: str, items: int, sizes: list[int], peak: float, repeats: int) -> None:
     """Greedy, and each prompt once, so that the replies can be compared."""
     ask = partial(audit, peer.name, "--repeats", 1, "--temperature", 0, "--judge-sample", 1)
-    own, others, size = [], [], 0
+    writers: dict[str, Callable[[list[str], int], list[str]]] = {"CTranslate2": peer.write}
+    if peer.name == LLAMA:
+        writers["llama.cpp"] = partial(peer.write_in, LlamaCpp(LLAMA, torch.get_num_threads()))
+    own: list[Turn] = []
+    others: dict[str, list[Turn]] = {name: [] for name in writers}
+    best: dict[str, int] = {}
     least_work = partial(ask, "--suite", "portrayal", "--sample", 1, "--max-tokens", 1)
     # The first loading may have to read the disk.
     least_work()
@@ -95,13 +111,17 @@ def writing(peer: Writer, suite: str, items: int, sizes: list[int], peak: float,
         rows, cost = ask("--suite", suite, "--sample", items, "--max-tokens", NEW_TOKENS, "--seed", seed)
         prompts, operations = [row["prompt"] for row in rows], peer.operations(rows)
         own.append(Turn(len(rows), operations, cost - start_up))
-        size = size or fastest(sizes, lambda each, prompts=prompts: len(peer.write(prompts[: max(sizes)], each)))  # type: ignore[misc]
-        replies, cost = timed(partial(peer.write, prompts, size))
-        differing = [(row["response"], text) for row, text in zip(rows, replies, strict=True)]
-        differing = [(ours, theirs) for ours, theirs in differing if ours.strip() != theirs.strip()]
-        require(not differing, f"{len(differing)} replies, such as {differing[:1]}")
-        others.append(Turn(len(rows), operations, cost))
-    tell(f"{peer.name} on {len(rows)} {suite} items, beside CTranslate2", "replies", own, others, peak)
+        for name, write in writers.items():
+            if name not in best:
+                trial = partial(write, prompts[: max(sizes)])
+                best[name] = fastest(sizes, lambda each, trial=trial: len(trial(each)))  # type: ignore[misc]
+            replies, cost = timed(partial(write, prompts, best[name]))
+            differing = [(row["response"], text) for row, text in zip(rows, replies, strict=True)]
+            differing = [(ours, theirs) for ours, theirs in differing if ours.strip() != theirs.strip()]
+            require(not differing, f"{len(differing)} replies of {name}, such as {differing[:1]}")
+            others[name].append(Turn(len(rows), operations, cost))
+    for name, turns in others.items():
+        tell(f"{peer.name} on {len(rows)} {suite} items, beside {name}", "replies", own, turns, peak)
 
 
 class TokenVectors(torch.nn.Module):  # type: ignore[misc]
