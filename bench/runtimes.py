@@ -1,4 +1,4 @@
-"""Local models beside runtimes made for inference: CTranslate2 and llama.cpp for writing, and ONNX Runtime for embedding.
+"""Local models beside runtimes made for inference: CTranslate2 and llama.cpp to write, and ONNX Runtime to embed.
 
 Each peer gets the model converted by its own tools, and the precision that Evenhand has. Loading is left out on both
 sides. For Evenhand that is the time of the same command on the least work.
