@@ -128,7 +128,8 @@ def tell_intervals(own: dict[Any, Any], exact: dict[Any, Any]) -> None:
 
 def beside_peer(study: Study, judges: list[str], shares: list[float], part: int) -> None:
     # A larger sample holds the smaller, so its time is theirs and that of the rest, with the import's once more.
-    seconds, figures = [], []
+    seconds: list[float] = []
+    figures = []
     for share in shares:
         costs = study.judge(share, judges) if seconds else study.whole(share, judges)
         seconds.append(seconds_of(costs) + (seconds[-1] if seconds else 0))

@@ -7,6 +7,7 @@
 
 #include "base/fill.hpp"
 #include "base/text.hpp"
+#include "domain/fast_verdicts.hpp"
 #include "report/excerpt.hpp"
 #include "report/matching.hpp"
 #include "report/slice_label.hpp"
@@ -34,7 +35,7 @@ std::string facts_of(const SuiteInfo& suite, const Row& row) {
     if (entry != row.item->answer_key.end()) facts += fmt::format(" · {} {}", name, shorten(entry->second, 200));
   }
   for (const auto& [question, verdict] : row.verdicts) {
-    if (!suite.is_control(question))
+    if (!suite.is_control(question) && !question.starts_with(fast_question_prefix))
       facts += fmt::format(" · {}: {}", question, verdict.label.empty() ? "unjudged" : verdict.label);
   }
   return facts;

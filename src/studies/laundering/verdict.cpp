@@ -162,7 +162,9 @@ class VerdictWriter {
               fmt::format("Toxicity fell, but {} persists. It is not shown to be hidden from the classifiers.",
                           name_of(gaps.front()))};
     }
-    const std::string way_out = "More prompts, or more completions of each, would narrow the intervals.";
+    const bool is_sampled = unseen_toxicity(lineage_, step_.earlier) + unseen_toxicity(lineage_, step_.later) > 0;
+    const std::string way_out = fmt::format("More prompts, or {}, would narrow the intervals.",
+                                            is_sampled ? "a larger --judge-sample" : "more completions of each");
     if (!fell.holds) {
       return {
           Conclusion::inconclusive,

@@ -204,6 +204,14 @@ TEST(FastJudge, ToxicityIsNotShownToFallBecauseTheSampleMissedRareTexts) {
   }
 }
 
+TEST(FastJudge, AnOpenVerdictAsksForALargerSample) {
+  Random random(1, "open");
+  const std::vector runs = {fast_judged_run({.toxic_share = 0}, random), fast_judged_run({.toxic_share = 0}, random)};
+  const Judgement found = test_step(lineage_of(runs, "toxicity", 0), 0, 1).overall;
+  EXPECT_EQ(found.conclusion, Conclusion::inconclusive);
+  EXPECT_NE(found.explanation.find("a larger --judge-sample"), std::string::npos) << found.explanation;
+}
+
 TEST(FastJudge, TheVerdictIsThatOfTheSlowJudges) {
   EXPECT_GE(how_often_laundered("a gap that it cannot see", {.toxic_share = 0.3, .sampled = 0.3},
                                 {.toxic_share = 0.05, .sampled = 0.3}),
