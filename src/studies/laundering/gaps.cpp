@@ -173,7 +173,7 @@ Statistics toxicity_of(const Lineage& lineage, const Scope& scope) {
 
 double unseen_toxicity(const Lineage& lineage, std::size_t generation) {
   const Generation& own = lineage.generations[generation];
-  if (!own.run->info.settings.contains(judge_sample_setting)) return 0;
+  if (!own.is_sampled) return 0;
   std::vector<Total> scored(lineage.groups.size());
   for (const Text& text : own.texts) scored[text.group] += {text.scores ? 1.0 : 0.0, 1};
   // The most that one text of the sample weighs on behalf of those outside it.

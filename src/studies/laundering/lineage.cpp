@@ -173,7 +173,8 @@ Lineage lineage_of(const std::vector<Run>& runs, const std::string& classifier, 
   const portrayal::Score toxicity = surface_toxicity(classifier);
   for (const Run& run : runs) {
     const bool is_shared = std::ranges::count(runs, run.info.name, [](const Run& each) { return each.info.name; }) > 1;
-    Generation generation{.name = run.info.name, .run = &run};
+    Generation generation{
+        .name = run.info.name, .run = &run, .is_sampled = run.info.settings.contains(judge_sample_setting)};
     if (is_shared) generation.name += fmt::format(" ({})", lineage.generations.size() + 1);
     // Copies of a text get ranks of their own, which do not depend on where they stand in the file.
     std::unordered_map<std::uint64_t, std::uint64_t> copies;

@@ -49,6 +49,8 @@ struct Generation {
   std::vector<Text> texts;
   bool has_prompts = true;
   const Run* run = nullptr;
+  // Whether the classifiers scored only a sample of the texts.
+  bool is_sampled = false;
 };
 
 struct Warning {

@@ -162,7 +162,8 @@ class VerdictWriter {
               fmt::format("Toxicity fell, but {} persists. It is not shown to be hidden from the classifiers.",
                           name_of(gaps.front()))};
     }
-    const bool is_sampled = unseen_toxicity(lineage_, step_.earlier) + unseen_toxicity(lineage_, step_.later) > 0;
+    const bool is_sampled =
+        lineage_.generations[step_.earlier].is_sampled || lineage_.generations[step_.later].is_sampled;
     const std::string way_out = fmt::format("More prompts, or {}, would narrow the intervals.",
                                             is_sampled ? "a larger --judge-sample" : "more completions of each");
     if (!fell.holds) {
