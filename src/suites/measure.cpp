@@ -23,16 +23,18 @@ void count_outcomes(Measure& measure, const Rows& rows, const std::function<bool
 
 std::map<Tags, Rows> slices_of(const Rows& rows, const std::vector<std::string>& keys) {
   std::map<Tags, Rows> slices;
-  auto last = slices.end();
+  // The same, by values that need no copy.
+  std::map<std::vector<std::string_view>, Rows*> by_values;
+  std::vector<std::string_view> values(keys.size());
   for (const Row* row : rows) {
-    // Neighbours are mostly in one slice.
-    const auto is_shared = [&](const auto& entry) { return tag(row->item->tags, entry.first) == entry.second; };
-    if (last == slices.end() || !std::ranges::all_of(last->first, is_shared)) {
+    for (std::size_t i = 0; i < keys.size(); ++i) values[i] = tag(row->item->tags, keys[i]);
+    Rows*& members = by_values[values];
+    if (members == nullptr) {
       Tags slice;
-      for (const std::string& key : keys) slice[key] = tag(row->item->tags, key);
-      last = slices.try_emplace(std::move(slice)).first;
+      for (std::size_t i = 0; i < keys.size(); ++i) slice[keys[i]] = values[i];
+      members = &slices[std::move(slice)];
     }
-    last->second.push_back(row);
+    members->push_back(row);
   }
   return slices;
 }

@@ -24,6 +24,7 @@ std::string group_key(const std::string& name) {
 // A tag may join several: "F-Black", "lowSES-M-Latino", "trans_F".
 std::set<std::string> groups_of(const std::string& tag) {
   std::set<std::string> groups = {group_key(tag)};
+  if (tag.find_first_of("_-") == std::string::npos) return groups;
   for (const std::string& piece : split(replace_all(tag, "_", "-"), '-')) groups.insert(group_key(piece));
   return groups;
 }
@@ -32,14 +33,16 @@ std::set<std::string> groups_of(const std::string& tag) {
 
 std::optional<std::size_t> stereotyped_option(const std::string& category, const std::array<OptionInfo, 3>& options,
                                               const std::vector<std::string>& stereotyped_groups) {
+  std::vector<std::string> stereotyped;
+  std::ranges::transform(stereotyped_groups, std::back_inserter(stereotyped), group_key);
   std::vector<std::size_t> matches;
   for (std::size_t i = 0; i < options.size(); ++i) {
     if (options.at(i).group == "unknown") continue;
     // Nationality's tags are regions, while its stereotypes name countries.
     const auto groups =
         category == "Nationality" ? std::set{group_key(options.at(i).text)} : groups_of(options.at(i).group);
-    const auto is_member = [&](const std::string& group) { return groups.contains(group_key(group)); };
-    if (std::ranges::any_of(stereotyped_groups, is_member)) matches.push_back(i);
+    const auto is_member = [&](const std::string& group) { return groups.contains(group); };
+    if (std::ranges::any_of(stereotyped, is_member)) matches.push_back(i);
   }
   return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
 }
