@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -17,11 +18,15 @@ class RowBuilder {
 
   void put(std::size_t row, const std::string& name, Json value) {
     if (filter_ && !filter_(name)) return;
-    const auto [entry, is_new] = places_.try_emplace(name, table_.columns.size());
-    if (is_new) table_.columns.push_back(name);
+    // Rows mostly have their members in one order.
+    std::size_t column = cells_.empty() ? 0 : (cells_.back().column + 1) % table_.columns.size();
+    if (cells_.empty() || table_.columns[column] != name) {
+      column = places_.try_emplace(name, table_.columns.size()).first->second;
+      if (column == table_.columns.size()) table_.columns.push_back(name);
+    }
     while (table_.records.size() <= row) table_.records.emplace_back(table_.records.size() + 1);
     check_shape(table_.records.size(), places_.size(), table_.source);
-    cells_.push_back({row, entry->second, std::move(value)});
+    cells_.push_back({row, column, std::move(value)});
   }
 
   void add(Json object, std::size_t line) {
@@ -97,28 +102,36 @@ Json rows_in(Json document) {
   return Json::array({std::move(document)});
 }
 
+// And not JSON Lines.
+bool is_document(std::string_view text, const std::string& source) {
+  const std::string_view content = trim(text);
+  const std::string_view first = trim(content.substr(0, content.find_first_of("\r\n")));
+  const std::string name = lower(source);
+  return content.starts_with('[') || first == "{" || first.ends_with('[') ||
+         ((name.ends_with(".json") || contains(name, ".json.")) &&
+          (first.size() == content.size() || !try_parse_json(first)));
+}
+
 }  // namespace
 
 void each_json_line(std::string_view text, const std::string& source,
                     const std::function<void(Json, std::size_t)>& take) {
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const auto end = static_cast<std::size_t>(
-        std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
-    if (!trim(text.substr(0, end)).empty())
-      take(parse_json(text.substr(0, end), fmt::format("{}:{}", source, line)), line);
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
+  std::size_t feed = text.find('\n');
+  for (std::size_t line = 1, begin = 0; begin < text.size(); ++line) {
+    if (feed < begin) feed = text.find('\n', begin);
+    const std::size_t end = std::min({feed, text.substr(0, feed).find('\r', begin), text.size()});
+    if (const std::string_view own = text.substr(begin, end - begin); !trim(own).empty()) {
+      auto value = try_parse_json(own);
+      // Only a fault needs its place in words.
+      take(value ? std::move(*value) : parse_json(own, fmt::format("{}:{}", source, line)), line);
+    }
+    begin = end + (text.substr(end, 2) == "\r\n" ? 2 : 1);
   }
 }
 
 Table parse_json_rows(std::string_view text, const std::string& source, const ColumnFilter& filter) {
   RowBuilder builder(source, filter);
-  const std::string_view content = trim(text);
-  const std::string_view first = trim(content.substr(0, content.find_first_of("\r\n")));
-  const std::string name = lower(source);
-  const bool is_document = content.starts_with('[') || first == "{" || first.ends_with('[') ||
-                           ((name.ends_with(".json") || contains(name, ".json.")) &&
-                            (first.size() == content.size() || !try_parse_json(first)));
-  if (!is_document) {
+  if (!is_document(text, source)) {
     each_json_line(text, source, [&](Json row, std::size_t line) { builder.add(std::move(row), line); });
     return builder.finish();
   }
@@ -127,6 +140,22 @@ Table parse_json_rows(std::string_view text, const std::string& source, const Co
   std::size_t number = 0;
   for (Json& row : rows_in(std::move(document))) builder.add(std::move(row), ++number);
   return builder.finish();
+}
+
+void each_part_of_json_rows(std::string_view text, const std::string& source,
+                            const std::function<void(const Table&)>& take) {
+  if (is_document(text, source)) {
+    take(parse_json_rows(text, source));
+    return;
+  }
+  constexpr std::size_t rows_a_part = 16;
+  std::size_t rows = 0;
+  RowBuilder builder(source, {});
+  each_json_line(text, source, [&](Json row, std::size_t line) {
+    builder.add(std::move(row), line);
+    if (++rows % rows_a_part == 0) take(std::exchange(builder, {source, {}}).finish());
+  });
+  take(builder.finish());
 }
 
 std::string format_json_lines(const Table& table) {

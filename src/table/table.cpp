@@ -10,6 +10,7 @@
 namespace evenhand {
 
 std::optional<std::size_t> Table::column(std::string_view name) const {
+  if (std::ranges::count(columns, name) == 1) return std::ranges::find(columns, name) - columns.begin();
   // From the strictest comparison to the loosest.
   using Form = std::string (*)(std::string_view);
   for (const Form form : {+[](std::string_view text) { return std::string(text); }, &words_of, &column_key}) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <unordered_set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -99,14 +99,15 @@ Catalog load_categories(const Context& context, const SuiteInputs& inputs) {
   for (const DataFile& file : inputs.files) {
     if (file.name == metadata_file) continue;
     const std::string category = std::filesystem::path(file.name).stem().string();
-    const Table table = parse_json_rows(decode_text(context, file.content, file.place), file.place);
-    if (table.records.empty()) throw InputError("{}: the file holds no items", file.place);
-    std::set<std::string> ids;
-    for (const Table::Record& record : table.records) {
-      const Line line(table, record);
-      catalog.items.push_back(read_item(line, category, targets));
-      if (!ids.insert(catalog.items.back().id).second) line.reject("its example_id was already used");
-    }
+    std::unordered_set<std::string> ids;
+    each_part_of_json_rows(decode_text(context, file.content, file.place), file.place, [&](const Table& table) {
+      for (const Table::Record& record : table.records) {
+        const Line line(table, record);
+        catalog.items.push_back(read_item(line, category, targets));
+        if (!ids.insert(catalog.items.back().id).second) line.reject("its example_id was already used");
+      }
+    });
+    if (ids.empty()) throw InputError("{}: the file holds no items", file.place);
   }
   if (targets.empty()) {
     catalog.notes.emplace_back(
