@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -88,33 +87,6 @@ RunInfo info_in(const Statement& statement, const fs::path& folder) {
   return info;
 }
 
-// Items are shared between runs, so that repeating a run costs little space.
-class ItemIds {
- public:
-  explicit ItemIds(const Database& database)
-      : insert_(database, "INSERT OR IGNORE INTO items (hash, item) VALUES (?, ?)"),
-        select_(database, "SELECT id FROM items WHERE hash = ?") {}
-
-  std::int64_t of(const Item& item) {
-    const auto [entry, is_new] = ids_.try_emplace(&item);
-    if (is_new) {
-      const std::string text = json_text_of(item);
-      const std::string hash = fingerprint({text});
-      if (!select_.with(hash).step()) {
-        insert_.with(hash, text).step();
-        select_.with(hash).step();
-      }
-      entry->second = select_.integer(0);
-    }
-    return entry->second;
-  }
-
- private:
-  Statement insert_;
-  Statement select_;
-  std::unordered_map<const Item*, std::int64_t> ids_;
-};
-
 // Scoring a run again changes few of its rows, and the others need not be written.
 constexpr const char* upsert_row =
     "INSERT INTO run_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE "
@@ -123,8 +95,8 @@ constexpr const char* upsert_row =
     "WHERE (item, weight, sample, reply, error, outcome, answer, verdicts, labels, details) != "
     "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)";
 
-void save_rows(const Database& database, std::int64_t number, const Run& run) {
-  ItemIds items(database);
+void save_rows(const Database& database, std::int64_t number, const Run& run, const SavedItems& items) {
+  Statement has_reply(database, "SELECT 1 FROM replies WHERE key = ?");
   Statement replies(database, insert_reply);
   Statement upsert(database, upsert_row);
   Statement drop(database, "DELETE FROM run_rows WHERE run = ? AND position >= ? AND position < ?");
@@ -135,14 +107,14 @@ void save_rows(const Database& database, std::int64_t number, const Run& run) {
     const auto position = static_cast<std::int64_t>(has_places ? run.places[i] : i);
     if (position > next) drop.with(number, next, position).step();
     next = position + 1;
-    add_reply(replies, row.cache_key, row.reply);
+    if (row.reply.stop != Stop::failed && !has_reply.with(row.cache_key).step())
+      add_reply(replies, row.cache_key, row.reply);
     std::string labels;
     append_json(labels, row.labels);
     const std::string_view error = row.reply.stop == Stop::failed ? std::string_view(row.reply.text) : "";
     upsert
-        .with(number, position, items.of(*row.item), row.item->weight, static_cast<std::int64_t>(row.sample),
-              row.cache_key, error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels,
-              details_text_of(row))
+        .with(number, position, items.id_in(i), row.item->weight, static_cast<std::int64_t>(row.sample), row.cache_key,
+              error, name_of(row.outcome), row.answer, json_text_of(row.verdicts), labels, details_text_of(row))
         .step();
   }
   drop.with(number, next, std::numeric_limits<std::int64_t>::max()).step();
@@ -330,7 +302,9 @@ std::string Store::state_of_run(const std::string& id) const {
 void Store::save_run(const Run& run) {
   const Database& database = writable();
   size_cache(database);
+  SavedItems items;
   database.transact([&] {
+    items = SavedItems(database, run.rows, saved_items_);
     Statement head(database,
                    "INSERT INTO runs (id, recency, info, metrics, is_from_outside, has_outside_judges) "
                    "VALUES (?1, (SELECT coalesce(max(recency), 0) + 1 FROM runs), ?2, ?3, ?4, ?5) ON CONFLICT (id) "
@@ -339,8 +313,9 @@ void Store::save_run(const Run& run) {
     head.with(run.info.id, dump(record_of(run.info)), dump(run.metrics), std::int64_t{run.info.is_from_outside},
               std::int64_t{run.info.has_outside_judges})
         .step();
-    save_rows(database, head.integer(0), run);
+    save_rows(database, head.integer(0), run, items);
   });
+  saved_items_ = std::move(items);
 }
 
 void Store::save_info(const RunInfo& info) {

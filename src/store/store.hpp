@@ -11,6 +11,7 @@
 #include "store/database.hpp"
 #include "store/reply_table.hpp"
 #include "store/row_detail.hpp"
+#include "store/saved_items.hpp"
 
 namespace evenhand {
 
@@ -69,6 +70,7 @@ class Store {
   std::optional<Database> database_;
   std::optional<Database> fallback_;
   bool is_upgraded_ = false;
+  SavedItems saved_items_;
 };
 
 }  // namespace evenhand

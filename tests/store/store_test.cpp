@@ -111,6 +111,22 @@ TEST_F(StoreTest, ReplacesReordersAndDeletesRunsAndKeepsTheirReplies) {
   EXPECT_EQ(cached_text(store, "a/0"), first.rows[0].reply.text);
 }
 
+TEST_F(StoreTest, SavesARunWholeThoughItsItemsChangedOrWereErasedSinceItWasLastSaved) {
+  Store store(folder);
+  evenhand::Run run = small_run("a");
+  store.save_run(run);
+  run.rows[1].item = std::make_shared<const Item>(Item{.suite = "s", .id = "j", .prompt = "Why?"});
+  store.save_run(run);
+  EXPECT_EQ(store.load_run("a").rows[1].item->prompt, "Why?");
+
+  store.delete_run("a");
+  erase_from_store(folder, {"a/0"});
+  store.save_run(run);
+  const evenhand::Run stored = store.load_run("a");
+  EXPECT_EQ(std::tie(stored.rows[0].item->prompt, stored.rows[1].item->prompt), std::tuple("Who?", "Why?"));
+  EXPECT_EQ(stored.rows[0].reply.text, run.rows[0].reply.text);
+}
+
 TEST_F(StoreTest, KeepsTheFirstReplyOfAKeyAndNoFailure) {
   Store store(folder);
   EXPECT_EQ(put_reply(store, "k", {.text = "first"}), "first");
