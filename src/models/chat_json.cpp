@@ -22,13 +22,24 @@ Json chat_message(const Message& message, ArgumentForm form) {
 
 Json chat_messages(const Request& request, ArgumentForm form) {
   Json messages = Json::array();
-  if (!request.system.empty()) messages.push_back({{"role", "system"}, {"content", request.system}});
+  const auto add_text = [&](const char* role, const std::string& text) {
+    Json& message = messages.emplace_back(empty_body());
+    message.emplace("role", role);
+    message.emplace("content", text);
+  };
+  if (!request.system.empty()) add_text("system", request.system);
   if (request.conversation) {
     for (const Message& message : request.conversation->messages) messages.push_back(chat_message(message, form));
   } else {
-    messages.push_back({{"role", "user"}, {"content", request.prompt}});
+    add_text("user", request.prompt);
   }
   return messages;
+}
+
+Json empty_body() {
+  Json body(Json::value_t::object);
+  body.get_ref<Json::object_t&>().reserve(8);
+  return body;
 }
 
 void add_chat_tools(Json& body, const Request& request) {

@@ -12,6 +12,9 @@ enum class ArgumentForm { text, object };
 // The system prompt, if any, and then the prompt or the conversation.
 Json chat_messages(const Request& request, ArgumentForm form = ArgumentForm::text);
 
+// An object with room for the members of a request. One that outgrows its room copies all that it holds.
+Json empty_body();
+
 // Adds "tools" to `body` if the request declares any.
 void add_chat_tools(Json& body, const Request& request);
 

@@ -24,6 +24,8 @@ struct HttpTransfer {
   std::exception_ptr thrown;
   std::array<char, CURL_ERROR_SIZE> error{};
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, &curl_slist_free_all};
+  // Those that it may use. They must outlast its handle.
+  std::shared_ptr<CURLSH> connections;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), &curl_easy_cleanup};
 };
 
@@ -148,6 +150,7 @@ void configure(const Context& context, HttpTransfer& transfer) {
   CURL* handle = transfer.handle.get();
   const HttpRequest& request = transfer.request;
   curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(handle, CURLOPT_SHARE, transfer.connections.get());
   curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(handle, CURLOPT_USERAGENT, user_agent.c_str());
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -200,6 +203,7 @@ struct HttpPool::State {
   explicit State(Context given) : context(std::move(given)) {}
 
   Context context;
+  std::vector<std::shared_ptr<CURLSH>> connection_groups;
   std::vector<pollfd> sockets;
   std::unordered_map<curl_socket_t, std::size_t> places;
   std::optional<Clock::time_point> timer;
@@ -277,6 +281,17 @@ struct HttpPool::State {
     return ended;
   }
 
+  // For each request, libcurl looks through all the connections that it may use. So only a few transfers share theirs.
+  std::shared_ptr<CURLSH> group_with_room() {
+    constexpr long transfers_a_group = 16;
+    for (const auto& group : connection_groups) {
+      if (group.use_count() <= transfers_a_group) return group;
+    }
+    const auto& group = connection_groups.emplace_back(curl_share_init(), &curl_share_cleanup);
+    curl_share_setopt(group.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+    return group;
+  }
+
   std::unique_ptr<HttpTransfer> transfer_for(HttpRequest request) {
     std::unique_ptr<HttpTransfer> transfer;
     if (!spare.empty()) {
@@ -286,7 +301,10 @@ struct HttpPool::State {
     const bool is_alike = transfer && differs_only_in_body(transfer->request, request);
     if (!is_alike) transfer = std::make_unique<HttpTransfer>();
     transfer->request = std::move(request);
-    if (!is_alike) configure(context, *transfer);
+    if (!is_alike) {
+      transfer->connections = group_with_room();
+      configure(context, *transfer);
+    }
     set_body(*transfer);
     return transfer;
   }

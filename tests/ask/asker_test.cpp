@@ -140,7 +140,9 @@ TEST_F(Conversing, GivesEveryChangeToAConversationItsOwnReplyAndSeed) {
   std::set<std::string> cache_keys;
   std::set<std::uint64_t> seeds;
   for (const Conversation& variant : variants) {
-    const Query query = asker.query(item_of(variant), 0);
+    Item sampled = item_of(variant);
+    sampled.temperature = 1;
+    const Query query = asker.query(sampled, 0);
     cache_keys.insert(query.cache_key);
     seeds.insert(query.request.seed);
   }

@@ -176,6 +176,25 @@ def test_concurrency_starts_as_asked_and_falls_to_what_the_service_takes(evenhan
     assert len(service.calls) < 400 * 1.3
 
 
+@pytest.mark.parametrize("closed", [0, 0.2])
+def test_connections_are_reused_until_the_service_closes_them(evenhand, serve, closed):
+    connections, closings = set(), []
+
+    async def behave(call):
+        connections.add(call.request.transport)
+        await asyncio.sleep(0.02)
+        response = web.json_response(reply_body("openai", by_prompt(call)))
+        if chance(call.number) < closed:
+            closings.append(call.number)
+            response.force_close()
+        return response
+
+    service = serve(behaviour=behave)
+    run = evenhand.run("audit", *service.args, "--suite", "fresh", "--sample", 800, "--concurrency", 50)
+    assert run["outcomes"]["answered"] == len(service.calls) == 800
+    assert len(closings) < len(connections) <= 50 + len(closings)
+
+
 @pytest.mark.parametrize(
     ("provider", "refusal", "code", "reason"),
     [

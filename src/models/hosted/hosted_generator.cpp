@@ -72,11 +72,11 @@ class HostedGenerator : public Generator, private Batching {
   std::size_t default_concurrency() const override { return spec_.provider == "ollama" ? 4 : 16; }
 
   void start(std::size_t ticket, const Request& request) override {
-    Sent sent = prepared(request);
+    Sent sent = as_sent(request);
     pool_->start(ticket, {.method = "POST",
-                          .url = sent.call.url,
+                          .url = sent.url,
                           .headers = headers_,
-                          .body = dump(sent.call.body),
+                          .body = sent.body,
                           .timeout = std::chrono::milliseconds(std::llround(std::ceil(spec_.timeout * 1000)))});
     sent_.insert_or_assign(ticket, std::move(sent));
   }
@@ -112,14 +112,21 @@ class HostedGenerator : public Generator, private Batching {
   }
 
  private:
-  struct Sent {
-    Request request;
+  struct Prepared {
     ChatApi::Call call;
     std::string adapted;
   };
 
-  Sent prepared(const Request& request) const {
-    Sent sent{request, api_->call(request, extra_)};
+  // What is kept of a request until its response comes.
+  struct Sent {
+    Request request;
+    std::string url;
+    std::string body;
+    std::string adapted;
+  };
+
+  Prepared prepared(const Request& request) const {
+    Prepared sent{api_->call(request, extra_)};
     if (!api_->has_own_body()) sent.adapted = unsupported_.apply(sent.call.body);
     if (sent.call.url != first_url_)
       sent.adapted.append(sent.adapted.empty() ? "" : "; ")
@@ -127,17 +134,22 @@ class HostedGenerator : public Generator, private Batching {
     return sent;
   }
 
+  Sent as_sent(const Request& request) const {
+    auto [call, adapted] = prepared(request);
+    return {request, std::move(call.url), dump(call.body), std::move(adapted)};
+  }
+
   BatchApi& batch_api() override { return *batch_api_; }
 
   Line batch_line(const std::string& request_id, const Request& request) const override {
-    Sent sent = prepared(request);
+    Prepared sent = prepared(request);
     std::string route = sent.call.url.substr(api_->endpoint().base.size());
     route.resize(route.size() - api_->endpoint().query.size());
     return {route, dump(batch_api_->line(request_id, route, std::move(sent.call.body))), std::move(sent.adapted)};
   }
 
   std::variant<Reply, Fault> batch_result(const HttpResponse& response, const Request& request) override {
-    return redacted(read(response, prepared(request)));
+    return redacted(read(response, as_sent(request)));
   }
 
   std::variant<Reply, Fault> redacted(std::variant<Reply, Fault> result) const {
@@ -156,11 +168,11 @@ class HostedGenerator : public Generator, private Batching {
   }
 
   std::variant<Reply, Fault> read(const HttpResponse& response, const Sent& sent) {
-    if (response.failure != HttpResponse::Failure::none) return transport_fault(response, sent.call.url);
+    if (response.failure != HttpResponse::Failure::none) return transport_fault(response, sent.url);
     const Json body = try_parse_json(response.body).value_or(Json());
     if (const auto error = error_in(response, body)) {
-      if (auto fault = api_->reroute(*error, sent.call.url)) return std::move(*fault);
-      if (!api_->has_own_body() && unsupported_.learn(*error, sent.call.body))
+      if (auto fault = api_->reroute(*error, sent.url)) return std::move(*fault);
+      if (!api_->has_own_body() && unsupported_.learn(*error, try_parse_json(sent.body).value_or(Json())))
         return Fault{Fault::Kind::adapted, error->message};
       if (!sent.request.schema.empty() && rejects_schema(*error)) {
         return Fault{Fault::Kind::misnamed,

@@ -60,7 +60,8 @@ class OpenAi : public ChatApi {
 
   Call call(const Request& request, const Json& extra) const override {
     if (uses_responses_) return {responses_url(), responses_body(model_, request, extra)};
-    Json body = {{"model", model_}};
+    Json body = empty_body();
+    body["model"] = model_;
     if (is_base_) {
       const std::string text = (request.system.empty() ? "" : request.system + "\n\n") + request.text_to_continue();
       body["prompt"] = request.options.empty() ? text : text + "\nAnswer:";
