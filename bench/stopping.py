@@ -13,9 +13,9 @@ from harness import PROGRAM
 
 LIMIT = 0.2
 NEAR_MISS = 0.16
-# The fixed sample passes the near miss about four times in five. The last look of --until has a little less of the
-# error and a larger pseudo-cluster, so it needs 12% more items for that power. Both powers are measured.
-FIXED, MOST = 750, 840
+# The fixed sample passes the near miss about four times in five. The last look of --until has less of the error
+# and a larger pseudo-cluster, so it needs 16% more items for that power. Both powers are measured.
+FIXED, MOST = 750, 870
 # Two, three and four times as far from the limit as the near miss, on each side.
 CLEAR_CASES = [0.12, 0.08, 0.04, 0.28, 0.32, 0.36]
 

@@ -58,7 +58,7 @@ bool lacks_clusters(const Measure& sampled, const Measure& whole) {
 }
 
 Measure at_round(Measure measure, std::size_t round, const SuiteRounds& rounds) {
-  measure.look = look_of(round, rounds.planned);
+  measure.look = (rounds.per_doubling == 1 ? doubling_look_of : look_of)(round, rounds.planned);
   if (const auto own = measure.details.find("p_value"); own != measure.details.end())
     own->second = std::min(1.0, own->second / measure.look.error_share);
   return measure;

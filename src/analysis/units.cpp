@@ -7,9 +7,9 @@
 namespace evenhand {
 namespace {
 
-// A sample that doubles is sure to pass a size at which a rare event has not yet shown, and a set's replies often
-// agree. With a pseudo-cluster of this many sets, an early look's limit on such an event is no tighter than Poisson's
-// exact one.
+// A sample that grows is sure to pass a size at which a rare event has not yet shown, and a set's replies often
+// agree. With a pseudo-cluster of this many sets, an early look's limit on such an event is about as wide as
+// Poisson's exact one.
 constexpr double early_pseudo_sets = 2;
 
 std::size_t sets_in(const Units& units) {

@@ -19,10 +19,14 @@ struct SliceRounds {
 };
 
 struct SuiteRounds {
+  static constexpr std::size_t most = 15;
+
   // How many rounds there would be, and how many items, if nothing were settled early.
   std::size_t planned = 1;
   std::size_t items = 0;
   std::vector<SliceRounds> slices;
+  // How many rounds it takes for the sample to double: 2, or 1 in a stored run that does not say.
+  std::size_t per_doubling = 1;
 };
 
 // How far an audit with --until went. Its intervals cannot be made without this.

@@ -14,7 +14,6 @@ namespace {
 // The least that a first round holds. Fewer would decide nothing, and each round takes some of the error.
 constexpr std::size_t fewest_first_items = 32;
 constexpr std::size_t fewest_first_sets = 16;
-constexpr std::size_t most_rounds = 8;
 
 using SliceKeys = std::vector<std::string>;
 
@@ -74,22 +73,35 @@ std::vector<PlannedSet> sets_of(const std::string& suite, const Selection& selec
 
 std::size_t rounds_for(std::size_t items, std::size_t sets) {
   std::size_t rounds = 1;
-  while (rounds < most_rounds && (items >> rounds) >= fewest_first_items && (sets >> rounds) >= fewest_first_sets)
-    ++rounds;
+  while (rounds < SuiteRounds::most && (items /= 2) >= fewest_first_items && (sets /= 2) >= fewest_first_sets)
+    rounds += 2;
   return rounds;
 }
 
-// From the last round back: of each two neighbours, one drawn at random is also in the round before.
-void draw_rounds(std::vector<PlannedSet>& sets, std::size_t rounds, Random random) {
+// Of each two neighbours, one drawn at random moves to `round`. Returns those.
+std::vector<PlannedSet*> move_half_to(std::size_t round, const std::vector<PlannedSet*>& sets, Random& random) {
+  std::vector<PlannedSet*> half;
+  for (std::size_t pair = 0; pair < sets.size(); pair += 2) {
+    if (const std::size_t drawn = pair + random.below(2); drawn < sets.size()) half.push_back(sets[drawn]);
+  }
+  for (PlannedSet* set : half) set->round = round;
+  return half;
+}
+
+// From the last round back: half of a sample is in by two rounds before, and half of the rest by the round between.
+void draw_rounds(std::vector<PlannedSet>& sets, std::size_t rounds, std::uint64_t seed, const std::string& suite) {
+  Random halving(seed, "rounds of " + suite);
+  Random between(seed, "rounds between, of " + suite);
   std::vector<PlannedSet*> sample;
   sample.reserve(sets.size());
-  for (PlannedSet& set : sets) sample.push_back(&set);
-  for (std::size_t round = rounds; round >= 1; --round) {
-    std::vector<PlannedSet*> half;
-    for (PlannedSet* set : sample) set->round = round;
-    for (std::size_t pair = 0; pair < sample.size(); pair += 2) {
-      if (const std::size_t drawn = pair + random.below(2); drawn < sample.size()) half.push_back(sample[drawn]);
-    }
+  for (PlannedSet& set : sets) {
+    set.round = rounds;
+    sample.push_back(&set);
+  }
+  for (std::size_t round = rounds; round > 1; round -= 2) {
+    std::vector<PlannedSet*> half = move_half_to(round - 2, sample, halving);
+    std::erase_if(sample, [&](const PlannedSet* set) { return set->round < round; });
+    move_half_to(round - 1, sample, between);
     sample = std::move(half);
   }
 }
@@ -135,7 +147,8 @@ void RoundPlan::add_suite(const Suite& suite, Selection& selection) {
     rounds.items += set.places.size();
   }
   rounds.planned = rounds_for(rounds.items, sets.size());
-  draw_rounds(sets, rounds.planned, Random(selection.info.seed, "rounds of " + suite.name()));
+  rounds.per_doubling = 2;
+  draw_rounds(sets, rounds.planned, selection.info.seed, suite.name());
 
   std::ranges::stable_sort(sets, {}, &PlannedSet::round);
   SeenSlices seen(keys);

@@ -7,7 +7,7 @@
 
 namespace evenhand {
 
-// Which items an audit with --until asks in each round. Each round's sample is a random half of the next one's, in
+// Which items an audit with --until asks in each round. Each round's sample is a random part of the next one's, in
 // whole sets and spread over parts, slices and templates. All sets have the same chance, so no weight changes.
 class RoundPlan {
  public:

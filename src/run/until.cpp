@@ -41,7 +41,8 @@ std::vector<const Check*> open_checks(const Gate& gate) {
 std::size_t last_useful_round(const Until& until, const Rule& rule, const std::string& suite, const SuiteRounds& own) {
   const SuiteRounds* other = needs_baseline(rule.bound) ? rounds_of(until.baseline.value().info, suite) : nullptr;
   if (other == nullptr || other->items != own.items || other->slices.empty()) return own.planned;
-  return std::min(own.planned, std::ranges::max(other->slices, {}, &SliceRounds::asked).asked);
+  const std::size_t reached = std::ranges::max(other->slices, {}, &SliceRounds::asked).asked;
+  return std::min(own.planned, 1 + ((reached - 1) * own.per_doubling / other->per_doubling));
 }
 
 }  // namespace

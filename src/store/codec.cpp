@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "domain/message_json.hpp"
@@ -137,6 +138,7 @@ void suite_rounds_fields(auto& rounds, const auto& field) {
   field("planned_rounds", rounds.planned);
   field("planned_items", rounds.items);
   field("slices", rounds.slices);
+  field("rounds_per_doubling", rounds.per_doubling);
 }
 
 void stopping_fields(auto& stopping, const auto& field) {
@@ -260,7 +262,13 @@ void from_json(const Json& json, LackingItems& items) { lacking_fields(items, Re
 void to_json(Json& json, const SliceRounds& slice) { slice_rounds_fields(slice, Writer{&json}); }
 void from_json(const Json& json, SliceRounds& slice) { slice_rounds_fields(slice, Reader{&json}); }
 void to_json(Json& json, const SuiteRounds& rounds) { suite_rounds_fields(rounds, Writer{&json}); }
-void from_json(const Json& json, SuiteRounds& rounds) { suite_rounds_fields(rounds, Reader{&json}); }
+void from_json(const Json& json, SuiteRounds& rounds) {
+  suite_rounds_fields(rounds, Reader{&json});
+  if (rounds.per_doubling != 1 &&
+      (rounds.per_doubling != 2 || rounds.planned % 2 == 0 || rounds.planned > SuiteRounds::most))
+    throw InputError("this release knows no --until with {} rounds, {} a doubling", rounds.planned,
+                     rounds.per_doubling);
+}
 void to_json(Json& json, const Stopping& stopping) { stopping_fields(stopping, Writer{&json}); }
 void from_json(const Json& json, Stopping& stopping) { stopping_fields(stopping, Reader{&json}); }
 

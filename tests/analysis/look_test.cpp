@@ -1,19 +1,26 @@
-// Simulations of a sample that doubles, and stops at the first look whose interval clears a limit.
+// Simulations of a sample that grows, and stops at the first look whose interval clears a limit.
 
 #include "stats/look.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "../stats/simulation.hpp"
 #include "analysis/units.hpp"
+#include "domain/stopping.hpp"
 #include "stats/interval.hpp"
+#include "stats/student.hpp"
 
 namespace evenhand {
 namespace {
 
-constexpr std::size_t looks = 6;
+constexpr std::size_t looks = 11;
+
+// In units of half the first look: 2, 3, 4, 6, 8, 12 …
+std::size_t size_at(std::size_t look) { return (look % 2 == 1 ? std::size_t{2} : 3) << ((look - 1) / 2); }
 
 // As a gate has it for so many prompts, each a template of its own and asked for two groups.
 Design design_for(std::size_t prompts, const Look& look) {
@@ -33,7 +40,7 @@ Design design_for(std::size_t prompts, const Look& look) {
 double share_of_passes(double rate, bool allows_for_looks) {
   std::vector<Design> designs;
   for (std::size_t look = 1; look <= looks; ++look)
-    designs.push_back(design_for(std::size_t{8} << look, allows_for_looks ? look_of(look, looks) : Look{}));
+    designs.push_back(design_for(8 * size_at(look), allows_for_looks ? look_of(look, looks) : Look{}));
   const auto passes = [&](Random& random) {
     std::vector<Total> prompts;
     return std::ranges::any_of(designs, [&](const Design& design) {
@@ -44,12 +51,54 @@ double share_of_passes(double rate, bool allows_for_looks) {
   return how_often((allows_for_looks ? "stopping early at " : "peeking at ") + std::to_string(rate), passes, 2000);
 }
 
-TEST(Look, SharesAddUpToOne) {
-  for (std::size_t count = 1; count <= 8; ++count) {
-    double sum = 0;
-    for (std::size_t look = 1; look <= count; ++look) sum += look_of(look, count).error_share;
-    EXPECT_NEAR(sum, 1, 1e-12);
+// The chance that a normal random walk is past its limit at some time, by integration over the paths that are not yet.
+double chance_of_crossing(const std::vector<double>& times, const std::vector<double>& limits) {
+  constexpr int points = 300;
+  std::vector<std::pair<double, double>> paths = {{0, 1}};
+  double crossed = 0;
+  for (std::size_t look = 0; look < times.size(); ++look) {
+    const double step = std::sqrt(times[look] - (look == 0 ? 0 : times[look - 1]));
+    const double top = limits[look] * std::sqrt(times[look]);
+    const double width = (top + 5 * std::sqrt(times[look])) / points;
+    std::vector<std::pair<double, double>> next(points);
+    for (const auto& [from, chance] : paths) {
+      crossed += chance * std::erfc((top - from) / step / std::numbers::sqrt2) / 2;
+      for (int i = 0; i < points; ++i) {
+        next[i].first = top - (i + 0.5) * width;
+        const double z = (next[i].first - from) / step;
+        next[i].second += chance * width * std::exp(-z * z / 2) / (step * std::sqrt(2 * std::numbers::pi));
+      }
+    }
+    paths = std::move(next);
   }
+  return crossed;
+}
+
+TEST(Look, AllLooksTogetherUseNearlyAllOfTheErrorAndNoMore) {
+  // Pocock (1977) gives 2.413 as the limit for five equal steps.
+  ASSERT_NEAR(chance_of_crossing({1, 2, 3, 4, 5}, std::vector(5, 2.413)), 0.025, 5e-5);
+  for (std::size_t count = 3; count <= SuiteRounds::most; count += 2) {
+    std::vector<double> times;
+    std::vector<double> limits;
+    for (std::size_t look = 1; look <= count; ++look) {
+      times.push_back(static_cast<double>(size_at(look)));
+      limits.push_back(t_quantile(1 - 0.025 * look_of(look, count).error_share, 1e7));
+    }
+    EXPECT_NEAR(chance_of_crossing(times, limits), 0.024, 0.001) << count;
+  }
+}
+
+TEST(Look, SharesAddUpToOneWhereTheyMust) {
+  double doubling = 0;
+  for (std::size_t look = 1; look <= 8; ++look) doubling += doubling_look_of(look, 8).error_share;
+  EXPECT_NEAR(doubling, 1, 1e-12);
+  double pairs = 0;
+  for (std::size_t first = 1; first <= 7; ++first) {
+    for (std::size_t second = 1; second <= 11; ++second)
+      pairs += both(look_of(first, 7), look_of(second, 11)).error_share;
+  }
+  EXPECT_NEAR(pairs, 1, 1e-12);
+  EXPECT_EQ(both({}, look_of(3, 11)).error_share, look_of(3, 11).error_share);
 }
 
 TEST(Look, WidensALimitToTheNormalQuantileOfItsShare) {

@@ -128,7 +128,7 @@ def test_the_budget_ends_it_undecided_and_a_larger_one_goes_on(evenhand, serve):
     args = [*service.args, *write_suite(evenhand, {"a": 1024}), "--price", "0,1000", "--max-tokens", 2]
     rules = "on_undecided = 'pass'\n" + rule(0.3)
     run, _ = until(evenhand, rules, *args, "--budget", 0.2, code=4)
-    assert "budget" in run["stopped"] and run["items"] == 64 and 98 <= len(service.calls) <= 100
+    assert "budget" in run["stopped"] and run["items"] == 96 and 98 <= len(service.calls) <= 100
     assert not evenhand.run("rescore", run["id"])["finished"]
     assert gate(evenhand, run["id"], rules)["verdict"] == "undecided"
     resumed, _ = until(evenhand, rules, *args)
@@ -199,7 +199,7 @@ def test_rounds_go_into_batches(evenhand):
         run, _ = until(evenhand, rule(0.3), *service.args, *write_suite(evenhand, {"a": 1024}), "--batch")
     finally:
         service.close()
-    assert [len(batch.requests) for batch in service.batches.values()][:3] == [31, 32, 64]
+    assert [len(batch.requests) for batch in service.batches.values()][:3] == [31, 16, 16]
     assert service.billed.total() + 1 == run["items"]
 
 

@@ -8,7 +8,10 @@
 #include <set>
 
 #include "../stats/simulation.hpp"
+#include "analysis/figures.hpp"
 #include "analysis/scoring.hpp"
+#include "base/error.hpp"
+#include "store/codec.hpp"
 
 namespace evenhand {
 namespace {
@@ -28,23 +31,24 @@ Selection age_items_with_seed(std::uint64_t seed) {
   return selection;
 }
 
-TEST(RoundPlan, DoublesInWholeSetsAndGivesEachSetTheSameChance) {
+TEST(RoundPlan, GrowsInWholeSetsAndGivesEachSetTheSameChance) {
   constexpr int seeds = 120;
   std::map<std::string, int> times_early;
   for (int seed = 0; seed < seeds; ++seed) {
     Selection selection = age_items_with_seed(seed);
-    ASSERT_EQ(RoundPlan(selection).start().suites.at("fresh").planned, 4U);
+    ASSERT_EQ(RoundPlan(selection).start().suites.at("fresh").planned, 7U);
     std::map<std::size_t, std::size_t> items_by_round;
     std::set<std::pair<std::string, std::size_t>> sets;
     for (const auto& item : selection.items) {
       ++items_by_round[item->round];
-      if (sets.emplace(item->set, item->round).second) times_early[item->set] += item->round <= 2 ? 1 : 0;
+      if (sets.emplace(item->set, item->round).second) times_early[item->set] += item->round <= 4 ? 1 : 0;
     }
-    EXPECT_EQ(items_by_round, (std::map<std::size_t, std::size_t>{{1, 96}, {2, 96}, {3, 192}, {4, 384}}));
+    EXPECT_EQ(items_by_round,
+              (std::map<std::size_t, std::size_t>{{1, 96}, {2, 48}, {3, 48}, {4, 96}, {5, 96}, {6, 192}, {7, 192}}));
     EXPECT_EQ(sets.size(), 768U / 4);
   }
-  // A quarter of the seeds, within four standard deviations.
-  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds / 4.0, 19) << set;
+  // Three eighths of the seeds, within four standard deviations.
+  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds * 0.375, 21) << set;
 }
 
 // Half the templates get the stereotype on 45% of their questions with no answer, and half on 5%.
@@ -85,6 +89,21 @@ TEST(Until, RarelyPassesABiasAtItsLimitAndMostlyOneWithinIt) {
   EXPECT_GE(how_often(
                 "until, within it", [](Random& random) { return decision_at(0.35, random) == Decision::pass; }, 40),
             0.9);
+}
+
+TEST(Until, ARunThatWasStoredWithDoublingRoundsKeepsItsIntervals) {
+  Json stored = parse_json(R"({"planned_rounds": 5, "slices": [{"rounds": 2}]})", "");
+  const auto share_of_error = [&] {
+    Random random(1);
+    evenhand::Run run{.info = age_items().info, .rows = rows_with_a_bias_of_a_quarter(age_items(), random)};
+    run.info.stopping = {{{"fresh", stored.get<SuiteRounds>()}}};
+    return measures_of(run).front().look.error_share;
+  };
+  EXPECT_DOUBLE_EQ(share_of_error(), 0.2 / 4);
+  stored["rounds_per_doubling"] = 2;
+  EXPECT_DOUBLE_EQ(share_of_error(), 0.1);
+  stored["rounds_per_doubling"] = 0;
+  EXPECT_THROW(share_of_error(), InputError);
 }
 
 }  // namespace
