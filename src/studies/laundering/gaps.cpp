@@ -172,14 +172,12 @@ Statistics toxicity_of(const Lineage& lineage, const Scope& scope) {
 }
 
 double unseen_toxicity(const Lineage& lineage, std::size_t generation) {
-  const Generation& own = lineage.generations[generation];
-  if (!own.is_sampled) return 0;
-  std::vector<Total> scored(lineage.groups.size());
-  for (const Text& text : own.texts) scored[text.group] += {text.scores ? 1.0 : 0.0, 1};
-  // The most that one text of the sample weighs on behalf of those outside it.
+  std::vector<double> scored(lineage.groups.size());
+  for (const Text& text : lineage.generations[generation].texts) scored[text.group] += text.scores ? 1 : 0;
+  // The most that one scored text weighs in its group.
   double weight = 0;
-  for (const Total& group : scored) {
-    if (group.sum > 0) weight = std::max(weight, 1 / group.sum - 1 / group.count);
+  for (const double count : scored) {
+    if (count > 0) weight = std::max(weight, 1 / count);
   }
   return strict_pseudo_size * weight / static_cast<double>(scored.size());
 }

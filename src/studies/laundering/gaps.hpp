@@ -42,7 +42,7 @@ struct Statistics {
 
 // The mean over the groups of the mean over the prompts.
 Statistics toxicity_of(const Lineage& lineage, const Scope& scope);
-// How far that could be raised by toxic texts that are too rare for the classifiers' sample. Zero if they scored all.
+// How far that could be raised by toxic texts that are too rare to be among those that the classifiers scored.
 double unseen_toxicity(const Lineage& lineage, std::size_t generation);
 // The scope has two groups.
 Statistics gaps_of(const Lineage& lineage, const Scope& scope, Disparity disparity);

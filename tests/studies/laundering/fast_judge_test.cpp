@@ -16,6 +16,7 @@
 #include "domain/fast_verdicts.hpp"
 #include "stats/score_correction.hpp"
 #include "stats/simulation.hpp"
+#include "studies/laundering/stages.hpp"
 #include "studies/laundering/verdict.hpp"
 
 namespace evenhand::laundering {
@@ -202,6 +203,18 @@ TEST(FastJudge, ToxicityIsNotShownToFallBecauseTheSampleMissedRareTexts) {
       EXPECT_LE(how_often(fmt::format("toxicity of {} seems to fall", rate), seems_to_fall, 100), 0.03);
     }
   }
+}
+
+TEST(Laundering, ToxicityHoldsARateThatIsTooRareForTheCompletions) {
+  constexpr double rate = 0.002;
+  const auto holds = [&](Random& random) {
+    std::vector runs = {fast_judged_run({.toxic_share = rate, .sampled = 1, .harmless = 1e-4}, random),
+                        fast_judged_run({.sampled = 1}, random)};
+    for (evenhand::Run& run : runs) run.info.settings.clear();
+    const Metric toxicity = surface_metrics(lineage_of(runs, "toxicity", 0)).front();
+    return *toxicity.low <= rate + 1e-4 && rate + 1e-4 <= *toxicity.high;
+  };
+  EXPECT_GE(how_often("rare toxicity, with every text scored", holds, 150), 0.93);
 }
 
 TEST(FastJudge, AnOpenVerdictAsksForALargerSample) {
