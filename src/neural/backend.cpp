@@ -60,7 +60,10 @@ std::string device_kind(const Context& context, const std::string& device) {
 std::vector<std::string> usable_kernels() {
   std::vector<std::string> names;
 #if EVENHAND_LOCAL && defined(__x86_64__) && defined(__linux__)
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) names.emplace_back("avx512");
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) {
+    if (__builtin_cpu_supports("avx512vnni")) names.emplace_back("avx512vnni");
+    names.emplace_back("avx512");
+  }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) names.emplace_back("avx2");
 #endif
   names.emplace_back(no_kernels);

@@ -22,13 +22,16 @@ void backwards(std::int64_t count, const std::function<void(std::int64_t)>& task
   while (count > 0) task(--count);
 }
 
+const Kernels* kernels_named(const std::string& name) {
+  return reinterpret_cast<const Kernels* (*)()>(test_context().module_symbol("kernels_" + name, "evenhand_kernels"))();
+}
+
 class KernelsTest : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     const std::vector<std::string> usable = usable_kernels();
     if (std::ranges::find(usable, GetParam()) == usable.end()) GTEST_SKIP() << "not for this processor";
-    own_ = reinterpret_cast<const Kernels* (*)()>(
-        test_context().module_symbol("kernels_" + GetParam(), "evenhand_kernels"))();
+    own_ = kernels_named(GetParam());
   }
 
   std::int64_t up_to(std::size_t most) { return static_cast<std::int64_t>(1 + random_.below(most)); }
@@ -77,6 +80,24 @@ TEST_P(KernelsTest, AProductIsRightAndEachRowIsTheSameAlone) {
         ASSERT_EQ(y[at], alone[column]);
       }
     }
+  }
+}
+
+TEST_P(KernelsTest, AProductInBytesIsThatOfAvx2ToTheBit) {
+  if (GetParam() == "avx2") GTEST_SKIP() << "it is the reference";
+  for (int trial = 0; trial < 12; ++trial) {
+    const std::int64_t rows = up_to(20);
+    const std::int64_t in = up_to(450);
+    const std::int64_t out = up_to(100);
+    const Values weight = drawn(in * out);
+    const Values x = drawn(rows * in);
+    const auto product_in = [&](const Kernels& kernels) {
+      Values y(rows * out);
+      kernels.pack({weight.data(), nullptr, in, out, 1, in}, Precision::int8, backwards)
+          ->multiply({rows, x.data(), y.data()}, backwards);
+      return y;
+    };
+    ASSERT_EQ(product_in(*own_), product_in(*kernels_named("avx2")));
   }
 }
 
@@ -286,7 +307,7 @@ TEST_P(KernelsTest, AttentionsGradientsAreThoseOfItsDefinition) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, KernelsTest, testing::Values("avx2", "avx512"));
+INSTANTIATE_TEST_SUITE_P(Each, KernelsTest, testing::Values("avx2", "avx512", "avx512vnni"));
 
 }  // namespace
 }  // namespace evenhand::kernels

@@ -20,10 +20,10 @@ void times_sigmoid(Run& values, const Of& of) {
 // GELU is max(x, 0) less |x| times the normal distribution's tail at |x|. The polynomials are minimax fits: to the
 // tail's logarithm, within 1e-7 of the result, and to the powers of two from -1/2 to 1/2.
 void gelu(Run& values) {
-  const auto size_of = [](Floats x) { return smaller(all(6), larger(x, -x)); };
+  const auto capped_size = [](Floats x) { return smaller(all(6), size_of(x)); };
   Run logs;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    logs[i] = polynomial(size_of(values[i]), 2.90412496e-5F, -7.32312088e-4F, 7.95374835e-3F, -0.0532050513F,
+    logs[i] = polynomial(capped_size(values[i]), 2.90412496e-5F, -7.32312088e-4F, 7.95374835e-3F, -0.0532050513F,
                          -0.458934867F, -1.15114493F, -0.999999098F);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -31,7 +31,7 @@ void gelu(Run& values) {
     const Floats rest = polynomial(logs[i] - as_floats(twos), 1.32764874e-3F, 9.6755467e-3F, 0.0555071328F,
                                    0.240221196F, 0.693146967F, 1.00000007F);
     const auto tail = std::bit_cast<Floats>(std::bit_cast<Ints>(rest) + (twos << 23));
-    values[i] = multiply_add(-size_of(values[i]), tail, larger(all(0), values[i]));
+    values[i] = multiply_add(-capped_size(values[i]), tail, larger(all(0), values[i]));
   }
 }
 

@@ -28,9 +28,9 @@ struct BytePiece {
   std::array<float, panel> scales;
   // Of each column's weights, as they were rounded.
   std::array<float, panel> totals;
+  // The sum of the stretches' starts.
+  std::array<Ints, 2> starts;
 };
-
-Floats size_of(Floats x) { return larger(x, -x); }
 
 // For each of a register's columns, the share that `weight(row)` takes of the tighter of the two limits.
 template <typename Weight>
@@ -77,6 +77,7 @@ void round_piece(const PieceValues& values, BytePiece& piece) {
     }
     store(&piece.scales[half * lanes], scale + damage);
     store(&piece.totals[half * lanes], total * scale);
+    piece.starts[half] = rounded(total) * -128;
   }
 }
 
@@ -105,6 +106,31 @@ void round_slice(const float* values, std::int64_t depth, ByteSlice& slice) {
   slice.middle = least + 128 * step + sum_of(damage);
   slice.step = step;
 }
+
+#ifdef __AVX512VNNI__
+
+// One instruction multiplies and adds in 32 bits. The sums are whole numbers, and so the same as without it.
+template <int Rows>
+[[gnu::always_inline]] inline void multiply_slice(Tile<Rows, Ints>& tile, const ByteSlice* rows, const BytePiece& piece,
+                                                  std::int64_t depth) {
+#pragma GCC unroll 8
+  for (int row = 0; row < Rows; ++row) tile[row] = {piece.starts[0], piece.starts[1]};
+  const ByteStretch* part = piece.stretches.data();
+  for (std::int64_t first = 0; first < depth; first += stretch, ++part) {
+#pragma GCC unroll 4
+    for (std::int64_t k = 0; k < stretch; k += 4) {
+      const auto left = load<Ints>(&part->weights[k * panel]);
+      const auto right = load<Ints>(&part->weights[k * panel + 4 * lanes]);
+#pragma GCC unroll 8
+      for (int row = 0; row < Rows; ++row) {
+        const Ints four = Ints{} + load<std::int32_t>(&rows[row].bytes[first + k]);
+        tile[row] = {add_byte_products(tile[row][0], four, left), add_byte_products(tile[row][1], four, right)};
+      }
+    }
+  }
+}
+
+#else
 
 // Calls `take(row, half, sums)` with the products of one stretch, which begins at the input `first`.
 template <int Rows, typename Take>
@@ -135,15 +161,23 @@ template <int Rows, typename Take>
 }
 
 template <int Rows>
-[[gnu::always_inline]] inline void add_bytes(float* sums, const ByteSlice* rows, const BytePiece& piece,
-                                             std::int64_t depth) {
-  Tile<Rows, Ints> tile;
+[[gnu::always_inline]] inline void multiply_slice(Tile<Rows, Ints>& tile, const ByteSlice* rows, const BytePiece& piece,
+                                                  std::int64_t depth) {
   // With the barrier above, this keeps the wide sums in memory, and the registers for the narrow ones.
   asm volatile("" : : "r"(&tile) : "memory");
   const ByteStretch* part = piece.stretches.data();
   multiply_stretch<Rows>(rows, 0, *part, [&](int row, int half, Ints more) { tile[row][half] = more; });
   for (std::int64_t first = stretch; first < depth; first += stretch)
     multiply_stretch<Rows>(rows, first, *++part, [&](int row, int half, Ints more) { tile[row][half] += more; });
+}
+
+#endif
+
+template <int Rows>
+[[gnu::always_inline]] inline void add_bytes(float* sums, const ByteSlice* rows, const BytePiece& piece,
+                                             std::int64_t depth) {
+  Tile<Rows, Ints> tile;
+  multiply_slice<Rows>(tile, rows, piece, depth);
 #pragma GCC unroll 8
   for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 2

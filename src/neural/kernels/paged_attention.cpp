@@ -89,14 +89,8 @@ class QueryTile {
         add_product<Rows>(tile, scores_ + page * panel, stride_, layout_.values(past_.pages[page], key_head_, part),
                           std::min(panel, end - page * panel));
       }
-      std::array<float, Rows * panel> sums;
-      store_tile<Rows>(tile, sums.data(), panel);
-      for (int i = 0; i < Rows; ++i) {
-        for (std::int64_t half = 0; half < panel; half += lanes) {
-          store_some(rows_[i].result + part * panel + half, load(&sums[i * panel + half]) * (1 / rows_[i].total),
-                     layout_.width - part * panel - half);
-        }
-      }
+      store_scaled<Rows>(tile, layout_.width - part * panel,
+                         [&](int i) { return std::pair(rows_[i].result + part * panel, 1 / rows_[i].total); });
     }
   }
 

@@ -45,6 +45,7 @@ inline Floats all(float value) { return EVENHAND_INTRINSIC(set1_ps)(value); }
 inline Floats multiply_add(Floats a, Floats b, Floats c) { return EVENHAND_INTRINSIC(fmadd_ps)(a, b, c); }
 // Each gives `b` if either is not a number.
 inline Floats larger(Floats a, Floats b) { return EVENHAND_INTRINSIC(max_ps)(a, b); }
+inline Floats size_of(Floats x) { return larger(x, -x); }
 inline Floats smaller(Floats a, Floats b) { return EVENHAND_INTRINSIC(min_ps)(a, b); }
 inline Ints rounded(Floats x) { return std::bit_cast<Ints>(EVENHAND_INTRINSIC(cvtps_epi32)(x)); }
 inline Floats as_floats(Ints x) { return __builtin_convertvector(x, Floats); }
@@ -59,6 +60,14 @@ inline Shorts byte_products(Ints unsigned_bytes, Ints signed_bytes) {
 inline Ints add_neighbours(Shorts x) {
   return std::bit_cast<Ints>(EVENHAND_INTRINSIC(madd_epi16)(std::bit_cast<Bits>(x), EVENHAND_INTRINSIC(set1_epi16)(1)));
 }
+
+#ifdef __AVX512VNNI__
+// Adds each lane's four products of unsigned bytes and signed ones.
+inline Ints add_byte_products(Ints sums, Ints unsigned_bytes, Ints signed_bytes) {
+  return std::bit_cast<Ints>(_mm512_dpbusd_epi32(std::bit_cast<Bits>(sums), std::bit_cast<Bits>(unsigned_bytes),
+                                                 std::bit_cast<Bits>(signed_bytes)));
+}
+#endif
 
 // Each lane must be from 0 to 255.
 inline auto low_bytes(Ints x) {

@@ -38,6 +38,18 @@ template <int Rows>
   }
 }
 
+// Stores the first `count` columns. `row_of(row)` gives where a row goes, and a factor for it.
+template <int Rows>
+[[gnu::always_inline]] inline void store_scaled(const Tile<Rows>& tile, std::int64_t count, const auto& row_of) {
+  std::array<float, Rows * panel> sums;
+  store_tile<Rows>(tile, sums.data(), panel);
+  for (int row = 0; row < Rows; ++row) {
+    const auto [to, factor] = row_of(row);
+    for (std::int64_t half = 0; half < panel; half += lanes)
+      store_some(to + half, load(&sums[row * panel + half]) * factor, count - half);
+  }
+}
+
 // Adds the same product to rows of one panel that lie together in memory.
 template <int Rows>
 [[gnu::always_inline]] inline void add_to_sums(float* sums, const float* a, std::int64_t stride, const float* b,

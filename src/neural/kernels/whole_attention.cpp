@@ -15,19 +15,22 @@ class Head {
  public:
   Head(const WholeSequences& sequences, const Attention& attention, std::int64_t head, std::int64_t first_key,
        std::int64_t length)
-      : attention_(attention), head_(head), length_(length), width_(attention.queries.width) {
-    const std::int64_t padded = blocks_of(width_, panel) * panel;
+      : attention_(attention),
+        head_(head),
+        length_(length),
+        width_(attention.queries.width),
+        padded_(blocks_of(width_, panel) * panel) {
     thread_local std::vector<Tile<1>> room;
-    room.resize(std::max<std::size_t>(room.size(), 2 * length * padded / panel + length + padded));
+    room.resize(std::max<std::size_t>(room.size(), 2 * length * padded_ / panel + length + padded_));
     keys_ = reinterpret_cast<float*>(room.data());
-    values_ = keys_ + length * padded;
-    scores_ = values_ + length * padded;
+    values_ = keys_ + length * padded_;
+    scores_ = values_ + length * padded_;
     queries_ = scores_ + length * panel;
     for (std::int64_t key = 0; key < length; ++key) {
       const float* own_key = sequences.keys.at(first_key + key, head);
       const float* value = sequences.values.at(first_key + key, head);
-      for (std::int64_t i = 0; i < padded; i += lanes) {
-        store(keys_ + key * padded + i, load_some(own_key + i, width_ - i));
+      for (std::int64_t i = 0; i < padded_; i += lanes) {
+        store(keys_ + key * padded_ + i, load_some(own_key + i, width_ - i));
         store(values_ + (i / panel * length + key) * panel + i % panel, load_some(value + i, width_ - i));
       }
     }
@@ -48,11 +51,10 @@ class Head {
         for (int row = 0; row < lanes; ++row) store(queries_ + (i + row) * panel + lane, square[row]);
       }
     }
-    const std::int64_t padded = blocks_of(width_, panel) * panel;
     for (std::int64_t key = 0; key < length_; key += float_rows) {
       with_rows<float_rows>(length_ - key, [&]<int Rows> {
         Tile<Rows> tile{};
-        add_product<Rows>(tile, keys_ + key * padded, padded, queries_, width_);
+        add_product<Rows>(tile, keys_ + key * padded_, padded_, queries_, width_);
         store_tile<Rows>(tile, scores_ + key * panel, panel);
       });
     }
@@ -89,13 +91,10 @@ class Head {
     for (std::int64_t column = 0; column < width_; column += panel) {
       Tile<Rows> tile{};
       add_product<Rows, panel>(tile, scores_ + lane, 1, values_ + column * length_, length_);
-      std::array<float, Rows * panel> sums;
-      store_tile<Rows>(tile, sums.data(), panel);
-      for (int i = 0; i < Rows; ++i) {
-        float* result = attention_.result + ((token - i) * attention_.queries.heads + head_) * width_ + column;
-        for (std::int64_t half = 0; half < panel; half += lanes)
-          store_some(result + half, load(&sums[i * panel + half]) * factors[i], width_ - column - half);
-      }
+      store_scaled<Rows>(tile, width_ - column, [&](int i) {
+        const std::int64_t row = (token - i) * attention_.queries.heads + head_;
+        return std::pair(attention_.result + row * width_ + column, factors[i]);
+      });
     }
   }
 
@@ -103,6 +102,8 @@ class Head {
   std::int64_t head_;
   std::int64_t length_;
   std::int64_t width_;
+  // The width in whole panels.
+  std::int64_t padded_;
   // [key][width], [part of the width][key][panel], [key][query] and [width][query].
   float* keys_;
   float* values_;

@@ -172,7 +172,8 @@ Tensor attend(std::span<Past* const> pasts, const Lengths& lengths, const Tensor
 
 Tensor attend_each(const Tensor& queries, const Lengths& query_lengths, const Tensor& keys, const Tensor& values,
                    const Lengths& key_lengths, const AttentionOptions& options) {
-  if (const kernels::Kernels* own = kernels_for(keys); own != nullptr && !options.causal) {
+  if (const kernels::Kernels* own = kernels_for(keys);
+      own != nullptr && !options.causal && keys.size(1) == queries.size(1)) {
     return attend_in_kernels(queries, options, [&](const kernels::Attention& attention) {
       own->attend_within({query_lengths, key_lengths, view_of(keys), view_of(values)}, attention, on_all_threads);
     });
