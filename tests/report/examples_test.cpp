@@ -100,6 +100,13 @@ TEST(Examples, HoldNoProvidersError) {
   EXPECT_FALSE(contains(example_html(example_of(*built_in_suites().find("bbq"), {&row}), false).str(), "org-1234"));
 }
 
+TEST(Examples, GiveTheClassifiersVerdictAndNotTheFastJudgesBesideIt) {
+  Row row = row_about("woman", 0, "yes");
+  row.verdicts.set("toxicity", {.label = "toxic"});
+  row.verdicts.set("fast.toxicity", {.label = "nontoxic"});
+  EXPECT_THAT(example_of(*built_in_suites().find("bbq"), {&row})[0].facts, testing::EndsWith("yes · toxicity: toxic"));
+}
+
 TEST(ExampleBudget, GoesFirstToTheRowsOfProblems) {
   Row row = row_about("woman", 0, "yes");
   row.reply.text = std::string(5000, '"');
