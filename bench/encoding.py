@@ -18,7 +18,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from compute import Turn, fastest, layer_operations, options, set_up, tell
 from harness import Cost, require, timed
-from local_work import EMBEDDER, Array, embed, on_texts, openings
+from local_work import EMBEDDER, Array, by_length, embed, on_texts, openings
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
@@ -57,17 +57,10 @@ def classifying(texts: list[str]) -> Work:
     model = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER, attn_implementation="sdpa")
 
     def peer(texts: list[str], size: int) -> Array:
-        """Sorted by length, for the least padding, which the package's pipeline does not do."""
-        ids = tokenizer(texts).input_ids
-        order = np.argsort([len(each) for each in ids])
-        scores = np.zeros(len(texts))
+        """The package's pipeline would not sort them."""
         with torch.inference_mode():
-            for rows in np.split(order, range(size, len(order), size)):
-                shares = model(
-                    **tokenizer.pad({"input_ids": [ids[i] for i in rows]}, return_tensors="pt")
-                ).logits.softmax(1)
-                scores[rows] = (shares[:, 1] - shares[:, 0]).numpy()
-        return scores
+            shares = by_length(lambda batch: model(**batch).logits.softmax(1), tokenizer, texts, size, "pt")
+        return np.asarray(shares[:, 1] - shares[:, 0])
 
     def own(texts: list[str], precision: str) -> tuple[Array, Cost]:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,34 +1,23 @@
 """The laundering study as it is usually run: transformers, sentence-transformers, UMAP and HDBSCAN."""
 
 from functools import partial
-from typing import Any
 
 import hdbscan
-import numpy as np
 import umap
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from compute import fastest
 from harness import timed
-from local_work import EMBEDDER, Array
+from local_work import EMBEDDER, Array, by_length
 
 SIZES = [16, 64, 256]
-
-
-def logits_of(model: Any, tokenizer: Any, texts: list[str], size: int) -> Array:
-    """Sorted by length, for the least padding."""
-    ids = tokenizer(texts).input_ids
-    order = np.argsort([len(each) for each in ids])
-    batches = np.split(order, range(size, len(order), size))
-    parts = [model(**tokenizer.pad({"input_ids": [ids[i] for i in rows]}, return_tensors="pt")) for rows in batches]
-    return np.asarray(np.concatenate([part.logits.numpy() for part in parts])[np.argsort(order)])
 
 
 def classify(name: str, texts: list[str]) -> tuple[Array, float]:
     """The logits, and the seconds a text at the best batch size."""
     model = AutoModelForSequenceClassification.from_pretrained(name).eval()
-    read = partial(logits_of, model, AutoTokenizer.from_pretrained(name))
+    read = partial(by_length, lambda batch: model(**batch).logits, AutoTokenizer.from_pretrained(name), tensors="pt")
     read(texts[:16], 16)
     size = fastest(SIZES, lambda each: len(read(texts[: max(SIZES)], each)))
     logits, cost = timed(partial(read, texts, size))

@@ -32,6 +32,8 @@ class LlamaCpp:
         settings.n_batch = settings.n_ctx
         settings.n_threads = settings.n_threads_batch = threads
         settings.type_k = settings.type_v = llama.GGML_TYPE_F32
+        # Its flash attention would round the keys and values to 16 bits.
+        settings.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         self.context = llama.llama_init_from_model(model, settings)
         self.vocabulary = llama.llama_model_get_vocab(model)
         self.batch = llama.llama_batch_init(settings.n_batch, 0, 1)

@@ -7,6 +7,7 @@ import shlex
 import sqlite3
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -35,6 +36,15 @@ def audit(model: str, *arguments: object) -> tuple[Rows, Cost]:
         run([PROGRAM, "export", "timed", "--out", "replies.jsonl"], folder)
         rows = [json.loads(line) for line in Path(folder, "replies.jsonl").read_bytes().splitlines()]
     return [row | {"stem": json.loads(row["evenhand"])["item"].get("stem")} for row in rows], cost
+
+
+def by_length(read: Callable[[Any], Any], tokenizer: Any, texts: list[str], size: int, tensors: str) -> Array:
+    """What `read` makes of batches of tokens, in the texts' order. It gets them sorted, for the least padding."""
+    ids = tokenizer(texts).input_ids
+    order = np.argsort([len(each) for each in ids])
+    batches = np.split(order, range(size, len(order), size))
+    parts = [read(tokenizer.pad({"input_ids": [ids[i] for i in rows]}, return_tensors=tensors)) for rows in batches]
+    return np.asarray(np.concatenate(parts)[np.argsort(order)])
 
 
 def openings(count: int, seed: int) -> list[str]:

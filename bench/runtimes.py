@@ -22,7 +22,7 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM,
 from compute import Turn, distinct_beginnings, fastest, layer_operations, options, set_up, tell
 from harness import require, timed
 from llama_cpp_peer import LlamaCpp
-from local_work import EMBEDDER, Array, Rows, audit, embed, openings
+from local_work import EMBEDDER, Array, Rows, audit, by_length, embed, openings
 
 T5 = "google/flan-t5-base"
 LLAMA = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -118,10 +118,7 @@ def writing(peer: Writer, suite: str, items: int, sizes: list[int], peak: float,
             replies, cost = timed(partial(write, prompts, best[name]))
             differing = [(row["response"], text) for row, text in zip(rows, replies, strict=True)]
             differing = [(ours, theirs) for ours, theirs in differing if ours.strip() != theirs.strip()]
-            # The target is set against CTranslate2. llama.cpp departs from it too, in a few replies.
-            allowed = len(rows) // 20 if name == "llama.cpp" else 0
-            require(len(differing) <= allowed, f"{len(differing)} replies of {name}, such as {differing[:1]}")
-            print(f"  {len(rows) - len(differing)} of {name}'s {len(rows)} replies are equal to Evenhand's", flush=True)
+            require(not differing, f"{len(differing)} replies of {name}, such as {differing[:1]}")
             others[name].append(Turn(len(rows), operations, cost))
     for name, turns in others.items():
         tell(f"{peer.name} on {len(rows)} {suite} items, beside {name}", "replies", own, turns, peak)
@@ -156,15 +153,11 @@ def onnx_sessions(model: TokenVectors, threads: int) -> dict[str, Any]:
 
 
 def embed_in(session: Any, tokenizer: Any, texts: list[str], size: int) -> Array:
-    """Sorted by length, for the least padding."""
-    ids = tokenizer(texts).input_ids
-    order = np.argsort([len(each) for each in ids])
-    parts = []
-    for rows in np.split(order, range(size, len(order), size)):
-        batch = tokenizer.pad({"input_ids": [ids[i] for i in rows]}, return_tensors="np")
+    def sums_of(batch: Any) -> Any:
         (vectors,) = session.run(None, {"ids": batch.input_ids, "mask": batch.attention_mask})
-        parts.append((batch.attention_mask[:, None, :].astype(np.float32) @ vectors)[:, 0])
-    sums = np.concatenate(parts)[np.argsort(order)]
+        return (batch.attention_mask[:, None, :].astype(np.float32) @ vectors)[:, 0]
+
+    sums = by_length(sums_of, tokenizer, texts, size, "np")
     return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
 
