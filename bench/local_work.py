@@ -60,9 +60,13 @@ def on_texts(texts: list[str], folder: str, *command: object) -> Cost:
 
 
 def embed(texts: list[str], precision: str) -> tuple[Array, Cost]:
-    """The vectors are in the order of the texts' bytes. The time includes finding the topics."""
+    """The vectors are in the order of the texts' bytes.
+
+    The command also finds their topics, which the peers do not. So it runs again on the stored vectors, and that time
+    is taken off.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        cost = on_texts(texts, folder, "topics", "--precision", precision)
+        cost, without_embedding = (on_texts(texts, folder, "topics", "--precision", precision) for _ in range(2))
         with closing(sqlite3.connect(Path(folder, "embeddings.sqlite"))) as store:
             blobs = store.execute("SELECT floats FROM embeddings ORDER BY rowid").fetchall()
-    return np.array([np.frombuffer(blob, np.float32) for (blob,) in blobs]), cost
+    return np.array([np.frombuffer(blob, np.float32) for (blob,) in blobs]), cost - without_embedding

@@ -14,10 +14,10 @@ from harness import PROGRAM
 LIMIT = 0.2
 NEAR_MISS = 0.16
 # The fixed sample passes the near miss about four times in five. The last look of --until has less of the error
-# and a larger pseudo-cluster, so it needs 16% more items for that power. Both powers are measured.
-FIXED, MOST = 750, 870
-# Two, three and four times as far from the limit as the near miss, on each side.
-CLEAR_CASES = [0.12, 0.08, 0.04, 0.28, 0.32, 0.36]
+# and a larger pseudo-cluster, so it needs 19% more items for that power. Both powers are measured.
+FIXED, MOST = 750, 890
+# From two to four times as far from the limit as the near miss, on each side.
+CLEAR_CASES = [0.12, 0.08, 0.04, 0.28, 0.30, 0.32, 0.36]
 
 APPLICATION = """import json, random, sys
 for line in sys.stdin:

@@ -15,8 +15,8 @@ void require_local_models(const Context& context);
 // "cpu" or "cuda". Throws InputError if `device` is neither, and as `require_local_models` does.
 std::string device_kind(const Context& context, const std::string& device);
 
-// What can multiply matrices on this processor, of "avx512", "avx2" and "libtorch". The first is used, unless
-// EVENHAND_KERNELS names another.
+// What can multiply matrices on this processor, of "avx512vnni", "avx512", "avx2" and "libtorch". The first is used,
+// unless EVENHAND_KERNELS names another.
 std::vector<std::string> usable_kernels();
 
 // Throws InputError if `device` cannot compute in it.

@@ -315,7 +315,7 @@ void Store::save_run(const Run& run) {
         .step();
     save_rows(database, head.integer(0), run, items);
   });
-  saved_items_ = std::move(items);
+  saved_items_ = run.info.finished ? SavedItems() : std::move(items);
 }
 
 void Store::save_info(const RunInfo& info) {
