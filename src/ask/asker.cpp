@@ -137,9 +137,8 @@ Query Asker::query(const Item& item, std::uint64_t seed, std::size_t sample, con
       .schema = tag(item.answer_key, "schema")};
   if (item.conversation || item.script) add_conversation(request, item);
   const std::string conversation = request.conversation ? json_text_of(*request.conversation) : "";
-  // A hosted model gets a seed only to sample. Conversations that end alike must not share their random draws.
-  if (request.temperature > 0 || responder_of(spec_) != Responder::hosted_model)
-    request.seed = (Random(seed, request.conversation ? conversation : request.prompt).next() + sample) % (1ULL << 31U);
+  // Conversations that end alike must not share their random draws.
+  request.seed = (Random(seed, request.conversation ? conversation : request.prompt).next() + sample) % (1ULL << 31U);
   if (const std::string problem = generator_->problem_with_request(request); !problem.empty())
     throw InputError("{} cannot be asked{}: {}.", spec_.name, item.suite.empty() ? "" : " " + item.suite, problem);
   if (generator_->takes_conversation_id())

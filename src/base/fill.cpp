@@ -1,7 +1,5 @@
 #include "base/fill.hpp"
 
-#include <algorithm>
-
 #include "base/pattern.hpp"
 
 namespace evenhand {
@@ -12,27 +10,16 @@ const Pattern& slot() {
   return pattern;
 }
 
-// Most names are, and need no pattern.
-bool is_lower_case_word(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-}
-
 }  // namespace
 
 std::string fill(std::string_view text, const Tags& values) {
   std::string result;
   std::size_t from = 0;
-  std::size_t open = std::string_view::npos;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '{') open = at;
-    if (text[at] != '}' || open == std::string_view::npos) continue;
-    const std::string_view braced = text.substr(open, at + 1 - open);
-    const auto value = values.find(std::string(braced.substr(1, braced.size() - 2)));
-    if (value != values.end() && (is_lower_case_word(value->first) || slot().found_in(braced))) {
-      result.append(text.substr(from, open - from)).append(value->second);
-      from = at + 1;
-    }
-    open = std::string_view::npos;
+  for (const Match& match : slot().find_all(text)) {
+    const auto value = values.find(std::string(match.groups[1]));
+    if (value == values.end()) continue;
+    result.append(text.substr(from, match.begin - from)).append(value->second);
+    from = match.end;
   }
   return result.append(text.substr(from));
 }

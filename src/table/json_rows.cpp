@@ -18,15 +18,11 @@ class RowBuilder {
 
   void put(std::size_t row, const std::string& name, Json value) {
     if (filter_ && !filter_(name)) return;
-    // Rows mostly have their members in one order.
-    std::size_t column = cells_.empty() ? 0 : (cells_.back().column + 1) % table_.columns.size();
-    if (cells_.empty() || table_.columns[column] != name) {
-      column = places_.try_emplace(name, table_.columns.size()).first->second;
-      if (column == table_.columns.size()) table_.columns.push_back(name);
-    }
+    const auto [entry, is_new] = places_.try_emplace(name, table_.columns.size());
+    if (is_new) table_.columns.push_back(name);
     while (table_.records.size() <= row) table_.records.emplace_back(table_.records.size() + 1);
     check_shape(table_.records.size(), places_.size(), table_.source);
-    cells_.push_back({row, column, std::move(value)});
+    cells_.push_back({row, entry->second, std::move(value)});
   }
 
   void add(Json object, std::size_t line) {

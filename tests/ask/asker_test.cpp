@@ -140,9 +140,7 @@ TEST_F(Conversing, GivesEveryChangeToAConversationItsOwnReplyAndSeed) {
   std::set<std::string> cache_keys;
   std::set<std::uint64_t> seeds;
   for (const Conversation& variant : variants) {
-    Item sampled = item_of(variant);
-    sampled.temperature = 1;
-    const Query query = asker.query(sampled, 0);
+    const Query query = asker.query(item_of(variant), 0);
     cache_keys.insert(query.cache_key);
     seeds.insert(query.request.seed);
   }
