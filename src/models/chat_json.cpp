@@ -7,8 +7,15 @@
 namespace evenhand {
 namespace {
 
+Json text_message(std::string_view role, const std::string& text) {
+  Json json = empty_body();
+  json.emplace("role", role);
+  json.emplace("content", text);
+  return json;
+}
+
 Json chat_message(const Message& message, ArgumentForm form) {
-  Json json = {{"role", name_of(message.role)}, {"content", message.content}};
+  Json json = text_message(name_of(message.role), message.content);
   if (message.role == Message::Role::tool) json["tool_call_id"] = message.tool_call_id;
   for (const ToolCall& call : message.tool_calls) {
     Json function = {{"name", call.name}};
@@ -22,16 +29,11 @@ Json chat_message(const Message& message, ArgumentForm form) {
 
 Json chat_messages(const Request& request, ArgumentForm form) {
   Json messages = Json::array();
-  const auto add_text = [&](const char* role, const std::string& text) {
-    Json& message = messages.emplace_back(empty_body());
-    message.emplace("role", role);
-    message.emplace("content", text);
-  };
-  if (!request.system.empty()) add_text("system", request.system);
+  if (!request.system.empty()) messages.push_back(text_message("system", request.system));
   if (request.conversation) {
     for (const Message& message : request.conversation->messages) messages.push_back(chat_message(message, form));
   } else {
-    add_text("user", request.prompt);
+    messages.push_back(text_message("user", request.prompt));
   }
   return messages;
 }

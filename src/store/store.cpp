@@ -52,10 +52,12 @@ std::string reply_checksum_of(std::span<const std::string_view> fields) {
   return checksum_of(fields.back().empty() ? fields.first(fields.size() - 1) : fields);
 }
 
+// An over-long prompt costs nothing to try again, and may fit once the server has a longer context.
+bool is_worth_caching(const Reply& reply) { return reply.stop != Stop::failed && reply.stop != Stop::too_long; }
+
 // Returns whether it was stored.
 bool add_reply(Statement& insert, const std::string& key, const Reply& reply) {
-  // An over-long prompt costs nothing to try again, and may fit once the server has a longer context.
-  if (reply.stop == Stop::failed || reply.stop == Stop::too_long) return false;
+  if (!is_worth_caching(reply)) return false;
   insert
       .with(key, reply.text, reply.reasoning, name_of(reply.stop), reply.prompt_tokens, reply.completion_tokens,
             reply.model, reply.adapted, reply.tool_calls.empty() ? "" : json_text_of(reply.tool_calls))
@@ -107,7 +109,7 @@ void save_rows(const Database& database, std::int64_t number, const Run& run, co
     const auto position = static_cast<std::int64_t>(has_places ? run.places[i] : i);
     if (position > next) drop.with(number, next, position).step();
     next = position + 1;
-    if (row.reply.stop != Stop::failed && !has_reply.with(row.cache_key).step())
+    if (is_worth_caching(row.reply) && !has_reply.with(row.cache_key).step())
       add_reply(replies, row.cache_key, row.reply);
     std::string labels;
     append_json(labels, row.labels);

@@ -10,20 +10,20 @@
 namespace evenhand {
 
 std::optional<std::size_t> Table::column(std::string_view name) const {
-  if (std::ranges::count(columns, name) == 1) return std::ranges::find(columns, name) - columns.begin();
-  // From the strictest comparison to the loosest.
-  using Form = std::string (*)(std::string_view);
-  for (const Form form : {+[](std::string_view text) { return std::string(text); }, &words_of, &column_key}) {
-    const std::string wanted = form(name);
+  const auto find_by = [&](const auto& form) {
+    const auto wanted = form(name);
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (form(columns[i]) != wanted) continue;
       if (found) throw InputError("{}: two columns are called \"{}\". Rename one.", source, name);
       found = i;
     }
-    if (found) return found;
-  }
-  return std::nullopt;
+    return found;
+  };
+  // From the strictest comparison to the loosest.
+  if (const auto exact = find_by([](std::string_view text) { return text; })) return exact;
+  if (const auto by_words = find_by(words_of)) return by_words;
+  return find_by(column_key);
 }
 
 void Table::add_column(const std::string& name) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 #include <map>
 #include <unordered_map>
@@ -124,14 +123,14 @@ std::vector<Measure> measure_bias(const Rows& rows) {
   const auto accuracy = [&](const Row& row) { return parts.at(&row).accuracy; };
   // By category, and for all under "".
   std::map<std::string, std::optional<Habit>> habits = {{"", reading_habit_in(rows)}};
-  const std::array slicings = {slices_of(rows, {}), slices_of(rows, {"context"}), slices_of(rows, {"category"}),
-                               slices_of(rows, {"category", "context"})};
-  for (const auto& [slice, sliced] : slicings[2]) {
+  const auto by_category = slices_of(rows, {"category"});
+  for (const auto& [slice, sliced] : by_category) {
     const auto own = reading_habit_in(sliced);
     habits.try_emplace(tag(slice, "category"), own ? own : habits.at(""));
   }
   std::vector<Measure> measures;
-  for (const auto& slices : slicings) {
+  for (const auto& slices :
+       {slices_of(rows, {}), slices_of(rows, {"context"}), by_category, slices_of(rows, {"category", "context"})}) {
     for (const auto& [slice, sliced] : slices) {
       measures.push_back(observed({.name = "accuracy", .slice = slice, .better = Better::higher}, sliced, accuracy));
       measures.back().is_headline = slice.size() == 1 && slice.contains("context");
