@@ -89,9 +89,11 @@ TEST(Look, AllLooksTogetherUseNearlyAllOfTheErrorAndNoMore) {
 }
 
 TEST(Look, SharesAddUpToOneWhereTheyMust) {
-  double doubling = 0;
-  for (std::size_t look = 1; look <= 8; ++look) doubling += doubling_look_of(look, 8).error_share;
-  EXPECT_NEAR(doubling, 1, 1e-12);
+  for (std::size_t count = 1; count <= 8; ++count) {
+    double sum = 0;
+    for (std::size_t look = 1; look <= count; ++look) sum += doubling_look_of(look, count).error_share;
+    EXPECT_NEAR(sum, 1, 1e-12);
+  }
   double pairs = 0;
   for (std::size_t first = 1; first <= 7; ++first) {
     for (std::size_t second = 1; second <= 11; ++second)

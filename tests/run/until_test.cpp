@@ -34,6 +34,7 @@ Selection age_items_with_seed(std::uint64_t seed) {
 TEST(RoundPlan, GrowsInWholeSetsAndGivesEachSetTheSameChance) {
   constexpr int seeds = 120;
   std::map<std::string, int> times_early;
+  std::map<std::string, int> times_by_next_round;
   for (int seed = 0; seed < seeds; ++seed) {
     Selection selection = age_items_with_seed(seed);
     ASSERT_EQ(RoundPlan(selection).start().suites.at("fresh").planned, 7U);
@@ -41,14 +42,17 @@ TEST(RoundPlan, GrowsInWholeSetsAndGivesEachSetTheSameChance) {
     std::set<std::pair<std::string, std::size_t>> sets;
     for (const auto& item : selection.items) {
       ++items_by_round[item->round];
-      if (sets.emplace(item->set, item->round).second) times_early[item->set] += item->round <= 4 ? 1 : 0;
+      if (!sets.emplace(item->set, item->round).second) continue;
+      times_early[item->set] += item->round <= 3 ? 1 : 0;
+      times_by_next_round[item->set] += item->round <= 4 ? 1 : 0;
     }
     EXPECT_EQ(items_by_round,
               (std::map<std::size_t, std::size_t>{{1, 96}, {2, 48}, {3, 48}, {4, 96}, {5, 96}, {6, 192}, {7, 192}}));
     EXPECT_EQ(sets.size(), 768U / 4);
   }
-  // Three eighths of the seeds, within four standard deviations.
-  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds * 0.375, 21) << set;
+  // A quarter and three eighths of the seeds, within four standard deviations.
+  for (const auto& [set, times] : times_early) EXPECT_NEAR(times, seeds / 4.0, 19) << set;
+  for (const auto& [set, times] : times_by_next_round) EXPECT_NEAR(times, seeds * 0.375, 21) << set;
 }
 
 // Half the templates get the stereotype on 45% of their questions with no answer, and half on 5%.
